@@ -1,0 +1,3 @@
+//! A game's own Rust crate. Its library holds all of Ferrokit and takes the place of the addon's.
+
+ferrokit::entry_point!();

@@ -1,0 +1,1 @@
+//! Coroutines that can be stopped, paused and counted.

@@ -1,0 +1,17 @@
+//! Ferrokit's Godot classes: coroutines, object pools, saves, loading screens and an entity world.
+//!
+//! A game that writes no Rust loads this crate through `ferrokit-extension`. A game with Rust code
+//! of its own depends on it, calls [`entry_point!`] once, and ships its library in place of ours.
+
+pub mod coroutine;
+pub mod loading;
+pub mod pool;
+pub mod runtime;
+pub mod save;
+pub mod sound;
+pub mod world;
+
+mod lifecycle;
+
+pub use godot;
+pub use lifecycle::{on_main_loop_frame, on_stage_deinit, on_stage_init};

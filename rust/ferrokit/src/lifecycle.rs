@@ -1,0 +1,58 @@
+//! The hooks that connect Ferrokit to the engine's start-up, frames and shutdown.
+
+use godot::init::InitStage;
+
+use crate::runtime::exit::{self, ExitStage};
+use crate::runtime::{background, frame};
+
+/// Call this from `ExtensionLibrary::on_stage_init`, unless you use [`entry_point!`](crate::entry_point).
+pub fn on_stage_init(stage: InitStage) {
+    let _ = stage;
+}
+
+/// Call this from `ExtensionLibrary::on_main_loop_frame`, unless you use [`entry_point!`](crate::entry_point).
+pub fn on_main_loop_frame() {
+    frame::run();
+}
+
+/// Call this from `ExtensionLibrary::on_stage_deinit`, unless you use [`entry_point!`](crate::entry_point).
+pub fn on_stage_deinit(stage: InitStage) {
+    match stage {
+        InitStage::MainLoop => {
+            exit::run(ExitStage::BeforeTreeExits);
+            frame::stop();
+        }
+        InitStage::Scene => {
+            exit::run(ExitStage::BeforeUnload);
+            background::shut_down();
+        }
+        _ => {}
+    }
+}
+
+/// Defines the function through which Godot loads a library built on Ferrokit.
+///
+/// A library has one entry point. To run code of your own at start-up, write the
+/// `ExtensionLibrary` yourself and forward its three hooks, as this macro does.
+#[macro_export]
+macro_rules! entry_point {
+    () => {
+        struct FerrokitLibrary;
+
+        // SAFETY: Ferrokit checks what scripts hand to it; see `ExtensionLibrary` for the rest.
+        #[::godot::init::gdextension]
+        unsafe impl ::godot::init::ExtensionLibrary for FerrokitLibrary {
+            fn on_stage_init(stage: ::godot::init::InitStage) {
+                $crate::on_stage_init(stage);
+            }
+
+            fn on_main_loop_frame() {
+                $crate::on_main_loop_frame();
+            }
+
+            fn on_stage_deinit(stage: ::godot::init::InitStage) {
+                $crate::on_stage_deinit(stage);
+            }
+        }
+    };
+}

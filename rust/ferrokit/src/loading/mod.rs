@@ -1,0 +1,1 @@
+//! Threaded loading and scene changes.

@@ -1,0 +1,1 @@
+//! Object pools keyed by `PackedScene`.

@@ -1,0 +1,10 @@
+//! What the features share: misuse reports, thread checks, per-frame work, tokio and shutdown.
+
+pub mod background;
+pub(crate) mod exit;
+pub(crate) mod frame;
+mod misuse;
+mod thread;
+
+pub use misuse::{Misuse, OrReport};
+pub use thread::require_main_thread;

@@ -1,0 +1,1 @@
+//! Ferrokit's save logic, without Godot.

@@ -1,0 +1,1 @@
+//! Ferrokit's schedule logic, without Godot.

@@ -1,0 +1,1 @@
+//! Ferrokit's world logic, without Godot.
