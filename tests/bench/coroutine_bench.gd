@@ -1,0 +1,105 @@
+extends Benchmark
+
+const SLEEPERS := 100_000
+const WAKERS := 10_000
+const STOPPED := 10_000
+
+var _wakes := 0
+var _running := true
+
+
+class Sleeper:
+	extends Node
+
+	func sleep(co: KitCoroutine):
+		await co.seconds(1e6)
+
+
+## Whole frames with 100,000 functions asleep, each on a node of its own: first in `co.seconds`,
+## then each awaiting a SceneTreeTimer. The cost of an empty frame is part of both figures.
+func bench_sleeping():
+	report_figure("an empty frame", await frame_ms(2000))
+	var nest := _add_sleepers()
+	for sleeper in nest.get_children():
+		Coroutines.start(sleeper, sleeper.sleep)
+	await frames(2)
+	var ours := await frame_ms(2000)
+	check(Coroutines.count() == SLEEPERS)
+	nest.free()
+
+	var timers := []
+	for i in SLEEPERS:
+		timers.append(get_tree().create_timer(1e6))
+		_await_timer(timers[i])
+	var baseline := await frame_ms(200)
+	for timer in timers:
+		timer.time_left = 0.0
+	await frames(2)
+	check(_wakes == SLEEPERS)
+	report_faster("a frame with 100,000 sleeping coroutines", ours, baseline, 50.0)
+
+
+## Whole frames in which 10,000 functions each wake, count, and wait again: in `co.next_frame`, and
+## in a plain `await get_tree().process_frame`. The best of three alternating rounds each.
+func bench_waking():
+	var ours := INF
+	var baseline := INF
+	for i in 3:
+		ours = minf(ours, await _measure_wakers(Coroutines.start.bind(self, _wake_in_launcher)))
+		baseline = minf(baseline, await _measure_wakers(_wake_plainly))
+	report_cost("a frame with 10,000 waking coroutines", ours, baseline, 1.0)
+
+
+## The engine's memory that stays in use for each of 10,000 coroutines that were stopped in a
+## function without locals, until their owner is freed. Debug engines only, which count it.
+func bench_memory_of_a_stopped_coroutine():
+	var sleeper := Sleeper.new()
+	add_child(sleeper)
+	for method in ["cancel", "stop"]:
+		await frames(2)
+		var before := OS.get_static_memory_usage()
+		for i in STOPPED:
+			Coroutines.start(sleeper, sleeper.sleep).call(method)
+			if i % 100 == 0:
+				await frames(1)
+		await frames(2)
+		var held := float(OS.get_static_memory_usage() - before) / STOPPED
+		report_figure("held by a coroutine after %s()" % method, held, "bytes")
+
+
+func _add_sleepers() -> Node:
+	var nest := Node.new()
+	add_child(nest)
+	for i in SLEEPERS:
+		nest.add_child(Sleeper.new())
+	return nest
+
+
+func _measure_wakers(start: Callable) -> float:
+	_running = true
+	for i in WAKERS:
+		start.call()
+	await frames(2)
+	_wakes = 0
+	var time := await frame_ms(20)
+	check(_wakes == WAKERS * 21)
+	_running = false
+	await frames(2)
+	return time
+
+
+func _await_timer(timer: SceneTreeTimer):
+	await timer.timeout
+	_wakes += 1
+
+
+func _wake_in_launcher(co: KitCoroutine):
+	while _running:
+		await co.next_frame()
+		_wakes += 1
+
+
+func _wake_plainly():
+	while _running:
+		await get_tree().process_frame
+		_wakes += 1
