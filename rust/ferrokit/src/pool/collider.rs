@@ -1,0 +1,208 @@
+//! Bodies and areas: taking them out of their space and back, also during physics callbacks.
+
+use godot::classes::{
+    Area2D, Area3D, CollisionObject2D, CollisionObject3D, Engine, PhysicsServer2D, PhysicsServer3D,
+    collision_object_2d, collision_object_3d, physics_server_2d, physics_server_3d,
+};
+use godot::prelude::*;
+
+use super::connections::Connection;
+use super::{live, scene_tree};
+
+/// The number of physics ticks whose callbacks have all been delivered.
+pub(super) fn flushed_ticks() -> i64 {
+    scene_tree().map_or(0, |tree| tree.get_frame())
+}
+
+/// Whether the physics servers are delivering `body_entered` and its kin.
+pub(super) fn in_physics_callback() -> bool {
+    // The engine counts a tick before those callbacks, and the tree counts it after them.
+    let engine = Engine::singleton();
+    engine.is_in_physics_frame() && engine.get_physics_frames() as i64 != flushed_ticks()
+}
+
+/// `CollisionObject2D.DisableMode` and its 3D twin, which have the same numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct DisableMode(i32);
+
+impl DisableMode {
+    pub const REMOVE: Self = Self(0);
+    pub const KEEP_ACTIVE: Self = Self(2);
+}
+
+pub(super) struct Collider {
+    object: Dimension,
+    is_area: bool,
+    tree_entered: StringName,
+}
+
+enum Dimension {
+    Flat(Gd<CollisionObject2D>),
+    Spatial(Gd<CollisionObject3D>),
+}
+
+/// Expands `$body` for both dimensions, or gives the default if the object has been freed.
+macro_rules! in_either_dimension {
+    ($collider:expr, |$object:ident| $body:expr) => {
+        match &$collider.object {
+            Dimension::Flat(object) => live(object).map(|mut $object| {
+                use {
+                    PhysicsServer2D as Server, collision_object_2d as node_enums,
+                    physics_server_2d as server_enums,
+                };
+                $body
+            }),
+            Dimension::Spatial(object) => live(object).map(|mut $object| {
+                use {
+                    PhysicsServer3D as Server, collision_object_3d as node_enums,
+                    physics_server_3d as server_enums,
+                };
+                $body
+            }),
+        }
+        .unwrap_or_default()
+    };
+}
+
+#[expect(
+    unused_imports,
+    unused_mut,
+    reason = "each use of the macro needs only some of its names"
+)]
+impl Collider {
+    pub fn of(node: &Gd<Node>) -> Option<Self> {
+        let (object, is_area) = match_class! { node.clone(),
+            area @ Area2D => (Dimension::Flat(area.upcast()), true),
+            area @ Area3D => (Dimension::Spatial(area.upcast()), true),
+            body @ CollisionObject2D => (Dimension::Flat(body), false),
+            body @ CollisionObject3D => (Dimension::Spatial(body), false),
+            _ => return None,
+        };
+        Some(Self {
+            object,
+            is_area,
+            tree_entered: "tree_entered".into(),
+        })
+    }
+
+    pub fn disable_mode(&self) -> DisableMode {
+        DisableMode(in_either_dimension!(self, |object| object
+            .get_disable_mode()
+            .ord()))
+    }
+
+    pub fn set_disable_mode(&self, mode: DisableMode) {
+        in_either_dimension!(self, |object| object
+            .set_disable_mode(node_enums::DisableMode::from_ord(mode.0)));
+    }
+
+    /// Whether an area or a body has reported touching this one, and so will report its exit.
+    pub fn is_watched(&self) -> bool {
+        // Such a watcher follows the node's comings and goings through this signal.
+        in_either_dimension!(self, |object| object.has_connections(&self.tree_entered))
+    }
+
+    /// Cancels the hits that are still to be reported in this round of physics callbacks.
+    /// Gives the connections that were cut to that end, to be made again afterwards.
+    pub fn cancel_pending_hits(&self) -> Vec<Connection> {
+        self.drop_overlaps();
+        in_either_dimension!(self, |object| {
+            let cut: Vec<_> = [
+                "body_entered",
+                "body_shape_entered",
+                "area_entered",
+                "area_shape_entered",
+            ]
+            .into_iter()
+            .filter(|signal| object.has_signal(*signal) && object.has_connections(*signal))
+            .flat_map(|signal| Connection::parse(&object.get_signal_connection_list(signal)))
+            .collect();
+            cut.iter().for_each(Connection::disconnect);
+            cut
+        })
+    }
+
+    /// Makes the server forget this object's overlaps, by giving it its shapes anew. Leaving the
+    /// space would do that too, but frees the list that an area in its callback is going through.
+    fn drop_overlaps(&self) {
+        if self.has_one_way_shape() {
+            return;
+        }
+        in_either_dimension!(self, |object| {
+            let (mut server, rid) = (Server::singleton(), object.get_rid());
+            let mut shapes = Vec::new();
+            for owner in object
+                .get_shape_owners()
+                .as_slice()
+                .iter()
+                .map(|id| *id as u32)
+            {
+                for at in 0..object.shape_owner_get_shape_count(owner) {
+                    let Some(shape) = object.shape_owner_get_shape(owner, at) else {
+                        return;
+                    };
+                    shapes.push((
+                        object.shape_owner_get_shape_index(owner, at),
+                        shape.get_rid(),
+                        object.shape_owner_get_transform(owner),
+                        object.is_shape_owner_disabled(owner),
+                    ));
+                }
+            }
+            shapes.sort_by_key(|shape| shape.0);
+            // Shapes that the game gave straight to the server could not be given back.
+            if self.is_area && server.area_get_shape_count(rid) as usize == shapes.len() {
+                server.area_clear_shapes(rid);
+                for (_, shape, transform, disabled) in shapes {
+                    server
+                        .area_add_shape_ex(rid, shape)
+                        .transform(transform)
+                        .disabled(disabled)
+                        .done();
+                }
+            } else if !self.is_area && server.body_get_shape_count(rid) as usize == shapes.len() {
+                server.body_clear_shapes(rid);
+                for (_, shape, transform, disabled) in shapes {
+                    server
+                        .body_add_shape_ex(rid, shape)
+                        .transform(transform)
+                        .disabled(disabled)
+                        .done();
+                }
+            }
+        });
+    }
+
+    /// The server refuses to mark a shape as one-way during its callbacks.
+    fn has_one_way_shape(&self) -> bool {
+        let Dimension::Flat(object) = &self.object else {
+            return false;
+        };
+        live(object).is_some_and(|mut object| {
+            (object.get_shape_owners().as_slice().iter())
+                .any(|owner| object.is_shape_owner_one_way_collision_enabled(*owner as u32))
+        })
+    }
+
+    /// Puts the server's object where the node is, with no motion in between.
+    pub fn teleport(&self) {
+        in_either_dimension!(self, |object| {
+            if !object.is_inside_tree() {
+                return;
+            }
+            let (mut server, rid) = (Server::singleton(), object.get_rid());
+            let transform = object.get_global_transform();
+            if self.is_area {
+                return server.area_set_transform(rid, transform);
+            }
+            let (state, transform) = (server_enums::BodyState::TRANSFORM, transform.to_variant());
+            // A kinematic body would sweep there during the next step, from its old place.
+            if server.body_get_mode(rid) == server_enums::BodyMode::KINEMATIC {
+                server.body_set_mode(rid, server_enums::BodyMode::STATIC);
+                server.body_set_state(rid, state, &transform);
+                server.body_set_mode(rid, server_enums::BodyMode::KINEMATIC);
+            }
+            server.body_set_state(rid, state, &transform);
+        });
+    }
+}

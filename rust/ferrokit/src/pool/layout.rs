@@ -1,0 +1,176 @@
+//! What all nodes of one class and script have in common. The engine's lists are slow to get.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use godot::classes::ClassDb;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::values::Property;
+use crate::runtime::Misuse;
+
+pub(super) const ACQUIRE_HOOK: &str = "_on_pool_acquire";
+pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
+
+/// Signals that serve the editor. Looking for their connections would slow down each reuse.
+const EDITOR_SIGNALS: [&str; 5] = [
+    "editor_description_changed",
+    "editor_state_changed",
+    "property_list_changed",
+    "replacing_by",
+    "script_changed",
+];
+
+/// Classes that go on acting while their node is disabled and its parent hidden, each with the
+/// property that stops it when zero or false.
+const SWITCHES: [(&str, &str); 15] = [
+    ("Camera2D", "enabled"),
+    ("Camera3D", "current"),
+    ("CanvasLayer", "visible"),
+    ("CSGShape3D", "collision_layer"),
+    ("CSGShape3D", "collision_mask"),
+    ("GridMap", "collision_layer"),
+    ("GridMap", "collision_mask"),
+    ("NavigationLink2D", "enabled"),
+    ("NavigationLink3D", "enabled"),
+    ("NavigationRegion2D", "enabled"),
+    ("NavigationRegion3D", "enabled"),
+    ("SoftBody3D", "disable_mode"),
+    ("SubViewport", "render_target_update_mode"),
+    ("TileMapLayer", "enabled"),
+    ("Window", "visible"),
+];
+
+pub(super) struct Layout {
+    pub acquire_hook: Option<StringName>,
+    pub release_hook: Option<StringName>,
+    /// Whether the release hook belongs to an extension class and not to a script.
+    pub has_native_hook: bool,
+    pub switches: Vec<StringName>,
+    pub is_notifier: bool,
+    signals: OnceCell<Rc<[StringName]>>,
+    properties: OnceCell<Properties>,
+}
+
+/// A class's properties, sorted by what a reset does with them.
+#[derive(Default)]
+pub(super) struct Properties {
+    pub variables: Vec<Rc<Property>>,
+    /// What a scene file would hold, apart from the script and its variables.
+    pub stored: Vec<Rc<Property>>,
+    types: HashMap<String, VariantType>,
+}
+
+impl Layout {
+    fn new(node: &Gd<Node>) -> Self {
+        let hook = |name| node.has_method(name).then(|| StringName::from(name));
+        let class = StringName::from(&node.get_class());
+        Self {
+            acquire_hook: hook(ACQUIRE_HOOK),
+            release_hook: hook(RELEASE_HOOK),
+            has_native_hook: ClassDb::singleton().class_has_method(&class, RELEASE_HOOK),
+            switches: (SWITCHES.iter())
+                .filter(|(class, _)| node.is_class(*class))
+                .map(|(_, property)| StringName::from(*property))
+                .collect(),
+            is_notifier: node.is_class("VisibleOnScreenNotifier2D")
+                || node.is_class("VisibleOnScreenNotifier3D"),
+            signals: OnceCell::new(),
+            properties: OnceCell::new(),
+        }
+    }
+
+    pub fn signals(&self, node: &Gd<Node>) -> Rc<[StringName]> {
+        let list = || {
+            (node.get_signal_list().iter_shared())
+                .map(|signal| signal.get_or_nil("name").to_string())
+                .filter(|name| !EDITOR_SIGNALS.contains(&name.as_str()))
+                .map(|name| StringName::from(&name))
+                .collect()
+        };
+        self.signals.get_or_init(list).clone()
+    }
+
+    pub fn properties(&self, node: &Gd<Node>) -> &Properties {
+        if let Some(properties) = self.properties.get() {
+            return properties;
+        }
+        // Listing can run a script, so it stays outside of the cell's initializer.
+        let properties = Properties::of(node);
+        self.properties.get_or_init(|| properties)
+    }
+}
+
+impl Properties {
+    fn of(node: &Gd<Node>) -> Self {
+        let mut properties = Self::default();
+        let headings = PropertyUsageFlags::CATEGORY.ord()
+            | PropertyUsageFlags::GROUP.ord()
+            | PropertyUsageFlags::SUBGROUP.ord();
+        for info in node.get_property_list().iter_shared() {
+            let number = |key: &str| info.get_or_nil(key).try_to::<i32>().unwrap_or_default();
+            let name = info.get_or_nil("name").to_string();
+            let usage = number("usage") as u64;
+            if usage & headings != 0 || name.starts_with("metadata/") {
+                continue;
+            }
+            if usage & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0 {
+                properties.variables.push(Property::new(&name));
+            } else if usage & PropertyUsageFlags::STORAGE.ord() != 0 && name != "script" {
+                properties.stored.push(Property::new(&name));
+            }
+            (properties.types).insert(name, VariantType::from_ord(number("type")));
+        }
+        properties
+    }
+
+    /// Refuses what `Object.set` would drop without a word.
+    pub fn check(&self, name: &Variant, value: &Variant) -> Result<(), Misuse> {
+        use VariantType as T;
+        let is_text = |kind| matches!(kind, T::STRING | T::STRING_NAME | T::NODE_PATH);
+        let is_number = |kind| matches!(kind, T::BOOL | T::INT | T::FLOAT);
+        let is_list = |kind: T| kind.ord() >= T::ARRAY.ord();
+        let Some(&wanted) = self.types.get(&name.to_string()) else {
+            return Err(Misuse::new(
+                format!("the scene's root has no property \"{name}\""),
+                "Use the name of one of its properties or variables",
+            ));
+        };
+        let given = value.get_type();
+        let both = |is_kind: &dyn Fn(T) -> bool| is_kind(wanted) && is_kind(given);
+        let fits = wanted == given
+            || wanted == T::NIL
+            || (wanted, given) == (T::OBJECT, T::NIL)
+            || both(&is_text)
+            || both(&is_number)
+            || both(&is_list)
+            || both(&|kind| matches!(kind, T::VECTOR2 | T::VECTOR2I))
+            || both(&|kind| matches!(kind, T::VECTOR3 | T::VECTOR3I));
+        if fits {
+            return Ok(());
+        }
+        let [wanted, given] =
+            [wanted, given].map(|kind| godot::global::type_string(kind.ord().into()));
+        Err(Misuse::new(
+            format!("\"{name}\" is of type {wanted}, but its value is of type {given}"),
+            "Give a value of the property's type",
+        ))
+    }
+}
+
+type ClassAndScript = (String, Option<InstanceId>);
+
+/// The layouts that one pool has met.
+#[derive(Default)]
+pub(super) struct Layouts(RefCell<HashMap<ClassAndScript, Rc<Layout>>>);
+
+impl Layouts {
+    pub fn of(&self, node: &Gd<Node>) -> Rc<Layout> {
+        let script = node.get_script().map(|script| script.instance_id());
+        let mut layouts = self.0.borrow_mut();
+        let layout = layouts.entry((node.get_class().to_string(), script));
+        layout.or_insert_with(|| Rc::new(Layout::new(node))).clone()
+    }
+}

@@ -1,0 +1,235 @@
+//! One node in the subtree of a pooled instance.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use godot::classes::CanvasItem;
+use godot::classes::node::ProcessMode;
+use godot::prelude::*;
+
+use super::baseline::Baseline;
+use super::collider::{Collider, DisableMode};
+use super::connections::Connection;
+use super::layout::{Layout, Layouts};
+use super::live;
+use super::placement::reenter_tree;
+use super::restart::Restart;
+use super::settings::ResetMode;
+
+pub(super) struct Part {
+    pub node: Gd<Node>,
+    pub layout: Rc<Layout>,
+    pub collider: Option<Collider>,
+    pub restart: Option<Restart>,
+    pub baseline: Option<Baseline>,
+    is_root: bool,
+    face: Option<Face>,
+    /// How the node took part in the game after `_ready`, if it has a baseline.
+    first_presence: Option<Presence>,
+    /// How it did at its release; `None` while it is awake.
+    last_presence: Cell<Option<Presence>>,
+    /// The handlers that were cut off by a release during a physics callback.
+    muted: RefCell<Vec<Connection>>,
+    /// Whether `sync_to_physics` is off until the game has placed the node.
+    is_unsynced: Cell<bool>,
+    is_animatable: bool,
+}
+
+/// A node whose visibility does not follow from that of its parent in the subtree.
+enum Face {
+    Flat(Gd<CanvasItem>),
+    Spatial(Gd<Node3D>),
+}
+
+/// Everything that is changed to make a node idle.
+struct Presence {
+    process_mode: ProcessMode,
+    disable_mode: Option<DisableMode>,
+    visible: bool,
+    groups: Vec<StringName>,
+    switches: Vec<Variant>,
+}
+
+impl Part {
+    pub fn new(node: &Gd<Node>, is_root: bool, mode: ResetMode, layouts: &Layouts) -> Option<Self> {
+        let node = live(node)?;
+        let parent = node.get_parent().filter(|_| !is_root);
+        let is_under = |class| parent.as_ref().is_some_and(|parent| parent.is_class(class));
+        let mut part = Self {
+            layout: layouts.of(&node),
+            collider: Collider::of(&node),
+            restart: Restart::capture(&node),
+            baseline: None,
+            is_root,
+            face: match_class! { node.clone(),
+                item @ CanvasItem => (!is_under("CanvasItem")).then_some(Face::Flat(item)),
+                spatial @ Node3D => (!is_under("Node3D")).then_some(Face::Spatial(spatial)),
+                _ => None,
+            },
+            first_presence: None,
+            last_presence: Cell::new(None),
+            muted: RefCell::default(),
+            is_unsynced: Cell::new(false),
+            is_animatable: node.is_class("AnimatableBody2D") || node.is_class("AnimatableBody3D"),
+            node,
+        };
+        if mode == ResetMode::Full || (mode == ResetMode::Default && is_root) {
+            part.first_presence = Some(part.presence(&live(&part.node)?));
+            let is_managed = |name: &StringName| part.is_managed(name);
+            part.baseline = Baseline::capture(&part.node, &part.layout, mode, is_managed);
+        }
+        Some(part)
+    }
+
+    fn is_managed(&self, property: &StringName) -> bool {
+        *property == "process_mode"
+            || (*property == "visible" && self.face.is_some())
+            || (*property == "disable_mode" && self.collider.is_some())
+            || (*property == "sync_to_physics" && self.is_animatable)
+            || self.layout.switches.contains(property)
+    }
+
+    fn presence(&self, node: &Gd<Node>) -> Presence {
+        Presence {
+            process_mode: node.get_process_mode(),
+            disable_mode: self.collider.as_ref().map(Collider::disable_mode),
+            visible: match &self.face {
+                Some(Face::Flat(item)) => item.is_visible(),
+                Some(Face::Spatial(spatial)) => spatial.is_visible(),
+                None => true,
+            },
+            // The engine's own groups start with an underscore.
+            groups: (node.get_groups().iter_shared())
+                .filter(|group| !group.begins_with("_"))
+                .collect(),
+            switches: self
+                .layout
+                .switches
+                .iter()
+                .map(|name| node.get(name))
+                .collect(),
+        }
+    }
+
+    fn set_visible(&self, visible: bool) -> Option<()> {
+        match self.face.as_ref()? {
+            Face::Flat(item) => live(item)?.set_visible(visible),
+            Face::Spatial(spatial) => live(spatial)?.set_visible(visible),
+        }
+        Some(())
+    }
+
+    /// Takes the node out of the game. Children must go first: disabling a parent acts on them.
+    ///
+    /// During a physics callback a collider stays in its space, until [`Self::leave_space`].
+    pub fn sleep(&self, in_callback: bool) -> Option<()> {
+        let mut node = live(&self.node)?;
+        let presence = self.presence(&node);
+        for group in &presence.groups {
+            node.remove_from_group(group);
+        }
+        let must_disable = self.is_root || presence.process_mode != ProcessMode::INHERIT;
+        let disable_mode = presence.disable_mode;
+        self.last_presence.set(Some(presence));
+
+        if let Some(collider) = &self.collider {
+            if in_callback {
+                self.muted.replace(collider.cancel_pending_hits());
+                collider.set_disable_mode(DisableMode::KEEP_ACTIVE);
+            } else if disable_mode != Some(DisableMode::REMOVE) {
+                collider.set_disable_mode(DisableMode::REMOVE);
+            }
+        }
+        if self.restart.as_ref().is_some_and(Restart::is_audio) {
+            live(&node)?.call("stop", &[]);
+        }
+        for switch in &self.layout.switches {
+            live(&node)?.set(switch, &0.to_variant());
+        }
+        if must_disable {
+            live(&node)?.set_process_mode(ProcessMode::DISABLED);
+        }
+        self.set_visible(false)
+    }
+
+    pub fn leave_space(&self) {
+        if let Some(collider) = &self.collider {
+            collider.set_disable_mode(DisableMode::REMOVE);
+            self.muted.take().iter().for_each(Connection::connect);
+        }
+    }
+
+    /// The renderer tells a hidden notifier that it left the screen only when it next draws.
+    pub fn mute_notifier(&self, muted: bool) {
+        if self.layout.is_notifier
+            && let Some(mut node) = live(&self.node)
+        {
+            node.set_block_signals(muted);
+        }
+    }
+
+    /// Lets the node be placed at once. With `sync_to_physics` it would move only at the next step.
+    pub fn unsync(&self) {
+        if self.is_animatable
+            && let Some(mut node) = live(&self.node)
+            && node.get("sync_to_physics").booleanize()
+        {
+            node.set("sync_to_physics", &false.to_variant());
+            self.is_unsynced.set(true);
+        }
+    }
+
+    /// Brings the node back into the game, unless it never left.
+    pub fn wake(&self) -> Option<()> {
+        let last = self.last_presence.take()?;
+        let presence = self.first_presence.as_ref().unwrap_or(&last);
+        let mut node = live(&self.node)?;
+        for group in &presence.groups {
+            node.add_to_group(group);
+        }
+        self.mute_notifier(false);
+        for (switch, value) in self.layout.switches.iter().zip(&presence.switches) {
+            live(&node)?.set(switch, value);
+        }
+        if let (Some(collider), Some(mode)) = (&self.collider, presence.disable_mode) {
+            collider.teleport();
+            if mode != DisableMode::REMOVE {
+                collider.set_disable_mode(mode);
+            }
+        }
+        self.set_visible(presence.visible);
+        live(&node)?.set_process_mode(presence.process_mode);
+        Some(())
+    }
+
+    /// Finishes an acquire, once the game has placed the node.
+    pub fn settle(&self) -> Option<()> {
+        if self.is_unsynced.take() {
+            live(&self.node)?.set("sync_to_physics", &true.to_variant());
+            reenter_tree(&self.node);
+        }
+        if self.layout.is_notifier && live(&self.node)?.call("is_on_screen", &[]).booleanize() {
+            reenter_tree(&self.node);
+        }
+        // An area needs this even in its old place: until it is moved, it overlooks what is at rest.
+        if let Some(collider) = &self.collider {
+            collider.teleport();
+        }
+        Some(())
+    }
+
+    /// A body that leaves its space loses its joints. Setting a path makes the joint anew.
+    pub fn rejoin(&self) -> Option<()> {
+        self.restart.as_ref().filter(|restart| restart.is_joint())?;
+        let mut joint = live(&self.node)?;
+        for end in ["node_a", "node_b"] {
+            let path = joint.get(end);
+            if path.booleanize() {
+                joint.set(end, &NodePath::default().to_variant());
+                joint.set(end, &path);
+                break;
+            }
+        }
+        Some(())
+    }
+}

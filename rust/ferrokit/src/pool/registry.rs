@@ -1,0 +1,218 @@
+//! The class of the `Pools` autoload.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::{Rc, Weak};
+
+use godot::prelude::*;
+
+use super::member::Member;
+use super::node::{KitPool, check_count};
+use super::stock::{self, Stock};
+use super::{countdown, live, placement, scene_tree};
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+/// Reuses scene instances in place of making and freeing them. The [code]Pools[/code] autoload.
+///
+/// [codeblock]
+/// var bullet := Pools.acquire(BULLET)
+/// bullet.position = muzzle.global_position
+/// Pools.release(bullet)
+/// [/codeblock]
+/// Each scene gets a [KitPool] on its first use. To set limits or another reset mode, change the
+/// pool that [method get_pool] gives.
+#[derive(GodotClass)]
+#[class(init, base = Node)]
+pub struct KitPools {
+    /// By the instance id of the scene.
+    stocks: RefCell<HashMap<InstanceId, Weak<Stock>>>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl KitPools {
+    /// Gives an instance of [param scene], reused if one is idle, in the tree under its pool's
+    /// container. Gives [code]null[/code] if the pool is full and set to refuse.
+    #[func(gd_self)]
+    pub fn acquire(this: Gd<Self>, scene: Option<Gd<PackedScene>>) -> Option<Gd<Node>> {
+        Self::stock_for(&this, scene)
+            .and_then(|stock| stock.acquire(None, None))
+            .or_report("Pools.acquire")?
+    }
+
+    /// Like [method acquire], but sets [param properties] on the node before its
+    /// [code]_on_pool_acquire[/code] runs.
+    /// [codeblock]
+    /// Pools.acquire_with(BULLET, {"position": muzzle.global_position, "damage": 3})
+    /// [/codeblock]
+    #[func(gd_self)]
+    pub fn acquire_with(
+        this: Gd<Self>,
+        scene: Option<Gd<PackedScene>>,
+        properties: AnyDictionary,
+    ) -> Option<Gd<Node>> {
+        Self::stock_for(&this, scene)
+            .and_then(|stock| stock.acquire(None, Some(&properties)))
+            .or_report("Pools.acquire_with")?
+    }
+
+    /// Gives a node back to whichever pool it came from, in place of [method Node.queue_free]. Safe
+    /// inside physics callbacks.
+    #[func(gd_self)]
+    pub fn release(_this: Gd<Self>, node: Variant) {
+        Member::require(&node)
+            .and_then(|member| stock::release(&member))
+            .or_report("Pools.release");
+    }
+
+    /// Releases the node after [param seconds] of its own processing time, unless it is released
+    /// earlier. A second call replaces the first.
+    #[func(gd_self)]
+    pub fn release_after(_this: Gd<Self>, node: Variant, seconds: f64) {
+        Member::require(&node)
+            .and_then(|member| countdown::start(&member, seconds))
+            .or_report("Pools.release_after");
+    }
+
+    /// Whether [param node] has been acquired from a pool and not yet released. It is
+    /// [code]false[/code] for anything else, a freed node included.
+    #[func(gd_self)]
+    pub fn is_active(_this: Gd<Self>, node: Variant) -> bool {
+        require_main_thread().or_report("Pools.is_active").is_some()
+            && (node.try_to().ok())
+                .and_then(|node| Member::of(&node))
+                .is_some_and(|member| member.is_in_use())
+    }
+
+    /// Sets up the pool of [param scene], and makes its first [param initial_size] nodes at once.
+    /// They go under [param container], or under the current scene if that is [code]null[/code].
+    #[func(gd_self)]
+    pub fn register(
+        this: Gd<Self>,
+        scene: Option<Gd<PackedScene>>,
+        container: Variant,
+        #[opt(default = 10)] initial_size: i64,
+    ) -> Option<Gd<KitPool>> {
+        let register = || {
+            let size = check_count(initial_size)?;
+            let container = container.try_to().map_err(|_| {
+                Misuse::new(
+                    "the container is freed or no node",
+                    "Pass a node, or null for the current scene",
+                )
+            })?;
+            let stock = Self::stock_for(&this, scene)?;
+            let mut pool = stock.node.clone().cast::<KitPool>();
+            pool.bind_mut().set_container(container);
+            pool.bind_mut().set_initial_size(initial_size);
+            while stock.is_open()
+                && stock.total() < size.min(stock.settings.get().limit())
+                && stock.add_idle()?
+            {}
+            Ok::<_, Misuse>(live(&pool))
+        };
+        register().or_report("Pools.register")?
+    }
+
+    /// The pool of [param scene], which is made if there is none yet.
+    #[func(gd_self)]
+    pub fn get_pool(this: Gd<Self>, scene: Option<Gd<PackedScene>>) -> Option<Gd<KitPool>> {
+        Self::stock_for(&this, scene)
+            .map(|stock| stock.node.clone().cast())
+            .or_report("Pools.get_pool")
+    }
+
+    /// Frees the pool of [param scene], if there is one, and its idle nodes. Active nodes stay in
+    /// the game, and are freed when they are released.
+    #[func(gd_self)]
+    pub fn unregister(this: Gd<Self>, scene: Option<Gd<PackedScene>>) {
+        if let Some(scene) = require_scene(scene).or_report("Pools.unregister") {
+            let stock = this.bind().stocks.borrow_mut().remove(&scene.instance_id());
+            stock.iter().for_each(retire);
+        }
+    }
+
+    /// Calls [method unregister] for every scene.
+    #[func(gd_self)]
+    pub fn unregister_all(this: Gd<Self>) {
+        if require_main_thread()
+            .or_report("Pools.unregister_all")
+            .is_some()
+        {
+            let stocks = this.bind().stocks.take();
+            stocks.values().for_each(retire);
+        }
+    }
+
+    // For the debugger: a row for each pool in the tree, those placed in scenes included.
+    #[func(gd_self)]
+    fn _list_pools(_this: Gd<Self>) -> Array<VarDictionary> {
+        let row = |stock: Rc<Stock>| {
+            let scene = stock.scene.borrow().as_ref().map(|scene| scene.get_path());
+            vdict! {
+                "path" => &stock.node.get_path(),
+                "scene" => &scene.unwrap_or_default(),
+                "active" => stock.active_count() as i64,
+                "idle" => stock.idle_count() as i64,
+                "misses" => stock.misses.get() as i64,
+            }
+        };
+        Stock::all().into_iter().map(row).collect()
+    }
+}
+
+impl KitPools {
+    pub(super) fn autoload() -> Result<Gd<Self>, Misuse> {
+        (scene_tree().and_then(|tree| tree.get_root()))
+            .and_then(|root| root.try_get_node_as("Pools"))
+            .ok_or_else(|| Misuse::new("there is no Pools autoload", "Enable the Ferrokit plugin"))
+    }
+
+    pub(super) fn stock_for(
+        this: &Gd<Self>,
+        scene: Option<Gd<PackedScene>>,
+    ) -> Result<Rc<Stock>, Misuse> {
+        let scene = require_scene(scene)?;
+        let id = scene.instance_id();
+        let known = this.bind().stocks.borrow().get(&id).and_then(Weak::upgrade);
+        if let Some(stock) =
+            known.filter(|stock| stock.is_open() && stock.scene.borrow().as_ref() == Some(&scene))
+        {
+            return Ok(stock);
+        }
+        if !scene.can_instantiate() {
+            return Err(Misuse::new(
+                "the scene is empty",
+                "Pass a saved or packed scene",
+            ));
+        }
+        let mut pool = KitPool::new_alloc();
+        let file = scene.get_path().get_file().get_basename().to_pascal_case();
+        pool.set_name(&format!("{file}Pool"));
+        pool.bind_mut().set_scene(Some(scene));
+        let stock = KitPool::stock(&pool)?;
+        this.bind()
+            .stocks
+            .borrow_mut()
+            .insert(id, Rc::downgrade(&stock));
+        placement::attach(&pool.upcast(), &this.clone().upcast());
+        Ok(stock)
+    }
+}
+
+fn require_scene(scene: Option<Gd<PackedScene>>) -> Result<Gd<PackedScene>, Misuse> {
+    require_main_thread()?;
+    scene.ok_or_else(|| {
+        Misuse::new(
+            "the scene is null",
+            "Pass a PackedScene, for example from preload",
+        )
+    })
+}
+
+fn retire(stock: &Weak<Stock>) {
+    if let Some(stock) = stock.upgrade().filter(|stock| stock.is_open()) {
+        stock.close();
+        stock.node.clone().queue_free();
+    }
+}

@@ -1,0 +1,75 @@
+//! How a pool behaves.
+
+use godot::prelude::*;
+
+/// What a pool does when `max_size` nodes are active and another is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Overflow {
+    /// Makes another node, and frees the surplus as it comes back.
+    Grow,
+    /// Releases the node that has been active the longest.
+    RecycleOldest,
+    /// Gives nothing.
+    Refuse,
+}
+
+impl Overflow {
+    /// In the order of the `OVERFLOW_*` constants.
+    pub(super) const ALL: [Self; 3] = [Self::Grow, Self::RecycleOldest, Self::Refuse];
+}
+
+/// How much of its state after `_ready` a reused node gets back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ResetMode {
+    /// The root's variables, connections and looks; bodies, timers and the like start afresh.
+    Default,
+    /// That, and every stored property, variable and connection of every node.
+    Full,
+    /// Nothing.
+    None,
+}
+
+impl ResetMode {
+    /// In the order of the `RESET_*` constants.
+    pub(super) const ALL: [Self; 3] = [Self::Default, Self::Full, Self::None];
+}
+
+/// The properties of a `KitPool`, apart from its scene.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Settings {
+    pub container: Option<InstanceId>,
+    pub initial_size: usize,
+    /// 0 means no limit.
+    pub max_size: usize,
+    pub overflow: Overflow,
+    pub reset_mode: ResetMode,
+    pub detach_idle: bool,
+    pub prewarm_budget_msec: f64,
+}
+
+impl Settings {
+    pub fn limit(&self) -> usize {
+        match self.max_size {
+            0 => usize::MAX,
+            limit => limit,
+        }
+    }
+
+    pub fn container(&self) -> Option<Gd<Node>> {
+        Gd::try_from_instance_id(self.container?).ok()
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            container: None,
+            initial_size: 10,
+            max_size: 0,
+            overflow: Overflow::Grow,
+            reset_mode: ResetMode::Default,
+            detach_idle: false,
+            prewarm_budget_msec: 2.0,
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Handing nodes out, and making new ones.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+
+use super::{Detour, Stock, release_if_in_use};
+use crate::pool::collider::flushed_ticks;
+use crate::pool::member::{Member, State};
+use crate::pool::roster::Queue;
+use crate::pool::settings::Overflow;
+use crate::pool::{live, placement, prewarm};
+use crate::runtime::Misuse;
+
+impl Stock {
+    /// Gives `None` when the pool is full and refuses, or when a script freed the node on its way.
+    pub fn acquire(
+        self: &Rc<Self>,
+        parent: Option<&Gd<Node>>,
+        properties: Option<&AnyDictionary>,
+    ) -> Result<Option<Gd<Node>>, Misuse> {
+        let container = self.require_container(parent)?;
+        if let Some(properties) = properties {
+            self.check_properties(properties)?;
+        }
+        if !self.make_room() {
+            self.misses.update(|misses| misses + 1);
+            return Ok(None);
+        }
+        let reused = self.next_idle();
+        let is_reused = reused.is_some();
+        let member = match reused {
+            Some(member) => member,
+            None => {
+                let member = self.instantiate()?;
+                self.misses.update(|misses| misses + 1);
+                prewarm::fill(self);
+                member
+            }
+        };
+        member.state.set(State::Arriving { is_unwanted: false });
+        member.echoes_until.set(None);
+        member.name.finish_ending_tweens();
+        self.list(&member, Queue::Active);
+        self.place(&member, &container);
+
+        if !is_reused {
+            member.capture(&self.layouts);
+        }
+        member.parts().iter().for_each(|part| part.unsync());
+        if is_reused {
+            member.reset();
+        }
+        if let Some(properties) = properties {
+            set_all(&member.root, properties);
+        }
+        if is_reused {
+            member.wake();
+        }
+        self.settle_later(&member);
+        self.announce_acquired(&member);
+        Ok(live(&member.root))
+    }
+
+    /// Makes one idle node, unless the container cannot take children yet.
+    pub fn add_idle(self: &Rc<Self>) -> Result<bool, Misuse> {
+        let Some(container) = self
+            .container()
+            .filter(|container| container.is_node_ready())
+        else {
+            return Ok(false);
+        };
+        let member = self.instantiate()?;
+        self.list(&member, Queue::Active);
+        if !placement::attach(&member.root, &container) {
+            self.discard(&member);
+            return Err(cannot_be_kept());
+        }
+        member.capture(&self.layouts);
+        self.put_away(&member, false);
+        match member.ticket.get() {
+            None if self.total() < self.settings.get().limit() => Err(cannot_be_kept()),
+            _ => Ok(true),
+        }
+    }
+
+    fn require_container(&self, parent: Option<&Gd<Node>>) -> Result<Gd<Node>, Misuse> {
+        if !self.is_open() {
+            return Err(Misuse::new(
+                "the pool has been unregistered",
+                "Get a new one with Pools.get_pool",
+            ));
+        }
+        parent
+            .map_or_else(|| self.container(), live)
+            .ok_or_else(|| {
+                Misuse::new(
+                    "neither the pool nor its container is in the tree",
+                    "Add the pool to the tree first",
+                )
+            })
+    }
+
+    pub fn require_scene(&self) -> Result<Gd<PackedScene>, Misuse> {
+        let scene = self.scene.borrow().clone();
+        scene
+            .filter(|scene| scene.can_instantiate())
+            .ok_or_else(|| {
+                Misuse::new(
+                    "the pool's scene is missing or empty",
+                    "Set scene to a saved or packed scene",
+                )
+            })
+    }
+
+    fn new_root(&self) -> Result<(Gd<Node>, Gd<PackedScene>), Misuse> {
+        let scene = self.require_scene()?;
+        let root = scene.instantiate().ok_or_else(|| {
+            Misuse::new(
+                format!("the scene \"{}\" cannot be instantiated", scene.get_path()),
+                "Open it in the editor to see what is broken",
+            )
+        })?;
+        Ok((root, scene))
+    }
+
+    fn instantiate(self: &Rc<Self>) -> Result<Rc<Member>, Misuse> {
+        let (root, scene) = self.new_root()?;
+        Ok(Member::enrol(
+            root,
+            scene,
+            self,
+            self.settings.get().reset_mode,
+        ))
+    }
+
+    /// Checks against a node of the pool, or against a throwaway instance if there is none.
+    fn check_properties(&self, properties: &AnyDictionary) -> Result<(), Misuse> {
+        let sample = [Queue::Idle, Queue::Resting, Queue::Active]
+            .into_iter()
+            .filter_map(|queue| self.roster.borrow().oldest(queue))
+            .filter(|member| self.scene.borrow().as_ref() == Some(&member.scene))
+            .find_map(|member| member.parts().first().cloned());
+        let (layout, node) = match &sample {
+            Some(root) => (root.layout.clone(), root.node.clone()),
+            None => {
+                let (root, _) = self.new_root()?;
+                (self.layouts.of(&root), root)
+            }
+        };
+        let known = layout.properties(&node);
+        if sample.is_none() {
+            node.free();
+        }
+        (properties.iter_shared()).try_for_each(|(name, value)| known.check(&name, &value))
+    }
+
+    /// Applies the overflow policy, and tells whether another node may become active.
+    fn make_room(&self) -> bool {
+        let settings = self.settings.get();
+        let excess = (self.active_count() + 1).saturating_sub(settings.limit());
+        match settings.overflow {
+            Overflow::Grow => true,
+            Overflow::Refuse => excess == 0,
+            Overflow::RecycleOldest => {
+                for _ in 0..excess {
+                    let oldest = self.roster.borrow().oldest(Queue::Active);
+                    oldest.iter().for_each(release_if_in_use);
+                }
+                true
+            }
+        }
+    }
+
+    /// The node that has been idle the longest, so that stale references stay harmless the longest.
+    fn next_idle(&self) -> Option<Rc<Member>> {
+        let oldest = |queue| self.roster.borrow().oldest(queue);
+        while let Some(member) = oldest(Queue::Resting)
+            && member.state.get() == State::Idle
+            && member
+                .echoes_until
+                .get()
+                .is_none_or(|tick| tick <= flushed_ticks())
+        {
+            self.list(&member, Queue::Idle);
+        }
+        loop {
+            let member = oldest(Queue::Idle)?;
+            if self.is_reusable(&member) {
+                return Some(member);
+            }
+            self.discard(&member);
+        }
+    }
+
+    fn place(&self, member: &Member, container: &Gd<Node>) -> Option<()> {
+        if live(&member.root)?.get_parent().as_ref() == Some(container) {
+            return Some(());
+        }
+        let may_be_busy = live(container)?.is_inside_tree() && !container.is_node_ready();
+        let host = live(&self.node).filter(|host| host.is_inside_tree() && host != container);
+        if (may_be_busy && host.is_some()) || !placement::attach(&member.root, container) {
+            let container = live(container).filter(|container| container.is_inside_tree())?;
+            let stand_in = placement::stand_in_for(&container, &mut live(&host?)?);
+            placement::attach(&member.root, &stand_in);
+            self.detours.borrow_mut().push(Detour {
+                stand_in,
+                container,
+            });
+        }
+        Some(())
+    }
+
+    fn announce_acquired(&self, member: &Rc<Member>) {
+        let arrival = member.state.replace(State::Active);
+        let this_use = member.ticket.get();
+        // Children come first, as with `_ready`.
+        for part in member.parts().iter().rev() {
+            if let Some(hook) = &part.layout.acquire_hook
+                && let Some(mut node) = live(&part.node)
+            {
+                node.call(hook, &[]);
+                if member.ticket.get() != this_use {
+                    return;
+                }
+            }
+        }
+        self.emit(&self.acquired, member);
+        if arrival == (State::Arriving { is_unwanted: true }) && member.ticket.get() == this_use {
+            release_if_in_use(member);
+        }
+    }
+}
+
+fn set_all(root: &Gd<Node>, properties: &AnyDictionary) -> Option<()> {
+    for (name, value) in properties.iter_shared() {
+        live(root)?.set(&StringName::from(&name.stringify()), &value);
+    }
+    Some(())
+}
+
+fn cannot_be_kept() -> Misuse {
+    Misuse::new(
+        "a new node was freed, whole or in part, before it could be kept",
+        "Do not free the scene's nodes in _ready",
+    )
+}

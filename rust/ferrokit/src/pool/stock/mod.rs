@@ -1,0 +1,217 @@
+//! The nodes of one pool, and the rules for handing them out and taking them back.
+
+mod acquire;
+mod release;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use godot::prelude::*;
+
+pub(super) use release::{release, release_if_in_use};
+
+use super::layout::Layouts;
+use super::member::{Member, State};
+use super::roster::{Queue, Roster};
+use super::settings::Settings;
+use super::{live, placement, scene_tree, tweens};
+
+thread_local! {
+    /// The stocks whose `KitPool` has been in the tree.
+    static KNOWN: RefCell<Vec<Weak<Stock>>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) struct Stock {
+    /// The `KitPool`, as a plain node so that nothing here can borrow it.
+    pub node: Gd<Node>,
+    pub scene: RefCell<Option<Gd<PackedScene>>>,
+    pub settings: Cell<Settings>,
+    /// How many acquires found no idle node.
+    pub misses: Cell<u64>,
+    /// Whether the pool is on its way to `initial_size`.
+    pub is_filling: Cell<bool>,
+    /// The last frame in which prewarming used up its budget.
+    pub exhausted_frame: Cell<Option<u64>>,
+    is_closed: Cell<bool>,
+    roster: RefCell<Roster<Rc<Member>>>,
+    layouts: Layouts,
+    acquired: StringName,
+    released: StringName,
+    unsettled: RefCell<Vec<Rc<Member>>>,
+    is_settle_queued: Cell<bool>,
+    /// Nodes under a stand-in for a container that was busy.
+    detours: RefCell<Vec<Detour>>,
+}
+
+struct Detour {
+    stand_in: Gd<Node>,
+    container: Gd<Node>,
+}
+
+impl Stock {
+    pub fn new(node: Gd<Node>) -> Rc<Self> {
+        Rc::new(Self {
+            node,
+            scene: RefCell::default(),
+            settings: Cell::default(),
+            misses: Cell::default(),
+            is_filling: Cell::default(),
+            exhausted_frame: Cell::default(),
+            is_closed: Cell::default(),
+            roster: RefCell::default(),
+            layouts: Layouts::default(),
+            acquired: "acquired".into(),
+            released: "released".into(),
+            unsettled: RefCell::default(),
+            is_settle_queued: Cell::default(),
+            detours: RefCell::default(),
+        })
+    }
+
+    pub fn announce(self: &Rc<Self>) {
+        KNOWN.with_borrow_mut(|known| {
+            known.retain(|other| other.strong_count() > 0 && other.as_ptr() != Rc::as_ptr(self));
+            known.push(Rc::downgrade(self));
+        });
+    }
+
+    /// Every pool that is in the tree.
+    pub fn all() -> Vec<Rc<Self>> {
+        let known: Vec<_> =
+            KNOWN.with_borrow(|known| known.iter().filter_map(Weak::upgrade).collect());
+        (known.into_iter())
+            .filter(|stock| stock.is_open() && stock.node.is_inside_tree())
+            .collect()
+    }
+
+    pub fn serving(scene: &Gd<PackedScene>, container: &Gd<Node>) -> Option<Rc<Self>> {
+        Self::all().into_iter().find(|stock| {
+            stock.scene.borrow().as_ref() == Some(scene)
+                && stock.container().as_ref() == Some(container)
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.is_closed.get() && self.node.is_instance_valid()
+    }
+
+    /// The parent for acquired nodes: the first of the container, the current scene and the pool
+    /// itself that is in the tree.
+    pub fn container(&self) -> Option<Gd<Node>> {
+        let in_tree = |node: &Gd<Node>| node.is_inside_tree();
+        (self.settings.get().container().filter(in_tree))
+            .or_else(|| scene_tree()?.get_current_scene().filter(in_tree))
+            .or_else(|| live(&self.node).filter(in_tree))
+    }
+
+    pub fn active_count(&self) -> usize {
+        self.roster.borrow().count(Queue::Active)
+    }
+
+    pub fn idle_count(&self) -> usize {
+        self.total() - self.active_count()
+    }
+
+    pub fn total(&self) -> usize {
+        self.roster.borrow().total()
+    }
+
+    fn list(&self, member: &Rc<Member>, queue: Queue) {
+        self.unlist(member);
+        // A freed root has been struck off for good.
+        if member.root.is_instance_valid() {
+            member
+                .ticket
+                .set(Some(self.roster.borrow_mut().push(queue, member.clone())));
+        }
+    }
+
+    pub fn unlist(&self, member: &Member) {
+        if let Some(ticket) = member.ticket.take() {
+            self.roster.borrow_mut().remove(ticket);
+        }
+    }
+
+    fn discard(&self, member: &Member) {
+        self.unlist(member);
+        if let Some(mut root) = live(&member.root) {
+            root.queue_free();
+        }
+    }
+
+    /// Whether the member was made under the present settings, and can still be reset.
+    fn is_reusable(&self, member: &Member) -> bool {
+        member.reset_mode == self.settings.get().reset_mode
+            && self.scene.borrow().as_ref() == Some(&member.scene)
+            && member.is_whole()
+    }
+
+    /// Frees the idle nodes that the present settings rule out.
+    pub fn trim(&self) {
+        for queue in [Queue::Idle, Queue::Resting] {
+            let members = self.roster.borrow().list(queue);
+            for member in members {
+                let is_surplus = self.total() > self.settings.get().limit();
+                if is_surplus || self.is_closed.get() || !self.is_reusable(&member) {
+                    self.discard(&member);
+                }
+            }
+        }
+    }
+
+    /// Frees the idle nodes. The active ones stay in the game, and are freed at their release.
+    pub fn close(&self) {
+        self.is_closed.set(true);
+        self.trim();
+    }
+
+    /// Has the member settled once the running script has returned, before the next physics step
+    /// and before the next drawing.
+    fn settle_later(&self, member: &Rc<Member>) {
+        if !member.is_unsettled.replace(true) {
+            self.unsettled.borrow_mut().push(member.clone());
+        }
+        if !self.is_settle_queued.replace(true)
+            && let Some(mut node) = live(&self.node)
+        {
+            // A Rust closure could still be in the engine's queue when the library is unloaded.
+            node.call_deferred("_settle", &[]);
+        }
+    }
+
+    pub fn settle(&self) {
+        self.is_settle_queued.set(false);
+        tweens::sweep();
+        for Detour {
+            stand_in,
+            container,
+        } in self.detours.take()
+        {
+            let Some(mut stand_in) = live(&stand_in) else {
+                continue;
+            };
+            stand_in.queue_free();
+            if let (Some(node), Some(container)) =
+                (stand_in.get_children().front(), live(&container))
+            {
+                placement::attach(&node, &container);
+            }
+        }
+        for member in self.unsettled.take() {
+            member.is_unsettled.set(false);
+            if member.state.get() == State::Lingering {
+                self.finish_lingering(&member);
+            }
+            member.settle();
+        }
+    }
+
+    fn emit(&self, signal: &StringName, member: &Member) {
+        if self.node.is_instance_valid()
+            && member.root.is_instance_valid()
+            && self.node.has_connections(signal)
+        {
+            self.node.clone().emit_signal(signal, vslice![member.root]);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+extends Node
+## A pooled node with variables of every sort, which logs its callbacks.
+
+signal hit
+
+static var calls := []
+static var registry := []
+static var on_ready := Callable()
+static var on_acquire := Callable()
+static var on_release := Callable()
+
+@export var damage := 1
+var speed := 2.5
+var targets: Array[int] = [1]
+var nested := {"list": [1, 2]}
+var bytes := PackedByteArray([7])
+var shared := registry
+var anything = null
+var ticks := 0
+var hits := 0
+var last_interpolation_reset := []
+
+@onready var first_child := get_child(0) if get_child_count() else null
+
+
+static func forget():
+	calls.clear()
+	registry.clear()
+	on_ready = Callable()
+	on_acquire = Callable()
+	on_release = Callable()
+
+
+func _ready():
+	speed = 4.0
+	hit.connect(count_hit)
+	_log("ready", on_ready)
+
+
+func _process(_delta):
+	ticks += 1
+
+
+func _notification(what):
+	if what == NOTIFICATION_RESET_PHYSICS_INTERPOLATION:
+		last_interpolation_reset = [get("position"), get("visible")]
+
+
+func count_hit():
+	hits += 1
+
+
+func _on_pool_acquire():
+	_log("acquire", on_acquire)
+
+
+func _on_pool_release():
+	_log("release", on_release)
+
+
+func _log(what: String, then: Callable):
+	calls.append("%s %s" % [what, name.get_slice("~", 0)])
+	if then:
+		then.call(self)
