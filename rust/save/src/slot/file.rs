@@ -1,0 +1,128 @@
+//! A save file that was found whole.
+
+use super::packed::Packed;
+use super::plain::Plain;
+use super::{FORMAT_VERSION, Header, Payload, Preview};
+use crate::cipher::Cipher;
+use crate::text::{self, Syntax};
+use crate::{Error, ErrorKind, Result, Step};
+
+/// What the game expects of its files.
+#[derive(Debug, Clone, Copy)]
+pub struct Expected {
+    /// The newest version of the data that it understands.
+    pub version: i64,
+    /// The syntax to assume for a text that could be either.
+    pub syntax: Syntax,
+}
+
+/// How much of a file will be used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// [`SaveFile::preview`] alone.
+    Preview,
+    /// [`SaveFile::data`] too.
+    Data,
+}
+
+/// A file that has passed its checksum or, if it is text, has been parsed.
+#[derive(Debug)]
+pub struct SaveFile {
+    bytes: Vec<u8>,
+    body: Body,
+}
+
+#[derive(Debug)]
+enum Body {
+    Plain(Plain),
+    Packed(Packed),
+}
+
+/// The text that data was read from, if it was, to find the line of a value that is refused later.
+#[derive(Debug, Default)]
+pub struct Source(Option<(Vec<u8>, Syntax)>);
+
+impl SaveFile {
+    /// Checks a file without its key.
+    pub fn check(bytes: Vec<u8>, expected: Expected, need: Need) -> Result<Self> {
+        let body = match Packed::check(&bytes)? {
+            Some(packed) => Body::Packed(packed),
+            None => Body::Plain(Plain::parse(&bytes, expected.syntax, need)?),
+        };
+        let file = Self { bytes, body };
+        let (version, known) = (file.header().version, expected.version);
+        if version > known {
+            let cause = format!("it is from a newer game: its version is {version}, not {known}");
+            return Err(Error::new(ErrorKind::Newer, cause));
+        }
+        Ok(file)
+    }
+
+    /// The version and the time.
+    pub fn header(&self) -> Header {
+        match &self.body {
+            Body::Plain(plain) => plain.header,
+            Body::Packed(packed) => packed.header,
+        }
+    }
+
+    /// The file as it is on disk.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The preview, without decrypting or decoding the data.
+    pub fn preview(&self, cipher: Option<&dyn Cipher>) -> Result<Preview> {
+        self.check_cipher(cipher)?;
+        match &self.body {
+            Body::Plain(plain) => Ok(plain.preview.clone()),
+            Body::Packed(packed) => packed.preview(&self.bytes, cipher),
+        }
+    }
+
+    /// The data. The file must have been checked with [`Need::Data`].
+    pub fn data(self, cipher: Option<&dyn Cipher>) -> Result<(Payload, Source)> {
+        self.check_cipher(cipher)?;
+        match self.body {
+            Body::Plain(plain) => {
+                let data = plain.data.expect("the file was checked for its data");
+                let source = Source(Some((self.bytes, plain.syntax)));
+                Ok((Payload::Value(data), source))
+            }
+            Body::Packed(packed) => Ok((packed.data(&self.bytes, cipher)?, Source::default())),
+        }
+    }
+
+    fn check_cipher(&self, cipher: Option<&dyn Cipher>) -> Result<()> {
+        let is_encrypted = matches!(&self.body, Body::Packed(packed) if packed.is_encrypted());
+        let cause = match (is_encrypted, cipher) {
+            (true, None) => "the file is encrypted, but no encryption is set",
+            (false, Some(_)) => "the file is not encrypted, but encryption is set",
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Unauthorized, cause))
+    }
+}
+
+impl Source {
+    /// Adds the line and the column to an error about a value in the data.
+    pub fn place(&self, error: Error) -> Error {
+        match &self.0 {
+            Some((bytes, syntax)) => text::place(error.within(Step::key("data")), bytes, *syntax),
+            None => error,
+        }
+    }
+}
+
+pub(super) fn check_format(format: i64) -> Result<()> {
+    if format > FORMAT_VERSION.into() {
+        let cause = format!(
+            "it is from a newer Ferrokit: its file format is {format}, not {FORMAT_VERSION}"
+        );
+        Err(Error::new(ErrorKind::Newer, cause))
+    } else if format < 1 {
+        Err(Error::corrupt(format_args!("{format} is no file format")))
+    } else {
+        Ok(())
+    }
+}
