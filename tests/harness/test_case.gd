@@ -19,7 +19,9 @@ func check_eq(actual, expected, what := "value") -> bool:
 ## Passes when two numbers or vectors are at most the tolerance apart.
 func check_near(actual, expected, tolerance: float, what := "value") -> bool:
 	var difference = actual - expected
-	var distance = abs(difference) if difference is float or difference is int else difference.length()
+	var distance = (
+		abs(difference) if difference is float or difference is int else difference.length()
+	)
 	var message := "%s: expected %s ± %s, got %s" % [what, expected, tolerance, actual]
 	return check(distance <= tolerance, message)
 

@@ -1,12 +1,18 @@
 //! Ferrokit's one entry point: `cargo xtask --help`.
 
 mod bench;
+mod demo;
 mod engine;
+mod install;
 mod library;
+mod lint;
 mod project;
+mod session;
 mod suite;
 mod test;
 mod workspace;
+
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -17,6 +23,10 @@ use clap::Parser;
     about = "Builds, tests, measures and installs Ferrokit"
 )]
 enum Task {
+    /// Builds the extension, gets Godot and opens the demo
+    Demo(demo::Options),
+    /// Builds the addon, copies it into a Godot project and enables it there
+    Install(install::Options),
     /// Runs the Rust tests and the in-engine tests
     Test(test::Options),
     /// Measures the release build and prints each ratio beside its baseline
@@ -24,11 +34,29 @@ enum Task {
         /// Only benchmarks whose file or name holds this text
         filter: Option<String>,
     },
+    /// Checks the format and style of all Rust and GDScript code
+    Lint,
+    /// Prints the path of the Godot that the other commands use, and gets one if there is none
+    Godot,
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Test(options) => test::run(&options),
-        Task::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default()),
+impl Task {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Test(options) => return test::run(&options),
+            Self::Demo(options) => demo::run(&options)?,
+            Self::Install(options) => install::run(&options)?,
+            Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
+            Self::Lint => lint::run()?,
+            Self::Godot => println!("{}", engine::get()?.display()),
+        }
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn main() -> ExitCode {
+    Task::parse().run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
 }

@@ -1,15 +1,15 @@
 //! `cargo xtask test`.
 
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-use std::time::Duration;
+use std::num::NonZeroUsize;
+use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 
 use crate::engine;
 use crate::library::{self, Library};
 use crate::project::Project;
-use crate::suite::{self, Tally};
+use crate::suite::{self, Suite, Tally, scenes};
 use crate::workspace::{self, Build};
 
 #[derive(clap::Args)]
@@ -19,59 +19,113 @@ pub struct Options {
     /// Only one kind of test
     #[arg(long)]
     only: Option<Kind>,
+    /// How many Godots run at a time
+    #[arg(short, long, default_value = "2")]
+    jobs: NonZeroUsize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Kind {
+    /// The tests that need no Godot
     Rust,
+    /// The GDScript tests, the demo, the examples, and xtask's tests that start Godot
     Engine,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &Options) -> Result<ExitCode> {
     let filter = options.filter.as_deref().unwrap_or_default();
     let mut tally = Tally::default();
     if options.only != Some(Kind::Rust) {
-        library::build(Build::Checked)?;
-        library::place(Library::Extension)?;
-        let project = Project::prepare(&engine::find()?, "tests")?;
-        tally = suite::run(&project, "test", filter, Duration::from_secs(120))?;
+        tally += run_in_engine(filter, options.jobs.get())?;
+        // xtask's tests that start Godot are marked as ignored.
+        tally += run_cargo(xtask_tests().args(["--", "--ignored", filter]))?;
     }
     if options.only != Some(Kind::Engine) {
-        run_rust(filter, &mut tally)?;
+        let mut tests = workspace::cargo("test", Build::Checked);
+        tally += run_cargo(tests.args(["--no-fail-fast", "--", filter]))?;
+        tally += run_cargo(xtask_tests().args(["--", filter]))?;
+    }
+    if tally.passed + tally.failed == 0 {
+        eprintln!("error: no test's name holds {filter:?}");
     }
     println!("{} passed, {} failed", tally.passed, tally.failed);
-    if tally.failed > 0 || tally.passed == 0 {
-        std::process::exit(1);
-    }
-    Ok(())
+    Ok(if tally.failed == 0 && tally.passed > 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
-fn run_rust(filter: &str, tally: &mut Tally) -> Result<()> {
-    let mut cargo = workspace::cargo("test", Build::Checked)
-        .args(["--no-fail-fast", "--", filter])
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let failed_before = tally.failed;
-    for line in BufReader::new(cargo.stdout.take().context("cargo has no output")?).lines() {
-        let line = line?;
-        println!("{line}");
-        if line.starts_with("test result:") {
-            tally.passed += count(&line, "passed;");
-            tally.failed += count(&line, "failed;");
+fn run_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
+    let godot = engine::get()?;
+    library::build(Build::Checked)?;
+    library::place(Library::Extension)?;
+
+    let tests = Project::in_checkout(&godot, "tests");
+    let game = Project::in_checkout(&godot, "godot-project");
+    let mut jobs = Vec::new();
+    for (project, found) in [
+        (&game, scenes::discover(&game, filter)?),
+        (&tests, Suite::TESTS.discover(&tests, filter)?),
+    ] {
+        if !found.is_empty() {
+            project.prepare()?;
         }
+        jobs.extend(found);
+    }
+    suite::run_jobs(&jobs, at_once)
+}
+
+fn xtask_tests() -> Command {
+    let mut cargo = workspace::plain_cargo();
+    cargo.args(["test", "--package", "xtask"]);
+    cargo
+}
+
+fn run_cargo(command: &mut Command) -> Result<Tally> {
+    let mut cargo = command.stdout(Stdio::piped()).spawn()?;
+    let output = BufReader::new(cargo.stdout.take().context("cargo has no output")?);
+    let mut tally = Tally::default();
+    for line in output.split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
+        let result = parse_result(&line);
+        // Programs in which the filter chose nothing would bury the others.
+        let is_noise = match &result {
+            Some(result) => result.passed + result.failed == 0,
+            None => line.is_empty() || line == "running 0 tests",
+        };
+        if !is_noise {
+            println!("{line}");
+        }
+        tally += result.unwrap_or_default();
     }
     // A compile error or a crash gives no result line.
-    if !cargo.wait()?.success() && tally.failed == failed_before {
-        tally.failed += 1;
+    if !cargo.wait()?.success() && tally.failed == 0 {
+        tally.failed = 1;
     }
-    Ok(())
+    Ok(tally)
 }
 
-fn count(line: &str, label: &str) -> usize {
-    let before = line.split(label).next().unwrap_or_default();
-    before
-        .split_whitespace()
-        .last()
-        .and_then(|number| number.parse().ok())
-        .unwrap_or(0)
+/// Reads the closing line of one test program.
+fn parse_result(line: &str) -> Option<Tally> {
+    let words: Vec<&str> = line.strip_prefix("test result: ")?.split(' ').collect();
+    match words[..] {
+        [_, passed, "passed;", failed, "failed;", ..] => Some(Tally {
+            passed: passed.parse().ok()?,
+            failed: failed.parse().ok()?,
+        }),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closing_line_gives_both_counts() {
+        let tally = parse_result("test result: FAILED. 12 passed; 3 failed; 1 ignored").unwrap();
+        assert_eq!((tally.passed, tally.failed), (12, 3));
+        assert!(parse_result("test result::parses ... ok").is_none());
+    }
 }

@@ -1,0 +1,163 @@
+//! Runs in-engine tests and benchmarks, each file in a Godot of its own, so that a crash or a leak
+//! report belongs to one file. `tests/harness/runner.gd` is the other side.
+
+#[cfg(test)]
+mod harness_tests;
+pub mod scenes;
+mod transcript;
+
+use std::ops::AddAssign;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{fs, thread};
+
+use anyhow::Result;
+
+use crate::library::{self, Library};
+use crate::project::Project;
+use crate::{session, workspace};
+use transcript::Transcript;
+
+/// Counts of finished tests.
+#[derive(Default)]
+pub struct Tally {
+    pub passed: usize,
+    pub failed: usize,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+    }
+}
+
+/// The result of one test.
+#[derive(Debug)]
+pub struct Verdict {
+    pub name: String,
+    /// Why it failed, and what Godot printed.
+    pub failure: Option<String>,
+}
+
+impl Tally {
+    fn record(&mut self, Verdict { name, failure }: Verdict) {
+        // One call prints all of a verdict, so that those of two files never mix.
+        if let Some(failure) = failure {
+            self.failed += 1;
+            println!("FAIL {name}\n       {failure}");
+        } else {
+            self.passed += 1;
+            println!("ok   {name}");
+        }
+    }
+}
+
+/// What one Godot process checks.
+pub trait Job: Sync {
+    fn library(&self) -> Library;
+    fn run(&self, report: &mut dyn FnMut(Verdict)) -> Result<()>;
+}
+
+/// Runs the jobs, `at_once` at a time, and prints each result as it comes.
+pub fn run_jobs(jobs: &[Box<dyn Job + '_>], at_once: usize) -> Result<Tally> {
+    let mut total = Tally::default();
+    // The addon's own library comes last, so that it is the one left in place.
+    for library in [Library::ExampleGame, Library::Extension] {
+        let jobs: Vec<_> = jobs.iter().filter(|job| job.library() == library).collect();
+        if !jobs.is_empty() || library == Library::Extension {
+            library::place(library)?;
+        }
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut tally = Tally::default();
+            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                job.run(&mut |verdict| tally.record(verdict))?;
+            }
+            anyhow::Ok(tally)
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..at_once).map(|_| scope.spawn(work)).collect();
+            for worker in workers {
+                total += worker.join().expect("a job should not panic")?;
+            }
+            anyhow::Ok(())
+        })?;
+    }
+    Ok(total)
+}
+
+/// A kind of script: the `{kind}_*` methods of the `*_{kind}.gd` files.
+#[derive(Clone, Copy)]
+pub struct Suite {
+    kind: &'static str,
+    /// How long one method may take.
+    patience: Duration,
+}
+
+impl Suite {
+    pub const TESTS: Self = Self {
+        kind: "test",
+        patience: Duration::from_secs(180),
+    };
+    pub const BENCHMARKS: Self = Self {
+        kind: "bench",
+        patience: Duration::from_secs(900),
+    };
+
+    /// One job for each file with a method whose `path::method` holds `filter`.
+    pub fn discover<'a>(
+        self,
+        project: &'a Project,
+        filter: &str,
+    ) -> Result<Vec<Box<dyn Job + 'a>>> {
+        let mut jobs: Vec<Box<dyn Job>> = Vec::new();
+        for path in workspace::files_under(&project.folder)? {
+            if !path.ends_with(&format!("_{}.gd", self.kind)) {
+                continue;
+            }
+            let methods: Vec<String> = fs::read_to_string(project.folder.join(&path))?
+                .lines()
+                .filter_map(|line| Some(line.strip_prefix("func ")?.split_once('(')?.0.to_owned()))
+                .filter(|method| method.starts_with(&format!("{}_", self.kind)))
+                .filter(|method| format!("{path}::{method}").contains(filter))
+                .collect();
+            if !methods.is_empty() {
+                jobs.push(Box::new(Script {
+                    project,
+                    path,
+                    methods,
+                    patience: self.patience,
+                }));
+            }
+        }
+        Ok(jobs)
+    }
+}
+
+/// A script and its selected methods.
+struct Script<'a> {
+    project: &'a Project,
+    path: String,
+    methods: Vec<String>,
+    patience: Duration,
+}
+
+impl Job for Script<'_> {
+    fn library(&self) -> Library {
+        Library::for_path(&self.path)
+    }
+
+    fn run(&self, report: &mut dyn FnMut(Verdict)) -> Result<()> {
+        let mut godot = self.project.headless();
+        godot
+            .args(["--script", "res://harness/runner.gd", "--"])
+            .arg(format!("res://{}", self.path))
+            .args(&self.methods)
+            .env("FERROKIT_ARTIFACTS", workspace::artifacts());
+        let mut transcript = Transcript::new(&self.path, report);
+        let ending = session::run(godot, self.patience, |line| transcript.read(line))?;
+        transcript.finish(&self.methods, ending);
+        Ok(())
+    }
+}
