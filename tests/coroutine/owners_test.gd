@@ -1,6 +1,16 @@
 extends "coroutine_case.gd"
 
 
+class Napper:
+	extends Node
+
+	var sleepy := false
+
+	func _process(_delta):
+		if sleepy:
+			process_mode = PROCESS_MODE_DISABLED
+
+
 func test_freed_owner_ends_its_coroutines_nested_or_not():
 	for delay in 5:
 		var doomed := new_actor()
@@ -85,6 +95,29 @@ func test_owner_that_never_entered_the_tree_can_be_freed_on_a_thread():
 	thread.start(func(): node.free())
 	thread.wait_to_finish()
 	check_eq([await co.wait(), trace, Coroutines.count()], [null, [], 0])
+
+
+func test_owner_can_disable_itself_on_the_thread_of_its_process_group():
+	var node := Napper.new()
+	node.process_thread_group = PROCESS_THREAD_GROUP_SUB_THREAD
+	add_child(node)
+	Coroutines.start(node, actor.tick)
+	await frames(1)
+	node.sleepy = true
+	await frames(5)
+	check_eq(trace, ["tick"])
+
+
+func test_owner_can_end_its_coroutines_while_it_is_being_freed():
+	var doomed := new_actor()
+	var cancelled := Coroutines.start(doomed, doomed.tick)
+	Coroutines.start(doomed, doomed.nested.bind(3))
+	doomed.tree_exiting.connect(cancelled.cancel)
+	doomed.tree_exiting.connect(Coroutines.stop_all.bind(doomed))
+	await frames(1)
+	doomed.queue_free()
+	await frames(2)
+	check_eq([trace, Coroutines.count()], [["tick", "tick cancelled"], 0])
 
 
 func test_start_works_while_the_owner_is_setting_up_its_children():

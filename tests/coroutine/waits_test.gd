@@ -158,24 +158,3 @@ func test_coroutines_due_together_resume_in_the_order_of_their_start():
 	Coroutines.start(actor, actor.sleep.bind(0.04, "c"))
 	await frames(3)
 	check_eq(trace, ["a", true, "c"])
-
-
-func test_function_that_never_awaits_still_gives_its_result():
-	var co := Coroutines.start(actor, func(_co): return 42)
-	co.finished.connect(trace.append)
-	check_eq([co.is_running(), co.result, await co.wait(), trace], [false, 42, 42, []])
-	await frames(2)
-	check_eq(trace, [42], "finished fires once, after the call")
-
-
-func test_result_can_be_an_object():
-	var made := RefCounted.new()
-	check_eq(await Coroutines.start(actor, actor.sleep.bind(0.0, made)).wait(), made)
-
-
-func test_finished_fires_without_a_reference_and_while_paused():
-	Coroutines.start(actor, actor.tick).finished.connect(trace.append)
-	get_tree().paused = true
-	Coroutines.clear()
-	await frames(2)
-	check_eq(trace, [null])

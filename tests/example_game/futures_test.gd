@@ -8,6 +8,10 @@ func before_each():
 	add_child(lighthouse)
 
 
+func after_each():
+	pass
+
+
 func test_future_runs_at_once_and_keeps_time():
 	lighthouse.flash(0.1)
 	check_eq([lighthouse.flashes, Coroutines.count()], [1, 1])
@@ -111,3 +115,12 @@ func test_panic_ends_only_its_own_coroutine():
 	check_eq(await lighthouse.ask_tide(0, INF).wait(), null)
 	check_errors(["divide by zero", "should have a period"])
 	check(bystander.is_running())
+
+
+## The check is the harness's own: no error and no leak when this Godot exits.
+func test_futures_can_be_left_running_at_exit():
+	lighthouse.reparent(get_tree().root)
+	lighthouse.follow_tide(600_000)
+	lighthouse.keep_watch(INF)
+	await frames(2)
+	check_eq(Coroutines.count(), 3)

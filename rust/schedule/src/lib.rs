@@ -8,7 +8,7 @@
 //! use ferrokit_schedule::{Clock, Phase, Schedule, ScopeId, Step, Unit, nanoseconds};
 //!
 //! let mut schedule = Schedule::default();
-//! let task = schedule.insert(ScopeId(1), ScopeId(2), |_| "blink");
+//! let task = *schedule.insert(ScopeId(1), ScopeId(2), |id| id);
 //! schedule.set_alarm(task, Clock::new(Phase::Idle, Unit::Scaled), nanoseconds(0.5));
 //!
 //! let step = Step { scaled: nanoseconds(0.3), real: 0 };

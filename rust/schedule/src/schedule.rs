@@ -35,51 +35,21 @@ impl<T> Default for Schedule<T> {
 }
 
 impl<T> Schedule<T> {
-    /// Adds a task without an alarm. `data` is told its id.
+    /// Adds a task without an alarm. `data` is told its id, and what it makes is given back.
     pub fn insert(
         &mut self,
         owner: ScopeId,
         launcher: ScopeId,
         data: impl FnOnce(TaskId) -> T,
-    ) -> TaskId {
-        let id = TaskId {
-            serial: self.next_serial,
-            slot: self.tasks.vacant_key(),
-        };
-        self.next_serial += 1;
-        self.scopes.entry(owner).or_default().owned.insert(id);
-        self.scopes.entry(launcher).or_default().launched.insert(id);
-        self.tasks.insert(Task {
-            id,
-            owner,
-            launcher,
-            parent: None,
-            children: BTreeSet::new(),
-            paused: false,
-            active: !self.is_halted(owner) && !self.is_halted(launcher),
-            alarm: Alarm::Off,
-            data: data(id),
-        });
-        id
+    ) -> &T {
+        let active = !self.is_halted(owner) && !self.is_halted(launcher);
+        self.link(owner, launcher, None, active, data)
     }
 
     /// Adds a task that shares the scopes of `parent`, pauses with it and is removed with it.
-    pub fn insert_child(
-        &mut self,
-        parent: TaskId,
-        data: impl FnOnce(TaskId) -> T,
-    ) -> Option<TaskId> {
-        let &Task {
-            owner,
-            launcher,
-            active,
-            ..
-        } = self.task(parent)?;
-        let id = self.insert(owner, launcher, data);
-        self.tasks[parent.slot].children.insert(id);
-        self.tasks[id.slot].parent = Some(parent);
-        self.tasks[id.slot].active = active;
-        Some(id)
+    pub fn insert_child(&mut self, parent: TaskId, data: impl FnOnce(TaskId) -> T) -> Option<&T> {
+        let task = self.task(parent)?;
+        Some(self.link(task.owner, task.launcher, Some(parent), task.active, data))
     }
 
     /// Removes a task and its descendants, and gives their data, parents first.
@@ -225,6 +195,38 @@ impl<T> Schedule<T> {
 
     fn is_halted(&self, scope: ScopeId) -> bool {
         self.scopes.get(&scope).is_some_and(|scope| scope.halted)
+    }
+
+    fn link(
+        &mut self,
+        owner: ScopeId,
+        launcher: ScopeId,
+        parent: Option<TaskId>,
+        active: bool,
+        data: impl FnOnce(TaskId) -> T,
+    ) -> &T {
+        let id = TaskId {
+            serial: self.next_serial,
+            slot: self.tasks.vacant_key(),
+        };
+        self.next_serial += 1;
+        self.scopes.entry(owner).or_default().owned.insert(id);
+        self.scopes.entry(launcher).or_default().launched.insert(id);
+        if let Some(parent) = parent {
+            self.tasks[parent.slot].children.insert(id);
+        }
+        self.tasks.insert(Task {
+            id,
+            owner,
+            launcher,
+            parent,
+            children: BTreeSet::new(),
+            paused: false,
+            active,
+            alarm: Alarm::Off,
+            data: data(id),
+        });
+        &self.tasks[id.slot].data
     }
 
     fn unlink(&mut self, id: TaskId) -> T {

@@ -34,7 +34,7 @@ struct ModelTask {
 
 #[derive(Default)]
 struct Pair {
-    schedule: Schedule<usize>,
+    schedule: Schedule<TaskId>,
     /// Removed tasks stay, so that actions also pick stale ids.
     tasks: Vec<ModelTask>,
     halted: [bool; SCOPES as usize],
@@ -76,14 +76,17 @@ impl Pair {
         });
     }
 
-    fn remove_where(&mut self, mut removed: Vec<usize>, doomed: impl Fn(&ModelTask) -> bool) {
+    fn remove_where(&mut self, mut removed: Vec<TaskId>, doomed: impl Fn(&ModelTask) -> bool) {
         let mut expected = self.alive();
         for task in &mut self.tasks {
             task.removed |= doomed(task);
         }
         expected.retain(|&at| !self.is_alive(at));
         removed.sort_unstable();
-        assert_eq!(removed, expected);
+        assert_eq!(
+            removed,
+            Vec::from_iter(expected.iter().map(|&at| self.tasks[at].id))
+        );
     }
 
     fn apply(&mut self, action: &Action) {
@@ -91,12 +94,15 @@ impl Pair {
         match *action {
             Action::Insert(owner, launcher) => {
                 let (a, b) = (ScopeId(owner), ScopeId(launcher));
-                let id = self.schedule.insert(a, b, |_| count);
+                let id = *self.schedule.insert(a, b, |id| id);
                 self.add(id, owner, launcher, None);
             }
             Action::InsertChild(pick) => {
                 let at = pick.index(count);
-                let child = self.schedule.insert_child(self.tasks[at].id, |_| count);
+                let child = self
+                    .schedule
+                    .insert_child(self.tasks[at].id, |id| id)
+                    .copied();
                 assert_eq!(child.is_some(), self.is_alive(at));
                 if let Some(id) = child {
                     self.add(id, self.tasks[at].owner, self.tasks[at].launcher, Some(at));
@@ -177,7 +183,7 @@ impl Pair {
             let alive = self.is_alive(at);
             let alarm = task.alarm.filter(|_| alive);
             let alarm = alarm.map(|(clock, left)| (clock, left.max(0) as u64));
-            assert_eq!(self.schedule.get(task.id), alive.then_some(&at));
+            assert_eq!(self.schedule.get(task.id), alive.then_some(&task.id));
             assert_eq!(self.schedule.is_active(task.id), self.is_active(at));
             assert_eq!(self.schedule.is_paused(task.id), alive && task.paused);
             assert_eq!(self.schedule.alarm(task.id), alarm);
@@ -249,7 +255,7 @@ proptest! {
 #[test]
 fn endless_alarm_never_rings() {
     let mut schedule = Schedule::default();
-    let task = schedule.insert(ScopeId(0), ScopeId(0), |_| ());
+    let task = *schedule.insert(ScopeId(0), ScopeId(0), |id| id);
     schedule.set_alarm(task, Clock::new(Phase::Idle, Unit::Scaled), u64::MAX);
     schedule.advance(Phase::Idle, Step::from_seconds(f64::INFINITY, 0.0));
     assert_eq!(schedule.pop_due(), None);
@@ -258,8 +264,10 @@ fn endless_alarm_never_rings() {
 #[test]
 fn long_chain_of_children_needs_no_deep_stack() {
     let mut schedule = Schedule::default();
-    let root = schedule.insert(ScopeId(0), ScopeId(0), |_| ());
-    let last = (0..50_000).fold(root, |task, _| schedule.insert_child(task, |_| ()).unwrap());
+    let root = *schedule.insert(ScopeId(0), ScopeId(0), |id| id);
+    let last = (0..50_000).fold(root, |task, _| {
+        *schedule.insert_child(task, |id| id).unwrap()
+    });
     schedule.set_paused(root, true);
     assert!(!schedule.is_active(last));
     assert_eq!(schedule.remove(root).len(), 50_001);

@@ -25,8 +25,7 @@ pub(super) struct Children {
 }
 
 impl Children {
-    /// Covers at least the children that have not ended.
-    pub fn unfinished(self) -> Vec<TaskId> {
+    pub fn into_started(self) -> Vec<TaskId> {
         self.started
     }
 
@@ -65,9 +64,11 @@ pub(super) fn start(parent: &Routine, join: Join, drivers: Vec<Box<dyn Driver>>)
         let child = match &mut *parent.wait.borrow_mut() {
             Wait::Children(children) => {
                 let create = |id| Routine::new(id, parent.home, Some(parent.id), driver);
-                let id = schedule(|schedule| schedule.insert_child(parent.id, create));
-                children.started.extend(id);
-                id.and_then(Routine::find)
+                let child = schedule(|schedule| schedule.insert_child(parent.id, create).cloned());
+                children
+                    .started
+                    .extend(child.as_ref().map(|child| child.id));
+                child
             }
             _ => None,
         };

@@ -193,7 +193,8 @@ impl Waits {
             if let Some(job) = &mut job {
                 return Pin::new(&mut job.0).poll(context).map(Result::ok);
             }
-            // Its first poll comes in the next frame, so that even instant work takes one.
+            // The job is first polled in the next frame. Otherwise quick work would sometimes
+            // take no frame at all, depending on the threads' timing.
             job = work
                 .take()
                 .map(|work| Job(background::handle().spawn(work)));
@@ -219,10 +220,10 @@ impl Waits {
 
     /// Gives the wait's outcome, or `None` after a timeout, a cancellation or a misuse.
     async fn wait(&self, call: &str, request: Request) -> Option<Variant> {
-        let accepted = wait::begin(self.id, call, request).or_report(call);
+        let accepted = wait::begin(&self.handle, call, request).or_report(call);
         if accepted.is_none() {
             // A loop around a refused wait must not freeze the game.
-            wait::begin(self.id, call, Request::Frames(1)).ok()?;
+            wait::begin(&self.handle, call, Request::Frames(1)).ok()?;
         }
         let number = self.inbox.latest.get() + 1;
         self.inbox.latest.set(number);
@@ -239,7 +240,7 @@ impl Waits {
             outcome.map_or(Poll::Pending, |outcome| Poll::Ready(Some(outcome)))
         });
         let outcome = outcome.await;
-        let routine = Routine::current(self.id).ok()?;
+        let routine = Routine::current(&self.handle).ok()?;
         accepted.and(outcome).filter(|_| !routine.was_cut_short())
     }
 }

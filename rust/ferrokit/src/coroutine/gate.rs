@@ -61,16 +61,19 @@ pub(super) fn signal() -> Signal {
 
 /// Disconnects a state from what it awaits. Gives `None` for any other value.
 pub(super) fn detach(value: &Variant) -> Option<Awaited> {
-    let state = as_ref_counted(value)?;
+    if !value
+        .object_id_unchecked()
+        .is_some_and(InstanceId::is_ref_counted)
+    {
+        return None;
+    }
     let gate = gate();
-    let callback = Callable::from_object_method(&state, &gate.callback);
+    let callback = Callable::from_variant_method(value, &gate.callback);
     if gate.signal.is_connected(&callback) {
         gate.signal.disconnect(&callback);
         return Some(Awaited::Gate);
     }
-    if !state.is_class(&gate.class) {
-        return None;
-    }
+    let state = as_ref_counted(value).filter(|state| state.is_class(&gate.class))?;
     let connection = state.get_incoming_connections().front()?;
     let signal: Signal = connection.get("signal")?.try_to().ok()?;
     signal.disconnect(&callback);
@@ -93,9 +96,9 @@ pub(super) fn can_resume(state: &Variant) -> bool {
         .booleanize()
 }
 
-/// Gives what the function returns, or its next state.
-pub(super) fn resume(state: &Variant, value: Variant) -> Variant {
-    state.call(&gate().resume, &[value])
+/// Gives what the function returns, or its next state. `None` if it cannot be resumed.
+pub(super) fn resume(state: &Variant, value: Variant) -> Option<Variant> {
+    can_resume(state).then(|| state.call(&gate().resume, &[value]))
 }
 
 /// Holds the states of functions that await a wait but were themselves called without `await`.

@@ -40,6 +40,7 @@ pub struct KitCoroutine {
     base: Base<RefCounted>,
 }
 
+// The waits take `this` rather than `&self`, which would cost a lock and a system call each time.
 #[godot_api]
 impl KitCoroutine {
     /// Emitted once, in the frame in which the coroutine ends, however it ends. `result` is null
@@ -48,33 +49,38 @@ impl KitCoroutine {
     fn finished(result: Variant);
 
     /// Waits for the next frame, or in `PHYSICS` mode the next physics tick. Gives `true`.
-    #[func]
-    fn next_frame(&self) -> Signal {
-        self.begin("KitCoroutine.next_frame", Ok(Request::Frames(1)))
+    #[func(gd_self)]
+    fn next_frame(this: Gd<Self>) -> Signal {
+        begin(&this, "KitCoroutine.next_frame", Ok(Request::Frames(1)))
     }
 
     /// Waits for `count` frames of the coroutine's mode, and at least one. Gives `true`.
-    #[func]
-    fn frames(&self, count: i64) -> Signal {
-        self.begin("KitCoroutine.frames", Ok(Request::Frames(count)))
+    #[func(gd_self)]
+    fn frames(this: Gd<Self>, count: i64) -> Signal {
+        begin(&this, "KitCoroutine.frames", Ok(Request::Frames(count)))
     }
 
     /// Waits for the next physics tick, in either mode. Gives `true`.
-    #[func]
-    fn physics_frame(&self) -> Signal {
-        self.begin("KitCoroutine.physics_frame", Ok(Request::PhysicsFrame))
+    #[func(gd_self)]
+    fn physics_frame(this: Gd<Self>) -> Signal {
+        begin(
+            &this,
+            "KitCoroutine.physics_frame",
+            Ok(Request::PhysicsFrame),
+        )
     }
 
     /// Waits for game time, which follows `Engine.time_scale`, and at least a frame. Gives `true`.
-    #[func]
-    fn seconds(&self, seconds: f64) -> Signal {
-        self.begin("KitCoroutine.seconds", Ok(Request::Seconds(seconds)))
+    #[func(gd_self)]
+    fn seconds(this: Gd<Self>, seconds: f64) -> Signal {
+        begin(&this, "KitCoroutine.seconds", Ok(Request::Seconds(seconds)))
     }
 
     /// Like `seconds`, but ignores `Engine.time_scale`. It too stands still with its owner.
-    #[func]
-    fn real_seconds(&self, seconds: f64) -> Signal {
-        self.begin(
+    #[func(gd_self)]
+    fn real_seconds(this: Gd<Self>, seconds: f64) -> Signal {
+        begin(
+            &this,
             "KitCoroutine.real_seconds",
             Ok(Request::RealSeconds(seconds)),
         )
@@ -82,46 +88,46 @@ impl KitCoroutine {
 
     /// Calls `condition` now and then once a frame, until it returns a true value. Gives `true`,
     /// or `false` after `timeout` seconds of game time. A negative `timeout` means none.
-    #[func]
-    fn until(&self, condition: Callable, #[opt(default = -1.0)] timeout: f64) -> Signal {
+    #[func(gd_self)]
+    fn until(this: Gd<Self>, condition: Callable, #[opt(default = -1.0)] timeout: f64) -> Signal {
         let request = check_callable(&condition).map(|()| {
             let ask = move || Some(call("KitCoroutine.until", &condition, [])?.booleanize());
             Request::Until(Rc::new(ask), optional(timeout))
         });
-        self.begin("KitCoroutine.until", request)
+        begin(&this, "KitCoroutine.until", request)
     }
 
     /// Waits for a signal. Gives its one argument, an `Array` of several, or `true` if it has none.
     ///
     /// Gives `false` after `timeout` seconds of game time; a negative `timeout` means none. If the
     /// signal's object is freed first, the coroutine stops.
-    #[func]
-    fn wait_signal(&self, signal: Signal, #[opt(default = -1.0)] timeout: f64) -> Signal {
+    #[func(gd_self)]
+    fn wait_signal(this: Gd<Self>, signal: Signal, #[opt(default = -1.0)] timeout: f64) -> Signal {
         let request = Request::Signal(signal, optional(timeout));
-        self.begin("KitCoroutine.wait_signal", Ok(request))
+        begin(&this, "KitCoroutine.wait_signal", Ok(request))
     }
 
     /// Runs `callable` as a child coroutine, and gives its result, or null if it was stopped.
     ///
     /// A child gets a coroutine of its own as its argument. It pauses and ends with this one.
-    #[func]
-    fn run(&self, callable: Callable) -> Signal {
+    #[func(gd_self)]
+    fn run(this: Gd<Self>, callable: Callable) -> Signal {
         let request =
             Script::boxed(callable).map(|child| Request::Children(Join::Any, vec![child]));
-        self.begin("KitCoroutine.run", request)
+        begin(&this, "KitCoroutine.run", request)
     }
 
     /// Runs the `callables` side by side as children. Gives an `Array` of their results, in order.
-    #[func]
-    fn all(&self, callables: AnyArray) -> Signal {
-        self.begin("KitCoroutine.all", children(Join::All, &callables))
+    #[func(gd_self)]
+    fn all(this: Gd<Self>, callables: AnyArray) -> Signal {
+        begin(&this, "KitCoroutine.all", children(Join::All, &callables))
     }
 
     /// Runs the `callables` side by side as children. Gives the result of the first to return,
     /// and stops the others.
-    #[func]
-    fn any(&self, callables: AnyArray) -> Signal {
-        self.begin("KitCoroutine.any", children(Join::Any, &callables))
+    #[func(gd_self)]
+    fn any(this: Gd<Self>, callables: AnyArray) -> Signal {
+        begin(&this, "KitCoroutine.any", children(Join::Any, &callables))
     }
 
     /// Whether the latest wait ran into its timeout. Use it when a signal itself can carry `false`.
@@ -225,18 +231,18 @@ impl KitCoroutine {
     }
 
     /// For language bindings: ends a driven coroutine with `result` when its step returns.
-    #[func]
-    fn _finish(&self, result: Variant) {
-        if let Some(routine) = self.current().or_report("KitCoroutine._finish") {
+    #[func(gd_self)]
+    fn _finish(this: Gd<Self>, result: Variant) {
+        if let Some(routine) = current(&this).or_report("KitCoroutine._finish") {
             routine.returned.set(Some(result));
         }
     }
 
     /// For language bindings: once the running function has returned, the coroutine goes on as one
     /// from `Coroutines._start_driven`. This is how `run`, `all` and `any` get a driven child.
-    #[func]
-    fn _drive(&self, step: Callable, on_stopped: Callable, name: GString) {
-        let handed_over = self.current().and_then(|routine| {
+    #[func(gd_self)]
+    fn _drive(this: Gd<Self>, step: Callable, on_stopped: Callable, name: GString) {
+        let handed_over = current(&this).and_then(|routine| {
             routine
                 .successor
                 .set(Some(External::boxed(step, on_stopped, name)?));
@@ -276,27 +282,27 @@ impl KitCoroutine {
         on_main(call, || Routine::find(self.id))
     }
 
-    fn current(&self) -> Result<Rc<Routine>, Misuse> {
-        require_main_thread()?;
-        Routine::current(self.id)
-    }
-
     fn set_paused(&self, call: &str, paused: bool) {
         on_main(call, || {
             schedule(|schedule| schedule.set_paused(self.id, paused))
         });
     }
+}
 
-    /// Gives the signal to await. A refused wait takes a frame and gives null, so that a loop
-    /// around it does not freeze the game.
-    fn begin(&self, call: &str, request: Result<Request, Misuse>) -> Signal {
-        let begun = require_main_thread().and_then(|()| wait::begin(self.id, call, request?));
-        match begun.or_report(call) {
-            Some(()) => gate::signal(),
-            None => tick::tree().map_or_else(Signal::invalid, |tree| {
-                Signal::from_object_signal(&tree, "process_frame")
-            }),
-        }
+fn current(this: &Gd<KitCoroutine>) -> Result<Rc<Routine>, Misuse> {
+    require_main_thread()?;
+    Routine::current(this)
+}
+
+/// Gives the signal to await. A refused wait takes a frame and gives null, so that a loop around
+/// it does not freeze the game.
+fn begin(this: &Gd<KitCoroutine>, call: &str, request: Result<Request, Misuse>) -> Signal {
+    let begun = require_main_thread().and_then(|()| wait::begin(this, call, request?));
+    match begun.or_report(call) {
+        Some(()) => gate::signal(),
+        None => tick::tree().map_or_else(Signal::invalid, |tree| {
+            Signal::from_object_signal(&tree, "process_frame")
+        }),
     }
 }
 

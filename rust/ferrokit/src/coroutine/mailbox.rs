@@ -18,6 +18,8 @@ pub(super) enum Mail {
     Disconnected(TaskId, u64),
     /// An owner has lost its watcher on another thread.
     Unwatched(InstanceId),
+    /// An owner's process mode has changed on the thread of its process group.
+    Changed(InstanceId),
 }
 
 pub(super) struct Arguments(pub Vec<Variant>);
@@ -57,6 +59,7 @@ pub(super) fn deliver(phase: Phase) {
                 }
             }
             Mail::Unwatched(owner) => owners::unwatch(owner),
+            Mail::Changed(owner) => owners::refresh(owner),
         }
     }
     woken.sort_unstable();

@@ -78,11 +78,16 @@ pub(super) fn set_halted(node: InstanceId, halted: bool) {
 pub(super) fn is_active_now(routine: &Routine) -> bool {
     for id in [routine.home.owner, routine.home.launcher] {
         if OWNERS.with_borrow(|owners| owners.is_watched.get(&id) == Some(&false)) {
-            let node = Gd::<Node>::try_from_instance_id(id);
-            set_halted(id, !node.is_ok_and(|node| can_process(&node)));
+            refresh(id);
         }
     }
     schedule(|schedule| schedule.is_active(routine.id))
+}
+
+/// Asks a node directly whether it can process.
+pub(super) fn refresh(id: InstanceId) {
+    let node = Gd::<Node>::try_from_instance_id(id);
+    set_halted(id, !node.is_ok_and(|node| can_process(&node)));
 }
 
 pub(super) fn can_process(node: &Node) -> bool {

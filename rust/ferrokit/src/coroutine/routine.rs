@@ -105,18 +105,14 @@ impl Routine {
         owners::track(home.owner);
         owners::track(home.launcher);
         let (owner, launcher) = (owners::scope(home.owner), owners::scope(home.launcher));
-        let mut handle = None;
-        let id = schedule(|schedule| {
-            schedule.insert(owner, launcher, |id| {
-                let routine = Self::new(id, home, None, driver);
-                handle = Some(routine.handle.clone());
-                routine
-            })
+        let routine = schedule(|schedule| {
+            schedule
+                .insert(owner, launcher, |id| Self::new(id, home, None, driver))
+                .clone()
         });
-        if let Some(routine) = Self::find(id) {
-            routine.run(None);
-        }
-        Ok(handle.expect("the schedule builds each task that it inserts"))
+        let handle = routine.handle.clone();
+        routine.run(None);
+        Ok(handle)
     }
 
     pub fn new(
@@ -149,10 +145,11 @@ impl Routine {
         schedule(|schedule| schedule.get(id).cloned())
     }
 
-    /// The coroutine with this id, if it is the one whose code is running now.
-    pub fn current(id: TaskId) -> Result<Rc<Self>, Misuse> {
+    /// The coroutine behind `handle`, if it is the one whose code is running now.
+    pub fn current(handle: &Gd<KitCoroutine>) -> Result<Rc<Self>, Misuse> {
         let current = RUNNING.with_borrow(|running| running.last().cloned());
-        current.filter(|routine| routine.id == id).ok_or_else(|| {
+        let id = handle.instance_id_unchecked();
+        current.filter(|routine| routine.handle.instance_id_unchecked() == id).ok_or_else(|| {
             Misuse::new(
                 "called from outside this coroutine's own function",
                 "Wait only with the coroutine that the function was given; others can await its wait()",

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use ferrokit_schedule::{Clock, Due, Phase, TaskId, Unit, nanoseconds};
+use ferrokit_schedule::{Clock, Due, Phase, Unit, nanoseconds};
 use godot::prelude::*;
 
 use super::children::{self, Children, Join};
 use super::driver::Driver;
 use super::listener::Link;
 use super::routine::{Cancel, Routine, require_stack_room, schedule};
-use super::{ending, tick};
+use super::{KitCoroutine, ending, tick};
 use crate::runtime::Misuse;
 
 /// Gives whether the wait is over, or `None` when it can no longer be asked.
@@ -77,9 +77,9 @@ pub(super) fn check_seconds(seconds: f64) -> Result<(), Misuse> {
     Ok(())
 }
 
-/// Begins a wait for the coroutine `id`, which must be the one that is running.
-pub(super) fn begin(id: TaskId, call: &str, request: Request) -> Result<(), Misuse> {
-    let routine = Routine::current(id)?;
+/// Begins a wait for a coroutine, which must be the one that is running.
+pub(super) fn begin(handle: &Gd<KitCoroutine>, call: &str, request: Request) -> Result<(), Misuse> {
+    let routine = Routine::current(handle)?;
     request.check()?;
     routine.abandon_unawaited(call);
     routine.timed_out.set(false);
@@ -93,7 +93,7 @@ pub(super) fn begin(id: TaskId, call: &str, request: Request) -> Result<(), Misu
         Request::PhysicsFrame => {
             routine.set_wait(Wait::Alarm);
             let clock = Clock::new(Phase::Physics, Unit::Frames);
-            schedule(|schedule| schedule.set_alarm(id, clock, 1));
+            schedule(|schedule| schedule.set_alarm(routine.id, clock, 1));
         }
         Request::Seconds(seconds) => routine.sleep(Unit::Scaled, nanoseconds(seconds)),
         Request::RealSeconds(seconds) => {
@@ -159,7 +159,7 @@ impl Routine {
     /// Swaps the wait, and stops the children that the old one was still waiting for.
     pub fn set_wait(&self, wait: Wait) {
         if let Wait::Children(children) = self.replace_wait(wait) {
-            ending::stop(children.unfinished());
+            ending::stop(children.into_started());
         }
     }
 

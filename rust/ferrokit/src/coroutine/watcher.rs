@@ -47,6 +47,13 @@ impl KitOwnerWatcher {
     }
 }
 
+fn report_halted(owner: InstanceId, halted: bool) {
+    match require_main_thread() {
+        Ok(()) => owners::set_halted(owner, halted),
+        Err(_) => mailbox::post(Mail::Changed(owner)),
+    }
+}
+
 #[godot_api]
 impl INode for KitOwnerWatcher {
     fn on_notification(&mut self, what: NodeNotification) {
@@ -55,12 +62,12 @@ impl INode for KitOwnerWatcher {
         };
         match what {
             NodeNotification::EXIT_TREE | NodeNotification::PAUSED => {
-                owners::set_halted(owner, true);
+                report_halted(owner, true);
             }
             NodeNotification::ENTER_TREE
             | NodeNotification::UNPAUSED
             | NodeNotification::Unknown(SUSPENDED | UNSUSPENDED) => {
-                owners::set_halted(owner, !owners::can_process(&self.base()));
+                report_halted(owner, !owners::can_process(&self.base()));
             }
             NodeNotification::PREDELETE => self.resign(owner),
             NodeNotification::UNPARENTED => {

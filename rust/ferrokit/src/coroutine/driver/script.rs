@@ -14,15 +14,21 @@ use crate::runtime::Misuse;
 
 pub struct Script {
     function: Callable,
-    /// The suspended calls, innermost last. Each is connected to nothing, so only we resume it.
-    states: Vec<Variant>,
+    /// The suspended call that waits. Like its callers it is connected to nothing, so that only
+    /// the launcher resumes it. It is kept out of the list to save a cache miss on each resume.
+    innermost: Option<Variant>,
+    /// The calls that await it, outermost first.
+    callers: Vec<Variant>,
 }
 
 impl Script {
     pub fn boxed(function: Callable) -> Result<Box<dyn Driver>, Misuse> {
         check_callable(&function)?;
-        let states = Vec::new();
-        Ok(Box::new(Self { function, states }))
+        Ok(Box::new(Self {
+            function,
+            innermost: None,
+            callers: Vec::new(),
+        }))
     }
 
     fn call(&self, routine: &Routine) -> Option<Variant> {
@@ -36,27 +42,24 @@ impl Script {
         }
     }
 
-    fn resume_innermost(&mut self, value: Variant) -> Option<Variant> {
-        let state = self.states.pop().filter(gate::can_resume)?;
-        Some(gate::resume(&state, value))
-    }
-
-    /// Takes over the calls that `returned` stands for. False if it is a plain return value.
-    fn capture(&mut self, routine: &Routine, returned: &Variant) -> bool {
-        let mut state = returned.clone();
-        while let Some(awaited) = gate::detach(&state) {
-            self.states.push(state);
-            match awaited {
-                Awaited::Function(callee) => state = callee,
-                Awaited::Gate => return true,
-                Awaited::Signal(signal) => {
+    /// Takes over the calls that `state` stands for, or gives it back if it is a return value.
+    fn capture(&mut self, routine: &Routine, mut state: Variant) -> Result<(), Variant> {
+        loop {
+            match gate::detach(&state) {
+                None => return Err(state),
+                Some(Awaited::Function(callee)) => {
+                    self.callers.push(std::mem::replace(&mut state, callee));
+                    continue;
+                }
+                Some(Awaited::Gate) => {}
+                Some(Awaited::Signal(signal)) => {
                     routine.abandon_unawaited("KitCoroutine");
                     routine.listen(signal, Wait::PlainSignal);
-                    return true;
                 }
             }
+            self.innermost = Some(state);
+            return Ok(());
         }
-        false
     }
 }
 
@@ -66,27 +69,31 @@ impl Driver for Script {
     }
 
     fn resume(&mut self, routine: &Rc<Routine>, value: Option<Variant>) -> Step {
-        let mut next = match value {
-            Some(value) => self.resume_innermost(value),
+        let mut next = match self.innermost.take() {
+            Some(state) => gate::resume(&state, value.unwrap_or_default()),
             None => self.call(routine),
         };
         while let Some(returned) = next {
-            if self.capture(routine, &returned) {
+            let Err(result) = self.capture(routine, returned) else {
                 return Step::Suspended;
-            }
-            if self.states.is_empty() {
+            };
+            if self.callers.is_empty() {
                 routine.abandon_unawaited("KitCoroutine");
-                return Step::Finished(returned);
+                return Step::Finished(result);
             }
             if routine.ended.get() || !routine.has_home() {
                 break;
             }
-            next = self.resume_innermost(returned);
+            next = self
+                .callers
+                .pop()
+                .and_then(|caller| gate::resume(&caller, result));
         }
         Step::Lost
     }
 
-    fn stop(self: Box<Self>, routine: &Routine) {
-        held::hold(routine.home.owner, self.states);
+    fn stop(mut self: Box<Self>, routine: &Routine) {
+        self.callers.extend(self.innermost);
+        held::hold(routine.home.owner, self.callers);
     }
 }
