@@ -1,1 +1,16 @@
-//! Pooled sound players.
+//! Pooled sound players, with voice limits and music crossfades.
+//!
+//! [`KitSounds`] checks arguments and hands over to a `Mixer`, which lends each `Voice` a `Player`
+//! for as long as it sounds. A [`KitVoice`] is a game's handle to one voice.
+
+mod handle;
+mod mixer;
+mod player;
+mod ramp;
+mod shutdown;
+mod sounds;
+mod values;
+mod voice;
+
+pub use handle::KitVoice;
+pub use sounds::KitSounds;
