@@ -50,6 +50,16 @@ func count_hit():
 	hits += 1
 
 
+func start_counting() -> KitCoroutine:
+	return Coroutines.start(self, _count_frames)
+
+
+func _count_frames(co: KitCoroutine):
+	while true:
+		await co.next_frame()
+		hits += 1
+
+
 func _on_pool_acquire():
 	_log("acquire", on_acquire)
 

@@ -16,8 +16,16 @@ use super::settings::ResetMode;
 use super::stock::{self, Stock};
 use super::tweens::UniqueName;
 use super::{live, placement};
+use crate::coroutine;
 use crate::runtime::exit::{self, ExitStage};
 use crate::runtime::{Misuse, frame, require_main_thread};
+
+/// The engine frees the locals of a stopped coroutine only along with their node. At this many, a
+/// node is replaced, which keeps the memory flat at the price of a rare instantiation.
+const MAX_HELD_STATES: usize = 64;
+
+/// Counting those states takes a walk through the subtree, so only one release in so many does it.
+const WEAR_CHECK_INTERVAL: u32 = 16;
 
 thread_local! {
     /// The members of all pools, by their roots.
@@ -55,7 +63,10 @@ pub(super) struct Member {
     /// Whether it is on its stock's list for the end of the frame.
     pub is_unsettled: Cell<bool>,
     /// A node of the scene is gone, so no reset can make this instance whole.
-    pub is_spoiled: Cell<bool>,
+    is_spoiled: Cell<bool>,
+    /// It holds so many stopped coroutines that freeing it is worth a new instance.
+    is_worn_out: Cell<bool>,
+    releases: Cell<u32>,
     control: Option<Gd<Control>>,
     /// In tree order.
     parts: RefCell<Rc<[Rc<Part>]>>,
@@ -107,6 +118,8 @@ impl Member {
             echoes_until: Cell::default(),
             is_unsettled: Cell::default(),
             is_spoiled: Cell::default(),
+            is_worn_out: Cell::default(),
+            releases: Cell::default(),
             parts: RefCell::default(),
         });
         MEMBERS.with_borrow_mut(|members| members.insert(id, member.clone()));
@@ -215,8 +228,24 @@ impl Member {
         present.into()
     }
 
-    /// Whether every node of the scene is still there, and is not about to be freed.
-    pub fn is_whole(&self) -> bool {
+    pub fn stop_coroutines(&self) {
+        if let Some(root) = live(&self.root) {
+            coroutine::stop_owned_within(&root);
+        }
+        self.releases.update(|releases| releases.wrapping_add(1));
+        if self.releases.get().is_multiple_of(WEAR_CHECK_INTERVAL)
+            && let Some(root) = live(&self.root)
+        {
+            self.is_worn_out
+                .set(coroutine::held_within(&root) >= MAX_HELD_STATES);
+        }
+    }
+
+    /// Whether it can serve again: no node that it needs is gone or about to be freed.
+    pub fn is_fit(&self) -> bool {
+        if self.is_worn_out.get() {
+            return false;
+        }
         let is_staying =
             |node: &Gd<Node>| node.is_instance_valid() && !node.is_queued_for_deletion();
         match self.reset_mode {

@@ -143,7 +143,7 @@ impl Stock {
     fn is_reusable(&self, member: &Member) -> bool {
         member.reset_mode == self.settings.get().reset_mode
             && self.scene.borrow().as_ref() == Some(&member.scene)
-            && member.is_whole()
+            && member.is_fit()
     }
 
     /// Frees the idle nodes that the present settings rule out.

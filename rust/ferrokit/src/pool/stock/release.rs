@@ -34,6 +34,7 @@ pub(in crate::pool) fn release_if_in_use(member: &Rc<Member>) {
         (State::Active, Some(stock)) => stock.put_away(member, true),
         (State::Active, None) => {
             member.state.set(State::Idle);
+            member.stop_coroutines();
             if let Some(mut root) = live(&member.root) {
                 root.queue_free();
             }
@@ -68,6 +69,8 @@ impl Stock {
                 node.call(hook, &[]);
             }
         }
+
+        member.stop_coroutines();
 
         let parts = member.survey(&self.layouts);
         let colliders = || parts.iter().filter_map(|part| part.collider.as_ref());

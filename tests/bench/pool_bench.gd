@@ -1,0 +1,172 @@
+extends Benchmark
+
+const PER_FRAME := 500
+const ROUNDS := 7
+const FRAMES_PER_ROUND := 20
+
+
+## Each frame, the 500 bullets of the frame before go and 500 others are placed on a grid. A bullet
+## is an Area2D with a shape and a sprite. Whole frames are timed, so deferred work, physics and
+## freeing count. The two sides take turns, and the median round of each is reported.
+func bench_three_node_bullets():
+	var times := await _compare(_bullet(1, null))
+	report_faster("500 three-node bullets a frame, pooled", times[0], times[1], 3.0)
+
+
+## The same, for a bullet with a script of four variables that connects body_entered in _ready.
+func bench_scripted_bullets():
+	_report_without_target("scripted three-node", await _compare(_bullet(1, _bullet_script())))
+
+
+## The same, for a bullet with 19 sprites.
+func bench_21_node_bullets():
+	_report_without_target("21-node", await _compare(_bullet(19, null)))
+
+
+## One node is acquired and released a million times, 1,000 times a frame. Each use starts a
+## coroutine that the release stops in its wait. The figures are the highest of the last half over
+## the highest of the first tenth: the engine's memory, and where /proc tells it the process's,
+## which includes Rust's.
+func bench_memory_over_a_million_cycles():
+	var root := Node2D.new()
+	root.name = "Blinker"
+	root.set_script(_blinker_script())
+	var scene := _pack(root)
+	Pools.register(scene, self, 1)
+	var samples := []
+	for frame in 1000:
+		for i in 1000:
+			Pools.release(Pools.acquire(scene))
+		await frames(1)
+		samples.append([OS.get_static_memory_usage() / 1048576.0, _resident_megabytes()])
+	check(Coroutines.count() == 0)
+	Pools.unregister(scene)
+	for column in 2:
+		var megabytes := samples.map(func(sample): return sample[column])
+		var work: String = "a million pool cycles, %s memory" % ["engine", "process"][column]
+		if megabytes.max() > 0:
+			report_cost(work, megabytes.slice(500).max(), megabytes.slice(0, 100).max(), 1.01, "MB")
+
+
+func _resident_megabytes() -> float:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	while status and not status.eof_reached():
+		var line := status.get_line()
+		if line.begins_with("VmRSS:"):
+			return line.to_int() / 1024.0
+	return 0.0
+
+
+func _report_without_target(kind: String, times: Array):
+	report_figure("500 %s bullets a frame, pooled" % kind, times[0])
+	report_figure("500 %s bullets a frame, instantiate and queue_free" % kind, times[1])
+
+
+func _compare(scene: PackedScene) -> Array:
+	var pooled := []
+	var plain := []
+	for i in ROUNDS:
+		var container := Node2D.new()
+		add_child(container)
+		plain.append(await _frame_time(_replace_plain.bind(scene, container)))
+		container.free()
+		container = Node2D.new()
+		add_child(container)
+		Pools.register(scene, container, PER_FRAME)
+		pooled.append(await _frame_time(_replace_pooled.bind(scene)))
+		check(Pools.get_pool(scene).active_count() == PER_FRAME)
+		container.free()
+	Pools.unregister(scene)
+	pooled.sort()
+	plain.sort()
+	return [pooled[ROUNDS >> 1], plain[ROUNDS >> 1]]
+
+
+func _frame_time(replace: Callable) -> float:
+	var on_frame := replace.bind([])
+	get_tree().process_frame.connect(on_frame)
+	await frames(2)
+	var time := await frame_ms(FRAMES_PER_ROUND)
+	get_tree().process_frame.disconnect(on_frame)
+	await frames(1)
+	return time
+
+
+func _replace_pooled(bullets: Array, scene: PackedScene):
+	for bullet: Node in bullets:
+		Pools.release(bullet)
+	bullets.clear()
+	for i in PER_FRAME:
+		var bullet: Node2D = Pools.acquire(scene)
+		bullet.position = Vector2(i % 25, i / 25.0) * 40.0
+		bullets.append(bullet)
+
+
+func _replace_plain(bullets: Array, scene: PackedScene, container: Node):
+	for bullet: Node in bullets:
+		bullet.queue_free()
+	bullets.clear()
+	for i in PER_FRAME:
+		var bullet: Node2D = scene.instantiate()
+		bullet.position = Vector2(i % 25, i / 25.0) * 40.0
+		container.add_child(bullet)
+		bullets.append(bullet)
+
+
+func _bullet(sprites: int, script: Script) -> PackedScene:
+	var root := Area2D.new()
+	root.name = "Bullet"
+	root.collision_layer = 2
+	root.set_script(script)
+	var shape := CollisionShape2D.new()
+	shape.shape = CircleShape2D.new()
+	root.add_child(shape, true)
+	var texture := PlaceholderTexture2D.new()
+	for i in sprites:
+		var sprite := Sprite2D.new()
+		sprite.texture = texture
+		root.add_child(sprite, true)
+	return _pack(root)
+
+
+func _bullet_script() -> Script:
+	return _script(
+		[
+			"extends Area2D",
+			"var velocity := Vector2.ZERO",
+			"var damage := 1",
+			"var pierces := 0",
+			"var shooter: Node",
+			"func _ready(): body_entered.connect(_hit)",
+			"func _hit(_body): pierces -= 1",
+		]
+	)
+
+
+func _blinker_script() -> Script:
+	return _script(
+		[
+			"extends Node2D",
+			"func _on_pool_acquire(): Coroutines.start(self, _blink)",
+			"func _blink(co):",
+			"	var local := [1, 2, 3]",
+			"	await co.seconds(1.0)",
+			"	visible = local.is_empty()",
+		]
+	)
+
+
+func _script(lines: PackedStringArray) -> Script:
+	var script := GDScript.new()
+	script.source_code = "\n".join(lines)
+	script.reload()
+	return script
+
+
+func _pack(root: Node) -> PackedScene:
+	for child in root.get_children():
+		child.owner = root
+	var scene := PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
