@@ -1,0 +1,46 @@
+//! The classes that can be found by name: the built-in ones and those that a game registers.
+
+use std::sync::{LazyLock, PoisonError, RwLock};
+
+use super::{Class, Component};
+use crate::NativeScript;
+use crate::script;
+
+static CLASSES: LazyLock<RwLock<Vec<&'static Class>>> =
+    LazyLock::new(|| RwLock::new(crate::built_in_classes()));
+
+/// Makes a component, and its bases, known to scripts, snapshots and scene files.
+///
+/// # Panics
+///
+/// When another class has its name.
+pub fn register<T: Component>() {
+    let mut classes = CLASSES.write().unwrap_or_else(PoisonError::into_inner);
+    let lineage: Vec<_> = T::class().lineage().collect();
+    for class in lineage.into_iter().rev() {
+        match classes.iter().find(|known| known.name == class.name) {
+            Some(known) => assert!(*known == class, "two components are named {}", class.name),
+            None => classes.push(class),
+        }
+    }
+}
+
+/// Like [`register`], and has every world run it. Script types run in the order of these calls.
+pub fn register_script<T: NativeScript>() {
+    register::<T>();
+    script::enlist::<T>();
+}
+
+/// Every known class, each after its parent.
+pub fn classes() -> Vec<&'static Class> {
+    CLASSES
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone()
+}
+
+/// The known class with this name.
+pub fn find_class(name: &str) -> Option<&'static Class> {
+    let classes = CLASSES.read().unwrap_or_else(PoisonError::into_inner);
+    classes.iter().copied().find(|class| class.name == name)
+}

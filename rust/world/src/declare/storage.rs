@@ -1,0 +1,50 @@
+//! Reaches a component in hecs when only its class is known.
+
+use std::marker::PhantomData;
+
+use super::{AnyComponent, Component};
+
+/// A component borrowed from hecs.
+pub type Borrowed<'a> = hecs::Ref<'a, dyn AnyComponent>;
+
+/// The hecs calls for one component type. Callers pass rows that hold it and values that are it.
+pub(crate) trait Storage: Sync {
+    fn instantiate(&self) -> Box<dyn AnyComponent>;
+    fn get<'a>(&self, ecs: &'a hecs::World, row: hecs::Entity) -> Borrowed<'a>;
+    fn get_mut<'a>(&self, ecs: &'a mut hecs::World, row: hecs::Entity) -> &'a mut dyn AnyComponent;
+    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent);
+    fn remove(&self, ecs: &mut hecs::World, row: hecs::Entity);
+}
+
+pub(crate) struct TypedStorage<T>(pub PhantomData<fn() -> T>);
+
+const IN_ROW: &str = "a part's row holds its component";
+
+impl<T: Component> Storage for TypedStorage<T> {
+    fn instantiate(&self) -> Box<dyn AnyComponent> {
+        Box::new(T::default())
+    }
+
+    fn get<'a>(&self, ecs: &'a hecs::World, row: hecs::Entity) -> Borrowed<'a> {
+        hecs::Ref::map(ecs.get::<&T>(row).expect(IN_ROW), |value| {
+            value as &dyn AnyComponent
+        })
+    }
+
+    fn get_mut<'a>(&self, ecs: &'a mut hecs::World, row: hecs::Entity) -> &'a mut dyn AnyComponent {
+        ecs.query_one_mut::<&mut T>(row).expect(IN_ROW)
+    }
+
+    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent) {
+        builder.add(
+            value
+                .cast::<T>()
+                .expect("a value has its own class")
+                .clone(),
+        );
+    }
+
+    fn remove(&self, ecs: &mut hecs::World, row: hecs::Entity) {
+        ecs.remove_one::<T>(row).expect(IN_ROW);
+    }
+}

@@ -1,0 +1,269 @@
+//! The values that a component's fields can hold.
+
+use std::any::Any;
+use std::fmt::{self, Debug, Display};
+use std::sync::Arc;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::Rules;
+use crate::Entity;
+
+/// Red, green, blue and alpha, where 1 is full strength.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Color(pub [f32; 4]);
+
+impl Color {
+    /// The colour that tints nothing.
+    pub const WHITE: Self = Self([1.0; 4]);
+}
+
+/// A shared reference to something of the host's, such as a texture, or to nothing.
+#[derive(Clone, Default)]
+pub struct Asset(Option<Arc<Shared>>);
+
+struct Shared {
+    id: u64,
+    object: Box<dyn Any + Send + Sync>,
+}
+
+impl Asset {
+    /// No asset.
+    pub const NONE: Self = Self(None);
+
+    /// Wraps an object. Assets with the same `id`, which must not be 0, are equal.
+    pub fn new(id: u64, object: impl Any + Send + Sync) -> Self {
+        Self(Some(Arc::new(Shared {
+            id,
+            object: Box::new(object),
+        })))
+    }
+
+    /// The id that it was made with, or 0 for no asset.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.0.as_ref().map_or(0, |shared| shared.id)
+    }
+
+    /// The object, if there is one and it is a `T`.
+    pub fn get<T: Any>(&self) -> Option<&T> {
+        self.0.as_ref()?.object.downcast_ref()
+    }
+}
+
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Asset({})", self.id())
+    }
+}
+
+/// The value of any field, argument or result.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Value {
+    #[default]
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Vector(Vec2),
+    Color(Color),
+    Text(String),
+    Points(Vec<Vec2>),
+    Entity(Option<Entity>),
+    /// Only the host can store an asset.
+    #[serde(skip)]
+    Asset(Asset),
+}
+
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nil | Self::Entity(None) => write!(f, "null"),
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::Float(value) if (*value as f32).is_infinite() => write!(f, "{value:?}"),
+            Self::Float(value) => write!(f, "{:?}", *value as f32),
+            Self::Vector(value) => write!(f, "({:?}, {:?})", value.x, value.y),
+            Self::Color(Color([r, g, b, a])) => write!(f, "({r:?}, {g:?}, {b:?}, {a:?})"),
+            Self::Text(value) => write!(f, "{value:?}"),
+            Self::Points(points) => write!(f, "a list of {} points", points.len()),
+            Self::Entity(Some(_)) => write!(f, "an entity"),
+            Self::Asset(_) => write!(f, "a resource"),
+        }
+    }
+}
+
+/// Which kind of [`Value`] a field holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub enum ValueType {
+    Bool,
+    Int,
+    /// An int that is one of these constants.
+    Enum(&'static Enumeration),
+    Float,
+    Vector,
+    Color,
+    Text,
+    Points,
+    Entity,
+    Asset,
+}
+
+impl Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "true or false",
+            Self::Int => "an int within the range of its type",
+            Self::Enum(enumeration) => {
+                let names: Vec<_> = enumeration
+                    .constants
+                    .iter()
+                    .map(|(name, _)| *name)
+                    .collect();
+                return write!(f, "one of {}", names.join(", "));
+            }
+            Self::Float => "a number",
+            Self::Vector => "a Vector2",
+            Self::Color => "a Color",
+            Self::Text => "a String",
+            Self::Points => "a PackedVector2Array",
+            Self::Entity => "a KitEntity or null",
+            Self::Asset => "a Resource or null",
+        })
+    }
+}
+
+/// An enum declared with [`enumeration!`](crate::enumeration).
+#[derive(Debug, PartialEq)]
+pub struct Enumeration {
+    /// The enum's name.
+    pub name: &'static str,
+    /// The name and the help text of each constant, from 0 up.
+    pub constants: &'static [(&'static str, &'static str)],
+}
+
+/// A type that a component's field, or a method's argument or result, can have.
+pub trait FieldType: Sized {
+    /// Its kind of value.
+    const TYPE: ValueType;
+
+    /// Converts to a value.
+    fn to_value(&self) -> Value;
+
+    /// Converts back, if the value fits.
+    fn from_value(value: &Value) -> Option<Self>;
+
+    /// Says what it should have been, if it breaks the rules.
+    #[inline]
+    fn obey(&self, _rules: &Rules) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+macro_rules! plain_field_type {
+    ($type:ty, $variant:ident $(, |$this:ident, $rules:ident| $obey:expr)?) => {
+        impl FieldType for $type {
+            const TYPE: ValueType = ValueType::$variant;
+
+            #[inline]
+            fn to_value(&self) -> Value {
+                Value::$variant(self.to_owned())
+            }
+
+            #[inline]
+            fn from_value(value: &Value) -> Option<Self> {
+                match value {
+                    Value::$variant(value) => Some(value.to_owned()),
+                    _ => None,
+                }
+            }
+
+            $(#[inline]
+            fn obey(&self, $rules: &Rules) -> Result<(), String> {
+                let $this = self;
+                $obey
+            })?
+        }
+    };
+}
+
+plain_field_type!(bool, Bool);
+plain_field_type!(String, Text);
+plain_field_type!(Asset, Asset);
+plain_field_type!(Option<Entity>, Entity);
+plain_field_type!(Vec2, Vector, |this, rules| rules.numbers(&this.to_array()));
+plain_field_type!(Color, Color, |this, rules| rules.numbers(&this.0));
+plain_field_type!(Vec<Vec2>, Points, |this, rules| rules.points(this));
+
+macro_rules! int_field_type {
+    ($($type:ty),*) => {$(
+        impl FieldType for $type {
+            const TYPE: ValueType = ValueType::Int;
+
+            #[inline]
+            fn to_value(&self) -> Value {
+                Value::Int((*self).into())
+            }
+
+            #[inline]
+            fn from_value(value: &Value) -> Option<Self> {
+                match value {
+                    Value::Int(value) => (*value).try_into().ok(),
+                    _ => None,
+                }
+            }
+
+            #[inline]
+            fn obey(&self, rules: &Rules) -> Result<(), String> {
+                rules.integer((*self).into())
+            }
+        }
+    )*};
+}
+
+int_field_type!(u16, i16, u32, i32, i64);
+
+impl FieldType for f32 {
+    const TYPE: ValueType = ValueType::Float;
+
+    #[inline]
+    fn to_value(&self) -> Value {
+        Value::Float((*self).into())
+    }
+
+    #[inline]
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Float(value) => Some(*value as f32),
+            Value::Int(value) => Some(*value as f32),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn obey(&self, rules: &Rules) -> Result<(), String> {
+        rules.numbers(&[*self])
+    }
+}
+
+/// The result of a method that gives nothing.
+impl FieldType for () {
+    const TYPE: ValueType = ValueType::Bool;
+
+    fn to_value(&self) -> Value {
+        Value::Nil
+    }
+
+    fn from_value(_: &Value) -> Option<Self> {
+        None
+    }
+}

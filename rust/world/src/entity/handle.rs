@@ -1,0 +1,61 @@
+//! Names for entities and components that can never come to mean another one.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+/// A handle to an entity.
+///
+/// It is valid while the entity lives, and again when a restore brings that very entity back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Entity {
+    pub(crate) serial: u64,
+    pub(crate) slot: u32,
+}
+
+impl Entity {
+    /// A small number that no other living entity of its world has, for tables on the side.
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+
+    /// Its transform, which lives exactly as long as it does.
+    pub fn transform(self) -> ComponentRef {
+        ComponentRef {
+            entity: self,
+            serial: self.serial,
+        }
+    }
+}
+
+/// A handle to one component of one entity.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(C)]
+pub struct ComponentRef {
+    /// Whose it is.
+    pub entity: Entity,
+    pub(crate) serial: u64,
+}
+
+impl ComponentRef {
+    /// Whether it is its entity's transform.
+    #[inline]
+    pub fn is_transform(self) -> bool {
+        self.serial == self.entity.serial
+    }
+}
+
+/// A number that is never 0 and never given twice, whatever is restored.
+///
+/// The count starts at random, since a snapshot from another process brings that one's serials.
+/// Nothing in the simulation may therefore depend on their values or their order.
+pub(crate) fn next_serial() -> u64 {
+    static NEXT: LazyLock<AtomicU64> = LazyLock::new(|| {
+        let (high, low) = Uuid::new_v4().as_u64_pair();
+        AtomicU64::new(((high ^ low) >> 1) + 1)
+    });
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

@@ -1,0 +1,346 @@
+//! How entities and their components come and go.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use uuid::Uuid;
+
+use super::part::Home;
+use super::{ComponentRef, Entity, Link, Part, Record, Slot, Template, next_serial};
+use crate::physics::BodyLink;
+use crate::transform::Placement;
+use crate::{Class, Component, Error, Motion, Result, Transform, World};
+
+/// Everything about an entity but its parts.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub entity: Entity,
+    pub sequence: u64,
+    pub uuid: Uuid,
+    pub name: Option<Arc<str>>,
+    pub body: Option<BodyLink>,
+}
+
+/// A part on its way into a world.
+pub(crate) struct Piece<'a> {
+    pub serial: u64,
+    pub link: Link,
+    pub template: &'a Template,
+}
+
+impl<'a> Piece<'a> {
+    fn new(template: &'a Template) -> Self {
+        Self {
+            serial: next_serial(),
+            link: Link::None,
+            template,
+        }
+    }
+}
+
+impl World {
+    /// Adds an entity with copies of the components.
+    ///
+    /// A [`Transform`] among them gives the rotation and scale, and its position is added to
+    /// `position`.
+    pub fn spawn(&mut self, components: &[Template], position: Vec2) -> Result<Entity> {
+        let transform = self.check_templates(components)?.moved_by(position)?;
+        Ok(self.create(components, transform, None))
+    }
+
+    /// Like [`spawn`](Self::spawn), for an entity that had this UUID before.
+    pub fn spawn_with_uuid(&mut self, components: &[Template], uuid: Uuid) -> Result<Entity> {
+        let transform = self.check_templates(components)?;
+        match self.find_by_uuid(uuid) {
+            Some(_) => Err(Error::UuidTaken(uuid)),
+            None => Ok(self.create(components, transform, Some(uuid))),
+        }
+    }
+
+    /// Adds an entity at each position, or none when anything is refused.
+    ///
+    /// `prepare` sees the components before each entity, to replace the hosted ones by new objects.
+    pub fn spawn_batch(
+        &mut self,
+        components: &mut [Template],
+        positions: &[Vec2],
+        mut prepare: impl FnMut(&mut [Template]),
+    ) -> Result<Vec<Entity>> {
+        let origin = self.check_templates(components)?;
+        let transforms = positions.iter().map(|position| origin.moved_by(*position));
+        let transforms = transforms.collect::<Result<Vec<_>>>()?;
+        let spawn = |transform| {
+            prepare(components);
+            self.create(components, transform, None)
+        };
+        Ok(transforms.into_iter().map(spawn).collect())
+    }
+
+    /// Removes an entity. From inside a native script, that waits until the script has returned.
+    pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        self.table.record(entity)?;
+        if self.scripts.is_running() {
+            self.doomed.push_back(entity.transform());
+            return Ok(());
+        }
+        while self.next_parting(entity.transform()).is_some() {}
+        self.destroy_scripts(entity.transform());
+        self.unlink_entity(entity);
+        let record = self.table.remove(entity.slot);
+        record
+            .parts
+            .iter()
+            .for_each(|part| self.release_own_row(part));
+        self.ecs.despawn(record.row).expect("an entity has a row");
+        self.frame.mark_changed();
+        Ok(())
+    }
+
+    /// Adds a copy of a component to an entity.
+    pub fn add(&mut self, entity: Entity, template: &Template) -> Result<ComponentRef> {
+        let record = self.table.record(entity)?;
+        let classes = record.parts.iter().filter_map(Part::class);
+        self.check_template(template, classes.chain([Transform::class()]))?;
+
+        let row = record.row;
+        let mut part = self.build_part(Piece::new(template));
+        if let Home::Row(class, home) = &mut part.home
+            && !class.is_repeatable
+        {
+            *home = row;
+            self.ecs
+                .insert(row, self.builder.build())
+                .expect("an entity has a row");
+        }
+        let component = ComponentRef {
+            entity,
+            serial: part.serial,
+        };
+        let class = part.class();
+        self.table.push_part(entity.slot, part);
+        self.parts_changed(entity);
+        class
+            .into_iter()
+            .for_each(|class| self.changed(class, component));
+        Ok(component)
+    }
+
+    /// Removes a component. From inside a native script, that waits until the script has returned.
+    pub fn remove(&mut self, component: ComponentRef) -> Result<()> {
+        if self.part(component)?.is_none() {
+            return Err(Error::TransformRequired);
+        }
+        if self.scripts.is_running() {
+            self.doomed.push_back(component);
+            return Ok(());
+        }
+        while self.next_parting(component).is_some() {}
+        self.destroy_scripts(component);
+        let slot = component.entity.slot;
+        let part = self
+            .table
+            .remove_part(slot, self.table.position(component)?);
+        match part.home {
+            Home::Row(class, row) if !class.is_repeatable => {
+                class.storage.remove(&mut self.ecs, row)
+            }
+            _ => self.release_own_row(&part),
+        }
+        self.physics.unlink(part.link);
+        self.parts_changed(component.entity);
+        Ok(())
+    }
+
+    /// The next thing that a script asked to remove, or whose lifetime ran out. A transform stands
+    /// for its entity. The host removes it, so that it can run callbacks of its own first.
+    pub fn next_doomed(&mut self) -> Option<ComponentRef> {
+        let doomed = std::iter::from_fn(|| self.doomed.pop_front());
+        let table = &self.table;
+        let mut alive = doomed.filter(|it| match it.is_transform() {
+            true => table.contains(it.entity),
+            false => table.position(*it).is_ok(),
+        });
+        alive.next()
+    }
+
+    /// Checks a new entity's components, and gives its transform.
+    fn check_templates(&self, templates: &[Template]) -> Result<Transform> {
+        let mut transform = Transform::default();
+        for (index, template) in templates.iter().enumerate() {
+            self.check_template(template, templates[..index].iter().filter_map(class_of))?;
+            if let Template::Native(component) = template
+                && let Some(given) = component.cast::<Transform>()
+            {
+                transform = *given;
+            }
+        }
+        Ok(transform)
+    }
+
+    fn check_template(
+        &self,
+        template: &Template,
+        mut present: impl Iterator<Item = &'static Class>,
+    ) -> Result<()> {
+        let Template::Native(component) = template else {
+            return Ok(());
+        };
+        let class = component.dyn_class();
+        if class.is_abstract {
+            return Err(Error::Abstract(class.name));
+        }
+        if !class.is_repeatable && present.any(|other| other == class) {
+            return Err(Error::Duplicate(class.name));
+        }
+        component.check()?;
+        (0..class.fields.len()).try_for_each(|index| self.check_reference(&**component, index))
+    }
+
+    fn create(
+        &mut self,
+        templates: &[Template],
+        transform: Transform,
+        uuid: Option<Uuid>,
+    ) -> Entity {
+        let uuid = uuid.unwrap_or_else(|| self.unused_uuid());
+        let allocator = &mut self.table.allocator;
+        let slot = allocator.free.pop().unwrap_or_else(|| {
+            allocator.slots += 1;
+            allocator.slots - 1
+        });
+        allocator.spawned += 1;
+        let entity = Entity {
+            slot,
+            serial: next_serial(),
+        };
+        let identity = Identity {
+            entity,
+            sequence: allocator.spawned,
+            uuid,
+            name: None,
+            body: None,
+        };
+        let parts = templates
+            .iter()
+            .filter(|it| class_of(it) != Some(Transform::class()));
+        self.assemble(identity, transform, parts.map(Piece::new));
+        self.parts_changed(entity);
+        for position in 0..self.table.at(slot).parts.len() {
+            let part = &self.table.at(slot).parts[position];
+            // Bodies and colliders were built together, just above.
+            if let Some(class) = part
+                .class()
+                .filter(|class| !crate::physics::is_solid(class))
+            {
+                self.changed(
+                    class,
+                    ComponentRef {
+                        entity,
+                        serial: part.serial,
+                    },
+                );
+            }
+        }
+        entity
+    }
+
+    /// Puts an entity into hecs and the table, and touches nothing else.
+    pub(crate) fn assemble<'a>(
+        &mut self,
+        identity: Identity,
+        transform: Transform,
+        pieces: impl Iterator<Item = Piece<'a>>,
+    ) {
+        let Identity {
+            entity,
+            sequence,
+            uuid,
+            name,
+            body,
+        } = identity;
+        let mut parts: SmallVec<[Part; 3]> = pieces.map(|piece| self.build_part(piece)).collect();
+        let row = self.ecs.spawn(self.builder.add(Slot(entity.slot)).build());
+        let mut placement = Placement::new(transform, self.frame.tick);
+        placement.has_body = body.is_some();
+        for part in &mut parts {
+            if let Home::Row(class, home) = &mut part.home
+                && !class.is_repeatable
+            {
+                *home = row;
+                placement.is_mover |= *class == Motion::class();
+            }
+        }
+        self.table.insert(
+            entity,
+            Record {
+                sequence,
+                uuid,
+                name,
+                row,
+                body,
+                parts,
+            },
+            placement,
+        );
+    }
+
+    /// Gives a repeatable component a row of its own, and leaves any other in `self.builder`.
+    fn build_part(&mut self, piece: Piece) -> Part {
+        let home = match piece.template {
+            Template::Hosted(hosted) => Home::Host(hosted.clone()),
+            Template::Native(component) => {
+                let class = component.dyn_class();
+                if class.is_repeatable {
+                    class.storage.add(&mut self.own_row_builder, &**component);
+                    Home::Row(class, self.ecs.spawn(self.own_row_builder.build()))
+                } else {
+                    class.storage.add(&mut self.builder, &**component);
+                    Home::Row(class, hecs::Entity::DANGLING)
+                }
+            }
+        };
+        Part {
+            serial: piece.serial,
+            home,
+            link: piece.link,
+        }
+    }
+
+    fn release_own_row(&mut self, part: &Part) {
+        if let Home::Row(class, row) = part.home
+            && class.is_repeatable
+        {
+            self.ecs
+                .despawn(row)
+                .expect("a repeatable component has a row");
+        }
+    }
+
+    fn parts_changed(&mut self, entity: Entity) {
+        let is_mover = self
+            .ecs
+            .satisfies::<&Motion>(self.table.at(entity.slot).row);
+        self.table.placements[entity.slot()].is_mover = is_mover;
+        self.link_entity(entity);
+        self.frame.mark_changed();
+    }
+
+    /// A loaded entity may already hold a UUID that the generator has yet to give.
+    fn unused_uuid(&mut self) -> Uuid {
+        loop {
+            let uuid = self.table.allocator.uuids.generate();
+            if self.table.find_by_uuid(uuid).is_none() {
+                return uuid;
+            }
+        }
+    }
+}
+
+fn class_of(template: &Template) -> Option<&'static Class> {
+    match template {
+        Template::Native(component) => Some(component.dyn_class()),
+        Template::Hosted(_) => None,
+    }
+}

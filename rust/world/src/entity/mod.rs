@@ -1,0 +1,20 @@
+//! Entities: their handles, the parts that they are made of, and the order that they keep.
+
+mod access;
+mod handle;
+mod lifetime;
+mod part;
+mod query;
+mod roster;
+mod table;
+mod uuids;
+
+pub use handle::{ComponentRef, Entity};
+pub use part::{Hosted, Part, Template, TypeKey};
+pub use query::Query;
+
+pub(crate) use handle::next_serial;
+pub(crate) use lifetime::{Identity, Piece};
+pub(crate) use part::Link;
+pub(crate) use roster::Member;
+pub(crate) use table::{Allocator, Record, Slot, Table};

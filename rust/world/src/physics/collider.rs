@@ -1,0 +1,160 @@
+//! The collider components.
+
+use glam::Vec2;
+use rapier2d::prelude as rapier;
+
+use super::shape::{check_chain, check_polygon};
+use crate::World;
+
+const SHORTEST: f32 = 0.001;
+const LONGEST: f32 = 1e6;
+
+component! {
+    /// The base of the shapes with which an entity collides.
+    ///
+    /// An entity can have several. Without a [KitRigidBody2D] they are static. Two colliders touch
+    /// when either one's mask holds the other's layer.
+    #[class("KitCollider2D", abstract_base(), repeatable(), on_change(World::collider_changed))]
+    pub struct Collider {
+        /// Where its centre is, relative to the entity.
+        #[field(range(-LONGEST, LONGEST), unit("px"))]
+        offset: Vec2 = Vec2::ZERO,
+        /// How far it is turned, relative to the entity.
+        #[field(angle())]
+        rotation: f32 = 0.0,
+        /// Reports what overlaps it, but stops nothing and weighs nothing.
+        sensor: bool = false,
+        /// Stops only what lands on its upper side, as a platform that is jumped through from below.
+        one_way: bool = false,
+        /// Turns it off.
+        disabled: bool = false,
+        /// Its share of the body's mass. With [member KitRigidBody2D.mass_from_density], a square
+        /// metre of it weighs this much.
+        #[field(group("Material"), range(0.0, 1e6), unit("kg/m²"))]
+        density: f32 = 1.0,
+        /// How much it resists sliding. A pair uses the geometric mean.
+        #[field(range(0.0, 100.0))]
+        friction: f32 = 0.5,
+        /// How much of the speed of an impact comes back as a bounce. A pair uses the larger one.
+        #[field(range(0.0, 1.0))]
+        restitution: f32 = 0.0,
+        /// Slower impacts do not bounce. A pair uses the smaller one.
+        #[field(at_least(0.0), unit("px/s"))]
+        restitution_threshold: f32 = 50.0,
+        /// The layers that it is in.
+        #[field(group("Collision"), layers())]
+        collision_layer: u32 = 1,
+        /// The layers that it touches.
+        #[field(layers())]
+        collision_mask: u32 = 1,
+    }
+}
+
+component! {
+    /// A rectangular collider.
+    #[class("KitBoxCollider2D")]
+    pub struct BoxCollider: Collider {
+        /// Its full width and height.
+        #[field(range(SHORTEST, LONGEST), unit("px"))]
+        size: Vec2 = Vec2::splat(20.0),
+    }
+}
+
+component! {
+    /// A round collider, the fastest kind. An uneven scale makes it an ellipse.
+    #[class("KitCircleCollider2D")]
+    pub struct CircleCollider: Collider {
+        /// Its radius.
+        #[field(range(SHORTEST, LONGEST), unit("px"))]
+        radius: f32 = 10.0,
+    }
+}
+
+component! {
+    /// An upright collider with round ends, the usual shape of a character.
+    #[class("KitCapsuleCollider2D")]
+    pub struct CapsuleCollider: Collider {
+        /// Half its width.
+        #[field(range(SHORTEST, LONGEST), unit("px"))]
+        radius: f32 = 10.0,
+        /// Its full height, the round ends included. It is never lower than it is wide.
+        #[field(range(SHORTEST, LONGEST), unit("px"))]
+        height: f32 = 30.0,
+    }
+}
+
+component! {
+    /// A solid collider with any outline, convex or not.
+    #[class("KitPolygonCollider2D")]
+    pub struct PolygonCollider: Collider {
+        /// Its corners, in either direction. The outline must enclose an area and not cross itself.
+        #[field(range(-LONGEST, LONGEST), shape(check_polygon))]
+        points: Vec<Vec2> = vec![Vec2::new(0.0, -10.0), Vec2::new(10.0, 10.0), Vec2::new(-10.0, 10.0)],
+    }
+}
+
+component! {
+    /// A line of joined segments with no thickness, for terrain and walls.
+    ///
+    /// It has no area, so it adds no mass. Two chains do not collide with each other.
+    #[class("KitChainCollider2D")]
+    pub struct ChainCollider: Collider {
+        /// The points that it runs through, at least two of them.
+        #[field(range(-LONGEST, LONGEST), shape(check_chain))]
+        points: Vec<Vec2> = vec![Vec2::new(-10.0, 0.0), Vec2::new(10.0, 0.0)],
+        /// Joins the last point to the first.
+        closed: bool = false,
+        /// Makes it the surface of solid ground, which lies to the right of the way from one point
+        /// to the next: below a chain that runs to the right, inside a clockwise loop. Bodies then
+        /// slide over its joints without a bump.
+        one_sided: bool = false,
+    }
+}
+
+impl Collider {
+    /// Passes on everything but the shape and the mass.
+    pub(super) fn configure(&self, collider: &mut rapier::Collider) {
+        use rapier::{
+            ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, InteractionGroups,
+        };
+
+        if collider.is_sensor() != self.sensor {
+            collider.set_sensor(self.sensor);
+            // Only a change of groups makes the broad phase look again at pairs that it left out.
+            collider.set_collision_groups(InteractionGroups::none());
+        }
+        collider.set_collision_groups(InteractionGroups::new(
+            rapier::Group::from_bits_retain(self.collision_layer),
+            rapier::Group::from_bits_retain(self.collision_mask),
+            rapier::InteractionTestMode::Or,
+        ));
+        collider.set_active_collision_types(match self.sensor {
+            true => ActiveCollisionTypes::all(),
+            false => ActiveCollisionTypes::all().difference(ActiveCollisionTypes::FIXED_FIXED),
+        });
+        collider.set_enabled(!self.disabled);
+        collider.set_friction(self.friction);
+        collider.set_friction_combine_rule(CoefficientCombineRule::GeometricMean);
+        collider.set_restitution(self.restitution);
+        collider.set_restitution_combine_rule(CoefficientCombineRule::Max);
+        // Always on, so that a listener coming or going cannot change the simulation.
+        collider.set_active_events(rapier::ActiveEvents::COLLISION_EVENTS);
+        // Rapier cannot reuse the contacts of a hooked pair, so only these two kinds are hooked.
+        let mut hooks = ActiveHooks::empty();
+        hooks.set(
+            ActiveHooks::MODIFY_SOLVER_CONTACTS,
+            self.restitution > 0.0 || self.one_way,
+        );
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, self.one_way);
+        collider.set_active_hooks(hooks);
+    }
+
+    /// The density with which it counts towards its body's mass.
+    pub(super) fn weight(&self) -> f32 {
+        if self.sensor || self.disabled {
+            0.0
+        } else {
+            self.density
+        }
+    }
+}

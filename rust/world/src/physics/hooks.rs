@@ -1,0 +1,219 @@
+//! What Ferrokit decides for Rapier during a step, and what it hears back.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::Vec2;
+use rapier2d::parry::query;
+use rapier2d::prelude::*;
+
+use crate::Phase;
+
+/// What a Rapier collider knows of its component. Hooks run on other threads, away from hecs.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag {
+    pub slot: u32,
+    pub serial: u64,
+    pub restitution_threshold: f32,
+    pub one_way: bool,
+}
+
+impl Tag {
+    pub fn of(collider: &Collider) -> Self {
+        let threshold = f32::from_bits((collider.user_data >> 96) as u32);
+        Self {
+            slot: (collider.user_data >> 64) as u32,
+            serial: collider.user_data as u64,
+            restitution_threshold: threshold.abs(),
+            one_way: threshold.is_sign_negative(),
+        }
+    }
+
+    /// The threshold is never negative, so its sign bit carries `one_way`.
+    pub fn pack(self) -> u128 {
+        let threshold = self
+            .restitution_threshold
+            .copysign(if self.one_way { -1.0 } else { 1.0 });
+        u128::from(threshold.to_bits()) << 96
+            | u128::from(self.slot) << 64
+            | u128::from(self.serial)
+    }
+}
+
+/// How far a contact's normal may lean from a one-way collider's up and still hold.
+const ONE_WAY_ANGLE: f32 = 1.0;
+
+/// One-way platforms and the restitution threshold.
+pub(super) struct Rules {
+    /// In px/s: what rises faster than this against a one-way collider is on its way through.
+    pub rising_speed: f32,
+}
+
+impl PhysicsHooks for Rules {
+    // Rapier's sweep of a fast body asks only this hook, and would stop it under a platform.
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        let rises_through = |platform: &Collider, other: &Collider| {
+            let point = other.translation();
+            let velocity = velocity_at(context.bodies, other, point)
+                - velocity_at(context.bodies, platform, point);
+            let top = platform.shape().compute_local_aabb().mins.y;
+            let underside = other
+                .shape()
+                .compute_aabb(&platform.position().inv_mul(other.position()))
+                .maxs
+                .y;
+            let margin = self.rising_speed / 30.0;
+            Tag::of(platform).one_way
+                && velocity.dot(platform.rotation() * Vec2::NEG_Y) > self.rising_speed
+                && underside > top + margin
+                && platform.shape().as_composite_shape().is_none()
+        };
+        let passes = rises_through(pair[0], pair[1]) || rises_through(pair[1], pair[0]);
+        (!passes).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let (bodies, colliders) = (context.bodies, context.colliders);
+        let [first, second] =
+            [context.collider1, context.collider2].map(|handle| &colliders[handle]);
+        if Tag::of(first).one_way {
+            context.update_as_oneway_platform(Vec2::NEG_Y, ONE_WAY_ANGLE);
+        } else if Tag::of(second).one_way {
+            let down = first.rotation().inverse() * (second.rotation() * Vec2::Y);
+            context.update_as_oneway_platform(down, ONE_WAY_ANGLE);
+        }
+
+        let Some(manifold) = context.rigid_mut() else {
+            return;
+        };
+        let threshold = Tag::of(first)
+            .restitution_threshold
+            .min(Tag::of(second).restitution_threshold);
+        let approach = |contact: &SolverContact| {
+            let point = contact.anchor1;
+            (velocity_at(bodies, first, point) - velocity_at(bodies, second, point))
+                .dot(*manifold.normal)
+        };
+        if manifold
+            .solver_contacts
+            .iter()
+            .all(|contact| approach(contact) < threshold)
+        {
+            *manifold.restitution = 0.0;
+        }
+    }
+}
+
+fn velocity_at(bodies: &RigidBodySet, collider: &Collider, point: Vec2) -> Vec2 {
+    collider
+        .parent()
+        .map_or(Vec2::ZERO, |body| bodies[body].velocity_at_point(point))
+}
+
+/// A collision event as Rapier gave it. The normal points from the second collider to the first.
+pub(super) struct Report {
+    pub phase: Phase,
+    pub tags: [Tag; 2],
+    pub point: Vec2,
+    pub normal: Vec2,
+    pub relative_velocity: Vec2,
+}
+
+/// Collects the events of one step.
+#[derive(Default)]
+pub(super) struct Recorder(Mutex<Vec<Report>>);
+
+impl Recorder {
+    pub fn into_reports(self) -> Vec<Report> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl EventHandler for Recorder {
+    fn handle_collision_event(
+        &self,
+        bodies: &RigidBodySet,
+        colliders: &ColliderSet,
+        event: CollisionEvent,
+        pair: Option<&ContactPair>,
+    ) {
+        // A removed collider's contacts were ended when it went.
+        let (Some(first), Some(second)) = (
+            colliders.get(event.collider1()),
+            colliders.get(event.collider2()),
+        ) else {
+            return;
+        };
+        let tags = [Tag::of(first), Tag::of(second)];
+        let (point, normal, relative_velocity) = Default::default();
+        let mut report = Report {
+            phase: Phase::Ended,
+            tags,
+            point,
+            normal,
+            relative_velocity,
+        };
+        if event.started() {
+            let (point, normal) = meeting_place(bodies, first, second, pair);
+            let relative_velocity =
+                velocity_at(bodies, first, point) - velocity_at(bodies, second, point);
+            report = Report {
+                phase: Phase::Started,
+                tags,
+                point,
+                normal,
+                relative_velocity,
+            };
+        }
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(report);
+    }
+
+    fn handle_contact_force_event(
+        &self,
+        _: f32,
+        _: &RigidBodySet,
+        _: &ColliderSet,
+        _: &ContactPair,
+        _: f32,
+    ) {
+    }
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
+}
+
+fn meeting_place(
+    bodies: &RigidBodySet,
+    first: &Collider,
+    second: &Collider,
+    pair: Option<&ContactPair>,
+) -> (Vec2, Vec2) {
+    let manifolds = pair.map_or(&[][..], ContactPair::manifolds);
+    if let Some(manifold) = manifolds
+        .iter()
+        .find(|it| !it.data.solver_contacts.is_empty())
+    {
+        let contacts = &manifold.data.solver_contacts;
+        let ends = contacts
+            .iter()
+            .map(|it| manifold.data.solver_contact_world_points(it, bodies));
+        let sum: Vec2 = ends.map(|(on_first, on_second)| on_first + on_second).sum();
+        return (sum / (2 * contacts.len()) as f32, -manifold.data.normal);
+    }
+    // Sensors have no manifold.
+    match query::contact(
+        first.position(),
+        first.shape(),
+        second.position(),
+        second.shape(),
+        f32::MAX,
+    ) {
+        Ok(Some(contact)) => (contact.point1.midpoint(contact.point2), contact.normal2),
+        _ => (
+            first.translation(),
+            (first.translation() - second.translation()).normalize_or_zero(),
+        ),
+    }
+}

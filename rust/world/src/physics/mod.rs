@@ -1,0 +1,118 @@
+//! Rigid bodies and colliders, kept in step with Rapier.
+//!
+//! The components hold the truth. A write is passed on to Rapier at once, and a step copies back
+//! the bodies that were awake, so sleeping ones cost nothing.
+
+mod body;
+mod collider;
+mod debug;
+mod hooks;
+mod link;
+mod shape;
+mod step;
+mod threads;
+
+use rapier2d::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use body::{BodyType, RigidBody};
+pub use collider::{
+    BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
+};
+pub use debug::DebugLine;
+pub use threads::join_threads;
+
+pub(crate) use hooks::Tag;
+pub(crate) use link::{BodyLink, is_solid};
+pub(crate) use shape::build_shape;
+
+use crate::Entity;
+use crate::cast::SlotIndex;
+use crate::entity::Link;
+
+/// All of the physics that a snapshot keeps.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub islands: IslandManager,
+    pub broad_phase: BroadPhaseBvh,
+    pub narrow_phase: NarrowPhase,
+    pub bodies: RigidBodySet,
+    pub colliders: ColliderSet,
+    pub joints: ImpulseJointSet,
+    /// The bodies that were awake after the last step.
+    awake: Vec<RigidBodyHandle>,
+    /// The bodies with a force that lasts until the end of the next step.
+    forced: Vec<RigidBodyHandle>,
+    /// The kinematic entities whose body has yet to slide to their transform.
+    sliding: Vec<Entity>,
+    /// Whether Rapier has removals to digest, even if no body is left.
+    has_removals: bool,
+    /// How many steps have run.
+    steps: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Physics {
+    pub state: State,
+    /// The entities whose colliders are not where the broad phase has them.
+    pub stale: SlotIndex,
+    /// 0 picks a number for each step.
+    threads: usize,
+    pipeline: PhysicsPipeline,
+    ccd: CCDSolver,
+    // Rapier asks for these two, which stay empty.
+    multibodies: MultibodyJointSet,
+    soft_bodies: SoftBodySet,
+}
+
+impl Physics {
+    /// Takes a component's collider or joint out of Rapier.
+    pub fn unlink(&mut self, link: Link) {
+        let State {
+            islands,
+            bodies,
+            colliders,
+            joints,
+            ..
+        } = &mut self.state;
+        match link {
+            Link::None => {}
+            Link::Collider(handle) => {
+                colliders.remove(handle, islands, bodies, &mut self.soft_bodies, true);
+                self.state.has_removals = true;
+            }
+            Link::Joint(handle) => drop(joints.remove(handle, true)),
+        }
+    }
+
+    fn remove_body(&mut self, handle: RigidBodyHandle) {
+        let State {
+            islands,
+            bodies,
+            colliders,
+            joints,
+            ..
+        } = &mut self.state;
+        let (multibodies, soft_bodies) = (&mut self.multibodies, &mut self.soft_bodies);
+        bodies.remove(
+            handle,
+            islands,
+            colliders,
+            joints,
+            multibodies,
+            soft_bodies,
+            true,
+        );
+        self.state.has_removals = true;
+    }
+
+    /// Goes on from a saved state, with none of the caches that Rapier built for the old one.
+    pub fn restore(&mut self, state: State, stale: &[u32]) {
+        *self = Self {
+            state,
+            threads: self.threads,
+            ..Self::default()
+        };
+        stale.iter().for_each(|slot| self.stale.touch(*slot));
+    }
+}

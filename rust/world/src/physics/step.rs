@@ -1,0 +1,211 @@
+//! One step of Rapier, and the copying back.
+
+use rapier2d::prelude::{EventHandler, IntegrationParameters};
+
+use super::hooks::{Recorder, Report, Rules};
+use super::{Physics, RigidBody, State, Tag, threads};
+use crate::{ComponentRef, Contact, Event, Result, Settings, Transform, World};
+
+/// A kinematic body on its way to where its transform was put.
+struct Slide {
+    slot: u32,
+    /// Where it ends up: there, and on by its own velocity.
+    end: Transform,
+    own: RigidBody,
+}
+
+impl World {
+    /// Sets how many threads physics uses. 0, the default, picks a number for each step.
+    pub fn set_threads(&mut self, threads: i64) -> Result<()> {
+        crate::declare::Rules::NONE
+            .range(0.0, 64.0)
+            .check("threads", &threads)?;
+        self.physics.threads = threads as usize;
+        Ok(())
+    }
+
+    /// How many bodies the last step simulated.
+    pub fn awake_count(&self) -> usize {
+        self.physics.state.awake.len()
+    }
+
+    pub(crate) fn step_physics(&mut self, delta: f32, listening: bool) {
+        let state = &mut self.physics.state;
+        if !std::mem::take(&mut state.has_removals) && state.bodies.is_empty() {
+            return;
+        }
+        let slides = self.start_slides(delta);
+        let recorder = Recorder::default();
+        self.physics.step(
+            &self.settings,
+            delta,
+            if listening { &recorder } else { &() },
+        );
+        self.physics.stale.clear();
+        self.copy_back();
+        self.end_slides(slides);
+        self.queue_events(recorder.into_reports());
+    }
+
+    fn start_slides(&mut self, delta: f32) -> Vec<Slide> {
+        let mut slides = Vec::new();
+        for entity in std::mem::take(&mut self.physics.state.sliding) {
+            let Some(link) = self
+                .table
+                .record(entity)
+                .ok()
+                .and_then(|record| record.body)
+            else {
+                continue;
+            };
+            if !link.is_sliding {
+                continue;
+            }
+            self.table.at_mut(entity.slot).body = Some(link.at_rest());
+            let own = self.body_settings(entity.slot);
+            let mut end = self.table.placements[entity.slot()].transform;
+            end.position += own.linear_velocity * delta;
+            end.rotation += own.angular_velocity * delta;
+
+            let body = &mut self.physics.state.bodies[link.handle];
+            let pose = end.pose();
+            body.set_linvel(
+                (pose * body.local_center_of_mass() - body.center_of_mass()) / delta,
+                true,
+            );
+            body.set_angvel(
+                (pose.rotation * body.rotation().inverse()).angle() / delta,
+                true,
+            );
+            slides.push(Slide {
+                slot: entity.slot,
+                end,
+                own,
+            });
+        }
+        slides
+    }
+
+    fn end_slides(&mut self, slides: Vec<Slide>) {
+        for Slide { slot, end, own } in slides {
+            *self.table.placements[slot as usize].during(self.frame.tick) = end;
+            let handle = self.body_link(slot).handle;
+            let body = &mut self.physics.state.bodies[handle];
+            body.set_linvel(own.linear_velocity, false);
+            body.set_angvel(own.angular_velocity, false);
+            self.snap_body(slot);
+            self.copy_motion(slot);
+        }
+    }
+
+    fn copy_back(&mut self) {
+        let State {
+            islands,
+            bodies,
+            awake,
+            ..
+        } = &mut self.physics.state;
+        awake.retain(|handle| bodies.get(*handle).is_some_and(|body| body.is_sleeping()));
+        let fallen_asleep = awake.len();
+        awake.extend(islands.active_bodies());
+        if !awake.is_empty() {
+            self.frame.mark_changed();
+        }
+
+        let mut components = self.ecs.view_mut::<&mut RigidBody>();
+        for handle in awake.iter() {
+            let body = &bodies[*handle];
+            let slot = body.user_data as u32;
+            if let Some(component) = components.get_mut(self.table.at(slot).row) {
+                component.copy_motion(body);
+            }
+            let transform = self.table.placements[slot as usize].during(self.frame.tick);
+            transform.position = body.translation();
+            // A body that does not turn keeps the very angle that it was given.
+            if body.angvel() != 0.0 || !body.is_rotation_locked() && body.is_dynamic() {
+                transform.rotation = body.rotation().angle();
+            }
+        }
+        awake.drain(..fallen_asleep);
+    }
+
+    fn queue_events(&mut self, reports: Vec<Report>) {
+        let component = |tag: Tag| ComponentRef {
+            entity: self.table.entity(tag.slot),
+            serial: tag.serial,
+        };
+        let mut events: Vec<Event> = reports
+            .into_iter()
+            .map(
+                |Report {
+                     phase,
+                     tags,
+                     point,
+                     normal,
+                     relative_velocity,
+                 }| {
+                    let [collider, other] = tags.map(component);
+                    Event {
+                        phase,
+                        contact: Contact {
+                            collider,
+                            other,
+                            point,
+                            normal,
+                            relative_velocity,
+                        },
+                    }
+                },
+            )
+            .collect();
+        // Threads report in any order. The sort is stable, so a pair's own events keep theirs.
+        events.sort_by_cached_key(|Event { contact, .. }| {
+            let (a, b) = (
+                self.table.rank(contact.collider),
+                self.table.rank(contact.other),
+            );
+            (a.max(b), a.min(b))
+        });
+        self.contacts.pending.extend(events);
+    }
+}
+
+impl Physics {
+    fn step(&mut self, settings: &Settings, delta: f32, events: &dyn EventHandler) {
+        let parameters = IntegrationParameters {
+            dt: delta,
+            length_unit: settings.pixels_per_meter,
+            num_solver_iterations: settings.solver_iterations as usize,
+            ..IntegrationParameters::default()
+        };
+        let state = &mut self.state;
+        let busy = state.awake.len().max(self.stale.members().len());
+        self.pipeline
+            .set_thread_pool(threads::pool(self.threads, busy));
+        self.pipeline.step(
+            settings.gravity,
+            &parameters,
+            &mut state.islands,
+            &mut state.broad_phase,
+            &mut state.narrow_phase,
+            &mut state.bodies,
+            &mut state.colliders,
+            &mut state.joints,
+            &mut self.multibodies,
+            &mut self.soft_bodies,
+            &mut self.ccd,
+            &Rules {
+                rising_speed: settings.pixels_per_meter,
+            },
+            events,
+        );
+        self.pipeline.clear_thread_pool();
+        state.steps += 1;
+        for handle in state.forced.drain(..) {
+            if let Some(body) = state.bodies.get_mut(handle) {
+                body.reset_forces(false);
+                body.reset_torques(false);
+            }
+        }
+    }
+}

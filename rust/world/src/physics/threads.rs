@@ -1,0 +1,66 @@
+//! The threads that Rapier steps on, shared by all worlds.
+
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// With fewer bodies to a thread, the threads wait for each other longer than they work.
+const BODIES_PER_THREAD: usize = 256;
+
+/// The most that a world picks by itself. The game needs cores too.
+const MOST_AUTOMATIC: usize = 8;
+
+#[derive(Default)]
+struct Pools {
+    pools: Vec<Arc<ThreadPool>>,
+    workers: Vec<JoinHandle<()>>,
+}
+
+static POOLS: Mutex<Option<Pools>> = Mutex::new(None);
+
+/// A pool of `threads`, or for 0 one that suits this many bodies.
+///
+/// Gives `None`, which means rayon's global pool, when the system refuses to start threads.
+pub(super) fn pool(threads: usize, bodies: usize) -> Option<Arc<ThreadPool>> {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    let threads = match threads {
+        // Powers of two keep the number of pools small.
+        0 => (1
+            << (bodies / BODIES_PER_THREAD)
+                .clamp(1, MOST_AUTOMATIC)
+                .ilog2())
+        .min(*CORES),
+        threads => threads,
+    };
+    let mut guard = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let Pools { pools, workers } = guard.get_or_insert_default();
+    if let Some(pool) = pools
+        .iter()
+        .find(|pool| pool.current_num_threads() == threads)
+    {
+        return Some(pool.clone());
+    }
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .spawn_handler(|worker| {
+            let builder = thread::Builder::new().name("ferrokit-physics".to_owned());
+            workers.push(builder.spawn(|| worker.run())?);
+            Ok(())
+        });
+    pools.push(Arc::new(builder.build().ok()?));
+    pools.last().cloned()
+}
+
+/// Ends the physics threads and waits for them. Call it before unloading the library, while no
+/// world is stepping.
+pub fn join_threads() {
+    let pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner).take();
+    if let Some(Pools { pools, workers }) = pools {
+        drop(pools);
+        // A worker only panics when rayon has already aborted.
+        workers.into_iter().for_each(|worker| drop(worker.join()));
+    }
+}

@@ -1,0 +1,335 @@
+//! Scripts written in Rust.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{PoisonError, RwLock};
+
+use glam::Vec2;
+
+use crate::entity::Member;
+use crate::{
+    Class, Component, ComponentRef, Contact, Entity, Error, Phase, Result, Transform, TypeKey,
+    World,
+};
+
+component! {
+    /// The base of the scripts that a game writes in Rust.
+    #[class("KitNativeScript", abstract_base())]
+    pub struct Script {
+        /// Whether the script runs. A panic or an error in it turns this off.
+        enabled: bool = true,
+        /// Whether `on_create` has run.
+        #[field(internal())]
+        created: bool = false,
+    }
+}
+
+/// A component with code, which runs on the main thread at the start of each step.
+///
+/// Declare it with [`component!`](crate::component) as `struct Name: Script`, and register it with
+/// [`register_script`](crate::declare::register_script). Its fields are then properties in Godot,
+/// and part of snapshots. A callback that panics or gives an error disables this one script.
+#[allow(unused_variables)]
+pub trait NativeScript: Component + std::ops::DerefMut<Target = Script> {
+    /// Runs once, just before the first update.
+    fn on_create(&mut self, context: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs once a step, before physics.
+    fn on_update(&mut self, context: &mut Context, delta: f32) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs once when a created script, or its entity, is removed. Its components can still be read.
+    fn on_destroy(&mut self, context: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs when its entity begins to touch something.
+    fn on_collision_started(&mut self, context: &mut Context, contact: &Contact) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs when such a contact is over.
+    fn on_collision_ended(&mut self, context: &mut Context, contact: &Contact) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The player's input, as the host sees it.
+pub trait Input {
+    /// How far an action of the input map is pressed, from 0 to 1.
+    fn action_strength(&self, action: &str) -> f32;
+
+    /// Whether an action was pressed since the last tick.
+    fn is_action_just_pressed(&self, action: &str) -> bool;
+
+    /// Whether the key is down that bears this letter or digit on a US keyboard.
+    fn is_key_pressed(&self, key: char) -> bool;
+
+    /// Where the mouse is, in the world's coordinates.
+    fn mouse_position(&self) -> Vec2;
+
+    /// Whether an action is pressed.
+    fn is_action_pressed(&self, action: &str) -> bool {
+        self.action_strength(action) > 0.0
+    }
+}
+
+struct NoInput;
+
+impl Input for NoInput {
+    fn action_strength(&self, _: &str) -> f32 {
+        0.0
+    }
+
+    fn is_action_just_pressed(&self, _: &str) -> bool {
+        false
+    }
+
+    fn is_key_pressed(&self, _: char) -> bool {
+        false
+    }
+
+    fn mouse_position(&self) -> Vec2 {
+        Vec2::ZERO
+    }
+}
+
+/// What a running script can reach.
+///
+/// The script itself is lent to its callback as `self`. Seen through the world meanwhile, it has
+/// its default values, and writes to it there are lost.
+pub struct Context<'a> {
+    /// The whole world, for other entities, casts and spawning.
+    pub world: &'a mut World,
+    /// The entity that the script belongs to.
+    pub entity: Entity,
+}
+
+impl Context<'_> {
+    /// The entity's transform.
+    #[inline]
+    pub fn transform(&self) -> Transform {
+        self.world.table.placements[self.entity.slot()].transform
+    }
+
+    /// Changes the entity's transform.
+    #[inline]
+    pub fn edit_transform(&mut self, change: impl FnOnce(&mut Transform)) -> Result<()> {
+        let mut transform = self.transform();
+        change(&mut transform);
+        self.world.set_transform(self.entity, transform)
+    }
+
+    /// A copy of the entity's `T`.
+    pub fn get<T: Component>(&self) -> Result<T> {
+        self.world.get(self.entity)
+    }
+
+    /// Changes the entity's `T`.
+    pub fn edit<T: Component, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+        self.world.edit(self.entity, change)
+    }
+
+    /// The player's input.
+    pub fn input(&self) -> &dyn Input {
+        self.world.scripts.input.as_deref().unwrap_or(&NoInput)
+    }
+
+    /// Despawns the entity once the scripts have run.
+    pub fn despawn(&mut self) {
+        self.world.doomed.push_back(self.entity.transform());
+    }
+}
+
+/// Why a script was disabled.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ScriptFailure {
+    /// The script's class.
+    pub class: &'static str,
+    /// The callback that failed.
+    pub callback: &'static str,
+    /// The panic's or the error's message.
+    pub message: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Scripts {
+    input: Option<Box<dyn Input>>,
+    failures: Vec<ScriptFailure>,
+    running: bool,
+    members: Vec<Member>,
+}
+
+impl Scripts {
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Callback {
+    Update(f32),
+    Destroy,
+    Collision(Phase, Contact),
+}
+
+/// Runs one callback of one script type on some entities.
+type Runner = fn(&mut World, &[Member], Callback);
+
+static RUNNERS: RwLock<Vec<(&'static Class, Runner)>> = RwLock::new(Vec::new());
+
+pub(crate) fn enlist<T: NativeScript>() {
+    let mut runners = RUNNERS.write().unwrap_or_else(PoisonError::into_inner);
+    if runners.iter().all(|(class, _)| *class != T::class()) {
+        runners.push((T::class(), run::<T>));
+    }
+}
+
+fn runner(index: usize) -> Option<(&'static Class, Runner)> {
+    RUNNERS
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(index)
+        .copied()
+}
+
+fn run<T: NativeScript>(world: &mut World, members: &[Member], callback: Callback) {
+    world.scripts.running = true;
+    for member in members {
+        let Ok(stored) = world.ecs.query_one_mut::<&mut T>(member.row) else {
+            continue;
+        };
+        if !stored.enabled && !matches!(callback, Callback::Destroy) {
+            continue;
+        }
+        let mut script = std::mem::take(stored);
+        let mut context = Context {
+            entity: world.table.entity(member.slot),
+            world,
+        };
+        let mut name = "on_create";
+        let call = AssertUnwindSafe(|| call(&mut script, &mut context, callback, &mut name));
+        let failure = match catch_unwind(call) {
+            Ok(result) => result.err().as_ref().map(Error::to_string),
+            Err(payload) => Some(panic_message(&*payload)),
+        };
+        if let Some(message) = failure {
+            script.enabled = false;
+            let failure = ScriptFailure {
+                class: T::class().name,
+                callback: name,
+                message,
+            };
+            world.scripts.failures.push(failure);
+        }
+        *world
+            .ecs
+            .query_one_mut::<&mut T>(member.row)
+            .expect("removals wait for scripts") = script;
+    }
+    world.scripts.running = false;
+}
+
+/// Leaves the name of the callback that it reached in `name`.
+#[inline]
+fn call<T: NativeScript>(
+    script: &mut T,
+    context: &mut Context,
+    callback: Callback,
+    name: &mut &'static str,
+) -> Result<()> {
+    if !script.created {
+        if matches!(callback, Callback::Destroy) {
+            return Ok(());
+        }
+        script.created = true;
+        script.on_create(context)?;
+    }
+    match callback {
+        Callback::Update(delta) => {
+            *name = "on_update";
+            script.on_update(context, delta)
+        }
+        Callback::Destroy => {
+            *name = "on_destroy";
+            script.on_destroy(context)
+        }
+        Callback::Collision(Phase::Started, contact) => {
+            *name = "on_collision_started";
+            script.on_collision_started(context, &contact)
+        }
+        Callback::Collision(Phase::Ended, contact) => {
+            *name = "on_collision_ended";
+            script.on_collision_ended(context, &contact)
+        }
+    }
+}
+
+#[cold]
+fn panic_message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(payload.downcast_ref::<&str>().copied());
+    format!("it panicked: {}", text.unwrap_or("no message"))
+}
+
+impl World {
+    /// Gives native scripts their input.
+    pub fn set_input(&mut self, input: impl Input + 'static) {
+        self.scripts.input = Some(Box::new(input));
+    }
+
+    /// Updates the native scripts, type by type, each in spawn order.
+    pub fn run_scripts(&mut self, delta: f32) -> Result<()> {
+        self.check_step(delta)?;
+        let mut members = std::mem::take(&mut self.scripts.members);
+        for (class, run) in (0..).map_while(runner) {
+            members.clear();
+            members.extend(self.table.members(class.key()));
+            run(self, &members, Callback::Update(delta));
+        }
+        self.scripts.members = members;
+        Ok(())
+    }
+
+    /// The scripts that were disabled since this was last asked.
+    pub fn take_script_failures(&mut self) -> Vec<ScriptFailure> {
+        std::mem::take(&mut self.scripts.failures)
+    }
+
+    pub(crate) fn has_scripts(&self) -> bool {
+        self.count(TypeKey::of::<Script>()) > 0
+    }
+
+    /// Runs `on_destroy` for a component, or for all of its entity if it is a transform.
+    pub(crate) fn destroy_scripts(&mut self, leaving: ComponentRef) {
+        let only = self.part(leaving).ok().flatten().map(crate::Part::class);
+        self.call_scripts(leaving.entity, Callback::Destroy, |class| {
+            only.is_none_or(|it| it == Some(class))
+        });
+    }
+
+    pub(crate) fn tell_scripts(&mut self, phase: Phase, contact: Contact) {
+        self.call_scripts(
+            contact.collider.entity,
+            Callback::Collision(phase, contact),
+            |_| true,
+        );
+    }
+
+    fn call_scripts(
+        &mut self,
+        entity: Entity,
+        callback: Callback,
+        wanted: impl Fn(&'static Class) -> bool,
+    ) {
+        if self.table.has(entity.slot, TypeKey::of::<Script>()) {
+            let member = self.table.member(entity.slot);
+            for (_, run) in (0..).map_while(runner).filter(|(class, _)| wanted(class)) {
+                run(self, &[member], callback);
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! A world's whole state, for rollback and replays.
+
+mod bytes;
+mod checksum;
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+pub use bytes::{Decoder, Encoder};
+
+use crate::contact::Contacts;
+use crate::entity::{Allocator, Identity, Link, Piece};
+use crate::physics;
+use crate::{ComponentRef, Error, Hosted, Result, Settings, Template, Transform, TypeKey, World};
+
+/// Everything that decides what a world does next, contacts and sleep timers included.
+///
+/// It holds the host's objects but not their contents. It is tied to this version of Ferrokit, so
+/// it is no format for saves.
+#[derive(Clone)]
+pub struct Snapshot {
+    state: State,
+    /// In spawn order.
+    entities: Vec<SavedEntity>,
+    /// The parts of all entities, one after the other.
+    parts: Vec<SavedPart>,
+}
+
+/// The share of a snapshot that holds no components.
+#[derive(Clone, Serialize, Deserialize)]
+struct State {
+    settings: Settings,
+    allocator: Allocator,
+    physics: physics::State,
+    stale: Vec<u32>,
+    contacts: Contacts,
+    overlaps: Vec<(ComponentRef, ComponentRef)>,
+    doomed: VecDeque<ComponentRef>,
+}
+
+#[derive(Clone)]
+struct SavedEntity {
+    identity: Identity,
+    transform: Transform,
+    part_count: usize,
+}
+
+#[derive(Clone)]
+struct SavedPart {
+    component: ComponentRef,
+    link: Link,
+    template: Template,
+}
+
+impl Snapshot {
+    /// How many entities it holds.
+    pub fn entity_count(&self) -> usize {
+        self.entities.len()
+    }
+
+    /// The host's components in it.
+    pub fn hosted(&self) -> impl Iterator<Item = (ComponentRef, &Hosted)> {
+        self.parts.iter().filter_map(|part| match &part.template {
+            Template::Hosted(hosted) => Some((part.component, hosted)),
+            Template::Native(_) => None,
+        })
+    }
+}
+
+impl World {
+    /// Copies the world's state.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        if self.scripts.is_running() {
+            return Err(Error::Stepping);
+        }
+        let mut entities = Vec::with_capacity(self.entity_count());
+        let mut parts = Vec::with_capacity(self.entity_count() * 3);
+        for entity in self.entities(TypeKey::ANY) {
+            let record = self.table.at(entity.slot);
+            let (sequence, uuid, body) = (record.sequence, record.uuid, record.body);
+            entities.push(SavedEntity {
+                identity: Identity {
+                    entity,
+                    sequence,
+                    uuid,
+                    name: record.name.clone(),
+                    body,
+                },
+                transform: self.table.placements[entity.slot()].transform,
+                part_count: record.parts.len(),
+            });
+            for (component, part) in self.parts(entity)? {
+                let template = match part.hosted() {
+                    Some(hosted) => Template::Hosted(hosted.clone()),
+                    None => Template::Native(self.read(component)?.boxed()),
+                };
+                parts.push(SavedPart {
+                    component,
+                    link: part.link,
+                    template,
+                });
+            }
+        }
+        let state = State {
+            settings: self.settings,
+            allocator: self.table.allocator.clone(),
+            physics: self.physics.state.clone(),
+            stale: self.physics.stale.members().to_vec(),
+            contacts: self.contacts.clone(),
+            overlaps: self.crowd.overlaps.clone(),
+            doomed: self.doomed.clone(),
+        };
+        Ok(Snapshot {
+            state,
+            entities,
+            parts,
+        })
+    }
+
+    /// Goes back to a snapshot. No script runs, and no event is given.
+    ///
+    /// Handles work again for the entities and components that the snapshot holds, and for no others.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.restore_with(snapshot, |_, hosted| hosted.clone())
+    }
+
+    /// Like [`restore`](Self::restore), with `adopt` choosing the object of each hosted component.
+    pub fn restore_with(
+        &mut self,
+        snapshot: &Snapshot,
+        mut adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
+    ) -> Result<()> {
+        if self.scripts.is_running() {
+            return Err(Error::Stepping);
+        }
+        let State {
+            settings,
+            allocator,
+            physics,
+            stale,
+            contacts,
+            overlaps,
+            doomed,
+        } = snapshot.state.clone();
+        self.settings = settings;
+        self.table.reset(allocator);
+        self.physics.restore(physics, &stale);
+        self.contacts.restore(contacts);
+        self.crowd.overlaps = overlaps;
+        self.crowd.is_indexed = false;
+        self.doomed = doomed;
+        self.animated = true;
+        self.frame.mark_changed();
+
+        self.ecs.clear();
+        let adopted: Vec<_> = snapshot
+            .hosted()
+            .map(|(it, hosted)| Template::Hosted(adopt(it, hosted)))
+            .collect();
+        let mut adopted = adopted.iter();
+        let mut pieces = snapshot.parts.iter().map(
+            |SavedPart {
+                 component,
+                 link,
+                 template,
+             }| {
+                let is_hosted = matches!(template, Template::Hosted(_));
+                let template = is_hosted
+                    .then(|| adopted.next())
+                    .flatten()
+                    .unwrap_or(template);
+                Piece {
+                    serial: component.serial,
+                    link: *link,
+                    template,
+                }
+            },
+        );
+        for saved in &snapshot.entities {
+            self.assemble(
+                saved.identity.clone(),
+                saved.transform,
+                pieces.by_ref().take(saved.part_count),
+            );
+        }
+        Ok(())
+    }
+}
