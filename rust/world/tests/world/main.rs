@@ -1,0 +1,5 @@
+//! The world's tests: one binary, to link once, with a module for each topic.
+
+mod support;
+
+mod bodies;
