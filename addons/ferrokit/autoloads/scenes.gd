@@ -1,1 +1,2 @@
-extends Node
+extends KitScenes
+## The Scenes autoload: threaded loading and scene changes.

@@ -1,0 +1,233 @@
+//! The requests to Godot's threaded loader: shared between tasks, and always collected.
+//!
+//! Godot cannot cancel a request and keeps its resource until it is collected. It also merges all
+//! requests for one path, whatever their options, so those that cannot be shared take turns.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::{Rc, Weak};
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use godot::classes::ResourceLoader;
+use godot::classes::resource_loader::{CacheMode, ThreadLoadStatus};
+use godot::prelude::*;
+
+use super::failure::Failure;
+use super::source::Source;
+use crate::runtime::exit::{self, ExitStage};
+use crate::runtime::frame;
+
+/// Godot reports a load as done just before its thread lets go of the request, and leaks a request
+/// that is collected in between. So each is made twice: one claim gives the result at once, and the
+/// other is kept for this long.
+const GRACE: Duration = Duration::from_millis(50);
+
+/// Godot's progress can reach 1 long before the end, as it does not count a scene's nodes.
+const UNFINISHED_PROGRESS: f64 = 0.99;
+
+type Outcome = Result<Gd<Resource>, Failure>;
+
+#[derive(Default)]
+struct Requests {
+    /// The requests that a new load of the same path joins.
+    shared: HashMap<String, Weak<Request>>,
+    /// How many calls of `load_threaded_get` Godot is owed for each path.
+    claims: HashMap<String, u8>,
+    /// The serial numbers of the requests that have no outcome yet.
+    unfinished: BTreeSet<u64>,
+    made: u64,
+}
+
+thread_local! {
+    static REQUESTS: RefCell<Requests> = {
+        exit::at_exit(ExitStage::BeforeTreeExits, collect_all);
+        RefCell::default()
+    };
+}
+
+struct Request {
+    source: Source,
+    progress: Cell<f64>,
+    outcome: OnceCell<Outcome>,
+}
+
+/// One task's interest in a file. Dropping it gives the load up.
+pub(super) struct Load {
+    source: Source,
+    request: Result<Rc<Request>, Failure>,
+}
+
+impl Load {
+    /// The thread starts at the end of the frame, if the load is still wanted by then.
+    pub fn start(source: Source) -> Self {
+        let request = source.check_file().map(|()| join_or_make(&source));
+        Self { source, request }
+    }
+
+    /// From 0 to 1, and never less than before.
+    pub fn progress(&self) -> f64 {
+        let request = self.request.as_ref();
+        request.map_or(0.0, |request| request.progress.get())
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        let outcome = match &self.request {
+            Ok(request) => request.outcome.get()?.clone(),
+            Err(failure) => Err(failure.clone()),
+        };
+        Some(outcome.and_then(|resource| self.source.check_type(resource)))
+    }
+}
+
+/// Gives a test of whether the requests made so far have ended.
+pub(super) fn watch_pending() -> impl Fn() -> bool {
+    let made = REQUESTS.with_borrow(|requests| requests.made);
+    move || REQUESTS.with_borrow(|requests| requests.unfinished.range(..=made).next().is_none())
+}
+
+fn join_or_make(source: &Source) -> Rc<Request> {
+    // The other cache modes ask for the file to be read anew.
+    let is_shared = source.options.cache_mode == CacheMode::REUSE;
+    REQUESTS.with_borrow_mut(|requests| {
+        let running = requests.shared.get(&source.path).and_then(Weak::upgrade);
+        let has_failed = |request: &Rc<Request>| matches!(request.outcome.get(), Some(Err(_)));
+        if let Some(request) = running.filter(|request| is_shared && !has_failed(request)) {
+            return request;
+        }
+        let request = Rc::new(Request {
+            source: source.clone(),
+            progress: Cell::new(0.0),
+            outcome: OnceCell::new(),
+        });
+        if is_shared {
+            let path = source.path.clone();
+            requests.shared.insert(path, Rc::downgrade(&request));
+        }
+        requests.made += 1;
+        requests.unfinished.insert(requests.made);
+        let mut driver = Driver {
+            request: request.clone(),
+            serial: requests.made,
+            stage: Stage::Queued,
+        };
+        frame::poll_each_frame(move || driver.poll());
+        request
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Queued,
+    Running,
+    /// Godot has reported the end. Its thread still gives the resource its path.
+    Ending,
+    Ended(Instant),
+}
+
+/// Takes one request through Godot's loader.
+struct Driver {
+    request: Rc<Request>,
+    serial: u64,
+    stage: Stage,
+}
+
+impl Driver {
+    fn poll(&mut self) -> Poll<()> {
+        let path = &self.request.source.path;
+        match self.stage {
+            Stage::Queued if Rc::strong_count(&self.request) == 1 => return self.retire(),
+            Stage::Queued => self.submit_if_free(),
+            Stage::Running => self.read_progress(),
+            Stage::Ending => {
+                let outcome = collect(path).ok_or_else(|| Failure::Broken(path.clone()));
+                if outcome.is_ok() {
+                    self.request.progress.set(1.0);
+                }
+                self.request.outcome.get_or_init(|| outcome);
+                REQUESTS.with_borrow_mut(|requests| requests.unfinished.remove(&self.serial));
+                self.stage = Stage::Ended(Instant::now());
+            }
+            Stage::Ended(since) if since.elapsed() < GRACE => {}
+            Stage::Ended(_) => {
+                collect(path);
+                return self.retire();
+            }
+        }
+        Poll::Pending
+    }
+
+    fn submit_if_free(&mut self) {
+        let Source { path, options } = &self.request.source;
+        if REQUESTS.with_borrow(|requests| requests.claims.contains_key(path)) {
+            return;
+        }
+        for _ in 0..2 {
+            // A refused request shows as an invalid one when it is polled.
+            ResourceLoader::singleton()
+                .load_threaded_request_ex(path)
+                .type_hint(options.engine_hint())
+                .use_sub_threads(options.use_sub_threads)
+                .cache_mode(options.cache_mode)
+                .done();
+        }
+        REQUESTS.with_borrow_mut(|requests| requests.claims.insert(path.clone(), 2));
+        self.stage = Stage::Running;
+    }
+
+    fn read_progress(&mut self) {
+        let reported = varray![0.0];
+        let status = ResourceLoader::singleton()
+            .load_threaded_get_status_ex(&self.request.source.path)
+            .progress(&reported)
+            .done();
+        if status == ThreadLoadStatus::IN_PROGRESS {
+            let reported = reported.at(0).try_to::<f64>().unwrap_or_default();
+            let raise = |old: f64| old.max(reported).min(UNFINISHED_PROGRESS);
+            self.request.progress.update(raise);
+        } else {
+            self.stage = Stage::Ending;
+        }
+    }
+
+    fn retire(&self) -> Poll<()> {
+        let path = &self.request.source.path;
+        let is_this = |shared: &Weak<Request>| shared.as_ptr() == Rc::as_ptr(&self.request);
+        REQUESTS.with_borrow_mut(|requests| {
+            requests.unfinished.remove(&self.serial);
+            if requests.shared.get(path).is_some_and(is_this) {
+                requests.shared.remove(path);
+            }
+        });
+        Poll::Ready(())
+    }
+}
+
+/// Gives up one claim. Blocks while the load is running.
+fn collect(path: &str) -> Option<Gd<Resource>> {
+    REQUESTS.with_borrow_mut(|requests| match requests.claims.get_mut(path) {
+        Some(claims @ 2..) => *claims -= 1,
+        _ => drop(requests.claims.remove(path)),
+    });
+    ResourceLoader::singleton().load_threaded_get(path)
+}
+
+/// Godot's own clean-up can hang on a running load, or pull the scripts from under it.
+fn collect_all() {
+    let paths_owed = |least| -> Vec<String> {
+        REQUESTS.with_borrow(|requests| {
+            let owed = requests.claims.iter().filter(|(_, owed)| **owed >= least);
+            owed.map(|(path, _)| path.clone()).collect()
+        })
+    };
+    for path in paths_owed(2) {
+        collect(&path);
+    }
+    let ended = paths_owed(1);
+    if !ended.is_empty() {
+        std::thread::sleep(GRACE);
+    }
+    for path in ended {
+        collect(&path);
+    }
+}

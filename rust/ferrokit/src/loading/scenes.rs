@@ -1,0 +1,219 @@
+//! The class behind the `Scenes` autoload.
+
+use godot::classes::resource_loader::CacheMode;
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+use godot::register::property::SimpleVar;
+
+use super::arguments::{self, Leftovers};
+use super::change::{self, Route, Screen};
+use super::source::{Options, Source};
+use super::task::{KitLoadTask, Task};
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+/// Loads resources on a thread and changes scenes. The `Scenes` autoload is one.
+///
+/// ```gdscript
+/// Scenes.arguments = {"door": "north"}
+/// Scenes.change_to("res://levels/cave.tscn")
+/// ```
+///
+/// All of it works while the tree is paused. A game has one current scene, so every instance shares
+/// the pending change and the arguments.
+#[derive(GodotClass)]
+#[class(init, base = Node)]
+pub struct KitScenes {
+    /// What one scene hands to the next. Set it when you ask for a change, and read it in the new
+    /// scene, from `_init` on. `reload` and loading screens pass it on; any other change empties
+    /// it, unless it was set or edited since the last one.
+    #[var(get, set, usage_flags = [NONE])]
+    arguments: PhantomVar<Arguments>,
+    base: Base<Node>,
+}
+
+/// A typed or untyped dictionary. godot-rust has no property type that takes both.
+#[derive(Clone, Debug, GodotConvert)]
+#[godot(transparent)]
+pub struct Arguments(pub AnyDictionary);
+
+impl SimpleVar for Arguments {}
+
+#[godot_api]
+impl KitScenes {
+    /// Loads a resource on a thread. Tasks for the same file share one load.
+    ///
+    /// With a `type_hint`, an engine class or a `class_name`, the task fails for a resource of
+    /// another type. `use_sub_threads` loads its parts on several threads, which is sooner done but
+    /// can slow the game. `cache_mode` is a `ResourceLoader.CacheMode`.
+    #[func]
+    pub fn load(
+        &self,
+        path: GString,
+        #[opt(default = "")] type_hint: GString,
+        #[opt(default = false)] use_sub_threads: bool,
+        #[opt(default = 1)] cache_mode: i64,
+    ) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.load", || {
+            let options = options(&type_hint, use_sub_threads, cache_mode)?;
+            Ok(Task::load(Source::new(&path, options)))
+        })
+    }
+
+    /// Loads an array of paths with one progress. The result is an array of the resources in the
+    /// same order. If any fails, the task does, and `message` has a line for each that did.
+    ///
+    /// The options are those of `load`.
+    #[func]
+    pub fn load_all(
+        &self,
+        paths: Variant,
+        #[opt(default = "")] type_hint: GString,
+        #[opt(default = false)] use_sub_threads: bool,
+        #[opt(default = 1)] cache_mode: i64,
+    ) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.load_all", || {
+            let options = options(&type_hint, use_sub_threads, cache_mode)?;
+            let source = |path| Source::new(path, options.clone());
+            Ok(Task::load_all(
+                strings(&paths)?.iter().map(source).collect(),
+            ))
+        })
+    }
+
+    /// Loads a scene on a thread and then makes it the current one. The old scene runs until then,
+    /// and stays if the load fails. The task ends when the new scene is ready.
+    ///
+    /// A later change cancels this one. Asking for the same change again gives the same task.
+    #[func]
+    pub fn change_to(&self, path: GString) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.change_to", || {
+            Ok(change(&path, None, Leftovers::Drop))
+        })
+    }
+
+    /// Changes to a loading screen, which loads the scene at `path` and changes to it.
+    ///
+    /// `cutscene` is a `PackedScene` that holds a `KitCutScene`, or its path. The task ends when the
+    /// scene at `path` is ready, or has failed to load.
+    #[func]
+    pub fn change_through(&self, cutscene: Variant, path: GString) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.change_through", || {
+            Ok(change(&path, Some(screen(&cutscene)?), Leftovers::Drop))
+        })
+    }
+
+    /// Starts the current scene afresh, with the same `arguments` unless you set others.
+    #[func]
+    pub fn reload(&self) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.reload", || {
+            let path = change::current_path().ok_or_else(|| {
+                Misuse::new(
+                    "there is no current scene that came from a file",
+                    "Call change_to with the path of a scene",
+                )
+            })?;
+            Ok(change(&GString::from(&path), None, Leftovers::Keep))
+        })
+    }
+
+    /// Quits the game once the pending loads and saves have ended. It keeps drawing until then, and
+    /// changes scenes no more.
+    #[func]
+    pub fn quit(&self, #[opt(default = 0)] exit_code: i64) {
+        let exit_code = require_main_thread().and_then(|()| {
+            i32::try_from(exit_code).map_err(|_| {
+                let cause = format!("the exit code {exit_code} is out of range");
+                Misuse::new(cause, "Use one from 0 to 125")
+            })
+        });
+        if let Some(exit_code) = exit_code.or_report("Scenes.quit") {
+            change::quit(exit_code);
+        }
+    }
+
+    /// Gives `arguments`.
+    #[func]
+    pub fn get_arguments(&self) -> Arguments {
+        let allowed = require_main_thread().or_report("Scenes.arguments");
+        let values = allowed.map(|()| arguments::get()).unwrap_or_default();
+        Arguments(values.upcast_any_dictionary())
+    }
+
+    /// Sets `arguments`.
+    #[func]
+    pub fn set_arguments(&self, arguments: Arguments) {
+        if require_main_thread()
+            .or_report("Scenes.arguments")
+            .is_some()
+        {
+            // A plain copy, since the sender's dictionary may be typed, constant or used again.
+            let mut values = VarDictionary::new();
+            for (key, value) in arguments.0.iter_shared() {
+                values.set(&key, &value);
+            }
+            arguments::set(values);
+        }
+    }
+}
+
+fn start(call: &str, task: impl FnOnce() -> Result<Task, Misuse>) -> Option<Gd<KitLoadTask>> {
+    let task = require_main_thread().and_then(|()| task());
+    task.or_report(call).map(|task| task.object())
+}
+
+fn change(path: &GString, screen: Option<Screen>, leftovers: Leftovers) -> Task {
+    change::start(Route {
+        path: Source::scene(path).path,
+        screen,
+        leftovers,
+    })
+}
+
+fn options(type_hint: &GString, use_sub_threads: bool, cache_mode: i64) -> Result<Options, Misuse> {
+    let modes = CacheMode::values().iter();
+    let mode = modes
+        .copied()
+        .find(|mode| i64::from(mode.ord()) == cache_mode);
+    Ok(Options {
+        type_hint: type_hint.to_string(),
+        use_sub_threads,
+        cache_mode: mode.ok_or_else(|| {
+            Misuse::new(
+                format!("{cache_mode} is not a cache mode"),
+                "Use one of the ResourceLoader.CACHE_MODE_* constants",
+            )
+        })?,
+    })
+}
+
+fn string(value: &Variant) -> Option<GString> {
+    let is_text = [VariantType::STRING, VariantType::STRING_NAME].contains(&value.get_type());
+    is_text.then(|| value.stringify())
+}
+
+fn strings(paths: &Variant) -> Result<Vec<GString>, Misuse> {
+    const FIX: &str = "Pass an array of paths, such as [\"res://a.tscn\", \"res://b.png\"]";
+    if let Ok(packed) = paths.try_to::<PackedStringArray>() {
+        return Ok(packed.to_vec());
+    }
+    let array = paths.try_to::<AnyArray>();
+    let array = array.map_err(|_| Misuse::new("paths is not an array", FIX))?;
+    let path = |(index, path)| {
+        string(&path).ok_or_else(|| Misuse::new(format!("paths[{index}] is not a string"), FIX))
+    };
+    array.iter_shared().enumerate().map(path).collect()
+}
+
+fn screen(cutscene: &Variant) -> Result<Screen, Misuse> {
+    let scene = || cutscene.try_to().ok().map(Screen::Scene);
+    string(cutscene)
+        .map(Screen::Path)
+        .or_else(scene)
+        .ok_or_else(|| {
+            Misuse::new(
+                "the cutscene is neither a PackedScene nor a path",
+                "Pass a scene that holds a KitCutScene, such as \
+             \"res://addons/ferrokit/loading/loading_screen.tscn\"",
+            )
+        })
+}

@@ -1,0 +1,204 @@
+//! The task that a load or a scene change gives back.
+
+use std::fmt::Display;
+use std::task::Poll;
+
+use godot::prelude::*;
+
+use super::request::Load;
+use super::source::Source;
+use crate::runtime::{OrReport, frame, require_main_thread};
+
+/// A load or a scene change that is running in the background, or has ended.
+///
+/// ```gdscript
+/// var task := Scenes.load("res://levels/cave.tscn")
+/// task.progress_changed.connect(bar.set_as_ratio)
+/// var cave: PackedScene = await task.wait()
+/// if cave == null:
+///     print(task.message)
+/// ```
+///
+/// It runs on while the tree is paused, and whether or not you keep a reference to it.
+#[derive(GodotClass)]
+#[class(no_init, base = RefCounted)]
+pub struct KitLoadTask {
+    /// The file, with a `uid://` path turned into its `res://` one. Empty for `load_all`.
+    #[var(no_set)]
+    path: GString,
+    /// `LOADING`, `LOADED`, `FAILED` or `CANCELLED`.
+    #[var(no_set)]
+    status: i64,
+    /// From 0 to 1. It never falls, and is 1 only when everything has been loaded.
+    #[var(no_set)]
+    progress: f64,
+    /// The resource, or for `load_all` an array of them. Null unless `status` is `LOADED`. It can be
+    /// read any number of times.
+    #[var(no_set)]
+    result: Variant,
+    /// Why the task failed, with the path. Empty unless `status` is `FAILED`.
+    #[var(no_set)]
+    message: GString,
+    /// The old scene is gone, so it is too late to cancel.
+    committed: bool,
+    /// `finished` has fired.
+    announced: bool,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl KitLoadTask {
+    /// The task has not ended yet.
+    #[constant]
+    pub const LOADING: i64 = 0;
+    /// The task has succeeded, and `result` holds what it loaded.
+    #[constant]
+    pub const LOADED: i64 = 1;
+    /// The task has failed, and `message` says why.
+    #[constant]
+    pub const FAILED: i64 = 2;
+    /// The task was cancelled, or a later scene change took its place.
+    #[constant]
+    pub const CANCELLED: i64 = 3;
+
+    /// Fires when `progress` has risen, at most once a frame.
+    #[signal]
+    pub fn progress_changed(progress: f64);
+
+    /// Fires once when the task ends in any way, with the value of `result`.
+    #[signal]
+    pub fn finished(result: Variant);
+
+    /// Use it as `await task.wait()`, which gives `result`, also when the task has ended already.
+    #[func]
+    pub fn wait(&self) -> Variant {
+        if require_main_thread()
+            .or_report("KitLoadTask.wait")
+            .is_none()
+        {
+            Variant::nil()
+        } else if self.status == Self::LOADING {
+            Signal::from_object_signal(&self.to_gd(), "finished").to_variant()
+        } else {
+            self.result.clone()
+        }
+    }
+
+    /// Gives the task up. Other tasks for the same file go on. It does nothing once the task has
+    /// ended, or once a scene change has removed the old scene.
+    #[func]
+    pub fn cancel(&mut self) {
+        let allowed = require_main_thread().or_report("KitLoadTask.cancel");
+        if allowed.is_some() && self.status == Self::LOADING && !self.committed {
+            self.status = Self::CANCELLED;
+        }
+    }
+}
+
+/// The side of a task that the code which drives it holds.
+#[derive(Clone, PartialEq)]
+pub(super) struct Task(Gd<KitLoadTask>);
+
+impl Task {
+    pub fn new(path: &str) -> Self {
+        Self(Gd::from_init_fn(|base| KitLoadTask {
+            path: path.into(),
+            status: KitLoadTask::LOADING,
+            progress: 0.0,
+            result: Variant::nil(),
+            message: GString::new(),
+            committed: false,
+            announced: false,
+            base,
+        }))
+    }
+
+    /// Loads one file.
+    pub fn load(source: Source) -> Self {
+        let task = Self::new(&source.path);
+        task.follow(vec![source], |resources| resources[0].to_variant());
+        task
+    }
+
+    /// Loads several files, each with an equal share of the progress.
+    pub fn load_all(sources: Vec<Source>) -> Self {
+        let task = Self::new("");
+        task.follow(sources, |resources| Array::from(resources).to_variant());
+        task
+    }
+
+    fn follow(&self, sources: Vec<Source>, to_result: fn(&[Gd<Resource>]) -> Variant) {
+        let loads: Vec<Load> = sources.into_iter().map(Load::start).collect();
+        let mut outcomes = Vec::new();
+        let task = self.clone();
+        frame::poll_each_frame(move || {
+            if task.is_cancelled() {
+                return task.abandon();
+            }
+            outcomes.extend(loads[outcomes.len()..].iter().map_while(Load::outcome));
+            if outcomes.len() < loads.len() {
+                task.advance(loads.iter().map(Load::progress).sum::<f64>() / loads.len() as f64);
+                return Poll::Pending;
+            }
+            let failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+            let messages: Vec<String> = failures.map(ToString::to_string).collect();
+            if messages.is_empty() {
+                task.succeed(to_result(&outcomes.drain(..).flatten().collect::<Vec<_>>()))
+            } else {
+                task.fail(messages.join("\n"))
+            }
+        });
+    }
+
+    pub fn object(&self) -> Gd<KitLoadTask> {
+        self.0.clone()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.bind().status == KitLoadTask::CANCELLED
+    }
+
+    /// Makes `cancel` do nothing from now on.
+    pub fn commit(&self) {
+        self.object().bind_mut().committed = true;
+    }
+
+    /// Raises the progress of a task that has not ended.
+    pub fn advance(&self, progress: f64) {
+        let mut object = self.object();
+        let mut task = object.bind_mut();
+        if task.status == KitLoadTask::LOADING && progress > task.progress {
+            task.progress = progress;
+            drop(task);
+            object.signals().progress_changed().emit(progress);
+        }
+    }
+
+    pub fn succeed(&self, result: Variant) -> Poll<()> {
+        self.advance(1.0);
+        self.end(KitLoadTask::LOADED, result, "")
+    }
+
+    pub fn fail(&self, message: impl Display) -> Poll<()> {
+        self.end(KitLoadTask::FAILED, Variant::nil(), &message.to_string())
+    }
+
+    pub fn abandon(&self) -> Poll<()> {
+        self.end(KitLoadTask::CANCELLED, Variant::nil(), "")
+    }
+
+    /// The first ending counts, and a cancellation is one. Always ready, so a poller can return it.
+    fn end(&self, status: i64, result: Variant, message: &str) -> Poll<()> {
+        let mut object = self.object();
+        let mut task = object.bind_mut();
+        if task.status == KitLoadTask::LOADING {
+            (task.status, task.result, task.message) = (status, result, message.into());
+        }
+        if !std::mem::replace(&mut task.announced, true) {
+            let result = task.result.clone();
+            drop(task);
+            object.signals().finished().emit(&result);
+        }
+        Poll::Ready(())
+    }
+}
