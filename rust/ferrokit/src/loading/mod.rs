@@ -5,6 +5,7 @@
 
 mod arguments;
 mod change;
+#[expect(missing_docs, reason = "godot-rust generates getters without docs")]
 mod cutscene;
 mod failure;
 mod playback;
@@ -12,6 +13,7 @@ mod request;
 mod scenes;
 mod skip_input;
 mod source;
+#[expect(missing_docs, reason = "godot-rust generates getters without docs")]
 mod task;
 
 pub use cutscene::KitCutScene;

@@ -59,7 +59,7 @@ pub(super) struct Load {
 }
 
 impl Load {
-    /// The thread starts at the end of the frame, if the load is still wanted by then.
+    /// The thread starts at the end of the next frame, if the load is still wanted by then.
     pub fn start(source: Source) -> Self {
         let request = source.check_file().map(|()| join_or_make(&source));
         Self { source, request }
@@ -91,8 +91,7 @@ fn join_or_make(source: &Source) -> Rc<Request> {
     let is_shared = source.options.cache_mode == CacheMode::REUSE;
     REQUESTS.with_borrow_mut(|requests| {
         let running = requests.shared.get(&source.path).and_then(Weak::upgrade);
-        let has_failed = |request: &Rc<Request>| matches!(request.outcome.get(), Some(Err(_)));
-        if let Some(request) = running.filter(|request| is_shared && !has_failed(request)) {
+        if let Some(request) = running.filter(|_| is_shared) {
             return request;
         }
         let request = Rc::new(Request {
@@ -109,20 +108,21 @@ fn join_or_make(source: &Source) -> Rc<Request> {
         let mut driver = Driver {
             request: request.clone(),
             serial: requests.made,
-            stage: Stage::Queued,
+            stage: Stage::New,
         };
         frame::poll_each_frame(move || driver.poll());
         request
     })
 }
 
-#[derive(Clone, Copy)]
 enum Stage {
+    /// The task that asked is polled after this request, and has yet to notice a `cancel`.
+    New,
     Queued,
     Running,
     /// Godot has reported the end. Its thread still gives the resource its path.
     Ending,
-    Ended(Instant),
+    Ended(Instant, Outcome),
 }
 
 /// Takes one request through Godot's loader.
@@ -134,27 +134,37 @@ struct Driver {
 
 impl Driver {
     fn poll(&mut self) -> Poll<()> {
-        let path = &self.request.source.path;
-        match self.stage {
+        let Source { path, options } = &self.request.source;
+        match &self.stage {
+            Stage::New => self.stage = Stage::Queued,
             Stage::Queued if Rc::strong_count(&self.request) == 1 => return self.retire(),
             Stage::Queued => self.submit_if_free(),
             Stage::Running => self.read_progress(),
             Stage::Ending => {
                 let outcome = collect(path).ok_or_else(|| Failure::Broken(path.clone()));
-                if outcome.is_ok() {
-                    self.request.progress.set(1.0);
+                // While a claim is left, a plain `load()` of the path gets this same outcome. That
+                // is right for a cached resource; a failure or a private copy is held back.
+                if outcome.is_ok() && options.cache_mode == CacheMode::REUSE {
+                    self.publish(&outcome);
                 }
-                self.request.outcome.get_or_init(|| outcome);
-                REQUESTS.with_borrow_mut(|requests| requests.unfinished.remove(&self.serial));
-                self.stage = Stage::Ended(Instant::now());
+                self.stage = Stage::Ended(Instant::now(), outcome);
             }
-            Stage::Ended(since) if since.elapsed() < GRACE => {}
-            Stage::Ended(_) => {
+            Stage::Ended(since, _) if since.elapsed() < GRACE => {}
+            Stage::Ended(_, outcome) => {
                 collect(path);
+                self.publish(outcome);
                 return self.retire();
             }
         }
         Poll::Pending
+    }
+
+    fn publish(&self, outcome: &Outcome) {
+        if outcome.is_ok() {
+            self.request.progress.set(1.0);
+        }
+        self.request.outcome.get_or_init(|| outcome.clone());
+        REQUESTS.with_borrow_mut(|requests| requests.unfinished.remove(&self.serial));
     }
 
     fn submit_if_free(&mut self) {
@@ -173,6 +183,7 @@ impl Driver {
         }
         REQUESTS.with_borrow_mut(|requests| requests.claims.insert(path.clone(), 2));
         self.stage = Stage::Running;
+        self.read_progress();
     }
 
     fn read_progress(&mut self) {

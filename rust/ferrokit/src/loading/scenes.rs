@@ -193,8 +193,9 @@ fn string(value: &Variant) -> Option<GString> {
 
 fn strings(paths: &Variant) -> Result<Vec<GString>, Misuse> {
     const FIX: &str = "Pass an array of paths, such as [\"res://a.tscn\", \"res://b.png\"]";
-    if let Ok(packed) = paths.try_to::<PackedStringArray>() {
-        return Ok(packed.to_vec());
+    // godot-rust turns any value into a packed array, so the type is checked here.
+    if paths.get_type() == VariantType::PACKED_STRING_ARRAY {
+        return Ok(paths.to::<PackedStringArray>().to_vec());
     }
     let array = paths.try_to::<AnyArray>();
     let array = array.map_err(|_| Misuse::new("paths is not an array", FIX))?;
