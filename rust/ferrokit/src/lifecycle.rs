@@ -7,7 +7,9 @@ use crate::runtime::{background, frame};
 
 /// Call this from `ExtensionLibrary::on_stage_init`, unless you use [`entry_point!`](crate::entry_point).
 pub fn on_stage_init(stage: InitStage) {
-    let _ = stage;
+    if stage == InitStage::Scene {
+        crate::save::settings::register();
+    }
 }
 
 /// Call this from `ExtensionLibrary::on_main_loop_frame`, unless you use [`entry_point!`](crate::entry_point).

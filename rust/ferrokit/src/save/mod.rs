@@ -1,1 +1,30 @@
 //! Save slots.
+
+pub(crate) mod convert;
+mod encryption;
+mod info;
+mod migration;
+mod operation;
+mod persist;
+mod result;
+mod saves;
+mod script;
+mod serializer;
+pub(crate) mod settings;
+mod subsystem;
+mod task;
+mod thumbnail;
+mod worker;
+
+pub use encryption::KitSaveEncryption;
+pub use ferrokit_save::cipher::{Cipher, wrong_key};
+pub use ferrokit_save::slot::Serializer;
+pub use ferrokit_save::{Error, ErrorKind, Result, Value};
+pub use info::KitSlotInfo;
+pub use persist::KitPersist;
+pub use result::KitSaveResult;
+pub use saves::KitSaves;
+pub use serializer::KitSaveSerializer;
+pub use subsystem::KitSaveSubsystem;
+pub use task::KitSaveTask;
+pub use worker::is_busy;

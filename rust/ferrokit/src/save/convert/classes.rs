@@ -1,0 +1,224 @@
+//! The script classes that a save may hold, and the names of types.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use ferrokit_save::{Error, Result, Text};
+use godot::classes::{ClassDb, Script};
+use godot::global::type_string;
+use godot::meta::inspect;
+use godot::obj::{EngineBitfield, EngineEnum};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::raw;
+use crate::runtime::Misuse;
+
+const UNTYPED: &str = "Variant";
+
+/// What a file may name beyond built-in types. The default allows no script class.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Classes {
+    scripts: HashMap<Text, Gd<Script>>,
+    /// The latest name of each script, which is the one that is saved.
+    names: HashMap<InstanceId, Text>,
+    redirects: HashMap<Text, Text>,
+}
+
+/// The type of a typed container's elements, as the engine takes it.
+pub(super) struct ElementType {
+    pub builtin: VariantType,
+    pub class: StringName,
+    pub script: Variant,
+}
+
+impl Classes {
+    /// Allows a class under `name`; if that is empty, under its `class_name`, or else its path.
+    pub fn register(&mut self, script: &Gd<Script>, name: &str) -> std::result::Result<(), Misuse> {
+        let name = match (name, script.get_global_name().to_string()) {
+            ("", global) if global.is_empty() => script.get_path().to_string(),
+            ("", global) => global,
+            _ => name.to_owned(),
+        };
+        self.check_name(script, &name)?;
+        check_buildable(script, &name)?;
+        self.scripts.insert(Text::new(&name), script.clone());
+        self.names.insert(script.instance_id(), name.into());
+        Ok(())
+    }
+
+    fn check_name(&self, script: &Gd<Script>, name: &str) -> std::result::Result<(), Misuse> {
+        let cause = if name.is_empty() {
+            "the class has no class_name and no file of its own".to_owned()
+        } else if name.contains([',', '[', ']']) || name.trim() != name {
+            format!("{name:?} cannot name a class")
+        } else if self.scripts.get(name).is_some_and(|other| other != script)
+            || engine_type(name).is_some()
+        {
+            format!("another class is called {name}")
+        } else {
+            return Ok(());
+        };
+        Err(Misuse::new(
+            cause,
+            "Pass a name of its own as the second argument",
+        ))
+    }
+
+    /// Makes references to `from` load `to`.
+    pub fn redirect(&mut self, from: &str, to: &str) {
+        self.redirects.insert(from.into(), to.into());
+    }
+
+    pub(super) fn resource_path<'a>(&'a self, saved: &'a str) -> &'a str {
+        self.redirects.get(saved).map_or(saved, Text::as_str)
+    }
+
+    pub(super) fn script(&self, name: &str) -> Result<&Gd<Script>> {
+        self.scripts.get(name).ok_or_else(|| unregistered(name))
+    }
+
+    pub(super) fn name(&self, script: &Gd<Script>) -> Result<Text> {
+        self.names
+            .get(&script.instance_id())
+            .cloned()
+            .ok_or_else(|| {
+                let names = [
+                    script.get_global_name().to_string(),
+                    script.get_path().to_string(),
+                ];
+                let name = names.iter().find(|name| !name.is_empty());
+                unregistered(name.map_or("(an inner class)", String::as_str))
+            })
+    }
+
+    pub(super) fn type_name(&self, element: inspect::ElementType) -> Result<Text> {
+        Ok(match element {
+            inspect::ElementType::Builtin(builtin) => builtin_name(builtin),
+            inspect::ElementType::Class(class) => class.to_string().into(),
+            inspect::ElementType::ScriptClass(class) => self.name(
+                &class
+                    .script()
+                    .ok_or_else(|| unregistered("(a freed script)"))?,
+            )?,
+            _ => UNTYPED.into(),
+        })
+    }
+
+    pub(super) fn element_type(&self, name: &str) -> Result<ElementType> {
+        match self.scripts.get(name) {
+            Some(script) => Ok(ElementType {
+                builtin: VariantType::OBJECT,
+                class: script.get_instance_base_type(),
+                script: script.to_variant(),
+            }),
+            None => engine_type(name).ok_or_else(|| unregistered(name)),
+        }
+    }
+}
+
+impl ElementType {
+    /// Whether a container of this type takes the variant without an error.
+    pub fn accepts(&self, variant: &Variant) -> bool {
+        use VariantType as Type;
+        match (self.builtin, variant.get_type()) {
+            (Type::OBJECT, Type::OBJECT) => variant.try_to::<Gd<Object>>().is_ok_and(|object| {
+                let mut scripts =
+                    std::iter::successors(object.get_script(), |s| s.get_base_script());
+                object.is_class(&GString::from(&self.class))
+                    && (self.script.is_nil() || scripts.any(|s| s.to_variant() == self.script))
+            }),
+            (Type::NIL, _)
+            | (Type::OBJECT, Type::NIL)
+            | (Type::FLOAT, Type::INT)
+            | (Type::STRING_NAME, Type::STRING)
+            | (Type::STRING, Type::STRING_NAME) => true,
+            (wanted, actual) => wanted == actual,
+        }
+    }
+}
+
+/// The properties that are saved of each class, looked up once for a whole conversion.
+#[derive(Default)]
+pub(super) struct Fields(HashMap<Text, Rc<[(Text, StringName)]>>);
+
+impl Fields {
+    /// Every script variable, and what the engine's base class stores besides its bookkeeping.
+    pub fn of(&mut self, class: &Text, instance: &Gd<Object>) -> Rc<[(Text, StringName)]> {
+        let field = |property: VarDictionary| {
+            let name: GString = property.get("name")?.try_to_relaxed().ok()?;
+            let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
+            let text = raw::text(&name);
+            let is_bookkeeping =
+                text == "script" || text.starts_with("resource_") || text.starts_with("metadata/");
+            let is_saved = usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE)
+                || (usage.is_set(PropertyUsageFlags::STORAGE) && !is_bookkeeping);
+            is_saved.then(|| (text, StringName::from(&name)))
+        };
+        let list = || {
+            instance
+                .get_property_list()
+                .iter_shared()
+                .filter_map(field)
+                .collect()
+        };
+        self.0.entry(class.clone()).or_insert_with(list).clone()
+    }
+}
+
+pub(super) fn builtin_name(builtin: VariantType) -> Text {
+    raw::text(&type_string(builtin.ord().into()))
+}
+
+fn engine_type(name: &str) -> Option<ElementType> {
+    thread_local! {
+        static BUILTINS: HashMap<Text, VariantType> = (1..VariantType::MAX.ord())
+            .map(VariantType::from_ord)
+            .filter(|builtin| *builtin != VariantType::OBJECT)
+            .map(|builtin| (builtin_name(builtin), builtin))
+            .chain([(UNTYPED.into(), VariantType::NIL)])
+            .collect();
+    }
+    let (builtin, class) = match BUILTINS.with(|builtins| builtins.get(name).copied()) {
+        Some(builtin) => (builtin, StringName::default()),
+        None if name.contains('\0') || !ClassDb::singleton().class_exists(name) => return None,
+        None => (VariantType::OBJECT, name.into()),
+    };
+    Some(ElementType {
+        builtin,
+        class,
+        script: Variant::nil(),
+    })
+}
+
+fn check_buildable(script: &Gd<Script>, name: &str) -> std::result::Result<(), Misuse> {
+    if !ClassDb::singleton().is_parent_class(&script.get_instance_base_type(), "RefCounted") {
+        return Err(Misuse::new(
+            format_args!("{name} extends neither RefCounted nor Resource"),
+            "Save nodes with KitPersist and Saves.capture",
+        ));
+    }
+    let count = |method: &VarDictionary, key| {
+        let list = method
+            .get(key)
+            .and_then(|list| list.try_to::<AnyArray>().ok());
+        list.map_or(0, |list| list.len())
+    };
+    let methods = script.clone().get_script_method_list();
+    let init = methods
+        .iter_shared()
+        .find(|method| method.get("name") == Some("_init".to_variant()));
+    if init.is_some_and(|init| count(&init, "args") > count(&init, "default_args")) {
+        return Err(Misuse::new(
+            format_args!("{name} cannot be built without arguments"),
+            "Give every parameter of its _init a default value",
+        ));
+    }
+    Ok(())
+}
+
+fn unregistered(name: &str) -> Error {
+    Error::invalid_data(format_args!(
+        "the class {name} is not registered (see register_class)"
+    ))
+}

@@ -1,0 +1,114 @@
+//! The few calls into the engine that godot-rust has no safe, or no fast, form of.
+
+use ferrokit_save::Text;
+use godot::builtin::{AnyArray, AnyDictionary};
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+use godot::sys::{self, GodotFfi, interface_fn};
+
+use super::classes::ElementType;
+
+/// An array that nothing else refers to, so that its elements can be borrowed while scripts run.
+pub(super) struct Elements(AnyArray);
+
+impl Elements {
+    pub fn of(array: &AnyArray) -> Self {
+        Self(array.duplicate_shallow())
+    }
+
+    pub fn keys(dictionary: &AnyDictionary) -> Self {
+        Self(dictionary.keys_array())
+    }
+
+    pub fn values(dictionary: &AnyDictionary) -> Self {
+        Self(dictionary.values_array())
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Variant> {
+        let element = interface_fn!(array_operator_index_const);
+        // SAFETY: the index is in bounds, `Variant` is transparent over the engine's variant, and
+        // the array cannot change or die while `self` is borrowed.
+        (0..self.0.len()).map(move |at| unsafe { &*element(self.0.sys(), at as i64).cast() })
+    }
+}
+
+/// The text of a string. Half of a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
+pub(super) fn text(string: &GString) -> Text {
+    const INLINE: usize = 23;
+
+    let characters = string.chars();
+    // SAFETY: `char` and `u32` have one layout. The engine does not promise valid `char`s.
+    let units: &[u32] =
+        unsafe { std::slice::from_raw_parts(characters.as_ptr().cast(), characters.len()) };
+    if units.len() <= INLINE && units.iter().all(|unit| *unit < 0x80) {
+        let mut bytes = [0; INLINE];
+        for (byte, unit) in bytes.iter_mut().zip(units) {
+            *byte = *unit as u8;
+        }
+        // SAFETY: every byte is ASCII.
+        return Text::new_inline(unsafe { str::from_utf8_unchecked(&bytes[..units.len()]) });
+    }
+    let character = |unit: &u32| char::from_u32(*unit).unwrap_or(char::REPLACEMENT_CHARACTER);
+    units.iter().map(character).collect::<String>().into()
+}
+
+/// Sets a property, and tells whether the object has it and took a value of this type.
+pub(super) fn try_set(object: &mut Variant, property: &StringName, value: &Variant) -> bool {
+    let mut is_valid = 0;
+    // SAFETY: every pointer comes from a live value of the type that the engine expects.
+    unsafe {
+        interface_fn!(variant_set_named)(
+            object.var_sys_mut(),
+            property.string_sys(),
+            value.var_sys(),
+            &mut is_valid,
+        );
+    }
+    is_valid != 0
+}
+
+/// A typed copy of an array whose elements all have that type.
+pub(super) fn typed_array(element: &ElementType, items: Variant) -> Variant {
+    let mut array = VarArray::new();
+    // SAFETY: the array is new and empty. It leaves as a variant, never as a `VarArray`.
+    unsafe {
+        interface_fn!(array_set_typed)(
+            array.sys_mut(),
+            code(element),
+            element.class.string_sys(),
+            element.script.var_sys(),
+        );
+    }
+    assigned(array.to_variant(), items)
+}
+
+/// A typed copy of a dictionary whose keys and values all have those types.
+pub(super) fn typed_dictionary(
+    key: &ElementType,
+    value: &ElementType,
+    entries: Variant,
+) -> Variant {
+    let mut dictionary = VarDictionary::new();
+    // SAFETY: as in `typed_array`.
+    unsafe {
+        interface_fn!(dictionary_set_typed)(
+            dictionary.sys_mut(),
+            code(key),
+            key.class.string_sys(),
+            key.script.var_sys(),
+            code(value),
+            value.class.string_sys(),
+            value.script.var_sys(),
+        );
+    }
+    assigned(dictionary.to_variant(), entries)
+}
+
+fn code(element: &ElementType) -> sys::GDExtensionVariantType {
+    element.builtin.ord() as sys::GDExtensionVariantType
+}
+
+fn assigned(container: Variant, contents: Variant) -> Variant {
+    container.call("assign", &[contents]);
+    container
+}

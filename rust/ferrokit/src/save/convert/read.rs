@@ -1,0 +1,223 @@
+//! From a `Variant` to a value. This is all that a background save does on the main thread.
+
+use ferrokit_save::limits::{self, Budget};
+use ferrokit_save::{
+    Entries, Error, FloatShape, IntShape, Result, Shape, Step, Text, TypedArray, TypedDictionary,
+    Value,
+};
+use godot::builtin::{AnyArray, AnyDictionary};
+use godot::classes::Script;
+use godot::global::is_same;
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+
+use super::classes::{Classes, Fields, builtin_name};
+use super::raw::{self, Elements};
+use super::{numbers, resources};
+
+pub(super) struct Reader<'a> {
+    classes: &'a Classes,
+    fields: Fields,
+    budget: Budget,
+    /// Of strings and packed arrays. One that is shared counts each time, as in the file.
+    bytes: usize,
+    depth: usize,
+    /// The containers that were open when the nesting limit was hit, innermost first.
+    unwound: Option<Vec<Variant>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(classes: &'a Classes) -> Self {
+        Self {
+            classes,
+            fields: Fields::default(),
+            budget: Budget::default(),
+            bytes: 0,
+            depth: 0,
+            unwound: None,
+        }
+    }
+
+    pub fn read(mut self, variant: &Variant) -> Result<Value> {
+        self.value(variant)
+            .map_err(|error| self.explain_cycle(error))
+    }
+
+    /// A cycle shows as nesting without end, so that sound data pays nothing for finding it.
+    fn explain_cycle(&self, error: Error) -> Error {
+        let open: Vec<_> = self.unwound.iter().flatten().rev().collect();
+        let repeats = |at: &usize| open[..*at].iter().any(|outer| is_same(outer, open[*at]));
+        let Some(steps) = (1..open.len()).find(repeats) else {
+            return error;
+        };
+        let path = error.path().iter().take(steps).rev().cloned();
+        path.fold(
+            Error::invalid_data("the data contains itself"),
+            Error::within,
+        )
+    }
+
+    fn value(&mut self, variant: &Variant) -> Result<Value> {
+        Ok(match variant.get_type() {
+            VariantType::NIL => Value::Nil,
+            VariantType::BOOL => Value::Bool(variant.to()),
+            VariantType::INT => Value::Int(variant.to()),
+            VariantType::FLOAT => Value::Float(variant.to()),
+            VariantType::STRING => Value::String(self.text(&variant.to())?),
+            VariantType::STRING_NAME => {
+                Value::StringName(self.text(&GString::from(&variant.to::<StringName>()))?)
+            }
+            VariantType::NODE_PATH => Value::NodePath(self.text(&variant.stringify())?),
+            VariantType::ARRAY => return self.nested(variant, Self::array),
+            VariantType::DICTIONARY => return self.nested(variant, Self::dictionary),
+            VariantType::OBJECT => return self.object(variant),
+            VariantType::PACKED_BYTE_ARRAY => {
+                Value::Bytes(self.counted(variant.to::<PackedByteArray>().as_slice().into())?)
+            }
+            VariantType::PACKED_INT64_ARRAY => {
+                Value::Int64s(self.counted(variant.to::<PackedInt64Array>().as_slice().into())?)
+            }
+            VariantType::PACKED_FLOAT64_ARRAY => {
+                Value::Float64s(self.counted(variant.to::<PackedFloat64Array>().as_slice().into())?)
+            }
+            VariantType::PACKED_STRING_ARRAY => {
+                let strings: PackedStringArray = variant.to();
+                self.budget.spend(strings.len())?;
+                let texts = strings.as_slice().iter().map(|string| self.text(string));
+                Value::Strings(texts.collect::<Result<_>>()?)
+            }
+            other => return self.numbers(other, variant),
+        })
+    }
+
+    fn numbers(&mut self, kind: VariantType, variant: &Variant) -> Result<Value> {
+        let code = kind.ord() as i8;
+        if let Some(shape) = FloatShape::from_code(code) {
+            let numbers = self.counted(numbers::read_floats(shape, variant))?;
+            Ok(Value::Floats(shape, numbers))
+        } else if let Some(shape) = IntShape::from_code(code) {
+            let numbers = self.counted(numbers::read_ints(shape, variant))?;
+            Ok(Value::Ints(shape, numbers))
+        } else {
+            let name = builtin_name(kind);
+            Err(Error::invalid_data(format_args!(
+                "a {name} cannot be saved"
+            )))
+        }
+    }
+
+    fn text(&mut self, string: &GString) -> Result<Text> {
+        let text = raw::text(string);
+        self.bytes += text.len();
+        limits::check_size(self.bytes).map(|()| text)
+    }
+
+    fn counted<T>(&mut self, items: Box<[T]>) -> Result<Box<[T]>> {
+        self.bytes += size_of_val(&*items);
+        limits::check_size(self.bytes).map(|()| items)
+    }
+
+    fn nested(
+        &mut self,
+        variant: &Variant,
+        read: impl FnOnce(&mut Self, &Variant) -> Result<Value>,
+    ) -> Result<Value> {
+        self.depth = limits::deeper(self.depth).inspect_err(|_| self.unwound = Some(Vec::new()))?;
+        let value = read(self, variant);
+        self.depth -= 1;
+        if let Some(unwound) = &mut self.unwound {
+            unwound.push(variant.clone());
+        }
+        value
+    }
+
+    fn array(&mut self, variant: &Variant) -> Result<Value> {
+        let array: AnyArray = variant.to();
+        let elements = Elements::of(&array);
+        let elements = elements.iter();
+        self.budget.spend(elements.len())?;
+        let mut items = Vec::with_capacity(elements.len());
+        for (index, element) in elements.enumerate() {
+            let item = self.value(element);
+            items.push(item.map_err(|error| error.within(Step::Index(index)))?);
+        }
+        let element = array.element_type();
+        if !element.is_typed() {
+            return Ok(Value::Array(items));
+        }
+        let element = self.classes.type_name(element)?;
+        Ok(Value::TypedArray(Box::new(TypedArray { element, items })))
+    }
+
+    fn dictionary(&mut self, variant: &Variant) -> Result<Value> {
+        let dictionary: AnyDictionary = variant.to();
+        let (keys, values) = (Elements::keys(&dictionary), Elements::values(&dictionary));
+        let pairs = keys.iter().zip(values.iter());
+        self.budget.spend(pairs.len() * 2)?;
+        let mut entries = Entries::with_capacity(pairs.len());
+        for (key, value) in pairs {
+            let key = self.value(key)?;
+            match self.value(value) {
+                Ok(value) => entries.push((key, value)),
+                Err(error) => return Err(error.within(Step::Key(key))),
+            }
+        }
+        let (key, value) = (
+            dictionary.key_element_type(),
+            dictionary.value_element_type(),
+        );
+        if !key.is_typed() && !value.is_typed() {
+            return Ok(Value::Dictionary(entries));
+        }
+        Ok(Value::TypedDictionary(Box::new(TypedDictionary {
+            key: self.classes.type_name(key)?,
+            value: self.classes.type_name(value)?,
+            entries,
+        })))
+    }
+
+    fn object(&mut self, variant: &Variant) -> Result<Value> {
+        let Ok(object) = variant.try_to::<Gd<Object>>() else {
+            return Err(Error::invalid_data("a freed object cannot be saved"));
+        };
+        if let Ok(resource) = object.clone().try_cast::<Resource>() {
+            let path = raw::text(&resource.get_path());
+            if resource.try_cast::<Script>().is_ok() {
+                return Err(resources::script_refused(&path));
+            }
+            // One that is embedded in a scene has no path of its own that lasts.
+            if path.starts_with("res://") && !path.contains("::") {
+                return resources::check_resource_path(&path).map(|()| Value::Resource(path));
+            }
+        }
+        let class = match object.get_script() {
+            Some(script) if object.is_class("RefCounted") => self.classes.name(&script)?,
+            _ => return Err(unsavable(&object)),
+        };
+        self.nested(variant, |this, _| {
+            let names = this.fields.of(&class, &object);
+            this.budget.spend(names.len() * 2)?;
+            let mut fields = Vec::with_capacity(names.len());
+            for (name, property) in names.iter() {
+                let value = this.value(&object.get(property));
+                fields.push((name.clone(), value.map_err(|e| e.within(Step::key(name)))?));
+            }
+            Ok(Value::Object(Box::new(ferrokit_save::Object {
+                class,
+                fields,
+            })))
+        })
+    }
+}
+
+fn unsavable(object: &Gd<Object>) -> Error {
+    let why = if object.is_class("Node") {
+        "save its path or its properties, or use KitPersist"
+    } else if object.is_class("Resource") {
+        "it has no file of its own in res://"
+    } else {
+        "only registered script classes can"
+    };
+    let class = object.get_class();
+    Error::invalid_data(format_args!("a {class} cannot be saved ({why})"))
+}

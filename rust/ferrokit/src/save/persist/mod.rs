@@ -1,0 +1,14 @@
+//! Saving a level through the `KitPersist` nodes in it.
+//!
+//! A *placed* node comes from a scene file, and its *home* is the path that it has there. A
+//! *spawned* node is an instance of a scene that code added. Paths are relative to the root.
+
+mod node;
+mod record;
+mod restore;
+mod revive;
+mod survey;
+
+pub use node::KitPersist;
+pub(super) use record::capture;
+pub(super) use restore::restore;

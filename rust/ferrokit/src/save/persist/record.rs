@@ -1,0 +1,216 @@
+//! The data that stands for a level: written by a capture, and checked for a restore.
+
+use ferrokit_save::{Error, Result, Step};
+use godot::builtin::{AnyArray, AnyDictionary};
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+
+use super::node::{KitPersist, has_property};
+use super::survey::{Member, Origin, ROOT, Survey};
+use crate::runtime::Misuse;
+use crate::save::convert;
+
+const NODES: &str = "nodes";
+const REMOVED: &str = "removed";
+const SCENE: &str = "scene";
+const POOLED: &str = "pooled";
+const HOME: &str = "home";
+const INDEX: &str = "index";
+const PROPERTIES: &str = "properties";
+const LINKS: &str = "links";
+
+pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
+    // The listeners may change the level, so it is surveyed again after them.
+    let markers = Survey::of(root)
+        .members
+        .into_iter()
+        .flat_map(|member| member.markers);
+    for marker in markers.filter(Gd::is_instance_valid) {
+        marker.signals().about_to_capture().emit();
+    }
+    if !root.is_instance_valid() {
+        return VarDictionary::new();
+    }
+    let survey = Survey::of(root);
+    let mut nodes = VarDictionary::new();
+    for member in survey
+        .members
+        .iter()
+        .filter(|member| member.node.is_instance_valid())
+    {
+        nodes.set(member.path.as_str(), &describe(member, root));
+    }
+    let removed: VarArray = survey.removed.iter().map(String::to_variant).collect();
+    vdict! { NODES => &nodes, REMOVED => &removed }
+}
+
+fn describe(member: &Member, root: &Gd<Node>) -> VarDictionary {
+    let mut entry = VarDictionary::new();
+    match &member.origin {
+        Origin::Placed { home } if *home == member.path => {}
+        Origin::Placed { home } => entry.set(HOME, home.as_str()),
+        Origin::Spawned { scene, is_pooled } => {
+            entry.set(SCENE, scene.as_str());
+            if *is_pooled {
+                entry.set(POOLED, true);
+            }
+        }
+    }
+    if !entry.is_empty() {
+        entry.set(INDEX, member.node.get_index());
+    }
+    let (mut properties, mut links) = (VarDictionary::new(), VarDictionary::new());
+    for name in property_names(&member.markers) {
+        let value = member.node.get_indexed(&NodePath::from(&name));
+        match value.try_to::<Gd<Object>>().map(Gd::try_cast::<Node>) {
+            Ok(Ok(target)) if target == *root || root.is_ancestor_of(&target) => {
+                links.set(&name, &GString::from(&root.get_path_to(&target)));
+            }
+            // A link to a node that was freed, such as a dead target, must not stop the save.
+            Err(_) if value.get_type() == VariantType::OBJECT => {
+                properties.set(&name, &Variant::nil())
+            }
+            _ if value.is_nil() && !has_property(&member.node, &name) => {
+                let cause = format_args!("{} has no property \"{name}\"", member.node.get_path());
+                Misuse::new(cause, "Correct the list in its KitPersist").report("KitSaves.capture");
+            }
+            _ => properties.set(&name, &detached(value)),
+        }
+    }
+    for (key, values) in [(PROPERTIES, properties), (LINKS, links)] {
+        if !values.is_empty() {
+            entry.set(key, &values);
+        }
+    }
+    entry
+}
+
+pub(super) fn property_names(markers: &[Gd<KitPersist>]) -> Vec<GString> {
+    let markers = markers.iter().filter(|marker| marker.is_instance_valid());
+    let names = markers.flat_map(KitPersist::names);
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+/// A copy that the running level and the captured data do not share. Objects stay shared.
+pub(super) fn detached(value: Variant) -> Variant {
+    match value.get_type() {
+        VariantType::ARRAY | VariantType::DICTIONARY => {
+            value.call("duplicate", &[true.to_variant()])
+        }
+        kind if kind.ord() >= VariantType::PACKED_BYTE_ARRAY.ord() => value.call("duplicate", &[]),
+        _ => value,
+    }
+}
+
+/// Captured data that has been checked, with its scenes loaded.
+pub(super) struct Level {
+    /// Parents come before their children.
+    pub entries: Vec<Entry>,
+    pub removed: Vec<String>,
+}
+
+pub(super) struct Entry {
+    pub path: String,
+    pub source: Source,
+    pub index: Option<i64>,
+    pub properties: Option<AnyDictionary>,
+    pub links: Option<AnyDictionary>,
+}
+
+pub(super) enum Source {
+    Home(String),
+    Scene {
+        scene: Gd<PackedScene>,
+        is_pooled: bool,
+    },
+}
+
+impl Level {
+    pub fn parse(data: &Variant) -> Result<Self> {
+        let data: AnyDictionary = data.try_to().map_err(|_| foreign())?;
+        let nodes: AnyDictionary = field(&data, NODES)?.ok_or_else(foreign)?;
+        let mut entries = Vec::new();
+        for (path, entry) in nodes.iter_shared() {
+            let path = inside_path(&path)?;
+            let within = |error: Error| error.within(Step::key(&path)).within(Step::key(NODES));
+            entries.push(Entry::parse(&path, &entry).map_err(within)?);
+        }
+        entries.sort_by_key(|entry| entry.path.matches('/').count());
+        let removed: Option<AnyArray> = field(&data, REMOVED)?;
+        let removed = removed.iter().flat_map(AnyArray::iter_shared);
+        let removed = removed
+            .map(|path| inside_path(&path))
+            .collect::<Result<_>>()?;
+        Ok(Self { entries, removed })
+    }
+}
+
+impl Entry {
+    fn parse(path: &str, entry: &Variant) -> Result<Self> {
+        let entry: AnyDictionary = entry.try_to().map_err(|_| foreign())?;
+        let source = match (
+            field::<String>(&entry, SCENE)?,
+            entry.get(&HOME.to_variant()),
+        ) {
+            (None, None) => Source::Home(path.to_owned()),
+            _ if path == ROOT => return Err(foreign()),
+            (None, Some(home)) => Source::Home(inside_path(&home)?),
+            (Some(scene), _) => Source::Scene {
+                scene: load_scene(&scene)?,
+                is_pooled: field(&entry, POOLED)?.unwrap_or(false),
+            },
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            source,
+            index: field(&entry, INDEX)?,
+            properties: field(&entry, PROPERTIES)?,
+            links: field(&entry, LINKS)?,
+        })
+    }
+}
+
+fn field<T: FromGodot>(dictionary: &AnyDictionary, key: &str) -> Result<Option<T>> {
+    let value = dictionary
+        .get(&key.to_variant())
+        .map(|value| value.try_to_relaxed());
+    value
+        .transpose()
+        .map_err(|_| foreign().within(Step::key(key)))
+}
+
+/// Refuses a path that could reach a node outside the level.
+pub(super) fn inside_path(path: &Variant) -> Result<String> {
+    let path: String = path.try_to_relaxed().map_err(|_| foreign())?;
+    let is_name = |name: &str| !name.is_empty() && !name.contains(['.', ':', '%', '"']);
+    if path == ROOT || path.split('/').all(is_name) {
+        Ok(path)
+    } else {
+        Err(Error::invalid_data(format_args!(
+            "{path:?} is no path inside the level"
+        )))
+    }
+}
+
+/// A file can spawn only the scenes that asked to be saved.
+fn load_scene(path: &str) -> Result<Gd<PackedScene>> {
+    let scene = convert::load_resource(path)?.try_cast().ok();
+    scene.filter(has_marker).ok_or_else(|| {
+        Error::invalid_data(format_args!("{path} is no scene with a KitPersist in it"))
+    })
+}
+
+fn has_marker(scene: &Gd<PackedScene>) -> bool {
+    scene.get_state().is_some_and(|state| {
+        (0..state.get_node_count()).any(|node| {
+            state.get_node_type(node) == "KitPersist"
+                || state
+                    .get_node_instance(node)
+                    .is_some_and(|inner| has_marker(&inner))
+        })
+    })
+}
+
+fn foreign() -> Error {
+    Error::invalid_data("the data is not what Saves.capture gives")
+}

@@ -1,0 +1,258 @@
+//! Puts a level back as it was captured.
+//!
+//! Adding, removing and setting all run the game's scripts, which may free any node. So a node is
+//! checked for life whenever it is taken up again.
+
+use std::collections::{HashMap, HashSet};
+
+use ferrokit_save::Result;
+use godot::prelude::*;
+
+use super::KitPersist;
+use super::record::{self, Entry, Level, Source};
+use super::revive::Originals;
+use super::survey::{self, Origin, ROOT, Survey};
+use crate::pool;
+
+/// Gives the paths of the saved nodes that the level no longer has a place for.
+pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArray> {
+    let level = Level::parse(data)?;
+    let mut restoration = Restoration {
+        root: root.clone(),
+        paths: HashMap::new(),
+        homes: HashMap::new(),
+        claimed: HashSet::new(),
+        originals: Originals::default(),
+    };
+    restoration.prepare(&level);
+    let mut skipped = PackedStringArray::new();
+    for entry in &level.entries {
+        if restoration.place(entry).is_none() {
+            skipped.push(entry.path.as_str());
+        }
+    }
+    restoration.remove_the_rest(&level);
+    restoration.order(&level);
+    let markers: Vec<_> = level
+        .entries
+        .iter()
+        .filter_map(|e| restoration.fill(e))
+        .flatten()
+        .collect();
+    for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
+        marker.signals().restored().emit();
+    }
+    Ok(skipped)
+}
+
+struct Restoration {
+    root: Gd<Node>,
+    /// By saved path. A spawned node cannot always get its old name back.
+    paths: HashMap<String, Gd<Node>>,
+    /// The placed nodes, wherever they are now.
+    homes: HashMap<String, Gd<Node>>,
+    claimed: HashSet<InstanceId>,
+    originals: Originals,
+}
+
+impl Restoration {
+    fn prepare(&mut self, level: &Level) {
+        for member in self.survey() {
+            if matches!(
+                member.origin,
+                Origin::Spawned {
+                    is_pooled: true,
+                    ..
+                }
+            ) {
+                // First, so that a full pool has room for the saved ones.
+                discard(member.node);
+            }
+        }
+        let removed: HashSet<_> = level.removed.iter().collect();
+        for member in self.survey() {
+            if let Origin::Placed { home } = member.origin
+                && let is_removed = removed.contains(&home)
+                && (is_removed || home != member.path)
+                && home != ROOT
+            {
+                if is_removed {
+                    // A spawned node may have taken over its name.
+                    survey::give_up_name(member.node.clone());
+                }
+                self.homes.insert(home, member.node);
+            }
+        }
+    }
+
+    fn survey(&self) -> Vec<survey::Member> {
+        live(&self.root).map_or_else(Vec::new, |root| Survey::of(&root).members)
+    }
+
+    /// The node at a saved path.
+    fn find(&self, path: &str) -> Option<Gd<Node>> {
+        match self.paths.get(path) {
+            _ if path == ROOT => live(&self.root),
+            Some(node) => live(node),
+            None => {
+                let (parent, name) = survey::split(path);
+                child(&self.find(parent)?, name)
+            }
+        }
+    }
+
+    /// The placed node with this home. If `may_revive`, one that was freed is made again.
+    fn find_home(&mut self, home: &str, may_revive: bool) -> Option<Gd<Node>> {
+        if home == ROOT {
+            return live(&self.root);
+        }
+        if let Some(node) = self.homes.get(home).or(self.paths.get(home)) {
+            return live(node);
+        }
+        let (parent, name) = survey::split(home);
+        let parent = self.find_home(parent, may_revive)?;
+        child(&parent, name).or_else(|| may_revive.then(|| self.originals.revive(parent, name))?)
+    }
+
+    fn place(&mut self, entry: &Entry) -> Option<()> {
+        let (parent, name) = survey::split(&entry.path);
+        let node = match &entry.source {
+            Source::Home(home) if entry.path == ROOT || home == ROOT => self.find(&entry.path)?,
+            Source::Home(home) => {
+                let node = self.find_home(home, true)?;
+                self.homes.insert(home.clone(), node.clone());
+                // Without its saved parent, the node is better left where it is than lost.
+                if let Some(parent) = self.find(parent) {
+                    relocate(live(&node)?, &parent, name);
+                }
+                node
+            }
+            Source::Scene { scene, is_pooled } => {
+                self.spawn(scene, *is_pooled, self.find(parent)?, name)?
+            }
+        };
+        self.claimed.insert(live(&node)?.instance_id());
+        self.paths.insert(entry.path.clone(), node);
+        Some(())
+    }
+
+    fn spawn(
+        &self,
+        scene: &Gd<PackedScene>,
+        is_pooled: bool,
+        mut parent: Gd<Node>,
+        name: &str,
+    ) -> Option<Gd<Node>> {
+        if is_pooled {
+            return pool::acquire_under(scene, &parent);
+        }
+        // Keeping the instance that is there keeps the game's references to it valid.
+        let is_same = |node: &Gd<Node>| {
+            node.get_scene_file_path() == scene.get_path()
+                && !self.claimed.contains(&node.instance_id())
+        };
+        child(&parent, name).filter(is_same).or_else(|| {
+            let mut node = scene.instantiate()?;
+            // Even a name that the engine will alter keeps it from taking that of a later sibling.
+            node.set_name(name);
+            parent.add_child(&node);
+            Some(node)
+        })
+    }
+
+    fn remove_the_rest(&mut self, level: &Level) {
+        let is_spawned = |member: &survey::Member| matches!(member.origin, Origin::Spawned { .. });
+        let mut doomed: Vec<_> = self
+            .survey()
+            .into_iter()
+            .filter(is_spawned)
+            .map(|m| m.node)
+            .collect();
+        // Data can remove only what asked to be saved.
+        let removed = level.removed.iter().filter(|home| *home != ROOT);
+        let removed = removed.filter_map(|home| self.find_home(home, false));
+        doomed.extend(removed.filter(|node| !markers(node).is_empty()));
+        for node in doomed {
+            if !self.claimed.contains(&node.instance_id_unchecked()) {
+                discard(node);
+            }
+        }
+    }
+
+    fn order(&self, level: &Level) {
+        for entry in &level.entries {
+            if let Some(index) = entry.index
+                && let Some(node) = self.paths.get(&entry.path).and_then(live)
+                && let Some(mut parent) = node.get_parent().filter(|_| node != self.root)
+            {
+                let last = parent.get_child_count() - 1;
+                parent.move_child(&node, index.clamp(0, last.into()) as i32);
+            }
+        }
+    }
+
+    /// Sets the properties that the node's own markers list, whatever else the data holds.
+    fn fill(&self, entry: &Entry) -> Option<Vec<Gd<KitPersist>>> {
+        let node = self.paths.get(&entry.path)?;
+        let markers = markers(&live(node)?);
+        for name in record::property_names(&markers) {
+            let saved = |values: &Option<AnyDictionary>| values.as_ref()?.get(&name.to_variant());
+            let link = saved(&entry.links).map(|path| {
+                let target = record::inside_path(&path)
+                    .ok()
+                    .and_then(|path| self.find(&path));
+                target.to_variant()
+            });
+            if let Some(value) = link.or_else(|| saved(&entry.properties).map(record::detached)) {
+                live(node)?.set_indexed(&NodePath::from(&name), &value);
+            }
+        }
+        live(node)?.reset_physics_interpolation();
+        Some(markers)
+    }
+}
+
+fn live(node: &Gd<Node>) -> Option<Gd<Node>> {
+    node.is_instance_valid().then(|| node.clone())
+}
+
+fn child(parent: &Gd<Node>, name: &str) -> Option<Gd<Node>> {
+    parent.get_node_or_null(name).filter(survey::is_present)
+}
+
+fn markers(node: &Gd<Node>) -> Vec<Gd<KitPersist>> {
+    let children = node.get_children();
+    children
+        .iter_shared()
+        .filter_map(|child| child.try_cast().ok())
+        .collect()
+}
+
+/// Whether the engine made the name up. It does not let anyone else give such a name.
+fn is_automatic(name: &str) -> bool {
+    name.contains('@')
+}
+
+fn relocate(mut node: Gd<Node>, parent: &Gd<Node>, name: &str) {
+    let is_possible = *parent != node && !node.is_ancestor_of(parent);
+    if is_possible && node.get_parent().is_some_and(|current| current != *parent) {
+        node.reparent_ex(parent).keep_global_transform(false).done();
+    }
+    if node.is_instance_valid() && !is_automatic(name) && node.get_name() != name {
+        node.set_name(name);
+    }
+}
+
+/// Takes a node out of the level now, so that the game does not see it for the rest of the frame.
+fn discard(mut node: Gd<Node>) {
+    if !node.is_instance_valid() || pool::is_idle(&node) {
+        return;
+    }
+    if pool::origin(&node).is_some() {
+        return pool::release(&node);
+    }
+    node.queue_free();
+    if let Some(mut parent) = node.get_parent() {
+        parent.remove_child(&node);
+    }
+}

@@ -1,0 +1,167 @@
+//! Makes a placed node again after it was freed, as its scene file has it.
+//!
+//! The node is taken from a spare instance of the scene, which never enters the tree. What tied it
+//! to the rest of that instance is then tied to the same nodes of the running level.
+
+use std::collections::HashMap;
+
+use godot::classes::object::ConnectFlags;
+use godot::obj::EngineBitfield;
+use godot::prelude::*;
+
+use super::survey;
+use crate::save::convert;
+
+/// The spare instances, by the id of the running one.
+#[derive(Default)]
+pub(super) struct Originals(HashMap<InstanceId, Gd<Node>>);
+
+impl Drop for Originals {
+    fn drop(&mut self) {
+        self.0.drain().for_each(|(_, spare)| spare.free());
+    }
+}
+
+impl Originals {
+    pub fn revive(&mut self, mut parent: Gd<Node>, name: &str) -> Option<Gd<Node>> {
+        let running = survey::top_owner(&parent);
+        let spare = self.spare_of(&running)?;
+        let path = survey::join(&running.get_path_to(&parent).to_string(), name);
+        let node = spare.get_node_or_null(path.as_str())?;
+        // A node that is only waiting to be freed still holds the name.
+        if let Some(dying) = parent.get_node_or_null(name) {
+            parent.move_child(&dying, -1);
+            survey::give_up_name(dying);
+        }
+
+        let transplant = Transplant {
+            spare,
+            running,
+            node: node.clone(),
+        };
+        let mut owners = Vec::new();
+        for mut part in subtree(&node) {
+            transplant.reconnect(&part);
+            transplant.relink(&mut part);
+            if let Some(owner) = part.get_owner().and_then(|owner| transplant.twin(&owner)) {
+                part.set_owner(Gd::null_arg());
+                owners.push((part, owner));
+            }
+        }
+        let index = node.get_index();
+        let (mut former, filler) = (node.get_parent()?, Node::new_alloc());
+        former.remove_child(&node);
+        // The siblings that are revived next must still have their own indices.
+        former.add_child(&filler);
+        former.move_child(&filler, index);
+        // An owner must be an ancestor, and `%Name` needs it before `_ready`.
+        let adopt = Callable::from_fn("adopt", move |_| {
+            for (mut part, owner) in owners
+                .drain(..)
+                .filter(|(part, _)| part.is_instance_valid())
+            {
+                part.set_owner(&owner);
+            }
+        });
+        node.clone()
+            .connect_flags("tree_entered", &adopt, ConnectFlags::ONE_SHOT);
+        parent.add_child(&node);
+        (node.is_instance_valid() && node.get_parent()? == parent).then(|| {
+            let last = parent.get_child_count() - 1;
+            parent.move_child(&node, index.min(last));
+            node
+        })
+    }
+
+    fn spare_of(&mut self, running: &Gd<Node>) -> Option<Gd<Node>> {
+        if let Some(spare) = self.0.get(&running.instance_id()) {
+            return Some(spare.clone());
+        }
+        let scene = convert::load_resource(&running.get_scene_file_path().to_string()).ok()?;
+        let spare = scene.try_cast::<PackedScene>().ok()?.instantiate()?;
+        self.0.insert(running.instance_id(), spare.clone());
+        Some(spare)
+    }
+}
+
+struct Transplant {
+    spare: Gd<Node>,
+    running: Gd<Node>,
+    node: Gd<Node>,
+}
+
+impl Transplant {
+    /// The running level's counterpart of a node that stays behind in the spare.
+    fn twin(&self, other: &Gd<Node>) -> Option<Gd<Node>> {
+        let holds = |outer: &Gd<Node>| outer == other || outer.is_ancestor_of(other);
+        let stays = holds(&self.spare) && !holds(&self.node);
+        stays.then(|| {
+            self.running
+                .get_node_or_null(&self.spare.get_path_to(other))
+        })?
+    }
+
+    fn twin_of_object(&self, object: Option<Gd<Object>>) -> Option<Gd<Node>> {
+        self.twin(&object?.try_cast().ok()?)
+    }
+
+    fn reconnect(&self, part: &Gd<Node>) {
+        let names = part.get_signal_list();
+        let names = names.iter_shared().filter_map(|signal| signal.get("name"));
+        let outgoing = names.map(|name| part.get_signal_connection_list(&name.to_string()));
+        for connections in outgoing.chain([part.get_incoming_connections()]) {
+            for connection in connections.iter_shared() {
+                self.copy_connection(&connection);
+            }
+        }
+    }
+
+    fn copy_connection(&self, connection: &VarDictionary) -> Option<()> {
+        let flags: ConnectFlags = connection.get("flags")?.try_to().ok()?;
+        let signal: Signal = connection.get("signal")?.try_to().ok()?;
+        let mut callable: Callable = connection.get("callable")?.try_to().ok()?;
+        let mut source = signal
+            .object()
+            .filter(|_| flags.is_set(ConnectFlags::PERSIST))?;
+        if let Some(twin) = self.twin_of_object(signal.object()) {
+            source = twin.upcast();
+        } else {
+            let target = self.twin_of_object(callable.object())?;
+            let bound = callable.to_variant().call("get_bound_arguments", &[]);
+            let unbound = callable
+                .to_variant()
+                .call("get_unbound_arguments_count", &[]);
+            callable = target
+                .callable(&callable.method_name()?)
+                .bindv(&bound.try_to::<AnyArray>().ok()?);
+            if let count @ 1.. = unbound.try_to::<u32>().ok()? {
+                callable = callable.unbind(count as usize);
+            }
+        }
+        source.connect_flags(&signal.name(), &callable, flags);
+        Some(())
+    }
+
+    /// Points the variables that were set to other nodes in the inspector at their twins.
+    fn relink(&self, part: &mut Gd<Node>) {
+        let Some(script) = part.get_script() else {
+            return;
+        };
+        for property in script.get_script_property_list().iter_shared() {
+            let name = StringName::from(&property.get_or_nil("name").stringify());
+            if let Some(twin) = self.twin_of_object(part.get(&name).try_to().ok()) {
+                part.set(&name, &twin.to_variant());
+            }
+        }
+    }
+}
+
+fn subtree(root: &Gd<Node>) -> Vec<Gd<Node>> {
+    let mut nodes = vec![root.clone()];
+    let mut next = 0;
+    while let Some(children) = nodes.get(next).map(|node| node.get_children()) {
+        nodes.extend(children.iter_shared());
+        next += 1;
+    }
+    nodes
+}

@@ -1,0 +1,107 @@
+//! How a save, load or delete ended.
+
+#![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
+
+use std::io;
+
+use ferrokit_save::{Error, ErrorKind, Result};
+use godot::global::Error as Code;
+use godot::prelude::*;
+
+/// How a save, load or delete ended. A failure prints nothing, so check [member ok].
+#[derive(GodotClass)]
+#[class(no_init, base = RefCounted)]
+pub struct KitSaveResult {
+    /// Whether it worked.
+    #[var(no_set)]
+    pub ok: bool,
+    /// The cause of a failure: `ERR_FILE_NOT_FOUND`, `ERR_UNAUTHORIZED` (another password),
+    /// `ERR_FILE_CORRUPT`, `ERR_FILE_UNRECOGNIZED` (from a newer version), `ERR_INVALID_PARAMETER`
+    /// (the slot's name or a setting), `ERR_INVALID_DATA`, `ERR_FILE_MISSING_DEPENDENCIES` (a
+    /// resource is gone), `ERR_SCRIPT_FAILED` (your serializer, cipher or migration), or one of
+    /// `ERR_FILE_NO_PERMISSION`, `ERR_BUSY`, `ERR_FILE_CANT_READ` and `ERR_FILE_CANT_WRITE`.
+    #[var(no_set)]
+    pub error: Code,
+    /// The failure in words, with the line and column if the file is text. After a recovery it
+    /// says what was wrong with the save. Otherwise it is empty.
+    #[var(no_set)]
+    pub message: GString,
+    /// What was loaded; `null` after a failure, a save or a delete.
+    #[var(no_set)]
+    pub data: Variant,
+    /// Whether the save was damaged or missing, so that [member data] came from a backup.
+    #[var(no_set)]
+    pub recovered: bool,
+}
+
+/// What a call was doing, for its messages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Save,
+    Load,
+    Delete,
+    Restore,
+}
+
+/// The one place where a typed error becomes a Godot code and a message.
+pub(super) fn describe(action: Action, slot: &GString, error: &Error) -> (Code, GString) {
+    let code = match error.kind() {
+        ErrorKind::NotFound => Code::ERR_FILE_NOT_FOUND,
+        ErrorKind::Unauthorized => Code::ERR_UNAUTHORIZED,
+        ErrorKind::Corrupt => Code::ERR_FILE_CORRUPT,
+        ErrorKind::Newer => Code::ERR_FILE_UNRECOGNIZED,
+        ErrorKind::InvalidParameter => Code::ERR_INVALID_PARAMETER,
+        ErrorKind::InvalidData | ErrorKind::Limit => Code::ERR_INVALID_DATA,
+        ErrorKind::MissingResource => Code::ERR_FILE_MISSING_DEPENDENCIES,
+        ErrorKind::Plugin => Code::ERR_SCRIPT_FAILED,
+        ErrorKind::Io(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => {
+            Code::ERR_FILE_NO_PERMISSION
+        }
+        ErrorKind::Io(io::ErrorKind::ResourceBusy) => Code::ERR_BUSY,
+        ErrorKind::Io(_) if action == Action::Load => Code::ERR_FILE_CANT_READ,
+        ErrorKind::Io(_) => Code::ERR_FILE_CANT_WRITE,
+    };
+    let verb = match action {
+        Action::Save => "save",
+        Action::Load => "load",
+        Action::Delete => "delete",
+        Action::Restore => "restore",
+    };
+    // A message can quote a file, and the engine complains about a zero in a string.
+    let message = format!("Cannot {verb} \"{slot}\": {error}.").replace('\0', "\\0");
+    (code, GString::from(&message))
+}
+
+impl KitSaveResult {
+    /// The result of a load: the data, and what was wrong with the save if it is a backup's.
+    pub(super) fn new(
+        action: Action,
+        slot: &GString,
+        outcome: Result<(Variant, Option<Error>)>,
+    ) -> Gd<Self> {
+        let ok = outcome.is_ok();
+        let (data, fault) = outcome.unwrap_or_else(|error| (Variant::nil(), Some(error)));
+        let (error, message) = match &fault {
+            None => (Code::OK, GString::new()),
+            Some(fault) if ok => {
+                let (_, message) = describe(action, slot, fault);
+                (
+                    Code::OK,
+                    GString::from(&format!("{message} A backup was loaded.")),
+                )
+            }
+            Some(fault) => describe(action, slot, fault),
+        };
+        Gd::from_object(Self {
+            ok,
+            error,
+            message,
+            data,
+            recovered: ok && fault.is_some(),
+        })
+    }
+
+    pub(super) fn without_data(action: Action, slot: &GString, outcome: Result<()>) -> Gd<Self> {
+        Self::new(action, slot, outcome.map(|()| (Variant::nil(), None)))
+    }
+}

@@ -1,0 +1,63 @@
+//! Calls into a game's scripts. The engine does not tell a caller that a script stopped with an
+//! error, so failure has to be read from what comes back.
+
+use ferrokit_save::{Error, ErrorKind, Result};
+use godot::prelude::*;
+
+/// Whether a resource has both methods of a plug-in. It need not extend any class of ours.
+pub(super) fn has_methods(plugin: &Gd<Resource>, methods: [&str; 2]) -> bool {
+    methods.iter().all(|method| plugin.has_method(*method))
+}
+
+/// Gives null if the method cannot be called with this argument.
+pub(super) fn call(plugin: &Gd<Resource>, method: &str, argument: Variant) -> Variant {
+    plugin
+        .clone()
+        .try_call(method, &[argument])
+        .unwrap_or_default()
+}
+
+/// Calls a method that must give at least one byte.
+pub(super) fn call_for_bytes(
+    plugin: &Gd<Resource>,
+    method: &str,
+    argument: Variant,
+) -> Result<Vec<u8>> {
+    match call(plugin, method, argument).try_to::<PackedByteArray>() {
+        Ok(bytes) if !bytes.is_empty() => Ok(bytes.to_vec()),
+        _ => Err(script_failed(method, "failed or returned no bytes")),
+    }
+}
+
+/// Whether a value is what a GDScript function gives when it stops with an error: the default of
+/// its return type.
+pub(super) fn is_blank(data: &Variant) -> bool {
+    !data.booleanize()
+}
+
+/// Accepts what a script gave as data, unless it shows that the script did not reach its end.
+pub(super) fn check_data(
+    given: Variant,
+    may_be_blank: bool,
+    name: impl std::fmt::Display,
+) -> Result<Variant> {
+    let object = given.try_to::<Gd<Object>>();
+    if object.is_ok_and(|object| object.is_class("GDScriptFunctionState")) {
+        Err(script_failed(name, "awaits, but must return at once"))
+    } else if is_blank(&given) && !may_be_blank {
+        Err(script_failed(name, "failed or returned no data"))
+    } else {
+        Ok(given)
+    }
+}
+
+pub(super) fn script_failed(name: impl std::fmt::Display, how: &str) -> Error {
+    Error::new(ErrorKind::Plugin, format_args!("{name} {how}"))
+}
+
+/// Which of the addon's own serializers or ciphers a resource is, if any. Those are scripts,
+/// because a godot-rust class cannot extend another.
+pub(super) fn built_in_name(plugin: &Gd<Resource>) -> String {
+    let name = plugin.get("_BUILT_IN").try_to::<String>();
+    name.unwrap_or_default()
+}

@@ -1,0 +1,384 @@
+//! A set of save slots with its settings.
+
+#![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
+
+use ferrokit_save::disk::System;
+use ferrokit_save::slot::{Folder, MAX_BACKUPS, Slot};
+use ferrokit_save::{Error, ErrorKind, Result};
+use godot::classes::{Image, ProjectSettings, Script};
+use godot::prelude::*;
+
+use super::convert::{self, Classes};
+use super::encryption::CipherKind;
+use super::migration::Migrations;
+use super::operation::{Contents, Setup, slot_in, work};
+use super::result::Action;
+use super::serializer::SerializerKind;
+use super::worker::{self, Work};
+use super::{KitSaveResult, KitSaveTask, KitSlotInfo, thumbnail};
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+/// A set of save slots in one folder, with its own format and encryption.
+///
+/// ```gdscript
+/// var saves := KitSaveSubsystem.new()
+/// saves.save("slot1", {"level": 3, "position": Vector2(8, 2)})
+/// var loaded := saves.load("slot1")
+/// if loaded.ok:
+///     print(loaded.data)
+/// ```
+///
+/// What is loaded equals what was saved, type for type. A save that returned `ok` survives a crash
+/// or a power loss, and one that fails leaves the earlier one whole. Calls on one slot take effect
+/// in their order, async or not. Call every method on the main thread.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct KitSaveSubsystem {
+    /// The folder of the slots: under `user://`, or an absolute path. The first save creates it.
+    #[export]
+    #[init(val = GString::from("user://saves"))]
+    pub directory: GString,
+    /// What follows the slot's name and a dot in its file's name.
+    #[export]
+    #[init(val = GString::from("save"))]
+    pub extension: GString,
+    /// How data becomes bytes; JSON when empty. Files of any built-in serializer load, whichever is
+    /// set. Any resource with `_serialize` and `_deserialize` works here.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = "KitSaveSerializer")]
+    pub serializer: Option<Gd<Resource>>,
+    /// How files are encrypted; not at all when empty. While it is set, files without encryption
+    /// are refused. Any resource with `_encrypt` and `_decrypt` works here.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = "KitSaveEncryption")]
+    pub encryption: Option<Gd<Resource>>,
+    /// Whether to compress the data. People cannot edit a compressed file.
+    #[export]
+    pub compressed: bool,
+    /// How many earlier saves each slot keeps, from 0 to 16. A damaged save loads as the newest
+    /// whole one.
+    #[export(range = (0.0, 16.0))]
+    #[var(set)]
+    #[init(val = 1)]
+    backups: i64,
+    /// The version of your game's data. Raise it when the data changes shape, and see
+    /// [method add_migration]. Files with a higher version are neither loaded nor overwritten.
+    #[export(range = (0.0, 100.0, or_greater))]
+    #[var(set)]
+    #[init(val = 1)]
+    version: i64,
+    /// The longest side of a stored thumbnail, from 1 to 4096. A larger picture is scaled down.
+    #[export(range = (1.0, 4096.0, suffix = "px"))]
+    #[var(set)]
+    #[init(val = 320)]
+    thumbnail_size: i64,
+    classes: Classes,
+    migrations: Migrations,
+}
+
+#[godot_api]
+impl KitSaveSubsystem {
+    /// Writes `data` to `slot`, and returns once it is safely on disk. The slot's name must be a
+    /// plain file name.
+    #[func(gd_self)]
+    pub fn save(this: Gd<Self>, slot: GString, data: Variant) -> Option<Gd<KitSaveResult>> {
+        Self::save_now(
+            &this,
+            "save",
+            &slot,
+            Contents::of(data, Variant::nil(), None),
+        )
+    }
+
+    /// Like [method save], but only copies `data` now, and writes it in the background.
+    #[func(gd_self)]
+    pub fn save_async(this: Gd<Self>, slot: GString, data: Variant) -> Option<Gd<KitSaveTask>> {
+        Self::save_later(
+            &this,
+            "save_async",
+            slot,
+            Contents::of(data, Variant::nil(), None),
+        )
+    }
+
+    /// Like [method save], with a small `summary` and a `thumbnail` for [method slot_info] to give
+    /// to a menu. Either may be `null`.
+    #[func(gd_self)]
+    pub fn save_with_preview(
+        this: Gd<Self>,
+        slot: GString,
+        data: Variant,
+        summary: Variant,
+        thumbnail: Option<Gd<Image>>,
+    ) -> Option<Gd<KitSaveResult>> {
+        Self::save_now(
+            &this,
+            "save_with_preview",
+            &slot,
+            Contents::of(data, summary, thumbnail),
+        )
+    }
+
+    /// Like [method save_with_preview], but writes in the background.
+    #[func(gd_self)]
+    pub fn save_with_preview_async(
+        this: Gd<Self>,
+        slot: GString,
+        data: Variant,
+        summary: Variant,
+        thumbnail: Option<Gd<Image>>,
+    ) -> Option<Gd<KitSaveTask>> {
+        let contents = Contents::of(data, summary, thumbnail);
+        Self::save_later(&this, "save_with_preview_async", slot, contents)
+    }
+
+    /// Reads `slot` into [member KitSaveResult.data], from a backup if the save is damaged, and
+    /// migrates it. The file is not changed.
+    #[func(gd_self)]
+    pub fn load(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveResult>> {
+        on_main_thread("load")?;
+        let outcome =
+            Self::setup(&this).and_then(|setup| setup.finish_load(setup.fetch(&slot)?.run()?));
+        Some(KitSaveResult::new(Action::Load, &slot, outcome))
+    }
+
+    /// Like [method load], but reads, decrypts and parses in the background.
+    #[func(gd_self)]
+    pub fn load_async(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveTask>> {
+        on_main_thread("load_async")?;
+        let setup = Self::setup(&this);
+        let work = setup
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|setup| setup.fetch(&slot));
+        Some(KitSaveTask::start(work, move |fetched| {
+            let outcome = setup.and_then(|setup| setup.finish_load(fetched?));
+            KitSaveResult::new(Action::Load, &slot, outcome)
+        }))
+    }
+
+    /// Removes `slot` and its backups, whatever their version or password.
+    #[func]
+    pub fn delete(&self, slot: GString) -> Option<Gd<KitSaveResult>> {
+        on_main_thread("delete")?;
+        let outcome = self.deletion(&slot).and_then(Work::run);
+        Some(KitSaveResult::without_data(Action::Delete, &slot, outcome))
+    }
+
+    /// Like [method delete], but in the background.
+    #[func]
+    pub fn delete_async(&self, slot: GString) -> Option<Gd<KitSaveTask>> {
+        on_main_thread("delete_async")?;
+        Some(KitSaveTask::start(self.deletion(&slot), move |outcome| {
+            KitSaveResult::without_data(Action::Delete, &slot, outcome)
+        }))
+    }
+
+    /// Whether `slot` has a save or a backup, once its pending saves are done. It may be damaged.
+    #[func]
+    pub fn exists(&self, slot: GString) -> bool {
+        let check = |slot| work(slot, |slot| Ok(slot.exists())).run();
+        on_main_thread("exists").is_some() && self.slot(&slot).and_then(check) == Ok(true)
+    }
+
+    /// The names of the slots, in natural order (`slot2` before `slot10`), once pending saves are done.
+    #[func]
+    pub fn list_slots(&self) -> PackedStringArray {
+        let list = || {
+            on_main_thread("list_slots")?;
+            let folder = self
+                .folder()
+                .map_err(misuse)
+                .or_report("KitSaveSubsystem.list_slots")?;
+            worker::wait_for(&folder);
+            folder.list(&System).ok()
+        };
+        let mut names: Vec<_> = list().iter().flatten().map(GString::from).collect();
+        names.sort_by(|a, b| a.naturalnocasecmp_to(b));
+        names.into()
+    }
+
+    /// The path of the slot's file, whether or not it exists. Empty if `slot` is no valid name.
+    #[func]
+    pub fn slot_path(&self, slot: GString) -> GString {
+        let path = self
+            .slot(&slot)
+            .map(|slot| self.directory.path_join(slot.file_name()));
+        path.unwrap_or_default()
+    }
+
+    /// The time, size, summary and thumbnail of `slot`, without decoding its data.
+    #[func(gd_self)]
+    pub fn slot_info(this: Gd<Self>, slot: GString) -> Option<Gd<KitSlotInfo>> {
+        on_main_thread("slot_info")?;
+        let details = Self::setup(&this).and_then(|setup| setup.details(&slot));
+        Some(KitSlotInfo::new(slot, details))
+    }
+
+    /// Sets the step that brings data from `from_version` to the next version. `migration` takes
+    /// the data and returns it. A load runs every step from the file's version up to
+    /// [member version], and skips versions that have none. If a step returns nothing, the load fails.
+    #[func]
+    pub fn add_migration(&mut self, from_version: i64, migration: Callable) {
+        let checked = require_main_thread().and_then(|()| {
+            in_range("from_version", from_version, 0, i64::MAX)?;
+            let fix = "Pass a function that takes the data and returns it";
+            let invalid = || Misuse::new("the migration cannot be called", fix);
+            migration.is_valid().then_some(()).ok_or_else(invalid)
+        });
+        if checked
+            .or_report("KitSaveSubsystem.add_migration")
+            .is_some()
+        {
+            self.migrations.insert(from_version, migration);
+        }
+    }
+
+    /// Lets saves hold instances and typed arrays of `script`, which must extend [RefCounted] or
+    /// [Resource]. All of its variables are saved. Files call it `name`, by default its
+    /// `class_name`. To rename a class, register it under the old name and then under the new one.
+    #[func]
+    pub fn register_class(
+        &mut self,
+        script: Option<Gd<Script>>,
+        #[opt(default = "")] name: GString,
+    ) {
+        let missing = || Misuse::new("the script is null", "Pass a class, such as Item");
+        require_main_thread()
+            .and_then(|()| {
+                self.classes
+                    .register(&script.ok_or_else(missing)?, &name.to_string())
+            })
+            .or_report("KitSaveSubsystem.register_class");
+    }
+
+    /// Makes saves that refer to a resource at `old_path` load the one at `new_path`. Use it after
+    /// moving a file in your project.
+    #[func]
+    pub fn redirect_resource(&mut self, old_path: GString, new_path: GString) {
+        let new_path = new_path.to_string();
+        let checked = require_main_thread().and_then(|()| {
+            convert::check_resource_path(&new_path).map_err(|error| {
+                Misuse::new(error, "Pass the path of one of the project's resources")
+            })
+        });
+        if checked
+            .or_report("KitSaveSubsystem.redirect_resource")
+            .is_some()
+        {
+            self.classes.redirect(&old_path.to_string(), &new_path);
+        }
+    }
+
+    /// Sets [member backups].
+    #[func]
+    pub fn set_backups(&mut self, count: i64) {
+        set_in_range(&mut self.backups, "backups", count, 0, MAX_BACKUPS as i64);
+    }
+
+    /// Sets [member version].
+    #[func]
+    pub fn set_version(&mut self, version: i64) {
+        set_in_range(&mut self.version, "version", version, 0, i64::MAX);
+    }
+
+    /// Sets [member thumbnail_size].
+    #[func]
+    pub fn set_thumbnail_size(&mut self, size: i64) {
+        let max = thumbnail::MAX_SIDE.into();
+        set_in_range(&mut self.thumbnail_size, "thumbnail_size", size, 1, max);
+    }
+}
+
+impl KitSaveSubsystem {
+    fn save_now(
+        this: &Gd<Self>,
+        method: &str,
+        slot: &GString,
+        contents: Contents,
+    ) -> Option<Gd<KitSaveResult>> {
+        on_main_thread(method)?;
+        let outcome = Self::setup(this).and_then(|setup| setup.save(slot, &contents)?.run());
+        Some(KitSaveResult::without_data(Action::Save, slot, outcome))
+    }
+
+    fn save_later(
+        this: &Gd<Self>,
+        method: &str,
+        slot: GString,
+        contents: Contents,
+    ) -> Option<Gd<KitSaveTask>> {
+        on_main_thread(method)?;
+        let work = Self::setup(this).and_then(|setup| setup.save(&slot, &contents));
+        Some(KitSaveTask::start(work, move |outcome| {
+            KitSaveResult::without_data(Action::Save, &slot, outcome)
+        }))
+    }
+
+    fn setup(this: &Gd<Self>) -> Result<Setup> {
+        // Looking at a plug-in can run its script, so the subsystem is not bound meanwhile.
+        let (serializer, encryption) = {
+            let this = this.bind();
+            (this.serializer.clone(), this.encryption.clone())
+        };
+        let (serializer, cipher) = (SerializerKind::of(serializer)?, CipherKind::of(encryption)?);
+        let this = this.bind();
+        Ok(Setup {
+            folder: this.folder()?,
+            serializer,
+            cipher,
+            compressed: this.compressed,
+            backups: this.backups as usize,
+            version: this.version,
+            thumbnail_size: this.thumbnail_size as i32,
+            classes: this.classes.clone(),
+            migrations: this.migrations.clone(),
+        })
+    }
+
+    fn deletion(&self, slot: &GString) -> Result<Work<()>> {
+        Ok(work(self.slot(slot)?, |slot| slot.delete(&System)))
+    }
+
+    fn slot(&self, name: &GString) -> Result<Slot> {
+        slot_in(&self.folder()?, name)
+    }
+
+    fn folder(&self) -> Result<Folder> {
+        let path = ProjectSettings::singleton().globalize_path(&self.directory);
+        let path = std::path::PathBuf::from(path.simplify_path().to_string());
+        if !path.is_absolute() {
+            let cause = format!(
+                "the directory \"{}\" is neither under user:// nor absolute",
+                self.directory
+            );
+            return Err(Error::new(ErrorKind::InvalidParameter, cause));
+        }
+        Folder::new(path, &self.extension.to_string())
+    }
+}
+
+fn on_main_thread(method: &str) -> Option<()> {
+    let report = |misuse: Misuse| misuse.report(&format!("KitSaveSubsystem.{method}"));
+    require_main_thread().map_err(report).ok()
+}
+
+fn misuse(error: Error) -> Misuse {
+    Misuse::new(error, "Correct the subsystem's settings")
+}
+
+fn in_range(name: &str, value: i64, min: i64, max: i64) -> std::result::Result<(), Misuse> {
+    let fix = match max {
+        _ if (min..=max).contains(&value) => return Ok(()),
+        i64::MAX => format!("Use {min} or more"),
+        _ => format!("Use a number from {min} to {max}"),
+    };
+    Err(Misuse::new(format_args!("{name} cannot be {value}"), fix))
+}
+
+fn set_in_range(field: &mut i64, name: &str, value: i64, min: i64, max: i64) {
+    match in_range(name, value, min, max) {
+        Ok(()) => *field = value,
+        Err(misuse) => misuse.report(&format!("KitSaveSubsystem.{name}")),
+    }
+}

@@ -1,0 +1,97 @@
+//! A save, load or delete that runs in the background.
+
+#![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
+use std::sync::mpsc::TryRecvError;
+use std::task::Poll;
+
+use ferrokit_save::Result;
+use ferrokit_save::queue::Lane;
+use godot::prelude::*;
+
+use super::KitSaveResult;
+use super::worker::{self, Work};
+use crate::runtime::frame::poll_each_frame;
+
+/// A save, load or delete that runs in the background.
+///
+/// `var result: KitSaveResult = await task.wait()` gives its outcome. The work is done whether or
+/// not you keep the task, also while the tree is paused, and before the game exits.
+#[derive(GodotClass)]
+#[class(no_init, base = RefCounted)]
+pub struct KitSaveTask {
+    /// The outcome, or `null` until the task has finished.
+    #[var(no_set)]
+    result: Option<Gd<KitSaveResult>>,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl KitSaveTask {
+    /// Emitted once, on the main thread, and never during the call that started the task.
+    #[signal]
+    pub fn finished(result: Gd<KitSaveResult>);
+
+    /// Await this for the [KitSaveResult], whether the task has already finished or not.
+    #[func]
+    pub fn wait(&self) -> Variant {
+        match &self.result {
+            Some(result) => result.to_variant(),
+            None => Signal::from_object_signal(&self.to_gd(), "finished").to_variant(),
+        }
+    }
+
+    /// Whether [member result] is there.
+    #[func]
+    pub fn is_finished(&self) -> bool {
+        self.result.is_some()
+    }
+}
+
+thread_local! {
+    /// For each slot, a token that lives until its latest task has finished.
+    static LATEST: RefCell<BTreeMap<Lane, Weak<()>>> = RefCell::default();
+}
+
+impl KitSaveTask {
+    /// Starts the work, if it could be prepared, and ends on the main thread with `finish`.
+    pub(super) fn start<T: Send + 'static>(
+        work: Result<Work<T>>,
+        finish: impl FnOnce(Result<T>) -> Gd<KitSaveResult> + 'static,
+    ) -> Gd<Self> {
+        let token = Rc::new(());
+        let earlier = work.as_ref().ok().and_then(|work| {
+            LATEST.with_borrow_mut(|latest| {
+                latest.retain(|_, token| token.strong_count() > 0);
+                latest.insert(work.lane.clone(), Rc::downgrade(&token))
+            })
+        });
+        let pending = work.map(Work::start);
+        let task = Gd::from_init_fn(|base| Self { result: None, base });
+        let mut ending = Some((task.clone(), finish, token));
+        poll_each_frame(move || {
+            // Two jobs can end between the polls of their tasks; the signals must keep their order.
+            if earlier
+                .as_ref()
+                .is_some_and(|token| token.strong_count() > 0)
+            {
+                return Poll::Pending;
+            }
+            let outcome = match pending.as_ref().map(|pending| pending.try_recv()) {
+                Ok(Err(TryRecvError::Empty)) => return Poll::Pending,
+                Ok(received) => received.unwrap_or_else(|_| Err(worker::panicked())),
+                Err(refusal) => Err(refusal.clone()),
+            };
+            if let Some((mut task, finish, _token)) = ending.take() {
+                let result = finish(outcome);
+                task.bind_mut().result = Some(result.clone());
+                task.signals().finished().emit(&result);
+            }
+            Poll::Ready(())
+        });
+        task
+    }
+}
