@@ -122,7 +122,8 @@ func test_replacing_the_cache_reads_the_file_again():
 
 
 func test_sub_threads_load_every_part():
-	var path := Files.level([Files.slow(5), Files.slow(5), Files.slow(5)])
+	# Godot can leak a part that ends just as its scene does, so the first one takes far longer.
+	var path := Files.level([Files.slow(200), Files.slow(), Files.slow()])
 	var level: Node = (await Scenes.load(path, "", true).wait()).instantiate()
 	check_eq(level.parts.filter(func(part): return part != null).size(), 3)
 	level.free()

@@ -57,3 +57,21 @@ func test_failure_is_shown_until_the_screen_starts_over():
 	current().scene_path = Files.level()
 	await current().loaded
 	check(not label.visible)
+
+
+func test_failure_after_the_fade_is_not_hidden_behind_it():
+	var empty := PackedScene.new()
+	empty.take_over_path("user://empty.tscn")
+	await Scenes.change_through(SCREEN, empty.resource_path).wait()
+	await frames(30)
+	check("cannot be instantiated" in current().get_node("%Failure").text)
+	check_eq([current().get_node("%Curtain").modulate.a, curtains()], [0.0, []])
+
+
+func test_screen_laid_over_the_game_removes_itself_and_needs_no_fade():
+	var screen: KitLoadingScreen = load(SCREEN).instantiate()
+	screen.scene_path = Files.level()
+	screen.fade_duration = 0.0
+	add_child(screen)
+	await screen.tree_exited
+	check_eq(changes.size(), 1)

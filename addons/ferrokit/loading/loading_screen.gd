@@ -18,6 +18,7 @@ const TOP_LAYER := 128
 var _bar_tween: Tween
 var _fade_tween: Tween
 var _prompt_tween: Tween
+var _next_curtain: CanvasLayer
 
 
 # Unlike _ready, this also runs when a script that extends this one has its own.
@@ -38,8 +39,7 @@ func _set_up() -> void:
 		(%Tip as Label).text = tips[randi() % tips.size()]
 	(%Prompt as Label).modulate.a = 0.0
 	(%Curtain as ColorRect).show()
-	_fade_tween = _new_tween()
-	_fade_tween.tween_property(%Curtain, "modulate:a", 0.0, fade_duration)
+	_fade_curtain(0.0)
 
 
 func _on_screen_progress_changed(ratio: float) -> void:
@@ -72,13 +72,15 @@ func _on_screen_skippable() -> void:
 
 func _on_screen_failed(message: String) -> void:
 	_show_failure(message)
+	# A scene that loads can still fail to instantiate, behind the curtain.
+	if is_instance_valid(_next_curtain):
+		_next_curtain.queue_free()
+		_fade_curtain(0.0)
 
 
 func _on_screen_leaving() -> void:
 	hold()
-	_fade_tween.custom_step(fade_duration)
-	_fade_tween = _new_tween()
-	_fade_tween.tween_property(%Curtain, "modulate:a", 1.0, fade_duration)
+	_fade_curtain(1.0)
 	_fade_tween.tween_callback(_on_faded_out)
 
 
@@ -98,6 +100,7 @@ func _show_failure(message: String) -> void:
 func _keep_curtain_for_next_scene() -> void:
 	var curtain: ColorRect = %Curtain.duplicate()
 	var layer := CanvasLayer.new()
+	_next_curtain = layer
 	layer.layer = TOP_LAYER
 	layer.process_mode = Node.PROCESS_MODE_ALWAYS
 	layer.add_child(curtain)
@@ -107,6 +110,16 @@ func _keep_curtain_for_next_scene() -> void:
 	tween.tween_callback(layer.queue_free)
 	tween.pause()
 	get_tree().scene_changed.connect(tween.play, CONNECT_ONE_SHOT)
+	# Outside of the current scene, nothing else would remove this screen.
+	if not get_tree().scene_changed.is_connected(queue_free):
+		get_tree().scene_changed.connect(queue_free, CONNECT_ONE_SHOT)
+
+
+func _fade_curtain(alpha: float) -> void:
+	if _fade_tween:
+		_fade_tween.kill()
+	_fade_tween = _new_tween()
+	_fade_tween.tween_property(%Curtain, "modulate:a", alpha, fade_duration)
 
 
 func _new_tween() -> Tween:
