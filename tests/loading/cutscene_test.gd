@@ -193,6 +193,22 @@ func test_each_hold_needs_its_release():
 	check_eq([leaving.size(), changes.size()], [1, 1])
 
 
+func test_pool_prewarmed_behind_the_screen_serves_the_next_scene():
+	var bullet := Files.pack(Node2D.new())
+	var screen := show_screen(Files.level())
+	screen.hold()
+	Pools.get_pool(bullet).detach_idle = true
+	await Pools.get_pool(bullet).prewarm(500).wait()
+	await idle()
+	check_eq(changes, [])
+	screen.release()
+	await get_tree().scene_changed
+	await frames(2)
+	check(Pools.get_pool(bullet).idle_count() >= 500, str(Pools.get_pool(bullet).idle_count()))
+	check_eq(Pools.acquire(bullet).get_parent(), current())
+	Pools.unregister_all()
+
+
 func test_misuse_gets_one_error_and_changes_nothing():
 	var screen := show_screen(Files.level())
 	screen.release()

@@ -8,7 +8,7 @@ func test_load_runs_on_another_thread_and_its_result_stays():
 	await until(func(): return loader.threads().size() == 1)
 	check(loader.threads()[0] != OS.get_main_thread_id())
 	check_eq([task.path, task.status, task.result], [path, KitLoadTask.LOADING, null])
-	check(task.progress < 1.0)
+	check(task.progress < 1.0 and not task.is_finished())
 
 	loader.shut = false
 	var scene: PackedScene = await task.wait()
@@ -16,7 +16,7 @@ func test_load_runs_on_another_thread_and_its_result_stays():
 	check_eq(scene.resource_path, path)
 	check_eq([task.status, task.progress, task.message], [KitLoadTask.LOADED, 1.0, ""])
 	check_eq([task.result, task.result, await task.wait()], [scene, scene, scene])
-	check_eq(finished, [scene])
+	check_eq([finished, task.is_finished()], [[scene], true])
 
 
 func test_progress_rises_in_steps_and_never_falls():

@@ -18,6 +18,12 @@ func test_scenes_quit_waits_for_loads_and_changes_no_scene():
 	check("loaded: true" in run.output and "changed" not in run.output, run.output)
 
 
+func test_scenes_quit_waits_for_saves():
+	var run := play("quit_during_a_save")
+	check_clean_exit(run)
+	check("saved: true" in run.output, run.output)
+
+
 func test_500_overlapping_loads_cancels_and_changes_and_then_a_quit():
 	var run := play("stress")
 	check_clean_exit(run)

@@ -88,7 +88,7 @@ pub(super) fn quit(exit_code: i32) {
     }
     let loads_have_ended = request::watch_pending();
     frame::poll_each_frame(move || {
-        if !loads_have_ended() {
+        if !loads_have_ended() || crate::save::is_busy() {
             return Poll::Pending;
         }
         if let Some(mut tree) = tree() {

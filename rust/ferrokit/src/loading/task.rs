@@ -84,6 +84,12 @@ impl KitLoadTask {
         }
     }
 
+    /// Whether the task has ended, in any way.
+    #[func]
+    pub fn is_finished(&self) -> bool {
+        self.status != Self::LOADING
+    }
+
     /// Gives the task up. Other tasks for the same file go on. It does nothing once the task has
     /// ended, or once a scene change has removed the old scene.
     #[func]
