@@ -4,6 +4,7 @@ extends SceneTree
 ## `cargo xtask` reads the lines that start with "@@", and fails the file on any error that the
 ## engine prints outside of them, such as a leak report at exit.
 
+const CSharpCase := preload("csharp_case.gd")
 const ErrorLog := preload("error_log.gd")
 
 var _error_log := ErrorLog.new()
@@ -15,7 +16,7 @@ func _initialize():
 
 
 func _run(arguments: PackedStringArray):
-	var script: GDScript = load(arguments[0])
+	var script: Script = load(arguments[0])
 	if script and script.can_instantiate():
 		for method in arguments.slice(1):
 			await _run_case(script, method)
@@ -23,14 +24,17 @@ func _run(arguments: PackedStringArray):
 	quit()
 
 
-func _run_case(script: GDScript, method: String):
+func _run_case(script: Script, method: String):
 	await process_frame
 	print("@@start ", method)
-	var case = script.new()
+	var case = script.new() if script is GDScript else CSharpCase.new(script)
 	case.error_log = _error_log
 	root.add_child(case)
 	await case.before_each()
-	await case.call(method)
+	if case is CSharpCase:
+		await case.run(method)
+	else:
+		await case.call(method)
 	await case.after_each()
 
 	var failures: Array[String] = case.failures

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use crate::engine;
+use crate::csharp;
+use crate::engine::{self, Dotnet};
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::suite::{self, Suite};
@@ -16,7 +17,11 @@ pub fn run(filter: &str) -> Result<()> {
     library::place(Library::Extension)?;
 
     let project = Project::in_checkout(&godot, "tests");
-    let files = Suite::BENCHMARKS.discover(&project, filter)?;
+    let dotnet = Dotnet::find_or_skip("the C# benchmarks")?;
+    let mut files = Suite::BENCHMARKS.discover(&project, filter)?;
+    if let Some(dotnet) = &dotnet {
+        files.extend(csharp::jobs(dotnet, Suite::BENCHMARKS, &project, filter)?);
+    }
     ensure!(!files.is_empty(), "no benchmark's name holds {filter:?}");
     project.prepare()?;
     let tally = suite::run_jobs(&files, 1)?;

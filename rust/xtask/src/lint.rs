@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::workspace::{self, Build};
-use crate::{engine, session};
+use crate::{csharp, engine, session};
 
 /// The folders that hold GDScript.
 const SCRIPT_FOLDERS: [&str; 4] = ["addons", "godot-project", "rust/xtask", "tests"];
@@ -17,12 +17,13 @@ type Check = fn() -> Result<()>;
 
 /// Runs every check, also after one has failed.
 pub fn run() -> Result<()> {
-    let checks: [(&str, Check); 5] = [
+    let checks: [(&str, Check); 6] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("clippy", clippy),
         ("GDScript types", script_types),
+        ("C#", csharp::lint::run),
     ];
     let mut failed = Vec::new();
     for (name, check) in checks {

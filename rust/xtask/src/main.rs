@@ -1,6 +1,7 @@
 //! Ferrokit's one entry point: `cargo xtask --help`.
 
 mod bench;
+mod csharp;
 mod demo;
 mod engine;
 mod install;
@@ -34,10 +35,18 @@ enum Task {
         /// Only benchmarks whose file or name holds this text
         filter: Option<String>,
     },
-    /// Checks the format and style of all Rust and GDScript code
+    /// Checks the format and style of all Rust, GDScript and C# code
     Lint,
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
     Godot,
+    /// Gets an optional tool if the machine has none, and prints its path
+    Setup { tool: Tool },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Tool {
+    /// A Godot .NET with its SDK, for the C# tests
+    Dotnet,
 }
 
 impl Task {
@@ -49,6 +58,9 @@ impl Task {
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
             Self::Lint => lint::run()?,
             Self::Godot => println!("{}", engine::get()?.display()),
+            Self::Setup { tool: Tool::Dotnet } => {
+                println!("{}", engine::Dotnet::get()?.godot.display());
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::engine::Dotnet;
 use crate::workspace;
 
 /// Where the addon sits in a project.
@@ -49,6 +50,13 @@ impl Project {
         command
     }
 
+    /// Like [`headless`](Self::headless), with the engine that runs C#.
+    pub fn headless_in(&self, dotnet: &Dotnet) -> Command {
+        let mut command = Command::new(&dotnet.godot);
+        dotnet.configure(command.args(self.headless().get_args()));
+        command
+    }
+
     pub fn import(&self) -> Result<()> {
         let output = self.headless().arg("--import").output()?;
         let log = String::from_utf8_lossy(&output.stderr);
@@ -80,7 +88,7 @@ impl Project {
                         .lines()
                         .filter(|line| line.contains("class_name") || line.starts_with("extends"))
                         .collect(),
-                    Some("so" | "dll" | "dylib") => continue,
+                    Some("so" | "dll" | "dylib" | "cs") => continue,
                     _ => format!("{:?}", file.metadata()?.modified()?),
                 };
                 stamp += &format!("{name} {recorded}\n");

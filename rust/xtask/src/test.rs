@@ -6,11 +6,15 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::engine;
+use crate::csharp;
+use crate::engine::{self, Dotnet, HOW_TO_GET};
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::suite::{self, Suite, Tally, scenes};
 use crate::workspace::{self, Build};
+
+/// The module of xtask's own tests that need a Godot .NET.
+const CSHARP_TESTS: &str = "csharp::harness_tests";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,20 +34,33 @@ enum Kind {
     Rust,
     /// The GDScript tests, the demo, the examples, and xtask's tests that start Godot
     Engine,
+    /// The C# tests, which need a Godot .NET
+    Csharp,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let filter = options.filter.as_deref().unwrap_or_default();
     let mut tally = Tally::default();
-    if options.only != Some(Kind::Rust) {
+    let wants = |kind| options.only.is_none_or(|only| only == kind);
+    if wants(Kind::Engine) {
         tally += run_in_engine(filter, options.jobs.get())?;
         // xtask's tests that start Godot are marked as ignored.
-        tally += run_cargo(xtask_tests().args(["--", "--ignored", filter]))?;
+        let ignored = ["--", "--ignored", "--skip", CSHARP_TESTS, filter];
+        tally += run_cargo(xtask_tests().args(ignored))?;
     }
-    if options.only != Some(Kind::Engine) {
+    if wants(Kind::Rust) {
         let mut tests = workspace::cargo("test", Build::Checked);
         tally += run_cargo(tests.args(["--no-fail-fast", "--", filter]))?;
         tally += run_cargo(xtask_tests().args(["--", filter]))?;
+    }
+    // Last, so that a note about skipping it stands beside the totals.
+    if options.only == Some(Kind::Csharp) {
+        let dotnet = Dotnet::find()?.context(format!("there is no Godot .NET. {HOW_TO_GET}"))?;
+        tally += run_csharp(&dotnet, filter, options.jobs.get())?;
+    } else if wants(Kind::Csharp)
+        && let Some(dotnet) = Dotnet::find_or_skip("the C# tests")?
+    {
+        tally += run_csharp(&dotnet, filter, options.jobs.get())?;
     }
     if tally.passed + tally.failed == 0 {
         eprintln!("error: no test's name holds {filter:?}");
@@ -74,6 +91,18 @@ fn run_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
         jobs.extend(found);
     }
     suite::run_jobs(&jobs, at_once)
+}
+
+fn run_csharp(dotnet: &Dotnet, filter: &str, at_once: usize) -> Result<Tally> {
+    let tests = Project::in_checkout(&engine::get()?, "tests");
+    library::build(Build::Checked)?;
+    library::place(Library::Extension)?;
+    let jobs = csharp::jobs(dotnet, Suite::TESTS, &tests, filter)?;
+    let mut tally = suite::run_jobs(&jobs, at_once)?;
+    if CSHARP_TESTS.contains(filter) {
+        tally += run_cargo(xtask_tests().args(["--", "--ignored", CSHARP_TESTS]))?;
+    }
+    Ok(tally)
 }
 
 fn xtask_tests() -> Command {

@@ -1,6 +1,7 @@
 //! Finds a Godot: `GODOT_BIN`, then `PATH`, the cache, Debian's packages and the official release.
 
 mod debian;
+mod dotnet;
 mod release;
 
 use std::env::{self, consts};
@@ -11,6 +12,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::workspace;
+pub use dotnet::{Dotnet, HOW_TO_GET};
 use release::Release;
 
 /// The oldest Godot that can load the extension, as major and minor version.
@@ -48,12 +50,7 @@ fn find_in(
     cache: Option<&Path>,
 ) -> Result<Option<PathBuf>> {
     if let Some(chosen) = chosen {
-        let in_bundle = chosen.join("Contents/MacOS/Godot");
-        let godot = if in_bundle.is_file() {
-            in_bundle
-        } else {
-            chosen
-        };
+        let godot = in_bundle(chosen);
         return usable(&godot).map(Some).context("GODOT_BIN cannot be used");
     }
     let mut candidates = programs_on(path, &["godot", "godot4"]);
@@ -67,6 +64,12 @@ fn find_in(
             .inspect_err(|error| eprintln!("note: {error:#}. Looking for another."))
             .ok()
     }))
+}
+
+/// The program inside a macOS application, or else the path itself.
+fn in_bundle(chosen: PathBuf) -> PathBuf {
+    let inside = chosen.join("Contents/MacOS/Godot");
+    if inside.is_file() { inside } else { chosen }
 }
 
 /// The files in the folders of `path` that have one of the names.

@@ -13,9 +13,10 @@ use std::{fs, thread};
 
 use anyhow::Result;
 
+use crate::engine::Dotnet;
 use crate::library::{self, Library};
 use crate::project::Project;
-use crate::{session, workspace};
+use crate::{csharp, session, workspace};
 use transcript::Transcript;
 
 /// Counts of finished tests.
@@ -87,47 +88,65 @@ pub fn run_jobs(jobs: &[Box<dyn Job + '_>], at_once: usize) -> Result<Tally> {
     Ok(total)
 }
 
-/// A kind of script: the `{kind}_*` methods of the `*_{kind}.gd` files.
+/// A kind of script: the `{kind}_*` methods of the `*_{kind}.gd` files, or in C# the `{Kind}*`
+/// methods of the `*{Kind}.cs` files.
 #[derive(Clone, Copy)]
-pub struct Suite {
+pub struct Suite<'a> {
     kind: &'static str,
+    /// `None` for GDScript.
+    dotnet: Option<&'a Dotnet>,
     /// How long one method may take.
     patience: Duration,
 }
 
-impl Suite {
+impl<'a> Suite<'a> {
     pub const TESTS: Self = Self {
         kind: "test",
+        dotnet: None,
         patience: Duration::from_secs(180),
     };
     pub const BENCHMARKS: Self = Self {
         kind: "bench",
+        dotnet: None,
         patience: Duration::from_secs(900),
     };
 
+    pub fn in_csharp(self, dotnet: &'a Dotnet) -> Self {
+        let dotnet = Some(dotnet);
+        Self { dotnet, ..self }
+    }
+
     /// One job for each file with a method whose `path::method` holds `filter`.
-    pub fn discover<'a>(
-        self,
-        project: &'a Project,
-        filter: &str,
-    ) -> Result<Vec<Box<dyn Job + 'a>>> {
+    pub fn discover(self, project: &'a Project, filter: &str) -> Result<Vec<Box<dyn Job + 'a>>> {
+        let kind = self.kind;
+        let (prefix, suffix) = if self.dotnet.is_some() {
+            let kind = kind[..1].to_uppercase() + &kind[1..];
+            (kind.clone(), format!("{kind}.cs"))
+        } else {
+            (format!("{kind}_"), format!("_{kind}.gd"))
+        };
+        let filter = filter.to_lowercase();
         let mut jobs: Vec<Box<dyn Job>> = Vec::new();
         for path in workspace::files_under(&project.folder)? {
-            if !path.ends_with(&format!("_{}.gd", self.kind)) {
+            if !path.ends_with(&suffix) {
                 continue;
             }
             let methods: Vec<String> = fs::read_to_string(project.folder.join(&path))?
                 .lines()
-                .filter_map(|line| Some(line.strip_prefix("func ")?.split_once('(')?.0.to_owned()))
-                .filter(|method| method.starts_with(&format!("{}_", self.kind)))
-                .filter(|method| format!("{path}::{method}").contains(filter))
+                .filter_map(|line| match self.dotnet {
+                    Some(_) => csharp::method_name(line),
+                    None => Some(line.strip_prefix("func ")?.split_once('(')?.0),
+                })
+                .filter(|method| method.starts_with(&prefix))
+                .filter(|method| format!("{path}::{method}").to_lowercase().contains(&filter))
+                .map(str::to_owned)
                 .collect();
             if !methods.is_empty() {
                 jobs.push(Box::new(Script {
                     project,
                     path,
                     methods,
-                    patience: self.patience,
+                    suite: self,
                 }));
             }
         }
@@ -140,7 +159,7 @@ struct Script<'a> {
     project: &'a Project,
     path: String,
     methods: Vec<String>,
-    patience: Duration,
+    suite: Suite<'a>,
 }
 
 impl Job for Script<'_> {
@@ -149,14 +168,17 @@ impl Job for Script<'_> {
     }
 
     fn run(&self, report: &mut dyn FnMut(Verdict)) -> Result<()> {
-        let mut godot = self.project.headless();
+        let mut godot = match self.suite.dotnet {
+            Some(dotnet) => self.project.headless_in(dotnet),
+            None => self.project.headless(),
+        };
         godot
             .args(["--script", "res://harness/runner.gd", "--"])
             .arg(format!("res://{}", self.path))
             .args(&self.methods)
             .env("FERROKIT_ARTIFACTS", workspace::artifacts());
         let mut transcript = Transcript::new(&self.path, report);
-        let ending = session::run(godot, self.patience, |line| transcript.read(line))?;
+        let ending = session::run(godot, self.suite.patience, |line| transcript.read(line))?;
         transcript.finish(&self.methods, ending);
         Ok(())
     }
