@@ -15,8 +15,8 @@ const SCRIPT_FOLDERS: [&str; 4] = ["addons", "godot-project", "rust/xtask", "tes
 
 type Check = fn() -> Result<()>;
 
-/// Runs every check, also after one has failed.
-pub fn run() -> Result<()> {
+/// Runs every check whose name holds `filter`, also after one has failed.
+pub fn run(filter: &str) -> Result<()> {
     let checks: [(&str, Check); 6] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
@@ -25,6 +25,8 @@ pub fn run() -> Result<()> {
         ("GDScript types", script_types),
         ("C#", csharp::lint::run),
     ];
+    let checks = Vec::from_iter(checks.into_iter().filter(|(name, _)| name.contains(filter)));
+    ensure!(!checks.is_empty(), "no check's name holds {filter:?}");
     let mut failed = Vec::new();
     for (name, check) in checks {
         workspace::announce(format_args!("Checking: {name}"));

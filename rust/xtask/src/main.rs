@@ -36,7 +36,10 @@ enum Task {
         filter: Option<String>,
     },
     /// Checks the format and style of all Rust, GDScript and C# code
-    Lint,
+    Lint {
+        /// Only the checks whose name holds this text, such as "clippy" or "C#"
+        filter: Option<String>,
+    },
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
     Godot,
     /// Gets an optional tool if the machine has none, and prints its path
@@ -56,7 +59,7 @@ impl Task {
             Self::Demo(options) => demo::run(&options)?,
             Self::Install(options) => install::run(&options)?,
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
-            Self::Lint => lint::run()?,
+            Self::Lint { filter } => lint::run(filter.as_deref().unwrap_or_default())?,
             Self::Godot => println!("{}", engine::get()?.display()),
             Self::Setup { tool: Tool::Dotnet } => {
                 println!("{}", engine::Dotnet::get()?.godot.display());
