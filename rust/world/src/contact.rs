@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::physics::Tag;
 use crate::{ComponentRef, World};
 
 /// Two things that touch, seen from the side of `collider`.
@@ -72,12 +73,15 @@ pub(crate) struct Contacts {
     pub pending: VecDeque<Event>,
     /// For each component's serial, those whose start was given out and whose end was not.
     touching: FxHashMap<u64, SmallVec<[ComponentRef; 2]>>,
+    /// Whether steps ran with nobody listening, so that `touching` is empty instead of right.
+    is_behind: bool,
 }
 
 impl Contacts {
-    pub fn forget(&mut self) {
+    fn forget(&mut self) {
         self.pending.clear();
         self.touching.clear();
+        self.is_behind = true;
     }
 
     pub fn restore(&mut self, saved: Self) {
@@ -117,12 +121,53 @@ impl Contacts {
 
 impl World {
     /// Turns collision events on or off. While they are off, no time goes into them.
+    ///
+    /// A listener that comes late hears of colliders as if it had always been there: the ends of
+    /// their contacts, but not the starts that it missed. Hit circles report their overlaps anew.
     pub fn set_listening(&mut self, listening: bool) {
         self.contacts.listening = listening;
     }
 
+    /// Gets the contacts ready for a step, and tells whether anybody wants its events.
+    pub(crate) fn prepare_contacts(&mut self) -> bool {
+        self.catch_up();
+        if !self.is_heard() {
+            self.contacts.forget();
+            self.crowd.overlaps.clear();
+        }
+        self.is_heard()
+    }
+
+    fn is_heard(&self) -> bool {
+        self.contacts.listening || self.has_scripts()
+    }
+
+    /// Learns from Rapier what began to touch while nobody listened.
+    fn catch_up(&mut self) {
+        if !self.contacts.is_behind || !self.is_heard() {
+            return;
+        }
+        self.contacts.is_behind = false;
+        let state = &self.physics.state;
+        let solid = (state.narrow_phase.contact_pairs())
+            .map(|it| (it.collider1, it.collider2, it.has_any_active_contact()));
+        let component = |handle| {
+            let Tag { slot, serial, .. } = Tag::of(state.colliders.get(handle)?);
+            let entity = self.table.entity(slot);
+            Some(ComponentRef { entity, serial })
+        };
+        for (a, b, touches) in solid.chain(state.narrow_phase.intersection_pairs()) {
+            if touches && let (Some(a), Some(b)) = (component(a), component(b)) {
+                self.contacts.record(Phase::Started, a, b);
+            }
+        }
+    }
+
     /// The next event of the last step whose two sides still exist. Native scripts have had it.
     pub fn next_event(&mut self) -> Option<Event> {
+        if self.scripts.is_running() {
+            return None;
+        }
         while let Some(Event { phase, contact }) = self.contacts.pending.pop_front() {
             if self.part(contact.collider).is_ok()
                 && self.part(contact.other).is_ok()
@@ -137,7 +182,8 @@ impl World {
     /// Ends one contact of a component that is about to go, while it can still be read. A transform
     /// stands for all of its entity.
     pub fn next_parting(&mut self, leaving: ComponentRef) -> Option<Event> {
-        if self.contacts.touching.is_empty() {
+        self.catch_up();
+        if self.contacts.touching.is_empty() || self.scripts.is_running() {
             return None;
         }
         let (this, other) = self
@@ -145,7 +191,9 @@ impl World {
             .ok()?
             .filter(|(this, _)| leaving.is_transform() || *this == leaving)
             .find_map(|(this, _)| {
-                Some((this, *self.contacts.touching.get(&this.serial)?.first()?))
+                // The list's own order depends on when listening began.
+                let others = self.contacts.touching.get(&this.serial)?.iter();
+                Some((this, *others.min_by_key(|it| self.table.rank(**it))?))
             })?;
         self.contacts.record(Phase::Ended, this, other);
         Some(self.announce(Phase::Ended, Contact::between(this, other)))

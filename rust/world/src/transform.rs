@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use rapier2d::math::Pose;
 
+use crate::declare::MAX_MAGNITUDE;
 use crate::{AnyComponent, ComponentRef, Entity, Error, Result, World};
 
 component! {
@@ -39,9 +40,32 @@ impl Transform {
         Pose::new(self.position, self.rotation)
     }
 
+    /// Puts it where the simulation carried it, or as near as a write could, so that the next write
+    /// is not refused for it.
+    #[inline]
+    pub(crate) fn carry_to(&mut self, position: Vec2) {
+        self.position = position.clamp(Vec2::splat(-MAX_MAGNITUDE), Vec2::splat(MAX_MAGNITUDE));
+    }
+
+    /// Like a body's, an angle that turns stays within half a turn of 0, where it is precise.
+    #[inline]
+    pub(crate) fn turn_by(&mut self, angle: f32) {
+        if angle != 0.0 {
+            self.rotation = wrapped(self.rotation + angle);
+        }
+    }
+
     pub(crate) fn moved_by(mut self, offset: Vec2) -> Result<Self> {
         self.position += offset;
         self.check().map(|()| self)
+    }
+}
+
+#[inline]
+fn wrapped(angle: f32) -> f32 {
+    match angle.abs() > PI {
+        true => (angle + PI).rem_euclid(TAU) - PI,
+        false => angle,
     }
 }
 
@@ -88,10 +112,7 @@ impl Placement {
             return self.transform;
         }
         let (from, to) = (&self.previous, &self.transform);
-        let mut turn = to.rotation - from.rotation;
-        if turn.abs() > PI {
-            turn = (turn + PI).rem_euclid(TAU) - PI;
-        }
+        let turn = wrapped(to.rotation - from.rotation);
         // A mirroring shows at once, rather than as a squeeze through zero.
         let mirrored = (from.scale * to.scale).min_element() < 0.0;
         Transform {

@@ -74,10 +74,7 @@ impl World {
     /// and [`next_doomed`](Self::next_doomed) give.
     pub fn simulate(&mut self, delta: f32) -> Result<()> {
         self.check_step(delta)?;
-        let listening = self.contacts.listening || self.has_scripts();
-        if !listening {
-            self.contacts.forget();
-        }
+        let listening = self.prepare_contacts();
         self.move_crowd(delta, listening);
         self.step_physics(delta, listening);
         self.find_hits();

@@ -207,6 +207,16 @@ impl World {
 
 /// Where a shape that moves by `motion` first touches a target.
 pub(crate) fn sweep(shape: &dyn Shape, pose: Pose, motion: Vec2, target: &Target) -> Option<Hit> {
+    // Parry's cast finds nothing for a shape that stands still, even inside the target.
+    if motion.length_squared() < 1e-10 {
+        let contact = query::contact(&target.pose, target.shape, &pose, shape, 0.0).ok()??;
+        return Some(Hit {
+            collider: target.component,
+            point: contact.point1,
+            normal: contact.normal1,
+            fraction: 0.0,
+        });
+    }
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);
     let hit = query::cast_shapes(
         &target.pose,

@@ -174,6 +174,24 @@ macro_rules! component {
                     Err($crate::Error::bad_value("field", concat!("one of ", $name), index))
                 }
 
+                fn restore_field(&mut self, index: usize, value: &Value) -> bool {
+                    $(if index < INHERITED {
+                        return <$base as AnyComponent>::restore_field(&mut self.base, index, value);
+                    })?
+                    $(if index == INHERITED + Own::$field as usize {
+                        return FieldType::from_value(value).map(|it| self.$field = it).is_some();
+                    })*
+                    false
+                }
+
+                #[inline]
+                fn reset_internal(&mut self) {
+                    $(<$base as AnyComponent>::reset_internal(&mut self.base);)?
+                    $(if const { RULES[Own::$field as usize].internal } {
+                        self.$field = $default;
+                    })*
+                }
+
                 #[inline]
                 fn check(&self) -> $crate::Result<()> {
                     $(<$base as AnyComponent>::check(&self.base)?;)?

@@ -42,6 +42,13 @@ pub trait AnyComponent: Any + Debug + Send + Sync {
     /// Writes a field, unless the value has the wrong type or breaks the field's rules.
     fn set_field(&mut self, index: usize, value: Value) -> Result<()>;
 
+    /// Gives a field back a value that it once had, whatever its rules: a script's own writes are
+    /// not checked. Tells whether the value had the right type.
+    fn restore_field(&mut self, index: usize, value: &Value) -> bool;
+
+    /// Puts the [internal](Rules::internal) fields back to their defaults.
+    fn reset_internal(&mut self);
+
     /// Checks every field against its rules.
     fn check(&self) -> Result<()>;
 

@@ -26,7 +26,17 @@ pub fn register<T: Component>() {
 }
 
 /// Like [`register`], and has every world run it. Script types run in the order of these calls.
+///
+/// # Panics
+///
+/// Also when its class is [repeatable](Class::repeatable).
 pub fn register_script<T: NativeScript>() {
+    let class = T::class();
+    assert!(
+        !class.is_repeatable,
+        "the script {} cannot be repeatable",
+        class.name
+    );
     register::<T>();
     script::enlist::<T>();
 }

@@ -12,7 +12,8 @@ pub(crate) trait Storage: Sync {
     fn instantiate(&self) -> Box<dyn AnyComponent>;
     fn get<'a>(&self, ecs: &'a hecs::World, row: hecs::Entity) -> Borrowed<'a>;
     fn get_mut<'a>(&self, ecs: &'a mut hecs::World, row: hecs::Entity) -> &'a mut dyn AnyComponent;
-    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent);
+    /// Adds a copy, which starts without the internal state of `value` if it `is_new`.
+    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent, is_new: bool);
     fn remove(&self, ecs: &mut hecs::World, row: hecs::Entity);
 }
 
@@ -35,13 +36,15 @@ impl<T: Component> Storage for TypedStorage<T> {
         ecs.query_one_mut::<&mut T>(row).expect(IN_ROW)
     }
 
-    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent) {
-        builder.add(
-            value
-                .cast::<T>()
-                .expect("a value has its own class")
-                .clone(),
-        );
+    fn add(&self, builder: &mut hecs::EntityBuilder, value: &dyn AnyComponent, is_new: bool) {
+        let mut copy = value
+            .cast::<T>()
+            .expect("a value has its own class")
+            .clone();
+        if is_new {
+            copy.reset_internal();
+        }
+        builder.add(copy);
     }
 
     fn remove(&self, ecs: &mut hecs::World, row: hecs::Entity) {

@@ -27,6 +27,17 @@ impl Deref for Reading<'_> {
     }
 }
 
+/// Checks only the fields that differ, since a script may have left another outside its rules.
+#[cold]
+fn check_changes(old: &dyn AnyComponent, new: &dyn AnyComponent) -> Result<()> {
+    let mut probe = old.boxed();
+    // As text, because a NaN is not equal to itself.
+    let text = |of: &dyn AnyComponent, index| format!("{:?}", of.field(index));
+    (0..new.dyn_class().fields.len())
+        .filter(|index| text(old, *index) != text(new, *index))
+        .try_for_each(|index| probe.set_field(index, new.field(index)))
+}
+
 impl World {
     /// How many entities are alive.
     pub fn entity_count(&self) -> usize {
@@ -187,7 +198,9 @@ impl World {
         let old: T = self.get_at(component)?;
         let mut new = old.clone();
         let result = change(&mut new);
-        new.check()?;
+        if new.check().is_err() {
+            check_changes(&old, &new)?;
+        }
         for (index, field) in T::class().fields.iter().enumerate() {
             if field.value_type == ValueType::Entity && new.field(index) != old.field(index) {
                 self.check_reference(&new, index)?;

@@ -28,6 +28,8 @@ pub(crate) struct Piece<'a> {
     pub serial: u64,
     pub link: Link,
     pub template: &'a Template,
+    /// Off when a restore brings it back.
+    pub is_new: bool,
 }
 
 impl<'a> Piece<'a> {
@@ -36,6 +38,7 @@ impl<'a> Piece<'a> {
             serial: next_serial(),
             link: Link::None,
             template,
+            is_new: true,
         }
     }
 }
@@ -79,6 +82,9 @@ impl World {
     }
 
     /// Removes an entity. From inside a native script, that waits until the script has returned.
+    ///
+    /// Native scripts hear that its contacts end. To get those events too, take them from
+    /// [`next_parting`](Self::next_parting) first.
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
         self.table.record(entity)?;
         if self.scripts.is_running() {
@@ -150,6 +156,9 @@ impl World {
         }
         self.physics.unlink(part.link);
         self.parts_changed(component.entity);
+        if part.link != Link::None {
+            self.wake(slot);
+        }
         Ok(())
     }
 
@@ -293,10 +302,14 @@ impl World {
             Template::Native(component) => {
                 let class = component.dyn_class();
                 if class.is_repeatable {
-                    class.storage.add(&mut self.own_row_builder, &**component);
+                    class
+                        .storage
+                        .add(&mut self.own_row_builder, &**component, piece.is_new);
                     Home::Row(class, self.ecs.spawn(self.own_row_builder.build()))
                 } else {
-                    class.storage.add(&mut self.builder, &**component);
+                    class
+                        .storage
+                        .add(&mut self.builder, &**component, piece.is_new);
                     Home::Row(class, hecs::Entity::DANGLING)
                 }
             }

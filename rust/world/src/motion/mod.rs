@@ -91,8 +91,8 @@ impl World {
         for (motion, Slot(slot)) in self.ecs.query_mut::<(&mut Motion, &Slot)>() {
             let placement = &mut self.table.placements[*slot as usize];
             let transform = placement.during(self.frame.tick);
-            transform.position += motion.velocity * delta;
-            transform.rotation += motion.angular_velocity * delta;
+            transform.carry_to(transform.position + motion.velocity * delta);
+            transform.turn_by(motion.angular_velocity * delta);
             any_separation |= motion.separation_radius > 0.0;
             if placement.has_body {
                 with_bodies.push(*slot);

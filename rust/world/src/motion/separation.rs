@@ -68,7 +68,7 @@ impl World {
             let push = (push * share).clamp_length_max(mover.radius);
             self.table.placements[mover.slot as usize]
                 .transform
-                .position += push;
+                .carry_to(mover.position + push);
         }
     }
 }

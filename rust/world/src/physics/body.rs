@@ -228,7 +228,11 @@ impl RigidBody {
         };
         body.set_body_type(body_type, true);
         body.lock_rotations(self.fixed_rotation, true);
-        body.set_gravity_scale(self.gravity_scale, true);
+        if body.gravity_scale() != self.gravity_scale {
+            body.set_gravity_scale(self.gravity_scale, false);
+            // Rapier's own wake-up keeps the sleep timer, so the body would doze off before it fell.
+            body.wake_up(true);
+        }
         body.enable_ccd(self.continuous);
         body.set_linear_damping(self.linear_damp);
         body.set_angular_damping(self.angular_damp);

@@ -146,9 +146,15 @@ impl World {
         let members: Vec<_> = self.table.members(TypeKey::of::<RigidBody>()).collect();
         for member in members {
             self.weigh(member.slot);
-            let handle = self.body_link(member.slot).handle;
-            self.physics.state.bodies[handle].wake_up(true);
-            self.copy_motion(member.slot);
+            self.wake(member.slot);
+        }
+    }
+
+    /// Wakes the entity's body, if it has one.
+    pub(crate) fn wake(&mut self, slot: u32) {
+        if let Some(link) = self.table.at(slot).body {
+            self.physics.state.bodies[link.handle].wake_up(true);
+            self.copy_motion(slot);
         }
     }
 

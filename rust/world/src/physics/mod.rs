@@ -78,7 +78,9 @@ impl Physics {
         match link {
             Link::None => {}
             Link::Collider(handle) => {
-                colliders.remove(handle, islands, bodies, &mut self.soft_bodies, true);
+                // Waking the body's island now would leave its members' `sleeping` fields behind.
+                // The next step wakes it, and copies them back.
+                colliders.remove(handle, islands, bodies, &mut self.soft_bodies, false);
                 self.state.has_removals = true;
             }
             Link::Joint(handle) => drop(joints.remove(handle, true)),

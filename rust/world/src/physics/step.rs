@@ -64,8 +64,8 @@ impl World {
             self.table.at_mut(entity.slot).body = Some(link.at_rest());
             let own = self.body_settings(entity.slot);
             let mut end = self.table.placements[entity.slot()].transform;
-            end.position += own.linear_velocity * delta;
-            end.rotation += own.angular_velocity * delta;
+            end.carry_to(end.position + own.linear_velocity * delta);
+            end.turn_by(own.angular_velocity * delta);
 
             let body = &mut self.physics.state.bodies[link.handle];
             let pose = end.pose();
@@ -120,7 +120,7 @@ impl World {
                 component.copy_motion(body);
             }
             let transform = self.table.placements[slot as usize].during(self.frame.tick);
-            transform.position = body.translation();
+            transform.carry_to(body.translation());
             // A body that does not turn keeps the very angle that it was given.
             if body.angvel() != 0.0 || !body.is_rotation_locked() && body.is_dynamic() {
                 transform.rotation = body.rotation().angle();

@@ -200,7 +200,9 @@ impl Snapshot {
                             }
                             StoredValue::NoAsset => Value::Asset(Asset::NONE),
                         };
-                        native.set_field(index, value)?;
+                        if !native.restore_field(index, &value) {
+                            return Err(damaged());
+                        }
                     }
                     Template::Native(native)
                 }

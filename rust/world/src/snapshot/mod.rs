@@ -174,6 +174,7 @@ impl World {
                     serial: component.serial,
                     link: *link,
                     template,
+                    is_new: false,
                 }
             },
         );

@@ -8,6 +8,9 @@ pub use batch::{Batch, Batcher, DrawOptions, Region, TextureInfo};
 
 use crate::{Asset, Color, ComponentRef, World};
 
+/// Those of the largest sheet. An animation's start plus its length is thus a valid `frame`.
+const MOST_FRAMES: f32 = 16384.0 * 16384.0;
+
 component! {
     /// Draws a texture centred on its entity.
     ///
@@ -49,10 +52,10 @@ component! {
         #[field(range(0.0, 1000.0))]
         fps: f32 = 0.0,
         /// The first frame of the animation.
-        #[field(at_least(0.0))]
+        #[field(range(0.0, MOST_FRAMES))]
         animation_start: u32 = 0,
         /// How many frames the animation has. At 0 it runs to the end of the sheet.
-        #[field(at_least(0.0))]
+        #[field(range(0.0, MOST_FRAMES))]
         animation_length: u32 = 0,
         /// Whether the animation starts over at its end, or stays on its last frame.
         looping: bool = true,

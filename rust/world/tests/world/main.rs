@@ -3,3 +3,9 @@
 mod support;
 
 mod bodies;
+mod entities;
+mod events;
+mod motion;
+mod rollback;
+mod scripts;
+mod sprites;

@@ -4,8 +4,9 @@
 #![allow(dead_code)]
 
 use ferrokit_world::{
-    BodyType, BoxCollider, CircleCollider, Component, ComponentRef, Entity, Error, Event, Phase,
-    Result, RigidBody, Settings, TypeKey, Value, Vec2, World,
+    Asset, BodyType, BoxCollider, CircleCollider, Component, ComponentRef, Decoder, Encoder,
+    Entity, Error, Event, Hosted, Phase, Result, RigidBody, Settings, Snapshot, TypeKey, Value,
+    Vec2, World,
 };
 
 /// The length of a step.
@@ -152,4 +153,37 @@ pub fn assert_refused<T: std::fmt::Debug>(result: Result<T>, field: &str) {
         matches!(&result, Err(Error::BadValue { name, .. }) if *name == field),
         "expected `{field}` to be refused, but got {result:?}"
     );
+}
+
+/// Stores an asset, or a hosted component's object, as its id.
+pub struct Ids;
+
+impl Encoder for Ids {
+    fn asset(&mut self, asset: &Asset) -> Result<Vec<u8>> {
+        Ok(asset.id().to_le_bytes().into())
+    }
+
+    fn hosted(&mut self, _: ComponentRef, hosted: &Hosted) -> Result<Vec<u8>> {
+        Encoder::asset(self, &hosted.object)
+    }
+}
+
+impl Decoder for Ids {
+    fn asset(&mut self, bytes: &[u8]) -> Result<Asset> {
+        Ok(Asset::new(
+            u64::from_le_bytes(bytes.try_into().unwrap()),
+            (),
+        ))
+    }
+
+    fn hosted(&mut self, _: ComponentRef, bytes: &[u8]) -> Result<Hosted> {
+        Ok(Hosted {
+            object: Decoder::asset(self, bytes)?,
+            types: [].into(),
+        })
+    }
+}
+
+pub fn through_bytes(snapshot: &Snapshot) -> Snapshot {
+    Snapshot::from_bytes(&snapshot.to_bytes(&mut Ids).unwrap(), &mut Ids).unwrap()
 }
