@@ -15,11 +15,9 @@ func bench_longest_frame_while_loading():
 	while stall < 1000.0:
 		count *= 2
 		_write_level(count)
-		var start := Time.get_ticks_usec()
-		var scene := load(PATH)
-		stall = (Time.get_ticks_usec() - start) / 1000.0
-		check(scene is PackedScene)
-	check(not ResourceLoader.has_cached(PATH), "the level is still in the cache")
+		stall = _blocking_load_ms()
+		if not check(not ResourceLoader.has_cached(PATH), "the level is still in the cache"):
+			return
 
 	await frames(2)
 	var times := []
@@ -39,6 +37,14 @@ func bench_longest_frame_while_loading():
 	report_cost(work, times.slice(0, -2).max(), stall, 0.05)
 	report_figure("instantiating that level", times[-2])
 	report_figure("adding it to the tree", times[-1])
+
+
+func _blocking_load_ms() -> float:
+	var start := Time.get_ticks_usec()
+	var scene := load(PATH)
+	var stall := (Time.get_ticks_usec() - start) / 1000.0
+	check(scene is PackedScene)
+	return stall
 
 
 func _write_level(count: int):
