@@ -204,7 +204,10 @@ impl World {
             return Err(Error::Duplicate(class.name));
         }
         component.check()?;
-        (0..class.fields.len()).try_for_each(|index| self.check_reference(&**component, index))
+        // Internal fields are not copied, so they may name the dead.
+        class
+            .public_fields()
+            .try_for_each(|(index, _)| self.check_reference(&**component, index))
     }
 
     fn create(

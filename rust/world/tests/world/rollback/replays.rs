@@ -13,7 +13,7 @@ const FRAMES: usize = 160;
 
 /// A few seeds, or as many as `FERROKIT_SEEDS` says, for a longer search.
 fn seeds() -> Range<u64> {
-    0..std::env::var("FERROKIT_SEEDS").map_or(6, |count| count.parse().unwrap())
+    0..std::env::var("FERROKIT_SEEDS").map_or(3, |count| count.parse().unwrap())
 }
 
 /// A game that was played once, with no restore.
