@@ -1,13 +1,13 @@
 extends Benchmark
 
 const PER_FRAME := 500
-const ROUNDS := 7
-const FRAMES_PER_ROUND := 20
+const ROUNDS := 5
+const FRAMES_PER_ROUND := 8
 
 
 ## Each frame, the 500 bullets of the frame before go and 500 others are placed on a grid. A bullet
 ## is an Area2D with a shape and a sprite. Whole frames are timed, so deferred work, physics and
-## freeing count. The two sides take turns, and the median round of each is reported.
+## freeing count. The two sides take turns, and the median frame of each is reported.
 func bench_three_node_bullets():
 	var times := await _compare(_bullet(1, null))
 	report_faster("500 three-node bullets a frame, pooled", times[0], times[1], 3.0)
@@ -68,28 +68,30 @@ func _compare(scene: PackedScene) -> Array:
 	for i in ROUNDS:
 		var container := Node2D.new()
 		add_child(container)
-		plain.append(await _frame_time(_replace_plain.bind(scene, container)))
+		plain.append_array(await _frame_times(_replace_plain.bind(scene, container)))
 		container.free()
 		container = Node2D.new()
 		add_child(container)
 		Pools.register(scene, container, PER_FRAME)
-		pooled.append(await _frame_time(_replace_pooled.bind(scene)))
+		pooled.append_array(await _frame_times(_replace_pooled.bind(scene)))
 		check(Pools.get_pool(scene).active_count() == PER_FRAME)
 		container.free()
 	Pools.unregister(scene)
 	pooled.sort()
 	plain.sort()
-	return [pooled[ROUNDS >> 1], plain[ROUNDS >> 1]]
+	return [pooled[pooled.size() >> 1], plain[plain.size() >> 1]]
 
 
-func _frame_time(replace: Callable) -> float:
+func _frame_times(replace: Callable) -> Array:
 	var on_frame := replace.bind([])
 	get_tree().process_frame.connect(on_frame)
 	await frames(2)
-	var time := await frame_ms(FRAMES_PER_ROUND)
+	var times := []
+	for i in FRAMES_PER_ROUND:
+		times.append(await frame_ms(1))
 	get_tree().process_frame.disconnect(on_frame)
 	await frames(1)
-	return time
+	return times
 
 
 func _replace_pooled(bullets: Array, scene: PackedScene):

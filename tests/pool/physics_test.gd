@@ -100,6 +100,19 @@ func test_node_reused_in_the_same_frame_is_not_hit_at_its_old_place():
 			each.free()
 
 
+func test_cast_right_after_the_acquire_misses_the_old_place():
+	for type in [Area2D, CharacterBody2D]:
+		var pool := pool_of(make(type.new(), {}, [circle()]))
+		var node := pool.acquire_with({"position": FAR})
+		await physics_frames(3)
+		reuse(pool, node)
+		check_eq(_count_at(FAR), 0)
+		pool.release(node)
+		pool.acquire_with({"position": -FAR})
+		check_eq([_count_at(FAR), _count_at(-FAR)], [0, 1])
+		node.free()
+
+
 func test_release_in_a_kill_zone_and_acquire_elsewhere_in_the_same_frame():
 	var pool := pool_of(make(CharacterBody2D.new(), {}, [circle()]))
 	var hits := []

@@ -73,10 +73,12 @@ impl Baseline {
         if !node.is_instance_valid() {
             return;
         }
+        // Each dereference of a `Gd` checks it, so calls that run no script share one.
+        let node = &mut *node;
         node.set_process(self.is_processing);
         node.set_physics_process(self.is_physics_processing);
         if let Some((item, modulate, self_modulate)) = &self.colors {
-            let mut item = item.clone();
+            let item = &mut *item.clone();
             item.set_modulate(*modulate);
             item.set_self_modulate(*self_modulate);
         }
@@ -103,6 +105,7 @@ pub(super) enum Pose {
         rotation: f32,
         scale: Vector2,
         skew: f32,
+        transform: Transform2D,
     },
     Spatial(Gd<Node3D>, Transform3D),
     Control {
@@ -123,6 +126,7 @@ impl Pose {
                 rotation: node.get_rotation(),
                 scale: node.get_scale(),
                 skew: node.get_skew(),
+                transform: node.get_transform(),
                 node,
             }),
             node @ Node3D => Some(Self::Spatial(node.clone(), node.get_transform())),
@@ -144,11 +148,15 @@ impl Pose {
                 rotation,
                 scale,
                 skew,
+                transform,
             } => {
-                let mut node = live(node)?;
+                let node = &mut *live(node)?;
                 // Each setter updates the whole transform, so the unchanged ones are skipped.
                 if node.get_position() != *position {
                     node.set_position(*position);
+                }
+                if node.get_transform() == *transform {
+                    return Some(());
                 }
                 if node.get_rotation() != *rotation {
                     node.set_rotation(*rotation);

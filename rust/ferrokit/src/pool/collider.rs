@@ -9,6 +9,10 @@ use godot::prelude::*;
 use super::connections::Connection;
 use super::{live, scene_tree};
 
+/// Where reused areas wait to be placed, within one frame: in a row, far outside of any level.
+const WAITING_DISTANCE: f32 = 1e8;
+const WAITING_GAP: f32 = 256.0;
+
 /// The number of physics ticks whose callbacks have all been delivered.
 pub(super) fn flushed_ticks() -> i64 {
     scene_tree().map_or(0, |tree| tree.get_frame())
@@ -32,6 +36,7 @@ impl DisableMode {
 
 pub(super) struct Collider {
     object: Dimension,
+    rid: Rid,
     is_area: bool,
     tree_entered: StringName,
 }
@@ -78,17 +83,36 @@ impl Collider {
             body @ CollisionObject3D => (Dimension::Spatial(body), false),
             _ => return None,
         };
+        let rid = match &object {
+            Dimension::Flat(object) => object.get_rid(),
+            Dimension::Spatial(object) => object.get_rid(),
+        };
         Some(Self {
             object,
+            rid,
             is_area,
             tree_entered: "tree_entered".into(),
         })
     }
 
     pub fn disable_mode(&self) -> DisableMode {
-        DisableMode(in_either_dimension!(self, |object| object
-            .get_disable_mode()
-            .ord()))
+        DisableMode(self.look(
+            |object| object.get_disable_mode().ord(),
+            |object| object.get_disable_mode().ord(),
+        ))
+    }
+
+    /// Reads from the object without the cost of another handle to it.
+    fn look<T: Default>(
+        &self,
+        flat: impl FnOnce(&CollisionObject2D) -> T,
+        spatial: impl FnOnce(&CollisionObject3D) -> T,
+    ) -> T {
+        match &self.object {
+            Dimension::Flat(object) if object.is_instance_valid() => flat(object),
+            Dimension::Spatial(object) if object.is_instance_valid() => spatial(object),
+            _ => T::default(),
+        }
     }
 
     pub fn set_disable_mode(&self, mode: DisableMode) {
@@ -99,7 +123,10 @@ impl Collider {
     /// Whether an area or a body has reported touching this one, and so will report its exit.
     pub fn is_watched(&self) -> bool {
         // Such a watcher follows the node's comings and goings through this signal.
-        in_either_dimension!(self, |object| object.has_connections(&self.tree_entered))
+        self.look(
+            |object| object.has_connections(&self.tree_entered),
+            |object| object.has_connections(&self.tree_entered),
+        )
     }
 
     /// Cancels the hits that are still to be reported in this round of physics callbacks.
@@ -129,7 +156,7 @@ impl Collider {
             return;
         }
         in_either_dimension!(self, |object| {
-            let (mut server, rid) = (Server::singleton(), object.get_rid());
+            let (mut server, rid) = (Server::singleton(), self.rid);
             let mut shapes = Vec::new();
             for owner in object
                 .get_shape_owners()
@@ -184,13 +211,35 @@ impl Collider {
         })
     }
 
+    /// Moves the server's object away from where its last use ended, until the next `teleport`.
+    pub fn wait_for_placement(&self) {
+        if !self.is_area {
+            return self.teleport();
+        }
+        // Many areas on the scene's starting point would each be tested against all the others there.
+        let spot = |id: InstanceId| WAITING_DISTANCE + f32::from(id.to_i64() as u16) * WAITING_GAP;
+        match &self.object {
+            Dimension::Flat(area) => {
+                let origin = Vector2::new(spot(area.instance_id_unchecked()), WAITING_DISTANCE);
+                PhysicsServer2D::singleton()
+                    .area_set_transform(self.rid, Transform2D::IDENTITY.translated(origin));
+            }
+            Dimension::Spatial(area) => {
+                let origin =
+                    Vector3::new(spot(area.instance_id_unchecked()), WAITING_DISTANCE, 0.0);
+                PhysicsServer3D::singleton()
+                    .area_set_transform(self.rid, Transform3D::IDENTITY.translated(origin));
+            }
+        }
+    }
+
     /// Puts the server's object where the node is, with no motion in between.
     pub fn teleport(&self) {
         in_either_dimension!(self, |object| {
             if !object.is_inside_tree() {
                 return;
             }
-            let (mut server, rid) = (Server::singleton(), object.get_rid());
+            let (mut server, rid) = (Server::singleton(), self.rid);
             let transform = object.get_global_transform();
             if self.is_area {
                 return server.area_set_transform(rid, transform);

@@ -6,8 +6,6 @@ use godot::classes::ClassDb;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
-use super::live;
-
 #[derive(Clone)]
 pub(super) struct Connection {
     signal: Signal,
@@ -30,6 +28,13 @@ impl Connection {
             .collect()
     }
 
+    fn exists(&self) -> bool {
+        self.signal
+            .object_id()
+            .is_some_and(|id| id.lookup_validity())
+            && self.signal.is_connected(&self.callable)
+    }
+
     pub fn connect(&self) {
         if let Some(mut source) = self.signal.object()
             && self.callable.is_valid()
@@ -42,7 +47,7 @@ impl Connection {
 
     pub fn disconnect(&self) {
         // A reference-counted connection ends only after as many calls as made it.
-        while self.signal.object().is_some() && self.signal.is_connected(&self.callable) {
+        while self.exists() {
             self.signal.disconnect(&self.callable);
         }
     }
@@ -80,7 +85,8 @@ fn is_engines_own(callable: &Callable) -> bool {
 
 /// One of the engine's connection lists, as it was.
 struct SavedList {
-    raw: Array<VarDictionary>,
+    /// Only if it held more than `wanted`, which is then not enough to recognize it.
+    raw: Option<Array<VarDictionary>>,
     wanted: Vec<Connection>,
 }
 
@@ -88,11 +94,20 @@ impl SavedList {
     fn new(raw: Array<VarDictionary>) -> Self {
         let mut wanted = Connection::parse(&raw);
         wanted.retain(|connection| !connection.is_await());
-        Self { raw, wanted }
+        Self {
+            raw: (raw.len() != wanted.len()).then_some(raw),
+            wanted,
+        }
     }
 
     fn restore(&self, current: &Array<VarDictionary>) {
-        if *current == self.raw {
+        let is_unchanged = match &self.raw {
+            Some(raw) => current == raw,
+            None => {
+                current.len() == self.wanted.len() && self.wanted.iter().all(Connection::exists)
+            }
+        };
+        if is_unchanged {
             return;
         }
         for connection in Connection::parse(current) {
@@ -125,7 +140,9 @@ impl SavedConnections {
     }
 
     pub fn restore(&self, node: &Gd<Node>) {
-        let Some(node) = live(node) else { return };
+        if !node.is_instance_valid() {
+            return;
+        }
         let node: &Object = node.upcast_ref();
         let mut outgoing = self.outgoing.iter().peekable();
         for (at, signal) in self.signals.iter().enumerate() {

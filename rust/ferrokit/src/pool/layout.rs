@@ -14,8 +14,10 @@ use crate::runtime::Misuse;
 pub(super) const ACQUIRE_HOOK: &str = "_on_pool_acquire";
 pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
 
-/// Signals that serve the editor. Looking for their connections would slow down each reuse.
-const EDITOR_SIGNALS: [&str; 5] = [
+/// Signals whose connections are left alone, since checking them would slow down each reuse. They
+/// serve the editor, or are always connected, to the engine and to the pool itself.
+const UNCHECKED_SIGNALS: [&str; 6] = [
+    "child_order_changed",
     "editor_description_changed",
     "editor_state_changed",
     "property_list_changed",
@@ -86,7 +88,7 @@ impl Layout {
         let list = || {
             (node.get_signal_list().iter_shared())
                 .map(|signal| signal.get_or_nil("name").to_string())
-                .filter(|name| !EDITOR_SIGNALS.contains(&name.as_str()))
+                .filter(|name| !UNCHECKED_SIGNALS.contains(&name.as_str()))
                 .map(|name| StringName::from(&name))
                 .collect()
         };

@@ -1,7 +1,7 @@
 //! Object pools keyed by `PackedScene`.
 //!
 //! [`KitPools`] and [`KitPool`] check arguments and hand over to a `Stock`, which decides which
-//! node to use. A `Member` is one pooled instance, and each node in its subtree is a `Part`.
+//! node to use. A `Member` is one pooled instance, and each node of its `Subtree` is a `Part`.
 //!
 //! Almost any engine call on a pooled node can run a script, which may call back into the pool or
 //! free the node. So no `RefCell` stays borrowed across such a call, and a node is checked for
@@ -22,6 +22,7 @@ mod restart;
 mod roster;
 mod settings;
 mod stock;
+mod subtree;
 mod tweens;
 mod values;
 

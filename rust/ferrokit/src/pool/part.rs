@@ -20,8 +20,9 @@ pub(super) struct Part {
     pub node: Gd<Node>,
     pub layout: Rc<Layout>,
     pub collider: Option<Collider>,
-    pub restart: Option<Restart>,
-    pub baseline: Option<Baseline>,
+    // Boxed, since most parts have neither and a release visits them all.
+    pub restart: Option<Box<Restart>>,
+    pub baseline: Option<Box<Baseline>>,
     is_root: bool,
     face: Option<Face>,
     /// How the node took part in the game after `_ready`, if it has a baseline.
@@ -33,6 +34,8 @@ pub(super) struct Part {
     /// Whether `sync_to_physics` is off until the game has placed the node.
     is_unsynced: Cell<bool>,
     is_animatable: bool,
+    /// Whether it sleeps along with its parent, unless it has groups or a process mode of its own.
+    is_passive: bool,
 }
 
 /// A node whose visibility does not follow from that of its parent in the subtree.
@@ -58,7 +61,7 @@ impl Part {
         let mut part = Self {
             layout: layouts.of(&node),
             collider: Collider::of(&node),
-            restart: Restart::capture(&node),
+            restart: Restart::capture(&node).map(Box::new),
             baseline: None,
             is_root,
             face: match_class! { node.clone(),
@@ -70,14 +73,22 @@ impl Part {
             last_presence: Cell::new(None),
             muted: RefCell::default(),
             is_unsynced: Cell::new(false),
+            is_passive: false,
             is_animatable: node.is_class("AnimatableBody2D") || node.is_class("AnimatableBody3D"),
             node,
         };
         if mode == ResetMode::Full || (mode == ResetMode::Default && is_root) {
-            part.first_presence = Some(part.presence(&live(&part.node)?));
+            part.first_presence = Some(part.presence(live(&part.node)?.upcast_ref()));
             let is_managed = |name: &StringName| part.is_managed(name);
-            part.baseline = Baseline::capture(&part.node, &part.layout, mode, is_managed);
+            part.baseline =
+                Baseline::capture(&part.node, &part.layout, mode, is_managed).map(Box::new);
         }
+        part.is_passive = part.face.is_none()
+            && part.collider.is_none()
+            && part.restart.is_none()
+            && part.first_presence.is_none()
+            && part.layout.switches.is_empty()
+            && !part.layout.is_notifier;
         Some(part)
     }
 
@@ -89,7 +100,7 @@ impl Part {
             || self.layout.switches.contains(property)
     }
 
-    fn presence(&self, node: &Gd<Node>) -> Presence {
+    fn presence(&self, node: &Node) -> Presence {
         Presence {
             process_mode: node.get_process_mode(),
             disable_mode: self.collider.as_ref().map(Collider::disable_mode),
@@ -123,12 +134,16 @@ impl Part {
     ///
     /// During a physics callback a collider stays in its space, until [`Self::leave_space`].
     pub fn sleep(&self, in_callback: bool) -> Option<()> {
-        let mut node = live(&self.node)?;
-        let presence = self.presence(&node);
+        let node = Some(&self.node).filter(|node| node.is_instance_valid())?;
+        let presence = self.presence(node);
+        let must_disable = self.is_root || presence.process_mode != ProcessMode::INHERIT;
+        if self.is_passive && !must_disable && presence.groups.is_empty() {
+            return None;
+        }
+        let mut node = node.clone();
         for group in &presence.groups {
             node.remove_from_group(group);
         }
-        let must_disable = self.is_root || presence.process_mode != ProcessMode::INHERIT;
         let disable_mode = presence.disable_mode;
         self.last_presence.set(Some(presence));
 
@@ -140,14 +155,14 @@ impl Part {
                 collider.set_disable_mode(DisableMode::REMOVE);
             }
         }
-        if self.restart.as_ref().is_some_and(Restart::is_audio) {
+        if self.restart.as_deref().is_some_and(Restart::is_audio) {
             live(&node)?.call("stop", &[]);
         }
         for switch in &self.layout.switches {
             live(&node)?.set(switch, &0.to_variant());
         }
-        if must_disable {
-            live(&node)?.set_process_mode(ProcessMode::DISABLED);
+        if must_disable && node.is_instance_valid() {
+            node.set_process_mode(ProcessMode::DISABLED);
         }
         self.set_visible(false)
     }
@@ -180,7 +195,7 @@ impl Part {
     }
 
     /// Brings the node back into the game, unless it never left.
-    pub fn wake(&self) -> Option<()> {
+    pub fn wake(&self, is_placed: bool) -> Option<()> {
         let last = self.last_presence.take()?;
         let presence = self.first_presence.as_ref().unwrap_or(&last);
         let mut node = live(&self.node)?;
@@ -192,14 +207,18 @@ impl Part {
             live(&node)?.set(switch, value);
         }
         if let (Some(collider), Some(mode)) = (&self.collider, presence.disable_mode) {
-            collider.teleport();
+            if is_placed {
+                collider.teleport();
+            } else {
+                collider.wait_for_placement();
+            }
             if mode != DisableMode::REMOVE {
                 collider.set_disable_mode(mode);
             }
         }
         self.set_visible(presence.visible);
-        live(&node)?.set_process_mode(presence.process_mode);
-        Some(())
+        node.is_instance_valid()
+            .then(|| node.set_process_mode(presence.process_mode))
     }
 
     /// Finishes an acquire, once the game has placed the node.

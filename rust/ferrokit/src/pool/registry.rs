@@ -173,11 +173,9 @@ impl KitPools {
         scene: Option<Gd<PackedScene>>,
     ) -> Result<Rc<Stock>, Misuse> {
         let scene = require_scene(scene)?;
-        let id = scene.instance_id();
+        let id = scene.instance_id_unchecked();
         let known = this.bind().stocks.borrow().get(&id).and_then(Weak::upgrade);
-        if let Some(stock) =
-            known.filter(|stock| stock.is_open() && stock.scene.borrow().as_ref() == Some(&scene))
-        {
+        if let Some(stock) = known.filter(|stock| stock.is_open() && stock.is_for(&scene)) {
             return Ok(stock);
         }
         if !scene.can_instantiate() {

@@ -45,17 +45,17 @@ impl Stock {
         self.place(&member, &container);
 
         if !is_reused {
-            member.capture(&self.layouts);
+            member.subtree.capture(&self.layouts);
         }
-        member.parts().iter().for_each(|part| part.unsync());
+        member.subtree.parts().iter().for_each(|part| part.unsync());
         if is_reused {
-            member.reset();
+            member.subtree.reset();
         }
         if let Some(properties) = properties {
             set_all(&member.root, properties);
         }
         if is_reused {
-            member.wake();
+            member.subtree.wake(properties.is_some());
         }
         self.settle_later(&member);
         self.announce_acquired(&member);
@@ -76,10 +76,12 @@ impl Stock {
             self.discard(&member);
             return Err(cannot_be_kept());
         }
-        member.capture(&self.layouts);
+        member.subtree.capture(&self.layouts);
         self.put_away(&member, false);
         match member.ticket.get() {
-            None if self.total() < self.settings.get().limit() => Err(cannot_be_kept()),
+            None if self.is_open() && self.total() < self.settings.get().limit() => {
+                Err(cannot_be_kept())
+            }
             _ => Ok(true),
         }
     }
@@ -139,8 +141,8 @@ impl Stock {
         let sample = [Queue::Idle, Queue::Resting, Queue::Active]
             .into_iter()
             .filter_map(|queue| self.roster.borrow().oldest(queue))
-            .filter(|member| self.scene.borrow().as_ref() == Some(&member.scene))
-            .find_map(|member| member.parts().first().cloned());
+            .filter(|member| self.is_for(&member.scene))
+            .find_map(|member| member.subtree.parts().first().cloned());
         let (layout, node) = match &sample {
             Some(root) => (root.layout.clone(), root.node.clone()),
             None => {
@@ -186,7 +188,7 @@ impl Stock {
         }
         loop {
             let member = oldest(Queue::Idle)?;
-            if self.is_reusable(&member) {
+            if self.is_reusable(&member) && member.subtree.is_whole() {
                 return Some(member);
             }
             self.discard(&member);
@@ -194,7 +196,8 @@ impl Stock {
     }
 
     fn place(&self, member: &Member, container: &Gd<Node>) -> Option<()> {
-        if live(&member.root)?.get_parent().as_ref() == Some(container) {
+        let id = |node: &Gd<Node>| node.instance_id_unchecked();
+        if member.root.get_parent().as_ref().map(id) == Some(id(container)) {
             return Some(());
         }
         let may_be_busy = live(container)?.is_inside_tree() && !container.is_node_ready();
@@ -215,7 +218,7 @@ impl Stock {
         let arrival = member.state.replace(State::Active);
         let this_use = member.ticket.get();
         // Children come first, as with `_ready`.
-        for part in member.parts().iter().rev() {
+        for part in member.subtree.parts().iter().rev() {
             if let Some(hook) = &part.layout.acquire_hook
                 && let Some(mut node) = live(&part.node)
             {

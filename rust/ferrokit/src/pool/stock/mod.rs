@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 pub(super) use release::{release, release_if_in_use};
 
+use super::collider::Collider;
 use super::layout::Layouts;
 use super::member::{Member, State};
 use super::roster::{Queue, Roster};
@@ -85,10 +86,14 @@ impl Stock {
     }
 
     pub fn serving(scene: &Gd<PackedScene>, container: &Gd<Node>) -> Option<Rc<Self>> {
-        Self::all().into_iter().find(|stock| {
-            stock.scene.borrow().as_ref() == Some(scene)
-                && stock.container().as_ref() == Some(container)
-        })
+        Self::all()
+            .into_iter()
+            .find(|stock| stock.is_for(scene) && stock.container().as_ref() == Some(container))
+    }
+
+    pub fn is_for(&self, scene: &Gd<PackedScene>) -> bool {
+        let id = Gd::instance_id_unchecked;
+        self.scene.borrow().as_ref().map(id) == Some(id(scene))
     }
 
     pub fn is_open(&self) -> bool {
@@ -141,9 +146,9 @@ impl Stock {
 
     /// Whether the member was made under the present settings, and can still be reset.
     fn is_reusable(&self, member: &Member) -> bool {
-        member.reset_mode == self.settings.get().reset_mode
-            && self.scene.borrow().as_ref() == Some(&member.scene)
-            && member.is_fit()
+        member.subtree.reset_mode == self.settings.get().reset_mode
+            && self.is_for(&member.scene)
+            && member.is_serviceable()
     }
 
     /// Frees the idle nodes that the present settings rule out.
@@ -163,6 +168,14 @@ impl Stock {
     pub fn close(&self) {
         self.is_closed.set(true);
         self.trim();
+        // A pool that is freed never settles, and its areas must not go on waiting to be placed.
+        for member in self.unsettled.borrow().iter() {
+            let parts = member.subtree.parts();
+            parts
+                .iter()
+                .filter_map(|part| part.collider.as_ref())
+                .for_each(Collider::teleport);
+        }
     }
 
     /// Has the member settled once the running script has returned, before the next physics step
@@ -202,7 +215,14 @@ impl Stock {
             if member.state.get() == State::Lingering {
                 self.finish_lingering(&member);
             }
-            member.settle();
+            match member.state.get() {
+                State::Active => member.subtree.settle(),
+                _ => member
+                    .subtree
+                    .parts()
+                    .iter()
+                    .for_each(|part| part.mute_notifier(true)),
+            }
         }
     }
 

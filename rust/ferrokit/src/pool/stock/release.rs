@@ -60,7 +60,7 @@ impl Stock {
         member.state.set(State::Leaving);
         self.unlist(member);
         countdown::cancel(member);
-        for part in member.parts().iter() {
+        for part in member.subtree.parts().iter() {
             // A script hears only of uses, but a native class has to know that it is idle.
             if let Some(hook) = &part.layout.release_hook
                 && (was_used || part.layout.has_native_hook)
@@ -72,7 +72,7 @@ impl Stock {
 
         member.stop_coroutines();
 
-        let parts = member.survey(&self.layouts);
+        let parts = member.subtree.survey(&self.layouts);
         let colliders = || parts.iter().filter_map(|part| part.collider.as_ref());
         let lingers = colliders().next().is_some() && in_physics_callback();
         if lingers || colliders().any(Collider::is_watched) {
@@ -100,7 +100,8 @@ impl Stock {
         });
         let settings = self.settings.get();
         let is_surplus = settings.overflow == Overflow::Grow && self.total() >= settings.limit();
-        if is_surplus || !self.is_open() || !self.is_reusable(member) {
+        let is_doomed = !member.root.is_instance_valid() || member.root.is_queued_for_deletion();
+        if is_surplus || is_doomed || !self.is_open() || !self.is_reusable(member) {
             self.discard(member);
         } else if member.echoes_until.get().is_some() {
             self.list(member, Queue::Resting);
@@ -124,7 +125,11 @@ impl Stock {
 
     pub(super) fn finish_lingering(&self, member: &Member) {
         member.state.set(State::Leaving);
-        member.parts().iter().for_each(|part| part.leave_space());
+        member
+            .subtree
+            .parts()
+            .iter()
+            .for_each(|part| part.leave_space());
         self.detach_if_wanted(member);
         member.state.set(State::Idle);
     }
