@@ -22,8 +22,11 @@ func make(node: Node, properties := {}, children := []) -> Node:
 func pack(root: Node) -> PackedScene:
 	if root.name.is_empty():
 		root.name = "Root"
-	for node in root.find_children("*", "", true, false):
+	var unvisited := root.get_children()
+	while unvisited:
+		var node: Node = unvisited.pop_back()
 		node.owner = root
+		unvisited.append_array(node.get_children())
 	var scene := PackedScene.new()
 	scene.pack(root)
 	root.free()

@@ -180,6 +180,15 @@ func test_added_children_are_freed_and_a_node_that_lost_one_is_replaced():
 	check(pool.acquire().first_child is Sprite2D)
 
 
+func test_child_that_ready_frees_does_not_keep_the_node_from_reuse():
+	Probe.on_ready = func(node): node.first_child.queue_free()
+	var pool := pool_of(probe([make(Node2D.new(), {}, [Sprite2D.new()])]))
+	var node := pool.acquire()
+	reuse(pool, node)
+	await frames(2)
+	reuse(pool, node)
+
+
 func test_full_mode_restores_every_node():
 	var child := make(probe([circle()]), {"position": Vector2(3, 3)})
 	var pool := pool_of(probe([child]), {"reset_mode": KitPool.RESET_FULL})

@@ -119,9 +119,9 @@ impl Properties {
                 continue;
             }
             if usage & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0 {
-                properties.variables.push(Property::new(&name));
+                properties.variables.push(Property::new(&name, true));
             } else if usage & PropertyUsageFlags::STORAGE.ord() != 0 && name != "script" {
-                properties.stored.push(Property::new(&name));
+                properties.stored.push(Property::new(&name, false));
             }
             (properties.types).insert(name, VariantType::from_ord(number("type")));
         }

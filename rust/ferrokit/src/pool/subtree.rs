@@ -45,7 +45,21 @@ impl Subtree {
 
     /// Notes the state right after `_ready`.
     pub fn capture(&self, layouts: &Layouts) {
-        let (nodes, _) = self.walk();
+        let (mut nodes, _) = self.walk();
+        // What `_ready` has queued for deletion, such as an aid for the editor, is no part of a use.
+        let doomed: Vec<_> = nodes
+            .iter()
+            .skip(1)
+            .filter(|node| node.is_queued_for_deletion())
+            .cloned()
+            .collect();
+        nodes.retain(|node| {
+            !doomed
+                .iter()
+                .any(|other| other == node || other.is_ancestor_of(node))
+        });
+        self.is_rearranged
+            .fetch_or(!doomed.is_empty(), Ordering::Relaxed);
         let parts = (nodes.iter().enumerate())
             .filter_map(|(at, node)| Part::new(node, at == 0, self.reset_mode, layouts))
             .map(|part| self.adopt(part))

@@ -12,6 +12,8 @@ use super::live;
 /// A property of all nodes with one layout.
 pub(super) struct Property {
     pub name: StringName,
+    /// A script's variable holds on to the container that it is given; the engine makes copies.
+    is_variable: bool,
     /// The array or dictionary that the latest instance started with.
     last_container: RefCell<Variant>,
     /// Two instances started with the very same container. It then belongs to the game, like
@@ -20,9 +22,10 @@ pub(super) struct Property {
 }
 
 impl Property {
-    pub fn new(name: &str) -> Rc<Self> {
+    pub fn new(name: &str, is_variable: bool) -> Rc<Self> {
         Rc::new(Self {
             name: name.into(),
+            is_variable,
             last_container: RefCell::default(),
             is_shared: Cell::new(false),
         })
@@ -62,7 +65,7 @@ impl SavedValue {
         let is_assigned = is_identical(&current, &self.assigned.borrow());
         let value = match &self.contents {
             Some(contents) if !self.property.is_shared.get() => {
-                if is_assigned && current == *contents {
+                if (is_assigned || !self.property.is_variable) && current == *contents {
                     return;
                 }
                 let copy = copy_of_container(contents).unwrap_or_default();
