@@ -7,8 +7,13 @@ use crate::runtime::{background, frame};
 
 /// Call this from `ExtensionLibrary::on_stage_init`, unless you use [`entry_point!`](crate::entry_point).
 pub fn on_stage_init(stage: InitStage) {
-    if stage == InitStage::Scene {
-        crate::save::settings::register();
+    match stage {
+        InitStage::Scene => {
+            crate::save::settings::register();
+            crate::world::register_classes();
+        }
+        InitStage::Editor => crate::world::load_help(),
+        _ => {}
     }
 }
 
@@ -27,6 +32,7 @@ pub fn on_stage_deinit(stage: InitStage) {
         InitStage::Scene => {
             exit::run(ExitStage::BeforeUnload);
             background::shut_down();
+            crate::world::unregister_classes();
         }
         _ => {}
     }
@@ -34,17 +40,24 @@ pub fn on_stage_deinit(stage: InitStage) {
 
 /// Defines the function through which Godot loads a library built on Ferrokit.
 ///
+/// Name the game's own components and native scripts, if it has any:
+/// `entry_point!(components: [Health], scripts: [CameraController])`.
+///
 /// A library has one entry point. To run code of your own at start-up, write the
 /// `ExtensionLibrary` yourself and forward its three hooks, as this macro does.
 #[macro_export]
 macro_rules! entry_point {
-    () => {
+    ($(components: [$($component:ty),* $(,)?] $(,)?)? $(scripts: [$($script:ty),* $(,)?] $(,)?)?) => {
         struct FerrokitLibrary;
 
         // SAFETY: Ferrokit checks what scripts hand to it; see `ExtensionLibrary` for the rest.
         #[::godot::init::gdextension]
         unsafe impl ::godot::init::ExtensionLibrary for FerrokitLibrary {
             fn on_stage_init(stage: ::godot::init::InitStage) {
+                if stage == ::godot::init::InitStage::Scene {
+                    $($($crate::world::declare::register::<$component>();)*)?
+                    $($($crate::world::declare::register_script::<$script>();)*)?
+                }
                 $crate::on_stage_init(stage);
             }
 

@@ -163,6 +163,11 @@ impl World {
         }
     }
 
+    /// Drops the contacts that have started, so that none of them gives an end.
+    pub fn forget_contacts(&mut self) {
+        self.contacts.forget();
+    }
+
     /// The next event of the last step whose two sides still exist. Native scripts have had it.
     pub fn next_event(&mut self) -> Option<Event> {
         if self.scripts.is_running() {

@@ -1,10 +1,12 @@
 //! What the features share: misuse reports, thread checks, per-frame work, tokio and shutdown.
 
 pub mod background;
+mod containers;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;
 mod thread;
 
+pub(crate) use containers::{as_array, as_dictionary};
 pub use misuse::{Misuse, OrReport};
 pub use thread::require_main_thread;

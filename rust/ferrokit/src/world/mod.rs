@@ -1,1 +1,50 @@
-//! The entity world.
+//! The entity world in Godot: `KitWorld2D`, its entities, and proxies of their components.
+//!
+//! The simulation is [`ferrokit_world`], re-exported here for a game's own components and scripts.
+//! This module converts values, runs the game's callbacks between the parts of a step, and draws.
+
+#![expect(missing_docs, reason = "godot-rust generates accessors without docs")]
+
+mod behaviour;
+mod cast;
+mod classdb;
+mod component;
+mod contact;
+mod draw;
+mod entity;
+mod host;
+mod input;
+mod misuse;
+mod node;
+mod prefab;
+mod query;
+mod snapshot;
+mod step;
+mod system;
+mod value;
+
+pub use ferrokit_world::*;
+
+pub use entity::KitEntity2D;
+pub use node::KitWorld2D;
+pub use prefab::KitPrefab;
+pub use query::KitQuery;
+pub use snapshot::KitSnapshot;
+pub use system::KitSystem;
+
+pub(crate) use classdb::load_help;
+
+/// Registers the classes that godot-rust does not: components, entities, contacts and hits.
+pub(crate) fn register_classes() {
+    entity::register();
+    contact::register();
+    cast::register();
+    component::register();
+}
+
+pub(crate) fn unregister_classes() {
+    host::close_all();
+    component::forget_types();
+    classdb::unregister_all();
+    join_threads();
+}

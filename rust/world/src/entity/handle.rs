@@ -41,6 +41,20 @@ pub struct ComponentRef {
 }
 
 impl ComponentRef {
+    /// The handle as plain numbers, to store it or to pass it to another language.
+    pub fn to_bits(self) -> [u64; 3] {
+        [self.entity.slot.into(), self.entity.serial, self.serial]
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). A world refuses a handle that was made up.
+    pub fn from_bits([slot, entity, serial]: [u64; 3]) -> Self {
+        let entity = Entity {
+            slot: slot.try_into().unwrap_or(u32::MAX),
+            serial: entity,
+        };
+        Self { entity, serial }
+    }
+
     /// Whether it is its entity's transform.
     #[inline]
     pub fn is_transform(self) -> bool {

@@ -1,0 +1,237 @@
+//! Adds and removes entities and components, with the callbacks that the game gets for it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use ferrokit_world::{ComponentRef, Entity, Event, Hosted, Template, TypeKey, Vec2};
+use godot::prelude::*;
+use smallvec::SmallVec;
+
+use super::classdb::Arguments;
+use super::component::{Attachment, Blueprint, Callback, ScriptType, attach};
+use super::host::Host;
+use super::value::from_asset;
+use crate::runtime::Misuse;
+
+/// What is on its way out of a world. A transform stands for its entity.
+#[derive(Default)]
+pub(super) struct Departures {
+    /// Asked to go, and not gone yet.
+    leaving: RefCell<Vec<ComponentRef>>,
+    /// The behaviours among those that have had `_on_destroy`.
+    destroyed: RefCell<Vec<ComponentRef>>,
+    /// Whether an event is going round. The other side of a hit must hear of it before its end.
+    delivering: Cell<bool>,
+    waiting_events: RefCell<VecDeque<Event>>,
+    waiting_despawns: RefCell<VecDeque<Entity>>,
+}
+
+type Scripts = SmallVec<[(ComponentRef, Hosted); 2]>;
+
+impl Host {
+    /// Spawns an entity at each position, or none, and then runs their `_on_create`.
+    pub(super) fn spawn(
+        &self,
+        blueprint: &Blueprint,
+        positions: &[Vec2],
+    ) -> Result<Vec<Entity>, Misuse> {
+        let mut first = self.callback(|| blueprint.build())?;
+        if !blueprint.has_scripts() {
+            return Ok(self.world()?.spawn_batch(&mut first, positions, |_| {})?);
+        }
+        let others = (1..positions.len()).map(|_| self.callback(|| blueprint.build()));
+        let mut copies = others.collect::<Result<Vec<_>, _>>()?.into_iter();
+        let mut is_first = true;
+        let entities = self
+            .world()?
+            .spawn_batch(&mut first, positions, |templates| {
+                if !std::mem::take(&mut is_first) {
+                    templates.swap_with_slice(
+                        &mut copies.next().expect("there is a copy for each position"),
+                    );
+                }
+            })?;
+        self.welcome(&entities)?;
+        Ok(entities)
+    }
+
+    /// Attaches the script components of new entities, and then runs their `_on_create`.
+    pub(super) fn welcome(&self, entities: &[Entity]) -> Result<(), Misuse> {
+        let mut scripts = Vec::new();
+        for entity in entities {
+            scripts.extend(self.scripts(*entity, TypeKey::ANY)?);
+        }
+        self.create(&scripts)
+    }
+
+    /// Adds one component, and gives its object.
+    pub(super) fn add(&self, entity: Entity, blueprint: &Blueprint) -> Result<Variant, Misuse> {
+        self.world()?.uuid(entity)?;
+        let template = self.callback(|| blueprint.build())?.remove(0);
+        let component = self.world()?.add(entity, &template)?;
+        let object = self.component_object(component)?;
+        if let Template::Hosted(hosted) = template {
+            self.create(&[(component, hosted)])?;
+        }
+        Ok(object)
+    }
+
+    fn create(&self, scripts: &[(ComponentRef, Hosted)]) -> Result<(), Misuse> {
+        for (component, hosted) in scripts {
+            attach(
+                &from_asset(&hosted.object),
+                Attachment {
+                    world: self.id,
+                    component: *component,
+                },
+            );
+        }
+        self.call_each(scripts, Callback::Create, &[])
+    }
+
+    /// Removes a component, or despawns the entity of a transform. Asking again while that is under
+    /// way does nothing.
+    pub(super) fn remove(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        self.world()?.uuid(leaving.entity)?;
+        self.world()?.part(leaving)?;
+        if !self.is_staying(leaving)? {
+            return Ok(());
+        }
+        self.departures.leaving.borrow_mut().push(leaving);
+        if leaving.is_transform() && self.departures.delivering.get() {
+            self.departures
+                .waiting_despawns
+                .borrow_mut()
+                .push_back(leaving.entity);
+            return Ok(());
+        }
+        self.depart(leaving)
+    }
+
+    fn depart(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        // The objects are held until the world is no longer borrowed, since freeing one runs code.
+        let mut scripts = Vec::new();
+        let mut is_there = self.world()?.part(leaving).is_ok();
+        while is_there {
+            let parting = self.world()?.next_parting(leaving);
+            if let Some(event) = parting {
+                self.deliver(event)?;
+            } else if let Some((component, hosted)) = self.next_to_destroy(leaving)? {
+                if hosted.types.contains(&Callback::Destroy.key()) {
+                    self.callback(|| ScriptType::call(&hosted, Callback::Destroy, &[]));
+                }
+                scripts.push((component, hosted));
+            } else {
+                break;
+            }
+            // A callback of a component may have despawned its whole entity.
+            is_there = self.world()?.part(leaving).is_ok();
+        }
+        self.departures
+            .leaving
+            .borrow_mut()
+            .retain(|it| *it != leaving);
+        self.departures
+            .destroyed
+            .borrow_mut()
+            .retain(|it| scripts.iter().all(|(own, _)| own != it));
+        if is_there && leaving.is_transform() {
+            self.world()?.despawn(leaving.entity)?;
+            self.release_objects(leaving.entity);
+            self.dismiss_follower(leaving.entity);
+        } else if is_there {
+            self.world()?.remove(leaving)?;
+        }
+        self.report_script_failures()
+    }
+
+    /// Looks anew each time, since `_on_destroy` may add or remove others.
+    fn next_to_destroy(
+        &self,
+        leaving: ComponentRef,
+    ) -> Result<Option<(ComponentRef, Hosted)>, Misuse> {
+        let mut destroyed = self.departures.destroyed.borrow_mut();
+        let mut scripts = self.scripts(leaving.entity, TypeKey::ANY)?.into_iter();
+        let next = scripts
+            .find(|(it, _)| (leaving.is_transform() || *it == leaving) && !destroyed.contains(it));
+        destroyed.extend(next.as_ref().map(|(component, _)| *component));
+        Ok(next)
+    }
+
+    /// Despawns everything that has a script, for a world that is being freed. No contact ends.
+    pub(super) fn destroy_scripts(&self) -> Result<(), Misuse> {
+        self.world()?.forget_contacts();
+        self.remove_all(Callback::Destroy.key())?;
+        self.remove_all(TypeKey::of::<ferrokit_world::Script>())
+    }
+
+    /// Despawns the entities that have a type, but not those that their callbacks spawn.
+    pub(super) fn remove_all(&self, key: TypeKey) -> Result<(), Misuse> {
+        let entities: Vec<_> = self.world()?.entities(key).collect();
+        for entity in entities {
+            if self.world()?.contains(entity) {
+                self.remove(entity.transform())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives an event to all of its listeners, then what they set off.
+    pub(super) fn deliver(&self, event: Event) -> Result<(), Misuse> {
+        let departures = &self.departures;
+        departures.waiting_events.borrow_mut().push_back(event);
+        if departures.delivering.replace(true) {
+            return Ok(());
+        }
+        let next_event = || departures.waiting_events.borrow_mut().pop_front();
+        let delivered = std::iter::from_fn(next_event).try_for_each(|event| self.announce(event));
+        departures.delivering.set(false);
+        delivered?;
+        // Taken as a whole, so that a chain of despawns does not nest a call for each link.
+        departures
+            .waiting_despawns
+            .take()
+            .into_iter()
+            .try_for_each(|entity| self.depart(entity.transform()))
+    }
+
+    /// Whether a component is there, and neither it nor its entity was asked to go.
+    pub(super) fn is_staying(&self, component: ComponentRef) -> Result<bool, Misuse> {
+        let leaving = self.departures.leaving.borrow();
+        let is_leaving = leaving
+            .iter()
+            .any(|it| *it == component || *it == component.entity.transform());
+        Ok(!is_leaving && self.world()?.part(component).is_ok())
+    }
+
+    /// The entity's script components of a type. A dead entity has none.
+    pub(super) fn scripts(&self, entity: Entity, key: TypeKey) -> Result<Scripts, Misuse> {
+        let world = self.world()?;
+        let parts = world
+            .parts(entity)
+            .into_iter()
+            .flatten()
+            .filter(|(_, part)| part.matches(key));
+        Ok(parts
+            .filter_map(|(component, part)| Some((component, part.hosted()?.clone())))
+            .collect())
+    }
+
+    /// Calls those of the behaviours that override `callback` and have not been destroyed.
+    pub(super) fn call_each(
+        &self,
+        scripts: &[(ComponentRef, Hosted)],
+        callback: Callback,
+        arguments: Arguments,
+    ) -> Result<(), Misuse> {
+        for (component, hosted) in scripts {
+            if hosted.types.contains(&callback.key())
+                && self.world()?.part(*component).is_ok()
+                && !self.departures.destroyed.borrow().contains(component)
+            {
+                self.callback(|| ScriptType::call(hosted, callback, arguments));
+            }
+        }
+        Ok(())
+    }
+}

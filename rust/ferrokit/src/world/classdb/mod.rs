@@ -1,0 +1,16 @@
+//! Registers classes through Godot's C interface.
+//!
+//! godot-rust cannot do two things that components need: let one Rust class extend another, and
+//! call a method without locking its object, which makes a property five times slower than a
+//! node's. Nearly all of the world's `unsafe` is in this module.
+
+mod call;
+mod help;
+mod object;
+mod register;
+mod spec;
+
+pub(crate) use help::load_help;
+pub(super) use object::{Family, Instance, call_method, object_type, typed_array};
+pub(super) use register::unregister_all;
+pub(super) use spec::{Arguments, ClassSpec, Creation, Parameter, Type};

@@ -1,0 +1,249 @@
+//! Makes and recognises the objects of registered classes.
+//!
+//! They are passed around as `Variant`s, since no Rust type stands for their classes.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr;
+use std::sync::atomic::AtomicU8;
+
+use godot::prelude::*;
+use godot::sys::{self, GodotFfi, interface_fn};
+
+use super::Arguments;
+
+/// The Rust half of an object. Scripts reach it from any thread, and only ever shared.
+pub struct Instance<T> {
+    object: sys::GDExtensionObjectPtr,
+    data: T,
+}
+
+impl<T> Deref for Instance<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T> Instance<T> {
+    /// Emits `changed`, for an instance of a family of resources.
+    ///
+    /// A `Gd` would count a reference, and so free an object that nothing refers to yet.
+    pub fn emit_changed(&self) {
+        /// What Godot's API calls a method with no arguments and no result.
+        const HASH: i64 = 3_218_959_716;
+        let (class, method) = (
+            StringName::from("Resource"),
+            StringName::from("emit_changed"),
+        );
+        // SAFETY: the object lives as long as its instance, and the cast checks its class.
+        unsafe {
+            let tag = interface_fn!(classdb_get_class_tag)(class.string_sys());
+            let resource = interface_fn!(object_cast_to)(self.object, tag);
+            let bind = interface_fn!(classdb_get_method_bind)(
+                class.string_sys(),
+                method.string_sys(),
+                HASH,
+            );
+            if !resource.is_null() && !bind.is_null() {
+                interface_fn!(object_method_bind_ptrcall)(
+                    bind,
+                    resource,
+                    ptr::null(),
+                    ptr::null_mut(),
+                );
+            }
+        }
+    }
+}
+
+/// The classes whose instances hold a `T`, which all come from one engine class.
+///
+/// Keep it in a `static`: its address marks its objects.
+pub struct Family<T> {
+    engine_class: &'static str,
+    /// Mutable memory is never merged with another static's.
+    _unique: AtomicU8,
+    _instance: PhantomData<fn() -> T>,
+}
+
+impl<T: Send + Sync + 'static> Family<T> {
+    /// `engine_class` must be `RefCounted` or extend it, and need no `NOTIFICATION_POSTINITIALIZE`.
+    pub const fn new(engine_class: &'static str) -> Self {
+        Self {
+            engine_class,
+            _unique: AtomicU8::new(0),
+            _instance: PhantomData,
+        }
+    }
+
+    /// A new object of `class`, which was registered with this family.
+    pub fn create(&'static self, class: &'static str, data: T) -> Variant {
+        let object = self.construct(class, data);
+        // SAFETY: the constructor is given a pointer to a live object, whose first reference it takes.
+        unsafe { variant_from(VariantType::OBJECT, (&raw const object).cast()) }
+    }
+
+    /// Runs `read` on the instance, if the value is a live object of this family.
+    pub fn with<R>(
+        &'static self,
+        value: &Variant,
+        read: impl FnOnce(&Instance<T>) -> R,
+    ) -> Option<R> {
+        if value.get_type() != VariantType::OBJECT {
+            return None;
+        }
+        // SAFETY: the id of a freed object gives null. Only `construct` binds this token, and to an
+        // `Instance<T>`, which lives while `value` holds its reference.
+        let instance = unsafe {
+            let id = interface_fn!(variant_get_object_instance_id)(value.var_sys());
+            let object = interface_fn!(object_get_instance_from_id)(id);
+            if object.is_null() {
+                return None;
+            }
+            let binding =
+                interface_fn!(object_get_instance_binding)(object, self.token(), ptr::null());
+            binding.cast::<Instance<T>>().as_ref()
+        };
+        instance.map(read)
+    }
+
+    /// Gives an object that nothing refers to yet. [`free`] is the counterpart.
+    pub(super) fn construct(
+        &'static self,
+        class: &'static str,
+        data: T,
+    ) -> sys::GDExtensionObjectPtr {
+        let callbacks = sys::GDExtensionInstanceBindingCallbacks {
+            create_callback: None,
+            free_callback: None,
+            reference_callback: None,
+        };
+        let (base, class) = (StringName::from(self.engine_class), StringName::from(class));
+        // SAFETY: both classes exist, and the object is new, so it has no instance or binding yet.
+        unsafe {
+            let object = interface_fn!(classdb_construct_object2)(base.string_sys());
+            let instance = Box::into_raw(Box::new(Instance { object, data }));
+            interface_fn!(object_set_instance)(object, class.string_sys(), instance.cast());
+            interface_fn!(object_set_instance_binding)(
+                object,
+                self.token(),
+                instance.cast(),
+                &callbacks,
+            );
+            object
+        }
+    }
+
+    fn token(&'static self) -> *mut c_void {
+        ptr::from_ref(self).cast_mut().cast()
+    }
+}
+
+/// # Safety
+///
+/// `instance` comes from `Family::<T>::construct`, and is not used again.
+pub(super) unsafe extern "C" fn free<T>(
+    _: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+) {
+    // SAFETY: see above.
+    drop(unsafe { Box::from_raw(instance.cast::<Instance<T>>()) });
+}
+
+/// # Safety
+///
+/// `value` points to a value of `of` as a pointer call passes it, or to a Variant for `NIL`.
+pub(super) unsafe fn variant_from(of: VariantType, value: sys::GDExtensionConstTypePtr) -> Variant {
+    // SAFETY: see above. Every type but `NIL` has a constructor, which only reads `value`.
+    unsafe {
+        if of == VariantType::NIL {
+            return (*value.cast::<Variant>()).clone();
+        }
+        let construct =
+            interface_fn!(get_variant_from_type_constructor)(of.sys()).unwrap_unchecked();
+        Variant::new_with_uninit(|variant| construct(variant.cast(), value.cast_mut()))
+    }
+}
+
+/// Calls a method, and gives `None` when the object lacks it or it takes other arguments.
+///
+/// godot-rust's calls either panic then, or cost twice as much.
+pub fn call_method(object: &Variant, method: &StringName, arguments: Arguments) -> Option<Variant> {
+    let mut error = sys::default_call_error();
+    // SAFETY: a `&Variant` is a pointer to a Variant. The engine checks the call, does not change a
+    // Variant that holds an object, and always initialises the result.
+    let result = unsafe {
+        Variant::new_with_uninit(|result| {
+            let (count, arguments) = (arguments.len() as i64, arguments.as_ptr().cast());
+            let object = object.var_sys().cast_mut();
+            interface_fn!(variant_call)(
+                object,
+                method.string_sys(),
+                arguments,
+                count,
+                result.cast(),
+                &mut error,
+            );
+        })
+    };
+    (error.error == sys::GDEXTENSION_CALL_OK).then_some(result)
+}
+
+/// An `Array[class]`. The engine refuses an element of another class with an error.
+pub fn typed_array(class: &'static str, elements: impl IntoIterator<Item = Variant>) -> Variant {
+    let mut array = VarArray::new();
+    let (class, script) = (StringName::from(class), Variant::nil());
+    // SAFETY: the array is empty and untyped, as the engine demands.
+    unsafe {
+        interface_fn!(array_set_typed)(
+            array.sys_mut(),
+            VariantType::OBJECT.sys(),
+            class.string_sys(),
+            script.var_sys(),
+        );
+    }
+    elements
+        .into_iter()
+        .for_each(|element| array.push(&element));
+    array.to_variant()
+}
+
+/// Declares a type with which a `#[func]` or `#[signal]` names one of the registered classes.
+macro_rules! object_type {
+    ($(#[$doc:meta])* $type:ident = $class:expr) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Default)]
+        pub struct $type(pub Variant);
+
+        impl godot::meta::GodotConvert for $type {
+            type Via = Option<Gd<RefCounted>>;
+
+            fn godot_shape() -> godot::meta::shape::GodotShape {
+                godot::meta::shape::GodotShape::Class {
+                    class_id: godot::meta::ClassId::new_dynamic($class),
+                    heritage: godot::meta::shape::ClassHeritage::Other,
+                    is_nullable: true,
+                }
+            }
+        }
+
+        impl ToGodot for $type {
+            type Pass = godot::meta::conv::ByValue;
+
+            fn to_godot(&self) -> Self::Via {
+                self.0.try_to().ok()
+            }
+        }
+
+        impl FromGodot for $type {
+            fn try_from_godot(object: Self::Via) -> Result<Self, ConvertError> {
+                Ok(Self(object.to_variant()))
+            }
+        }
+    };
+}
+
+pub(crate) use object_type;

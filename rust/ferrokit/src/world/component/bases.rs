@@ -1,0 +1,104 @@
+//! The two classes that scripts extend.
+
+use std::rc::Rc;
+
+use ferrokit_world::Entity;
+use godot::prelude::*;
+
+use super::types::NAME_METHOD;
+use super::{BASE_CLASS, BEHAVIOUR_CLASS, COMPONENTS, Callback, ComponentData};
+use crate::runtime::Misuse;
+use crate::world::classdb::{ClassSpec, Creation, Parameter, Type};
+use crate::world::host::Host;
+use crate::world::{contact, entity};
+
+pub(super) fn register() {
+    component().register(&COMPONENTS);
+    behaviour().register(&COMPONENTS);
+}
+
+fn owner(this: &ComponentData) -> Result<(Rc<Host>, Entity), Misuse> {
+    this.attached()
+        .map(|(host, component)| (host, component.entity))
+}
+
+fn extensible(
+    name: &'static str,
+    parent: &'static str,
+    doc: &'static str,
+) -> ClassSpec<ComponentData> {
+    let mut class = ClassSpec::new(
+        name,
+        parent,
+        doc,
+        Creation::Extended(Box::new(ComponentData::default)),
+    );
+    class.name_method(NAME_METHOD);
+    class
+}
+
+fn component() -> ClassSpec<ComponentData> {
+    let mut class = extensible(
+        BASE_CLASS,
+        "Resource",
+        "The base of everything that an entity is made of.
+
+        Made with `new()` or in the inspector, a component is a template, which
+        [method KitWorld2D.spawn] and [method KitEntity.add_component] copy. What
+        [method KitEntity.get_component] gives is the entity's own: a write to it changes the world.
+
+        Extend it with a script for a component of your own. Its `@export` variables are kept in
+        snapshots and scene files.",
+    );
+    class.getter(
+        "entity",
+        "The entity that it is part of. A template has none.",
+        Type::Object(entity::CLASS),
+        |this| {
+            let (host, entity) = owner(this)?;
+            host.entity_object(entity)
+        },
+    );
+    class
+}
+
+fn behaviour() -> ClassSpec<ComponentData> {
+    let mut class = extensible(
+        BEHAVIOUR_CLASS,
+        BASE_CLASS,
+        "A component with code.
+
+        Extend it with a script, and override the callbacks that you need. Each entity gets its own
+        copy of the script's object. For thousands of entities a [KitSystem] is faster.",
+    );
+    entity::add_shortcuts(&mut class, owner);
+
+    let contact = || [Parameter::new("contact", Type::Object(contact::CLASS))];
+    class.callback(
+        Callback::Create.name(),
+        "Called once it is on its entity, together with the rest of the components of a spawn.",
+        [],
+    );
+    class.callback(
+        Callback::Update.name(),
+        "Called at the start of each step, in spawn order, before systems and physics.",
+        [Parameter::new("delta", Type::Builtin(VariantType::FLOAT))],
+    );
+    class.callback(
+        Callback::Destroy.name(),
+        "Called once when it is removed, its entity is despawned or its world is freed. The entity's
+        components can still be read.",
+        [],
+    );
+    class.callback(
+        Callback::CollisionStarted.name(),
+        "Called when its entity begins to touch something. The contact is seen from this entity's side.",
+        contact(),
+    );
+    class.callback(
+        Callback::CollisionEnded.name(),
+        "Called when such a contact is over, also when one of the two is being despawned.",
+        contact(),
+    );
+    class
+}

@@ -1,0 +1,185 @@
+//! Turns a component's Rust declaration into a Godot class.
+
+use std::sync::Mutex;
+
+use ferrokit_world::declare::{Field, Hint, Method, Rules, ValueType};
+use ferrokit_world::{Class, Value};
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo};
+use smallvec::SmallVec;
+
+use super::types::NAME_METHOD;
+use super::{BASE_CLASS, COMPONENTS, ComponentData};
+use crate::runtime::Misuse;
+use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
+use crate::world::entity;
+use crate::world::value::{from_variant, plain_to_variant, to_variant};
+
+pub(super) fn register(class: &'static Class) {
+    let template = || ComponentData {
+        template: Some(Mutex::new(class.instantiate())),
+        ..ComponentData::default()
+    };
+    let creation = if class.is_abstract {
+        Creation::Internal
+    } else {
+        Creation::Public(Box::new(template))
+    };
+    let parent = class.parent.map_or(BASE_CLASS, |parent| parent.name);
+    let mut spec = ClassSpec::new(class.name, parent, class.doc, creation);
+    spec.name_method(NAME_METHOD);
+
+    let defaults = class.instantiate();
+    let mut enumerations = Vec::new();
+    for (index, field) in class.own_fields() {
+        let of = type_of(class, field.value_type, &field.rules);
+        let (get, set) = (
+            move |this: &Instance<_>| get(this, index),
+            move |this: &Instance<_>, value: &Variant| set(this, index, field, value),
+        );
+        let property = spec.property(field.name, field.doc, of, get, set);
+        // An entity exists only while a game runs, so no file can hold one.
+        if field.value_type != ValueType::Entity {
+            property.export(
+                hint(field),
+                plain_to_variant(&defaults.field(index)),
+                field.rules.group,
+            );
+        }
+        if let ValueType::Enum(enumeration) = field.value_type
+            && !enumerations.contains(&enumeration)
+        {
+            enumerations.push(enumeration);
+            for (value, (name, doc)) in (0..).zip(enumeration.constants) {
+                spec.constant(enumeration.name, name, value, doc);
+            }
+        }
+    }
+    for method in &class.methods {
+        let parameters = method.parameters.iter().map(|it| Parameter {
+            name: it.name,
+            of: type_of(class, it.value_type, &Rules::NONE),
+            default: it.default.clone(),
+        });
+        let returns = method
+            .returns
+            .map_or(Type::Void, |it| type_of(class, it, &Rules::NONE));
+        let handler = move |this: &Instance<_>, arguments: Arguments| call(this, method, arguments);
+        spec.method(
+            method.name,
+            method.doc,
+            parameters.collect::<Vec<_>>(),
+            returns,
+            handler,
+        );
+    }
+    spec.register(&COMPONENTS);
+}
+
+#[inline]
+fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
+    if let Some(value) = this.template().map(|template| template.field(index)) {
+        return to_variant(&value, None);
+    }
+    let (host, component) = this.attached()?;
+    let value = host.world()?.read(component)?.field(index);
+    to_variant(&value, Some(&host))
+}
+
+#[inline]
+fn set(
+    this: &Instance<ComponentData>,
+    index: usize,
+    field: &'static Field,
+    value: &Variant,
+) -> Result<(), Misuse> {
+    let value = from_variant(value, field.name, field.value_type, &field.rules)?;
+    if this.template.is_none() {
+        let (host, component) = this.attached()?;
+        return Ok(host.world()?.set_field(component, index, value)?);
+    }
+    this.template()
+        .map(|mut template| template.set_field(index, value))
+        .transpose()?;
+    // Only the editor's previews listen, and a game should not pay for them.
+    if godot::init::is_editor_hint() {
+        this.emit_changed();
+    }
+    Ok(())
+}
+
+fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<Variant, Misuse> {
+    let (host, component) = this.attached()?;
+    let values = method.parameters.iter().zip(arguments);
+    let values =
+        values.map(|(it, argument)| from_variant(argument, it.name, it.value_type, &Rules::NONE));
+    let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
+    let result = (method.call)(&mut *host.world()?, component, &values)?;
+    to_variant(&result, Some(&host))
+}
+
+fn type_of(class: &Class, value_type: ValueType, rules: &Rules) -> Type {
+    Type::Builtin(match value_type {
+        ValueType::Bool => VariantType::BOOL,
+        ValueType::Int => VariantType::INT,
+        ValueType::Float => VariantType::FLOAT,
+        ValueType::Vector => VariantType::VECTOR2,
+        ValueType::Color => VariantType::COLOR,
+        ValueType::Text => VariantType::STRING,
+        ValueType::Points => VariantType::PACKED_VECTOR2_ARRAY,
+        ValueType::Enum(enumeration) => {
+            return Type::Enum(format!("{}.{}", class.name, enumeration.name));
+        }
+        ValueType::Entity => return Type::Object(entity::CLASS),
+        ValueType::Asset => match rules.hint {
+            Hint::Resource(class) if !class.contains(',') => return Type::Object(class),
+            _ => return Type::Object("Resource"),
+        },
+    })
+}
+
+fn hint(field: &Field) -> PropertyHintInfo {
+    let suffix = if let Hint::Unit(unit) = field.rules.hint {
+        format!("suffix:{unit}")
+    } else {
+        String::new()
+    };
+    let (hint, text) = match (field.value_type, field.rules.hint, field.rules.range) {
+        (ValueType::Enum(enumeration), ..) => {
+            let labels = enumeration
+                .constants
+                .iter()
+                .map(|(name, _)| GString::from(*name).capitalize().to_string());
+            (PropertyHint::ENUM, labels.collect::<Vec<_>>().join(","))
+        }
+        (_, Hint::Resource(classes), _) => (PropertyHint::RESOURCE_TYPE, classes.to_owned()),
+        (ValueType::Asset, ..) => (PropertyHint::RESOURCE_TYPE, "Resource".to_owned()),
+        (_, Hint::Layers, _) => (PropertyHint::LAYERS_2D_PHYSICS, String::new()),
+        (_, Hint::Angle, _) => (
+            PropertyHint::RANGE,
+            "-360,360,0.1,or_less,or_greater,radians_as_degrees".to_owned(),
+        ),
+        (ValueType::Int | ValueType::Float | ValueType::Vector, _, Some((least, greatest))) => {
+            let step = if field.value_type == ValueType::Int {
+                1.0
+            } else {
+                0.001
+            };
+            // A slider over a wide range is useless.
+            let slider = if greatest - least > 100.0 {
+                "hide_control,"
+            } else {
+                ""
+            };
+            (
+                PropertyHint::RANGE,
+                format!("{least},{greatest},{step},{slider}{suffix}"),
+            )
+        }
+        _ => (PropertyHint::NONE, suffix),
+    };
+    PropertyHintInfo {
+        hint,
+        hint_string: GString::from(&text),
+    }
+}

@@ -1,0 +1,271 @@
+//! Components that are scripts: what their classes have, and how their objects are copied.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ferrokit_world::{Hosted, TypeKey};
+use godot::classes::Script;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use rustc_hash::FxHashMap;
+
+use super::{BASE_CLASS, BEHAVIOUR_CLASS};
+use crate::runtime::{Misuse, as_array};
+use crate::world::classdb::{Arguments, call_method};
+use crate::world::value::{from_asset, is_null, to_asset};
+
+/// A script's key is its instance id, which has the highest bit set and is far above these marks.
+const fn mark(number: u64) -> TypeKey {
+    TypeKey(1 << 63 | number)
+}
+
+pub(super) const BEHAVIOUR: TypeKey = mark(0xFF);
+
+/// The methods that a behaviour can override.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::world) enum Callback {
+    Create,
+    Update,
+    Destroy,
+    CollisionStarted,
+    CollisionEnded,
+}
+
+impl Callback {
+    const ALL: [Self; 5] = [
+        Self::Create,
+        Self::Update,
+        Self::Destroy,
+        Self::CollisionStarted,
+        Self::CollisionEnded,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "_on_create",
+            Self::Update => "_on_update",
+            Self::Destroy => "_on_destroy",
+            Self::CollisionStarted => "_on_collision_started",
+            Self::CollisionEnded => "_on_collision_ended",
+        }
+    }
+
+    /// The behaviours that override it count as this type, so a world can list them.
+    pub fn key(self) -> TypeKey {
+        mark(self as u64)
+    }
+}
+
+/// A variable of a script.
+pub(in crate::world) struct Variable {
+    pub name: StringName,
+    /// `NIL` for an untyped one.
+    pub of: VariantType,
+    /// Whether snapshots and files keep it.
+    pub is_exported: bool,
+}
+
+/// What is known about a script that extends `KitComponent`. It does not keep the script loaded.
+pub(in crate::world) struct ScriptType {
+    script: InstanceId,
+    types: Arc<[TypeKey]>,
+    variables: Vec<Variable>,
+    callbacks: [StringName; 5],
+}
+
+thread_local! {
+    static KNOWN: RefCell<FxHashMap<InstanceId, Rc<ScriptType>>> = RefCell::default();
+}
+
+pub(super) fn forget() {
+    KNOWN.take();
+}
+
+impl ScriptType {
+    /// The type that every script component counts as.
+    pub const ANY: TypeKey = mark(0xFE);
+
+    #[inline]
+    pub(super) fn cached(script: InstanceId) -> Option<Rc<Self>> {
+        KNOWN.with_borrow(|known| known.get(&script).cloned())
+    }
+
+    pub fn of(script: &Gd<Script>) -> Result<Rc<Self>, Misuse> {
+        if let Some(known) = Self::cached(script.instance_id()) {
+            return Ok(known);
+        }
+        let studied = Rc::new(Self::study(script)?);
+        KNOWN.with_borrow_mut(|known| {
+            known.retain(|script, _| script.lookup_validity());
+            known.insert(script.instance_id(), studied.clone());
+        });
+        Ok(studied)
+    }
+
+    /// The type of a component in a world.
+    #[inline]
+    pub fn of_hosted(hosted: &Hosted) -> Option<Rc<Self>> {
+        Self::cached(InstanceId::try_from_i64(hosted.types.first()?.0 as i64)?)
+    }
+
+    fn study(script: &Gd<Script>) -> Result<Self, Misuse> {
+        let base = script.get_instance_base_type();
+        if base != BASE_CLASS && base != BEHAVIOUR_CLASS {
+            return Err(Misuse::new(
+                format!("the script {} extends {base}", script.get_path()),
+                "Make a component's script extend KitComponent or KitBehaviour",
+            ));
+        }
+        let name = |member: &VarDictionary| member.get("name").unwrap_or_default().to_string();
+        let methods: Vec<String> = script
+            .get_script_method_list()
+            .iter_shared()
+            .map(|it| name(&it))
+            .collect();
+        let count = |member: &VarDictionary, key: &str| {
+            member
+                .get(key)
+                .and_then(|it| as_array(&it))
+                .map_or(0, |it| it.len())
+        };
+        let constructor = script
+            .get_script_method_list()
+            .iter_shared()
+            .find(|it| name(it) == "_init");
+        if constructor.is_some_and(|it| count(&it, "args") > count(&it, "default_args")) {
+            return Err(Misuse::new(
+                format!(
+                    "the _init of the script {} needs arguments",
+                    script.get_path()
+                ),
+                "Give each of its parameters a default, so that the component can be copied",
+            ));
+        }
+        let has = |method: &str| methods.iter().any(|it| it == method);
+
+        let lineage = std::iter::successors(Some(script.clone()), |it| it.get_base_script());
+        let mut types: Vec<_> = lineage
+            .map(|it| TypeKey(it.instance_id().to_i64() as u64))
+            .collect();
+        types.push(Self::ANY);
+        if base == BEHAVIOUR_CLASS {
+            types.push(BEHAVIOUR);
+            types.extend(
+                Callback::ALL
+                    .into_iter()
+                    .filter(|it| has(it.name()))
+                    .map(Callback::key),
+            );
+        }
+
+        let variables = script
+            .get_script_property_list()
+            .iter_shared()
+            .filter_map(|property| {
+                let number = |key: &str| property.get(key)?.try_to::<i64>().ok();
+                let usage = PropertyUsageFlags::try_from_ord(number("usage")? as u64)?;
+                let (name, is_exported) =
+                    (name(&property), usage.is_set(PropertyUsageFlags::STORAGE));
+                // An unexported variable with a getter mostly stands for something of its entity's.
+                let is_computed = !is_exported && has(&format!("@{name}_getter"));
+                let of = VariantType::try_from_ord(number("type")? as i32)?;
+                (usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE) && !is_computed).then(|| {
+                    Variable {
+                        name: StringName::from(&name),
+                        of,
+                        is_exported,
+                    }
+                })
+            })
+            .collect();
+        let callbacks = Callback::ALL.map(|it| it.name().into());
+        Ok(Self {
+            script: script.instance_id(),
+            types: types.into(),
+            variables,
+            callbacks,
+        })
+    }
+
+    pub fn key(&self) -> TypeKey {
+        self.types[0]
+    }
+
+    pub fn script(&self) -> Option<Gd<Script>> {
+        Gd::try_from_instance_id(self.script).ok()
+    }
+
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    pub fn exported(&self) -> impl Iterator<Item = &Variable> {
+        self.variables
+            .iter()
+            .filter(|variable| variable.is_exported)
+    }
+
+    /// A new object with the script's defaults.
+    pub fn instantiate(&self) -> Result<Gd<Object>, Misuse> {
+        let object = self
+            .script()
+            .and_then(|script| call_method(&script.to_variant(), &"new".into(), &[]));
+        object.and_then(|it| it.try_to().ok()).ok_or_else(|| {
+            Misuse::new(
+                format!(
+                    "the script {} cannot be made with new()",
+                    self.script().map(|it| it.get_path()).unwrap_or_default()
+                ),
+                "Correct the script's errors",
+            )
+        })
+    }
+
+    /// A new object with the template's variables: containers are copied, and objects shared.
+    ///
+    /// An unexported variable in which the script makes an object of its own keeps that object.
+    pub fn copy(&self, template: &Gd<Object>) -> Result<Gd<Object>, Misuse> {
+        let mut copy = self.instantiate()?;
+        for Variable {
+            name, is_exported, ..
+        } in &self.variables
+        {
+            let value = template.get(name);
+            let keeps_its_own = !is_exported
+                && value.get_type() == VariantType::OBJECT
+                && !is_null(&copy.get(name));
+            if !keeps_its_own {
+                copy.set(name, &duplicate(value));
+            }
+        }
+        Ok(copy)
+    }
+
+    /// Wraps an object of this script for a world.
+    pub fn host(&self, object: &Gd<Object>) -> Hosted {
+        Hosted {
+            object: to_asset(&object.to_variant()),
+            types: self.types.clone(),
+        }
+    }
+
+    /// Calls a method that the behaviour overrides.
+    pub fn call(hosted: &Hosted, callback: Callback, arguments: Arguments) {
+        if let Some(this) = Self::of_hosted(hosted) {
+            call_method(
+                &from_asset(&hosted.object),
+                &this.callbacks[callback as usize],
+                arguments,
+            );
+        }
+    }
+}
+
+/// Copies containers, however deep, and shares the objects in them.
+pub(in crate::world) fn duplicate(value: Variant) -> Variant {
+    if value.get_type().ord() < VariantType::DICTIONARY.ord() {
+        return value;
+    }
+    varray![&value].duplicate_deep().at(0)
+}

@@ -1,0 +1,128 @@
+//! Reads the components that a game hands to `spawn` and `add_component`.
+
+use std::rc::Rc;
+
+use ferrokit_world::{AnyComponent, Template, TypeKey};
+use godot::prelude::*;
+
+use super::{COMPONENTS, ScriptType};
+use crate::runtime::Misuse;
+use crate::world::KitPrefab;
+use crate::world::misuse::wrong_type;
+
+/// The values of a declared component: a template's own, or a copy of what a proxy shows.
+pub(in crate::world) fn native_template(
+    value: &Variant,
+) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
+    let read = COMPONENTS.with(value, |data| {
+        if let Some(template) = data.template() {
+            return Ok(Some(template.boxed()));
+        }
+        if data.attachment.get().is_none() || has_script(value) {
+            return Ok(None);
+        }
+        let (host, component) = data.attached()?;
+        let world = host.world()?;
+        let original = world.read(component)?;
+        let mut copy = original.dyn_class().instantiate();
+        for (index, _) in original.dyn_class().public_fields() {
+            copy.set_field(index, original.field(index))?;
+        }
+        Ok(Some(copy))
+    });
+    read.unwrap_or(Ok(None))
+}
+
+fn has_script(value: &Variant) -> bool {
+    value
+        .try_to::<Gd<Object>>()
+        .is_ok_and(|object| object.get_script().is_some())
+}
+
+enum Source {
+    Native(Box<dyn AnyComponent>),
+    Script(Rc<ScriptType>, Gd<Object>),
+}
+
+impl Source {
+    fn read(value: &Variant) -> Result<Self, Misuse> {
+        if let Ok(object) = value.try_to::<Gd<Object>>()
+            && let Some(script) = object.get_script()
+        {
+            return Ok(Self::Script(ScriptType::of(&script)?, object));
+        }
+        let native = native_template(value)?.map(Self::Native);
+        native.ok_or_else(|| wrong_type("component", "an object such as KitSprite2D.new()", value))
+    }
+
+    /// The type of which a later component replaces a prefab's.
+    fn exclusive_key(&self) -> Option<TypeKey> {
+        match self {
+            Self::Native(component) => Some(component.dyn_class())
+                .filter(|it| !it.is_repeatable)
+                .map(|it| it.key()),
+            Self::Script(script, _) => Some(script.key()),
+        }
+    }
+}
+
+/// The checked components of entities to come.
+pub(in crate::world) struct Blueprint {
+    sources: Vec<Source>,
+}
+
+impl Blueprint {
+    pub fn of_one(component: &Variant) -> Result<Self, Misuse> {
+        Ok(Self {
+            sources: vec![Source::read(component)?],
+        })
+    }
+
+    /// Reads components and prefabs. What follows a prefab replaces its components of that type,
+    /// except for those of which an entity can have several.
+    pub fn of(items: Vec<Variant>) -> Result<Self, Misuse> {
+        let mut sources: Vec<(Source, bool)> = Vec::new();
+        for item in items {
+            let (added, from_prefab) = match item.try_to::<Gd<KitPrefab>>() {
+                Ok(prefab) => (
+                    prefab
+                        .bind()
+                        .filled()
+                        .iter()
+                        .map(Source::read)
+                        .collect::<Result<_, _>>()?,
+                    true,
+                ),
+                Err(_) => (vec![Source::read(&item)?], false),
+            };
+            let replaced: Vec<_> = added.iter().filter_map(Source::exclusive_key).collect();
+            sources.retain(|(old, yields)| {
+                !yields
+                    || old
+                        .exclusive_key()
+                        .is_none_or(|key| !replaced.contains(&key))
+            });
+            sources.extend(added.into_iter().map(|source| (source, from_prefab)));
+        }
+        Ok(Self {
+            sources: sources.into_iter().map(|(source, _)| source).collect(),
+        })
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        self.sources
+            .iter()
+            .any(|source| matches!(source, Source::Script(..)))
+    }
+
+    /// The components of one entity. This runs the constructors of its scripts.
+    pub fn build(&self) -> Result<Vec<Template>, Misuse> {
+        let build = |source: &Source| match source {
+            Source::Native(component) => Ok(Template::Native(component.clone())),
+            Source::Script(script, template) => {
+                Ok(Template::Hosted(script.host(&script.copy(template)?)))
+            }
+        };
+        self.sources.iter().map(build).collect()
+    }
+}

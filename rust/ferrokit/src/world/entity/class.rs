@@ -1,0 +1,199 @@
+//! The members of `KitEntity`.
+
+use std::rc::Rc;
+
+use ferrokit_world::declare::{Rules, ValueType};
+use ferrokit_world::{Component, Entity, Error, Transform};
+use godot::prelude::*;
+
+use super::{CLASS, ENTITIES, EntityHandle};
+use crate::runtime::{Misuse, require_main_thread};
+use crate::world::classdb::{ClassSpec, Creation, Parameter, Type, typed_array};
+use crate::world::component::{Blueprint, ComponentType, attachment_of};
+use crate::world::host::Host;
+use crate::world::value::from_variant;
+
+/// A C# component is a plain resource to the engine.
+const COMPONENT: &str = "Resource";
+
+fn locate(handle: &EntityHandle) -> Result<(Rc<Host>, Entity), Misuse> {
+    Ok((Host::find(handle.world)?, handle.entity))
+}
+
+pub(in crate::world) fn register() {
+    let mut class = ClassSpec::<EntityHandle>::new(
+        CLASS,
+        "RefCounted",
+        "A thing in a [KitWorld2D]: a transform, and the components that were added to it.
+
+        [method KitWorld2D.spawn] makes one. It lives until it is despawned, whether or not a script
+        holds it, and two references to one entity compare equal with `==`.",
+        Creation::Internal,
+    );
+    let text = || Type::Builtin(VariantType::STRING);
+    class.getter(
+        "uuid",
+        "What identifies it in saves and scene files. It can be read after the entity is gone.",
+        text(),
+        |this| Ok(this.uuid.to_string().to_variant()),
+    );
+    class.property(
+        "name",
+        "A name for [method KitWorld2D.find_by_name]. It need not be unique.",
+        text(),
+        |this| {
+            Ok(Host::find(this.world)?
+                .world()?
+                .name(this.entity)?
+                .to_variant())
+        },
+        |this, value| {
+            let name: String = Rules::NONE.accept(
+                "name",
+                from_variant(value, "name", ValueType::Text, &Rules::NONE)?,
+            )?;
+            Ok(Host::find(this.world)?
+                .world()?
+                .set_name(this.entity, &name)?)
+        },
+    );
+    class.getter(
+        "node",
+        "The [KitEntity2D] that placed it, or null.",
+        Type::Object("KitEntity2D"),
+        |this| Ok(Host::find(this.world)?.follower(this.entity).to_variant()),
+    );
+    class.method(
+        "is_alive",
+        "Whether it is in its world. From the call of [method despawn] on it is not, though its
+        components can be read until its last callbacks have run.",
+        [],
+        Type::Builtin(VariantType::BOOL),
+        |this, _| {
+            require_main_thread()?;
+            Ok(Host::find(this.world)
+                .map_or(Ok(false), |host| host.is_staying(this.entity.transform()))?
+                .to_variant())
+        },
+    );
+    class.method(
+        "despawn",
+        "Removes it from its world: its contacts end, and its behaviours get `_on_destroy`. Inside a
+        collision callback, the collision reaches its other listeners first.",
+        [],
+        Type::Void,
+        |this, _| Host::find(this.world)?.remove(this.entity.transform()).map(|()| Variant::nil()),
+    );
+    add_shortcuts(&mut class, locate);
+    class.register(&ENTITIES);
+}
+
+/// Adds the members that an entity shares with its behaviours.
+pub(in crate::world) fn add_shortcuts<T: 'static>(
+    class: &mut ClassSpec<T>,
+    locate: fn(&T) -> Result<(Rc<Host>, Entity), Misuse>,
+) {
+    let type_parameter = || [Parameter::new("type", Type::Any)];
+    class.getter(
+        "transform",
+        "The entity's position, rotation and scale.",
+        Type::Object(Transform::class().name),
+        move |this| {
+            let (host, entity) = locate(this)?;
+            host.world()?.transform(entity)?;
+            host.component_object(entity.transform())
+        },
+    );
+    class.getter(
+        "world",
+        "The world that the entity was spawned in.",
+        Type::Object("KitWorld2D"),
+        move |this| Ok(locate(this)?.0.node().to_variant()),
+    );
+    class.method(
+        "add_component",
+        "Adds a copy of `template` to the entity, and gives that copy.",
+        [Parameter::new("template", Type::Object(COMPONENT))],
+        Type::Object(COMPONENT),
+        move |this, arguments| {
+            let (host, entity) = locate(this)?;
+            host.add(entity, &Blueprint::of_one(arguments[0])?)
+        },
+    );
+    class.method(
+        "get_component",
+        "The entity's first component of `type`, or null. The type is a class such as
+        `KitRigidBody2D`, a script's class, or a base of either.",
+        type_parameter(),
+        Type::Object(COMPONENT),
+        move |this, arguments| {
+            let (host, entity) = locate(this)?;
+            let key = ComponentType::of(arguments[0])?.key;
+            let found = host.world()?.find(entity, key)?;
+            found.map_or(Ok(Variant::nil()), |component| {
+                host.component_object(component)
+            })
+        },
+    );
+    class.method(
+        "get_components",
+        "All of the entity's components of `type`, in the order in which they were added.",
+        type_parameter(),
+        Type::ArrayOf(COMPONENT),
+        move |this, arguments| {
+            let (host, entity) = locate(this)?;
+            let key = ComponentType::of(arguments[0])?.key;
+            let found: Vec<_> = host.world()?.find_all(entity, key)?.collect();
+            let objects = found
+                .into_iter()
+                .map(|component| host.component_object(component));
+            Ok(typed_array(
+                COMPONENT,
+                objects.collect::<Result<Vec<_>, _>>()?,
+            ))
+        },
+    );
+    class.method(
+        "has_component",
+        "Whether the entity has a component of `type`.",
+        type_parameter(),
+        Type::Builtin(VariantType::BOOL),
+        move |this, arguments| {
+            let (host, entity) = locate(this)?;
+            let key = ComponentType::of(arguments[0])?.key;
+            Ok(host.world()?.find(entity, key)?.is_some().to_variant())
+        },
+    );
+    class.method(
+        "remove_component",
+        "Removes a component that the entity has, or its first one of a type. Tells whether there
+        was one of that type.",
+        [Parameter::new("component_or_type", Type::Any)],
+        Type::Builtin(VariantType::BOOL),
+        move |this, arguments| {
+            let (host, entity) = locate(this)?;
+            remove_component(&host, entity, arguments[0]).map(|removed| removed.to_variant())
+        },
+    );
+}
+
+fn remove_component(host: &Host, entity: Entity, which: &Variant) -> Result<bool, Misuse> {
+    let found = match attachment_of(which) {
+        Some(it) if (it.world, it.component.entity) == (host.id, entity) => Some(it.component),
+        Some(_) => {
+            return Err(Misuse::new(
+                "the component belongs to another entity",
+                "Remove it through its own entity",
+            ));
+        }
+        None => {
+            let key = ComponentType::of(which)?.key;
+            host.world()?.find(entity, key)?
+        }
+    };
+    match found {
+        Some(component) if component.is_transform() => Err(Error::TransformRequired.into()),
+        Some(component) => host.remove(component).map(|()| true),
+        None => Ok(false),
+    }
+}

@@ -1,0 +1,104 @@
+//! `KitEntity`, and the node that places one in a scene.
+
+mod class;
+mod follower;
+mod node;
+mod objects;
+
+use ferrokit_world::{Entity, Uuid};
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use godot::register::info::{ParamMetadata, PropertyHint, PropertyHintInfo, PropertyUsageFlags};
+
+pub(super) use class::{add_shortcuts, register};
+pub(super) use follower::Followers;
+pub use node::KitEntity2D;
+pub(super) use objects::Objects;
+
+use super::classdb::{Family, object_type, typed_array};
+use super::host::{Host, WorldId};
+use crate::runtime::Misuse;
+
+pub(super) const CLASS: &str = "KitEntity";
+
+static ENTITIES: Family<EntityHandle> = Family::new("RefCounted");
+
+/// What a `KitEntity` holds.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct EntityHandle {
+    pub world: WorldId,
+    pub entity: Entity,
+    /// Kept here so that it can be read after the entity is gone.
+    pub uuid: Uuid,
+}
+
+/// The handle in a value, if that is a `KitEntity`.
+pub(super) fn handle_of(value: &Variant) -> Option<EntityHandle> {
+    ENTITIES.with(value, |handle| **handle)
+}
+
+object_type! {
+    /// A `KitEntity` or null, in the signature of a method.
+    EntityObject = CLASS
+}
+
+/// An `Array[KitEntity]`, in the signature of a method.
+pub struct EntityArray(AnyArray);
+
+impl EntityArray {
+    pub(super) fn new(host: &Host, entities: &[Entity]) -> Result<Self, Misuse> {
+        let objects = entities.iter().map(|entity| host.entity_object(*entity));
+        Ok(Self(
+            typed_array(CLASS, objects.collect::<Result<Vec<_>, _>>()?).to(),
+        ))
+    }
+
+    pub(super) fn objects(&self) -> &AnyArray {
+        &self.0
+    }
+}
+
+impl Default for EntityArray {
+    fn default() -> Self {
+        Self(typed_array(CLASS, []).to())
+    }
+}
+
+impl GodotConvert for EntityArray {
+    type Via = AnyArray;
+
+    fn godot_shape() -> GodotShape {
+        let hint = PropertyHintInfo {
+            hint: PropertyHint::ARRAY_TYPE,
+            hint_string: CLASS.into(),
+        };
+        GodotShape::Custom {
+            variant_type: VariantType::ARRAY,
+            var_hint: hint.clone(),
+            export_hint: hint,
+            class_name: None,
+            usage_flags: PropertyUsageFlags::NONE,
+            metadata: ParamMetadata::NONE,
+        }
+    }
+}
+
+impl ToGodot for EntityArray {
+    type Pass = godot::meta::conv::ByValue;
+
+    fn to_godot(&self) -> AnyArray {
+        self.0.clone()
+    }
+}
+
+/// A `KitEntity` of no world, which holds a handle until a restore finds it one.
+pub(super) fn detached_object(entity: Entity) -> Variant {
+    ENTITIES.create(
+        CLASS,
+        EntityHandle {
+            world: WorldId::NONE,
+            entity,
+            uuid: Uuid::nil(),
+        },
+    )
+}

@@ -1,0 +1,372 @@
+//! `KitEntity2D`.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use ferrokit_world::{Entity, Transform};
+use godot::classes::notify::CanvasItemNotification;
+use godot::prelude::*;
+
+use super::EntityObject;
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::world::component::Blueprint;
+use crate::world::contact::ContactObject;
+use crate::world::host::{Host, WorldId};
+use crate::world::value::{to_vec2, to_vector2};
+use crate::world::{KitPrefab, KitWorld2D};
+
+/// The tie between a node and its entity.
+#[derive(Clone, Copy)]
+struct Tie {
+    world: WorldId,
+    entity: Entity,
+    /// The two sides when they last agreed, to tell which has moved since.
+    node_was: Transform2D,
+    entity_was: Transform,
+}
+
+/// Places an entity in a scene, and ties it to a node.
+///
+/// The entity is spawned when the node enters the tree or leaves a pool, and despawned when it
+/// leaves the tree or is released. Its world is the nearest `KitWorld2D` above it, or else the only
+/// one in the tree.
+#[derive(GodotClass)]
+#[class(base = Node2D, init, tool)]
+pub struct KitEntity2D {
+    /// The components that the entity starts from.
+    #[export]
+    prefab: Option<Gd<KitPrefab>>,
+    /// More components. One replaces the prefab's of its type; colliders and joints are added.
+    #[export]
+    components: Array<Option<Gd<Resource>>>,
+    /// Which of the two follows the other.
+    #[export(enum = (NodeFollowsEntity, EntityFollowsNode))]
+    #[var(set)]
+    sync_mode: i64,
+    /// Whether the node is freed, or released to its pool, when its entity is despawned.
+    #[export]
+    #[init(val = true)]
+    free_on_despawn: bool,
+    /// Its entity, which has the node's name. Null outside the tree and after a despawn.
+    #[var(get, no_set)]
+    entity: PhantomVar<EntityObject>,
+
+    tie: Cell<Option<Tie>>,
+    /// Whether it has had its entity for this stay in the tree, or this use from a pool.
+    has_spawned: Cell<bool>,
+    base: Base<Node2D>,
+}
+
+impl godot::register::property::SimpleVar for EntityObject {}
+
+#[godot_api]
+impl INode2D for KitEntity2D {
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        let act = match what {
+            // In time for the `_ready` of its children, unless its world may have yet to enter.
+            CanvasItemNotification::ENTER_TREE if Self::world_above(&self.to_gd()).is_some() => {
+                Self::spawn
+            }
+            CanvasItemNotification::POST_ENTER_TREE => Self::spawn,
+            CanvasItemNotification::EXIT_TREE => Self::_on_pool_release,
+            _ => return,
+        };
+        let this = self.to_gd();
+        let _reentrant = self.base_mut();
+        act(this);
+    }
+}
+
+#[godot_api]
+impl KitEntity2D {
+    /// The node and its children, such as a `Camera2D`, follow the entity. Moving the node by hand
+    /// teleports the entity.
+    #[constant]
+    const NODE_FOLLOWS_ENTITY: i64 = 0;
+
+    /// The entity follows the node, for example as the child of a `CharacterBody2D`. Give it a
+    /// kinematic `KitRigidBody2D` if it should push bodies.
+    #[constant]
+    const ENTITY_FOLLOWS_NODE: i64 = 1;
+
+    /// Emitted when the entity begins to touch something.
+    #[signal]
+    fn collision_started(contact: ContactObject);
+
+    /// Emitted when such a contact is over.
+    #[signal]
+    fn collision_ended(contact: ContactObject);
+
+    /// Emitted when the entity was despawned by anything but the node's own leaving.
+    #[signal]
+    fn despawned();
+
+    #[func]
+    fn get_entity(&self) -> EntityObject {
+        let object = require_main_thread().and_then(|()| {
+            let this = self.to_gd();
+            let Some((host, tie)) = Self::tie(&this) else {
+                return Ok(Variant::nil());
+            };
+            Self::move_entity(&this, &host);
+            host.entity_object(tie.entity)
+        });
+        EntityObject(object.or_report("KitEntity2D.entity").unwrap_or_default())
+    }
+
+    #[func]
+    fn set_sync_mode(&mut self, value: i64) {
+        match value {
+            Self::NODE_FOLLOWS_ENTITY | Self::ENTITY_FOLLOWS_NODE => self.sync_mode = value,
+            _ => Misuse::new(
+                format!("{value} is no mode"),
+                "Use NODE_FOLLOWS_ENTITY or ENTITY_FOLLOWS_NODE",
+            )
+            .report("KitEntity2D.sync_mode"),
+        }
+    }
+
+    #[func(gd_self)]
+    fn _on_pool_acquire(this: Gd<Self>) {
+        Self::spawn(this);
+    }
+
+    #[func(gd_self)]
+    fn _on_pool_release(this: Gd<Self>) {
+        let tie = Self::tie(&this);
+        if let Some((host, tie)) = tie {
+            // Its last contacts still reach its signals, but the node is not dismissed.
+            if host.world().is_ok_and(|world| world.contains(tie.entity)) {
+                this.bind().tie.set(None);
+                host.remove(tie.entity.transform()).or_report("KitEntity2D");
+            }
+            host.followers.borrow_mut().remove(tie.entity);
+        }
+        if this.is_instance_valid() {
+            this.bind().tie.set(None);
+            this.bind().has_spawned.set(false);
+        }
+    }
+}
+
+impl KitEntity2D {
+    fn tie(this: &Gd<Self>) -> Option<(Rc<Host>, Tie)> {
+        let tie = this.bind().tie.get()?;
+        Some((Host::find(tie.world).ok()?, tie))
+    }
+
+    fn spawn(this: Gd<Self>) {
+        let is_due =
+            this.is_inside_tree() && !godot::init::is_editor_hint() && !Self::is_idle(&this);
+        if is_due && !this.bind().has_spawned.replace(true) {
+            Self::try_spawn(this).or_report("KitEntity2D");
+        }
+    }
+
+    fn is_idle(this: &Gd<Self>) -> bool {
+        let mut lineage = std::iter::successors(Some(this.clone().upcast::<Node>()), |node| {
+            node.get_parent()
+        });
+        lineage.any(|node| crate::pool::is_idle(&node))
+    }
+
+    fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
+        let host = Self::find_world(&this)?;
+        let items: Vec<Variant> = {
+            let this = this.bind();
+            let components = this
+                .components
+                .iter_shared()
+                .flatten()
+                .map(|it| it.to_variant());
+            this.prefab
+                .iter()
+                .map(ToGodot::to_variant)
+                .chain(components)
+                .collect()
+        };
+        let mut templates = host.callback(|| Blueprint::of(items)?.build())?;
+        let place = Self::place(&this, &host);
+        templates.retain(|it| !matches!(it, ferrokit_world::Template::Native(it) if it.cast::<Transform>().is_some()));
+        templates.push(place.into());
+
+        let entity = host
+            .world()?
+            .spawn(&templates, ferrokit_world::Vec2::ZERO)?;
+        host.world()?
+            .set_name(entity, &this.get_name().to_string())?;
+        host.followers
+            .borrow_mut()
+            .insert(entity, this.instance_id());
+        let tie = Tie {
+            world: host.id,
+            entity,
+            node_was: this.get_transform(),
+            entity_was: place,
+        };
+        this.bind().tie.set(Some(tie));
+        host.welcome(&[entity])
+    }
+
+    fn world_above(this: &Gd<Self>) -> Option<Gd<KitWorld2D>> {
+        std::iter::successors(this.get_parent(), |node| node.get_parent())
+            .find_map(|node| node.try_cast().ok())
+    }
+
+    fn find_world(this: &Gd<Self>) -> Result<Rc<Host>, Misuse> {
+        if let Some(world) = Self::world_above(this) {
+            return KitWorld2D::host(world);
+        }
+        let mut in_tree = Host::all();
+        in_tree.retain(|host| {
+            host.node()
+                .is_some_and(|it| it.is_inside_tree() && !it.is_queued_for_deletion())
+        });
+        match &in_tree[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(Misuse::new(
+                format!(
+                    "{} is in no KitWorld2D, and the tree has {} to choose from",
+                    this.get_path(),
+                    in_tree.len()
+                ),
+                "Put the node under the world that its entity belongs in",
+            )),
+        }
+    }
+
+    /// Turns the space of the node's parent into the world's, unless they are one and the same.
+    fn parent_to_world(this: &Gd<Self>, host: &Host) -> Option<Transform2D> {
+        let world = host
+            .node()
+            .filter(|world| world.is_inside_tree() && this.is_inside_tree())?;
+        let parent = this
+            .get_parent()
+            .and_then(|it| it.try_cast::<godot::classes::CanvasItem>().ok());
+        let parent = parent.filter(|_| !this.is_set_as_top_level());
+        if parent
+            .as_ref()
+            .is_some_and(|parent| parent.instance_id() == world.instance_id())
+        {
+            return None;
+        }
+        let parent = parent.map_or(Transform2D::IDENTITY, |parent| {
+            parent.get_global_transform()
+        });
+        Some(world.get_global_transform().affine_inverse() * parent)
+            .filter(|it| it.is_finite() && it.determinant() != 0.0)
+    }
+
+    /// Where the node is in the world.
+    fn place(this: &Gd<Self>, host: &Host) -> Transform {
+        let (position, rotation, scale) = match Self::parent_to_world(this, host) {
+            Some(parent) => {
+                let place = parent * this.get_transform();
+                (place.origin, place.rotation(), place.scale())
+            }
+            None => (this.get_position(), this.get_rotation(), this.get_scale()),
+        };
+        Transform {
+            position: to_vec2(position),
+            rotation,
+            scale: to_vec2(scale),
+        }
+    }
+
+    /// Moves the entity, if the node has moved.
+    pub(super) fn move_entity(this: &Gd<Self>, host: &Host) {
+        let Some((tie, leads)) = Self::state(this, host) else {
+            return;
+        };
+        let node_is = this.get_transform();
+        if !leads && node_is == tie.node_was {
+            return;
+        }
+        let place = Self::place(this, host);
+        let write = || -> Result<(), Misuse> {
+            let mut world = host.world()?;
+            // A place that was refused is reported once, not on every step.
+            if place != world.transform(tie.entity)?
+                && (place != tie.entity_was
+                    || node_is != tie.node_was
+                    || ferrokit_world::AnyComponent::check(&place).is_ok())
+            {
+                world.set_transform(tie.entity, place)?;
+                if !leads {
+                    world.teleport(tie.entity, place.position)?;
+                }
+            }
+            Ok(())
+        };
+        write().or_report("KitEntity2D.transform");
+        this.bind().tie.set(Some(Tie {
+            node_was: node_is,
+            entity_was: place,
+            ..tie
+        }));
+    }
+
+    /// Moves the node, if it follows and the entity has moved.
+    pub(super) fn follow(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
+        let Some((tie, false)) = Self::state(this, host) else {
+            return Ok(());
+        };
+        let place = host.world()?.transform(tie.entity)?;
+        let parent = Self::parent_to_world(this, host);
+        if place == tie.entity_was && parent.is_none() {
+            return Ok(());
+        }
+        let jumped =
+            place != tie.entity_was && host.world()?.blended_transform(tie.entity, 0.0)? == place;
+        let (position, scale) = (to_vector2(place.position), to_vector2(place.scale));
+        let mut node = this.clone();
+        match parent {
+            Some(parent) => {
+                let in_world =
+                    Transform2D::from_angle_scale_skew_origin(place.rotation, scale, 0.0, position);
+                node.set_transform(parent.affine_inverse() * in_world);
+            }
+            None => {
+                node.set_position(position);
+                node.set_rotation(place.rotation);
+                node.set_scale(scale);
+            }
+        }
+        if jumped {
+            node.reset_physics_interpolation();
+        }
+        let tie = Tie {
+            node_was: node.get_transform(),
+            entity_was: place,
+            ..tie
+        };
+        node.bind().tie.set(Some(tie));
+        Ok(())
+    }
+
+    /// The tie and whether the node leads, while the entity is alive.
+    fn state(this: &Gd<Self>, host: &Host) -> Option<(Tie, bool)> {
+        let this = this.is_instance_valid().then(|| this.bind())?;
+        let tie = this
+            .tie
+            .get()
+            .filter(|tie| host.world().is_ok_and(|world| world.contains(tie.entity)))?;
+        Some((tie, this.sync_mode == Self::ENTITY_FOLLOWS_NODE))
+    }
+
+    /// Acts on a despawn that came from the entity's side.
+    pub(super) fn dismiss(mut this: Gd<Self>) {
+        if this.bind().tie.take().is_none() {
+            return;
+        }
+        this.emit_signal("despawned", &[]);
+        if this.is_instance_valid() && this.bind().free_on_despawn {
+            let mut node = this.upcast::<Node>();
+            match crate::pool::origin(&node) {
+                Some(_) if crate::pool::is_idle(&node) => {}
+                Some(_) => crate::pool::release(&node),
+                None => node.queue_free(),
+            }
+        }
+    }
+}

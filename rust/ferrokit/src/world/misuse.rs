@@ -1,0 +1,51 @@
+//! Says how to correct what a world refuses.
+
+use ferrokit_world::Error;
+use godot::prelude::*;
+
+use crate::runtime::Misuse;
+
+impl From<Error> for Misuse {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let fix = match error {
+            Error::DeadEntity => "Check is_alive() before using an entity that may be gone",
+            Error::RemovedComponent => {
+                "Check its entity with is_alive(), and get the component again"
+            }
+            Error::Missing(_) => "Check with has_component(), or add one",
+            Error::Duplicate(_) => "Change the one that it has, or remove that first",
+            Error::Abstract(_) => "Use one of the classes that extend it",
+            Error::TransformRequired => "Call despawn() to remove the whole entity",
+            Error::UuidTaken(_) => "Despawn the entity that has it first",
+            Error::BadValue { .. } => "Nothing was changed; give it a value that fits",
+            Error::Stepping => {
+                "Wait until the callback has returned, for example with call_deferred"
+            }
+            Error::BadSnapshot(_) => "Use a snapshot that this build of the game took",
+        };
+        Self::new(error, fix)
+    }
+}
+
+/// How an error names a value of the wrong type.
+pub(super) fn describe(value: &Variant) -> String {
+    if value.is_nil() {
+        return "null".to_owned();
+    }
+    match (value.get_type(), value.try_to::<Gd<Object>>()) {
+        (_, Ok(class)) if class.is_class("GDScriptNativeClass") => "a class".to_owned(),
+        (_, Ok(object)) => format!("a {}", object.get_class()),
+        (VariantType::OBJECT, _) => "a freed object".to_owned(),
+        (other, _) => format!(
+            "a value of type {}",
+            godot::global::type_string(other.ord().into())
+        ),
+    }
+}
+
+/// The misuse of passing `value` as `name`.
+#[cold]
+pub(super) fn wrong_type(name: &'static str, expected: impl ToString, value: &Variant) -> Misuse {
+    Error::bad_value(name, expected, describe(value)).into()
+}

@@ -1,0 +1,376 @@
+//! `KitWorld2D`.
+
+use std::rc::Rc;
+
+use ferrokit_world::{Query, Settings, Uuid, World};
+use godot::classes::notify::CanvasItemNotification;
+use godot::prelude::*;
+
+use super::component::{Blueprint, ComponentType};
+use super::contact::ContactObject;
+use super::draw::KitWorldView;
+use super::entity::EntityObject;
+use super::host::{Host, WorldId};
+use super::misuse::wrong_type;
+use super::value::{points, to_vec2, to_vector2};
+use super::{KitQuery, KitSystem};
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+/// A world of entities with 2D physics, far faster than as many nodes.
+///
+/// An entity is a set of components, such as a `KitRigidBody2D`, a `KitCircleCollider2D` and a
+/// `KitSprite2D`. Positions are relative to this node. Its physics is separate from Godot's own;
+/// `KitEntity2D` and `KitTileMapCollider2D` are the bridges.
+///
+/// Each step runs behaviours and systems, then physics, then the collision signals.
+#[derive(GodotClass)]
+#[class(base = Node2D, init)]
+pub struct KitWorld2D {
+    /// What pulls on rigid bodies, in px/s².
+    #[var(get, set, hint = NONE, hint_string = "suffix:px/s²", usage_flags = [DEFAULT])]
+    gravity: PhantomVar<Vector2>,
+    /// How many pixels make a metre, for densities and the solver's tolerances. About the height of
+    /// a character is right.
+    #[export(range = (0.1, 10000.0, 0.1, hide_slider, suffix = "px"))]
+    #[var(get, set)]
+    pixels_per_meter: PhantomVar<f64>,
+    /// More make tall stacks and long chains stiffer, and cost time in proportion.
+    #[export(range = (1.0, 64.0))]
+    #[var(get, set)]
+    solver_iterations: PhantomVar<i64>,
+    /// How many threads physics uses. 0 picks a number that suits the count of awake bodies. The
+    /// results are the same on any number.
+    #[export(range = (0.0, 64.0))]
+    #[var(set)]
+    threads: i64,
+    /// Whether it steps on each physics tick. Turn it off to call `step` yourself.
+    #[export]
+    #[init(val = true)]
+    auto_step: bool,
+    /// Draws the outlines of colliders, hit circles and joints. So does the editor's Visible
+    /// Collision Shapes.
+    #[export]
+    pub(super) debug_draw: bool,
+
+    /// In force until `host` starts. A scene may be built on any thread, but runs on the main one.
+    settings: Settings,
+    host: Option<WorldId>,
+    /// The children that are systems, or `None` after a change of children.
+    systems: Option<Rc<[InstanceId]>>,
+    has_view: bool,
+    step_time: f64,
+    base: Base<Node2D>,
+}
+
+#[godot_api]
+impl INode2D for KitWorld2D {
+    // Notifications, unlike virtual methods, still arrive when a script overrides those.
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        match what {
+            CanvasItemNotification::ENTER_TREE => self.enter(),
+            CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
+            CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {
+                let (this, delta) = (self.to_gd(), self.base().get_physics_process_delta_time());
+                let _reentrant = self.base_mut();
+                // A time scale of 0 stops the world.
+                if delta > 1e-6 {
+                    Self::step(this, delta);
+                }
+            }
+            CanvasItemNotification::PREDELETE => self.leave(),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl KitWorld2D {
+    /// Emitted after a step for each pair that began to touch or overlap. Nothing is spent on
+    /// collision events while no signal or behaviour waits for them.
+    #[signal]
+    fn collision_started(contact: ContactObject);
+
+    /// Emitted once for each started contact: when the two part, or just before one of them goes.
+    #[signal]
+    fn collision_ended(contact: ContactObject);
+
+    /// Advances the world by `delta` seconds. It cannot be called from inside one of its callbacks.
+    #[func(gd_self)]
+    pub fn step(mut this: Gd<Self>, delta: f64) {
+        let start = std::time::Instant::now();
+        let stepped = Self::call(this.clone(), "step", |host| {
+            let systems = this.bind_mut().systems();
+            host.step(delta, &systems)
+        });
+        if stepped.is_some() {
+            this.bind_mut().step_time = start.elapsed().as_secs_f64();
+        }
+    }
+
+    /// Adds an entity with copies of `components`, among which a `KitPrefab` stands for its own.
+    ///
+    /// A `KitTransform2D` among them gives the rotation and scale, and its position is added to
+    /// `position`.
+    #[func(gd_self)]
+    fn spawn(
+        this: Gd<Self>,
+        components: AnyArray,
+        #[opt(default = Vector2::ZERO)] position: Vector2,
+    ) -> EntityObject {
+        Self::call(this, "spawn", |host| {
+            let entities = host.spawn(
+                &Blueprint::of(components.iter_shared().collect())?,
+                &[to_vec2(position)],
+            )?;
+            host.entity_object(entities[0]).map(EntityObject)
+        })
+        .unwrap_or_default()
+    }
+
+    /// Adds an entity at each of `positions`, a `PackedVector2Array` or an array of vectors, many
+    /// times faster than `spawn` in a loop.
+    ///
+    /// It gives a query of just these entities, whose `write` sets a field of each at once.
+    #[func(gd_self)]
+    fn spawn_batch(
+        this: Gd<Self>,
+        components: AnyArray,
+        positions: Variant,
+    ) -> Option<Gd<KitQuery>> {
+        Self::call(this, "spawn_batch", |host| {
+            let positions = points(&positions)
+                .ok_or_else(|| wrong_type("positions", "a list of Vector2", &positions))?;
+            let entities = host.spawn(
+                &Blueprint::of(components.iter_shared().collect())?,
+                &positions,
+            )?;
+            Ok(KitQuery::create(
+                host.id,
+                Query::among(entities),
+                Vec::new(),
+            ))
+        })
+    }
+
+    /// Despawns every entity.
+    #[func(gd_self)]
+    fn clear(this: Gd<Self>) {
+        Self::call(this, "clear", |host| {
+            host.remove_all(ferrokit_world::TypeKey::ANY)
+        });
+    }
+
+    /// How many entities there are.
+    #[func(gd_self)]
+    fn entity_count(this: Gd<Self>) -> i64 {
+        Self::call(this, "entity_count", |host| {
+            Ok(host.world()?.entity_count() as i64)
+        })
+        .unwrap_or_default()
+    }
+
+    /// How many bodies the last step simulated. The others sleep, and cost next to nothing.
+    #[func(gd_self)]
+    fn awake_count(this: Gd<Self>) -> i64 {
+        Self::call(this, "awake_count", |host| {
+            Ok(host.world()?.awake_count() as i64)
+        })
+        .unwrap_or_default()
+    }
+
+    /// How many seconds the last step took, the game's callbacks included.
+    #[func]
+    fn get_step_time(&self) -> f64 {
+        self.step_time
+    }
+
+    /// The entity with this UUID, or null.
+    #[func(gd_self)]
+    fn find_by_uuid(this: Gd<Self>, uuid: GString) -> EntityObject {
+        Self::find(this, "find_by_uuid", |world| {
+            Ok(Uuid::parse_str(&uuid.to_string())
+                .ok()
+                .and_then(|it| world.find_by_uuid(it)))
+        })
+    }
+
+    /// The oldest entity with this name, or null.
+    #[func(gd_self)]
+    fn find_by_name(this: Gd<Self>, name: GString) -> EntityObject {
+        Self::find(this, "find_by_name", |world| {
+            Ok(world.find_by_name(&name.to_string()))
+        })
+    }
+
+    /// The entities that have a component of each of `types`, which are classes such as
+    /// `KitSprite2D` or those of your scripts. The query stays up to date, so keep it.
+    #[func(gd_self)]
+    fn query(this: Gd<Self>, types: AnyArray) -> Option<Gd<KitQuery>> {
+        Self::call(this, "query", |host| {
+            let types: Vec<_> = types.iter_shared().collect();
+            let query = Query::new(ComponentType::keys(&types)?);
+            Ok(KitQuery::create(host.id, query, types))
+        })
+    }
+
+    #[func]
+    fn get_gravity(&self) -> Vector2 {
+        to_vector2(self.settings().gravity)
+    }
+
+    #[func]
+    fn set_gravity(&mut self, value: Vector2) {
+        self.configure("gravity", |settings| settings.gravity = to_vec2(value));
+    }
+
+    #[func]
+    fn get_pixels_per_meter(&self) -> f64 {
+        self.settings().pixels_per_meter.into()
+    }
+
+    #[func]
+    fn set_pixels_per_meter(&mut self, value: f64) {
+        self.configure("pixels_per_meter", |settings| {
+            settings.pixels_per_meter = value as f32
+        });
+    }
+
+    #[func]
+    fn get_solver_iterations(&self) -> i64 {
+        self.settings().solver_iterations
+    }
+
+    #[func]
+    fn set_solver_iterations(&mut self, value: i64) {
+        self.configure("solver_iterations", |settings| {
+            settings.solver_iterations = value
+        });
+    }
+
+    #[func]
+    fn set_threads(&mut self, value: i64) {
+        let set = || -> Result<(), Misuse> {
+            match self.host {
+                Some(id) => Ok(Host::find(id)?.world()?.set_threads(value)?),
+                None => Ok(World::new().set_threads(value)?),
+            }
+        };
+        if set().or_report("KitWorld2D.threads").is_some() {
+            self.threads = value;
+        }
+    }
+}
+
+impl KitWorld2D {
+    /// Lends the simulation to Rust code, or gives `None` after reporting why it cannot.
+    ///
+    /// Despawn through the node or a native script instead, or behaviours miss their `_on_destroy`.
+    pub fn with_world<R>(this: &Gd<Self>, act: impl FnOnce(&mut World) -> R) -> Option<R> {
+        Self::call(this.clone(), "with_world", |host| {
+            let result = act(&mut *host.world()?);
+            host.release_dead_objects().map(|()| result)
+        })
+    }
+
+    /// Runs one method with the node unbound, so that the game's callbacks can use it.
+    pub(super) fn call<R>(
+        this: Gd<Self>,
+        method: &str,
+        act: impl FnOnce(&Host) -> Result<R, Misuse>,
+    ) -> Option<R> {
+        let result = Self::host(this).and_then(|host| act(&host));
+        result
+            .map_err(|misuse| misuse.report(&format!("KitWorld2D.{method}")))
+            .ok()
+    }
+
+    /// Like [`call`](Self::call), for a method that gives an entity or null.
+    pub(super) fn find(
+        this: Gd<Self>,
+        method: &str,
+        search: impl FnOnce(&mut World) -> Result<Option<ferrokit_world::Entity>, Misuse>,
+    ) -> EntityObject {
+        let found = Self::call(this, method, |host| {
+            let found = search(&mut *host.world()?)?;
+            found.map(|entity| host.entity_object(entity)).transpose()
+        });
+        EntityObject(found.flatten().unwrap_or_default())
+    }
+
+    pub(super) fn host(mut this: Gd<Self>) -> Result<Rc<Host>, Misuse> {
+        require_main_thread()?;
+        this.bind_mut().start()
+    }
+
+    fn start(&mut self) -> Result<Rc<Host>, Misuse> {
+        if let Some(id) = self.host {
+            return Host::find(id);
+        }
+        let mut world = World::new();
+        world.set_settings(self.settings)?;
+        world.set_threads(self.threads)?;
+        let host = Host::open(self.base().instance_id(), world);
+        self.host = Some(host.id);
+        Ok(host)
+    }
+
+    fn settings(&self) -> Settings {
+        let host = self.host.and_then(|id| Host::find(id).ok());
+        host.and_then(|host| Some(host.world().ok()?.settings()))
+            .unwrap_or(self.settings)
+    }
+
+    fn configure(&mut self, property: &str, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.settings();
+        change(&mut settings);
+        let apply = || -> Result<(), Misuse> {
+            match self.host {
+                Some(id) => Ok(Host::find(id)?.world()?.set_settings(settings)?),
+                None => Ok(settings.check()?),
+            }
+        };
+        if apply()
+            .or_report(&format!("KitWorld2D.{property}"))
+            .is_some()
+        {
+            self.settings = settings;
+        }
+    }
+
+    fn systems(&mut self) -> Rc<[InstanceId]> {
+        if self.systems.is_none() {
+            let children = self.base().get_children();
+            let systems = children
+                .iter_shared()
+                .filter_map(|child| child.try_cast::<KitSystem>().ok());
+            self.systems = Some(systems.map(|system| system.instance_id()).collect());
+        }
+        self.systems.clone().unwrap_or_default()
+    }
+
+    fn enter(&mut self) {
+        let Some(host) = self.start().or_report("KitWorld2D") else {
+            return;
+        };
+        self.base_mut().set_physics_process_internal(true);
+        if !std::mem::replace(&mut self.has_view, true) {
+            KitWorldView::add_to(&mut self.base_mut(), host.id);
+        }
+    }
+
+    fn leave(&mut self) {
+        let Some(host) = self.host.and_then(|id| Host::find(id).ok()) else {
+            return;
+        };
+        let mut base = self.base_mut();
+        if host.require_idle().is_err() {
+            // The callback returns into this object. The node still leaves the tree at once.
+            base.cancel_free();
+            base.call_deferred("free", &[]);
+        } else {
+            host.callback(|| host.destroy_scripts())
+                .or_report("KitWorld2D.free");
+            host.close();
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! `KitSnapshot`, and the methods of `KitWorld2D` that take and restore one.
+
+mod codec;
+mod fields;
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use ferrokit_world::{ComponentRef, Error, Hosted, Snapshot, TypeKey};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::fields::Fields;
+use super::KitWorld2D;
+use super::component::{Attachment, ScriptType, attach, attachment_of};
+use super::host::Host;
+use super::misuse::wrong_type;
+use super::value::from_asset;
+use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+/// A snapshot with the exported variables of its scripts.
+struct Contents {
+    world: Snapshot,
+    fields: FxHashMap<ComponentRef, Fields>,
+}
+
+/// A world's whole state at one moment, for rollback, rewinding and replays.
+///
+/// It holds the entities, their UUIDs and components, the exported variables of their scripts, and
+/// the contacts. It only suits the build of the game that took it: for a save, use
+/// `KitWorld2D.to_data`.
+#[derive(GodotClass)]
+#[class(no_init)]
+pub struct KitSnapshot {
+    /// Why `from_bytes` could not read it. Empty for a valid snapshot.
+    #[var(no_set)]
+    message: GString,
+    contents: Option<Arc<Contents>>,
+}
+
+#[godot_api]
+impl KitSnapshot {
+    /// Whether it can be restored. If not, `message` says why.
+    #[func]
+    fn is_valid(&self) -> bool {
+        self.contents.is_some()
+    }
+
+    /// How many entities it holds.
+    #[func]
+    fn entity_count(&self) -> i64 {
+        self.contents
+            .as_ref()
+            .map_or(0, |contents| contents.world.entity_count() as i64)
+    }
+
+    /// Encodes it for `from_bytes`. Scripts and resources are named by their paths, so those without
+    /// one can only be read back in this run of the game.
+    #[func]
+    fn to_bytes(&self) -> PackedByteArray {
+        let bytes = require_main_thread().and_then(|()| Ok(codec::encode(self.contents()?)?));
+        PackedByteArray::from(bytes.or_report("KitSnapshot.to_bytes").unwrap_or_default())
+    }
+
+    /// Decodes what `to_bytes` gave. Check the result with `is_valid`.
+    ///
+    /// Damage is caught, but forgery is not: take bytes only from a source that you trust.
+    #[func]
+    fn from_bytes(bytes: PackedByteArray) -> Option<Gd<Self>> {
+        require_main_thread().or_report("KitSnapshot.from_bytes")?;
+        Some(Self::create(codec::decode(bytes.as_slice())))
+    }
+}
+
+impl KitSnapshot {
+    fn create(contents: Result<Contents, Error>) -> Gd<Self> {
+        let message = contents
+            .as_ref()
+            .err()
+            .map(|error| GString::from(&error.to_string()));
+        Gd::from_object(Self {
+            message: message.unwrap_or_default(),
+            contents: contents.ok().map(Into::into),
+        })
+    }
+
+    fn contents(&self) -> Result<&Arc<Contents>, Misuse> {
+        self.contents
+            .as_ref()
+            .ok_or_else(|| Misuse::new(&self.message, "Check is_valid() after from_bytes"))
+    }
+}
+
+#[godot_api(secondary)]
+impl KitWorld2D {
+    /// Copies the world's state, to go back to with `restore`.
+    #[func(gd_self)]
+    fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
+        Self::call(this, "snapshot", |host| {
+            let world = host.world()?.snapshot()?;
+            let fields = world
+                .hosted()
+                .map(|(component, hosted)| (component, Fields::read(hosted)));
+            let fields = host.callback(|| fields.collect());
+            Ok(KitSnapshot::create(Ok(Contents { world, fields })))
+        })
+    }
+
+    /// Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.
+    ///
+    /// The entities and components that the snapshot holds work again, and all others are gone. No
+    /// callback runs and no signal is emitted. It cannot be called from inside a callback.
+    #[func(gd_self)]
+    fn restore(this: Gd<Self>, snapshot: Option<Gd<KitSnapshot>>) -> bool {
+        Self::call(this, "restore", |host| {
+            let snapshot =
+                snapshot.ok_or_else(|| wrong_type("snapshot", "a KitSnapshot", &Variant::nil()))?;
+            let contents = snapshot.bind().contents()?.clone();
+            host.require_idle()?;
+            host.callback(|| host.restore(&contents))
+        })
+        .is_some()
+    }
+
+    /// A number that is the same for two worlds in the same state, on any machine.
+    ///
+    /// It covers names, components and the exported variables of scripts, but no UUID or resource.
+    #[func(gd_self)]
+    fn checksum(this: Gd<Self>) -> i64 {
+        Self::call(this, "checksum", |host| {
+            // A getter may use the world, so the scripts are read first.
+            let scripts = host.all_scripts()?;
+            let digest =
+                |(_, hosted): &(_, Hosted)| (hosted.object.id(), Fields::read(hosted).digest(host));
+            let digests: FxHashMap<_, _> = host.callback(|| scripts.iter().map(digest).collect());
+            let checksum = host
+                .world()?
+                .checksum_with(|hosted, hasher: &mut dyn Hasher| {
+                    hasher.write(
+                        digests
+                            .get(&hosted.object.id())
+                            .map_or(&[], PackedByteArray::as_slice),
+                    );
+                });
+            Ok(checksum as i64)
+        })
+        .unwrap_or_default()
+    }
+}
+
+impl Host {
+    fn all_scripts(&self) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
+        let entities: Vec<_> = self.world()?.entities(ScriptType::ANY).collect();
+        let mut scripts = Vec::new();
+        for entity in entities {
+            scripts.extend(self.scripts(entity, TypeKey::ANY)?);
+        }
+        Ok(scripts)
+    }
+
+    fn restore(&self, contents: &Contents) -> Result<(), Misuse> {
+        // Held to the end, so that no script is freed while the world is borrowed.
+        let present: FxHashMap<_, _> = self.all_scripts()?.into_iter().collect();
+        let mut adopted = FxHashMap::default();
+        for (component, saved) in contents.world.hosted() {
+            let attachment = Attachment {
+                world: self.id,
+                component,
+            };
+            let hosted = match (present.get(&component), ScriptType::of_hosted(saved)) {
+                (Some(survivor), _) => survivor.clone(),
+                (None, Some(script))
+                    if attachment_of(&from_asset(&saved.object)) != Some(attachment) =>
+                {
+                    let object = script.instantiate()?;
+                    attach(&object.to_variant(), attachment);
+                    script.host(&object)
+                }
+                (None, _) => saved.clone(),
+            };
+            adopted.insert(component, hosted);
+        }
+        self.world()?
+            .restore_with(&contents.world, |component, _| adopted[&component].clone())?;
+        self.release_dead_objects()?;
+        for (component, _) in contents.world.hosted() {
+            contents.fields[&component].write(&adopted[&component], self);
+        }
+        self.move_followers()
+    }
+}

@@ -1,0 +1,162 @@
+//! Converts between Variants and the values of component fields.
+
+use ferrokit_world::declare::{Hint, Rules, ValueType};
+use ferrokit_world::{Asset, Value, Vec2};
+use godot::prelude::*;
+
+use super::entity::{self, EntityHandle};
+use super::host::Host;
+use super::misuse::wrong_type;
+use crate::runtime::{Misuse, as_array};
+
+/// A reference-counted object inside an [`Asset`].
+struct Shared(Variant);
+
+// SAFETY: it is only copied and dropped across threads, and Godot counts references atomically.
+unsafe impl Send for Shared {}
+// SAFETY: as above.
+unsafe impl Sync for Shared {}
+
+/// Wraps a resource, or gives no asset for anything that is no object.
+pub(super) fn to_asset(resource: &Variant) -> Asset {
+    match resource.object_id_unchecked() {
+        Some(id) => Asset::new(id.to_i64() as u64, Shared(resource.clone())),
+        None => Asset::NONE,
+    }
+}
+
+/// The resource in an asset, or null.
+pub(super) fn from_asset(asset: &Asset) -> Variant {
+    asset
+        .get::<Shared>()
+        .map(|shared| shared.0.clone())
+        .unwrap_or_default()
+}
+
+#[inline]
+pub(super) fn to_vec2(vector: Vector2) -> Vec2 {
+    Vec2::new(vector.x, vector.y)
+}
+
+#[inline]
+pub(super) fn to_vector2(vector: Vec2) -> Vector2 {
+    Vector2::new(vector.x, vector.y)
+}
+
+#[inline]
+pub(super) fn to_color(ferrokit_world::Color([r, g, b, a]): ferrokit_world::Color) -> Color {
+    Color { r, g, b, a }
+}
+
+#[inline]
+pub(super) fn from_color(Color { r, g, b, a }: Color) -> ferrokit_world::Color {
+    ferrokit_world::Color([r, g, b, a])
+}
+
+/// Converts a value that is no entity, or gives null.
+#[inline]
+pub(super) fn plain_to_variant(value: &Value) -> Variant {
+    match value {
+        Value::Nil | Value::Entity(_) => Variant::nil(),
+        Value::Bool(value) => value.to_variant(),
+        Value::Int(value) => value.to_variant(),
+        Value::Float(value) => value.to_variant(),
+        Value::Vector(value) => to_vector2(*value).to_variant(),
+        Value::Color(value) => to_color(*value).to_variant(),
+        Value::Text(value) => value.to_variant(),
+        Value::Points(points) => points
+            .iter()
+            .copied()
+            .map(to_vector2)
+            .collect::<PackedVector2Array>()
+            .to_variant(),
+        Value::Asset(asset) => from_asset(asset),
+    }
+}
+
+/// Converts any value. An entity is looked for in `host`, or without one in every world.
+#[inline]
+pub(super) fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
+    match (value, host) {
+        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
+        (Value::Entity(Some(entity)), None) => {
+            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
+        }
+        _ => Ok(plain_to_variant(value)),
+    }
+}
+
+/// Converts a Variant for the field or argument `name`, as leniently as Godot's own setters do.
+#[inline]
+pub(super) fn from_variant(
+    variant: &Variant,
+    name: &'static str,
+    of: ValueType,
+    rules: &Rules,
+) -> Result<Value, Misuse> {
+    let value = match of {
+        ValueType::Bool => relaxed(variant).map(Value::Bool),
+        ValueType::Int | ValueType::Enum(_) => whole_number(variant).map(Value::Int),
+        ValueType::Float => relaxed(variant).map(Value::Float),
+        ValueType::Vector => relaxed(variant).map(|vector| Value::Vector(to_vec2(vector))),
+        ValueType::Color => variant
+            .try_to()
+            .ok()
+            .map(|color| Value::Color(from_color(color))),
+        ValueType::Text => relaxed::<GString>(variant).map(|text| Value::Text(text.to_string())),
+        ValueType::Points => points(variant).map(Value::Points),
+        ValueType::Entity if is_null(variant) => Some(Value::Entity(None)),
+        ValueType::Entity => entity::handle_of(variant)
+            .map(|EntityHandle { entity, .. }| Value::Entity(Some(entity))),
+        ValueType::Asset => return resource(variant, name, rules).map(Value::Asset),
+    };
+    value.ok_or_else(|| wrong_type(name, of, variant))
+}
+
+/// Checks a list of positions.
+pub(super) fn points(variant: &Variant) -> Option<Vec<Vec2>> {
+    if let Ok(packed) = variant.try_to::<PackedVector2Array>() {
+        return Some(packed.as_slice().iter().copied().map(to_vec2).collect());
+    }
+    let array = as_array(variant)?;
+    array
+        .iter_shared()
+        .map(|point| relaxed(&point).map(to_vec2))
+        .collect()
+}
+
+/// Whether it is nil, or an object pointer that never pointed anywhere.
+pub(super) fn is_null(variant: &Variant) -> bool {
+    variant.is_nil()
+        || (variant.get_type() == VariantType::OBJECT && variant.object_id_unchecked().is_none())
+}
+
+#[inline]
+fn relaxed<T: FromGodot>(variant: &Variant) -> Option<T> {
+    variant.try_to().or_else(|_| variant.try_to_relaxed()).ok()
+}
+
+/// Godot would turn NaN into some int.
+fn whole_number(variant: &Variant) -> Option<i64> {
+    match variant.try_to::<f64>() {
+        Ok(number) => number.is_finite().then_some(number as i64),
+        Err(_) => relaxed(variant),
+    }
+}
+
+fn resource(variant: &Variant, name: &'static str, rules: &Rules) -> Result<Asset, Misuse> {
+    let classes = if let Hint::Resource(classes) = rules.hint {
+        classes
+    } else {
+        "Resource"
+    };
+    let fits = |resource: Gd<Resource>| classes.split(',').any(|class| resource.is_class(class));
+    match is_null(variant) || variant.try_to().is_ok_and(fits) {
+        true => Ok(to_asset(variant)),
+        false => Err(wrong_type(
+            name,
+            format!("a {} or null", classes.replace(',', ", a ")),
+            variant,
+        )),
+    }
+}
