@@ -17,6 +17,7 @@
 pub mod declare;
 
 mod cast;
+mod character;
 mod contact;
 mod entity;
 mod error;
@@ -30,6 +31,7 @@ mod transform;
 mod world;
 
 pub use cast::{Filter, Hit};
+pub use character::{Character, MotionMode, PlatformOnLeave};
 pub use contact::{Contact, Event, Phase};
 pub use declare::{AnyComponent, Asset, Class, Color, Component, Value};
 pub use entity::{ComponentRef, Entity, Hosted, Part, Query, Template, TypeKey};
@@ -38,7 +40,8 @@ pub use glam::Vec2;
 pub use motion::Motion;
 pub use physics::{
     BodyType, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, DebugLine,
-    PolygonCollider, RigidBody, join_threads,
+    FixedJoint, Joint, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain,
+    TileMapBody, join_threads,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;
@@ -59,6 +62,13 @@ fn built_in_classes() -> Vec<&'static Class> {
         CapsuleCollider::class(),
         PolygonCollider::class(),
         ChainCollider::class(),
+        Joint::class(),
+        PinJoint::class(),
+        FixedJoint::class(),
+        SliderJoint::class(),
+        SpringJoint::class(),
+        Character::class(),
+        TileMapBody::class(),
         Sprite::class(),
         Motion::class(),
         Script::class(),

@@ -181,6 +181,7 @@ impl World {
         )?;
         self.table.placements[entity.slot()].jumped = true;
         self.snap_body(entity.slot);
+        self.drop_riders(entity);
         Ok(())
     }
 

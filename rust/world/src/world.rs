@@ -59,6 +59,7 @@ impl World {
     /// It gives the events, which are only looked for after [`set_listening`](Self::set_listening)
     /// or while there are native scripts. A host with callbacks of its own calls the parts instead.
     pub fn step(&mut self, delta: f32) -> Result<Vec<Event>> {
+        self.set_delta(delta)?;
         self.run_scripts(delta)?;
         let mut events = Vec::new();
         self.remove_doomed(&mut events)?;
@@ -73,10 +74,11 @@ impl World {
     /// Advances motion, physics and animation, and queues what [`next_event`](Self::next_event)
     /// and [`next_doomed`](Self::next_doomed) give.
     pub fn simulate(&mut self, delta: f32) -> Result<()> {
-        self.check_step(delta)?;
+        self.set_delta(delta)?;
         let listening = self.prepare_contacts();
         self.move_crowd(delta, listening);
         self.step_physics(delta, listening);
+        self.carry_characters();
         self.find_hits();
         self.animate(delta);
         Ok(())

@@ -1,5 +1,6 @@
 //! Rays, shape casts, overlaps and nearest neighbours.
 
+mod convex;
 mod index;
 mod target;
 
@@ -11,6 +12,7 @@ use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d::parry::query::{self, PointQuery, Ray, RayCast, ShapeCastOptions};
 use rapier2d::parry::shape::{Shape, SharedShape};
 
+pub(crate) use convex::{Convex, Gap};
 pub(crate) use index::{SlotIndex, search_tree};
 pub(crate) use target::Target;
 
@@ -115,9 +117,17 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Entity>> {
         let (shape, pose) = probe(collider, place)?;
-        Ok(self.gather(filter, shape.compute_aabb(&pose), |target| {
-            query::intersection_test(&pose, &*shape, &target.pose, target.shape)
-                .is_ok_and(|test| test.intersecting)
+        let area = shape.compute_aabb(&pose);
+        let own = Convex::all(&*shape, pose, &area);
+        Ok(self.gather(filter, area, |target| {
+            let mut overlaps = false;
+            Convex::pieces(target.shape, target.pose, &area, &mut |piece| {
+                overlaps = overlaps
+                    || own
+                        .iter()
+                        .any(|it| it.gap(Vec2::ZERO, &piece).distance <= 0.0);
+            });
+            overlaps
         }))
     }
 
@@ -138,7 +148,12 @@ impl World {
         }
         let near = |bounds: &Aabb, reach| bounds.distance_to_local_point(point, true) <= reach;
         Ok(self.closest(filter, radius, near, |target| {
-            let distance = target.shape.distance_to_point(&target.pose, point, true);
+            // To Parry, all that lies behind a one-sided chain is inside it.
+            let is_solid = target.shape.as_polyline().is_none();
+            let distance = target
+                .shape
+                .distance_to_point(&target.pose, point, is_solid)
+                .abs();
             Some((distance, target.component.entity))
         }))
     }

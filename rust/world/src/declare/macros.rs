@@ -88,6 +88,8 @@ macro_rules! component {
             };
 
             const INHERITED: usize = 0 $(+ <$base as Component>::FIELD_COUNT)?;
+            // A component may have no fields of its own.
+            #[allow(dead_code)]
             const RULES: &[Rules] = &[$(Rules::NONE $($(.$rule($($rule_argument),*))*)?),*];
 
             #[allow(non_camel_case_types)]

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::{ComponentRef, Entity, Part, TypeKey};
 use crate::declare::ValueType;
 use crate::declare::storage::Borrowed;
-use crate::{AnyComponent, Class, Component, Error, Result, Transform, Value, World};
+use crate::{AnyComponent, Class, Component, Error, Joint, Result, Transform, Value, World};
 
 /// A component of any class, borrowed from a world.
 enum Reading<'a> {
@@ -158,6 +158,9 @@ impl World {
         };
         if let Some(field) = class.fields.get(index) {
             self.check_entity(field.name, &value)?;
+            if field.value_type == ValueType::Entity && class.is::<Joint>() {
+                Self::check_partner_value(component.entity, &value)?;
+            }
         }
         class
             .storage
@@ -201,6 +204,7 @@ impl World {
         if new.check().is_err() {
             check_changes(&old, &new)?;
         }
+        Self::check_partner(component.entity, &new)?;
         for (index, field) in T::class().fields.iter().enumerate() {
             if field.value_type == ValueType::Entity && new.field(index) != old.field(index) {
                 self.check_reference(&new, index)?;

@@ -93,6 +93,7 @@ impl World {
         }
         while self.next_parting(entity.transform()).is_some() {}
         self.destroy_scripts(entity.transform());
+        self.release_joints(entity.transform());
         self.unlink_entity(entity);
         let record = self.table.remove(entity.slot);
         record
@@ -109,6 +110,9 @@ impl World {
         let record = self.table.record(entity)?;
         let classes = record.parts.iter().filter_map(Part::class);
         self.check_template(template, classes.chain([Transform::class()]))?;
+        if let Template::Native(component) = template {
+            Self::check_partner(entity, &**component)?;
+        }
 
         let row = record.row;
         let mut part = self.build_part(Piece::new(template));
@@ -144,6 +148,7 @@ impl World {
         }
         while self.next_parting(component).is_some() {}
         self.destroy_scripts(component);
+        self.release_joints(component);
         let slot = component.entity.slot;
         let part = self
             .table

@@ -7,7 +7,7 @@ use super::shape::{check_chain, check_polygon};
 use crate::World;
 
 const SHORTEST: f32 = 0.001;
-const LONGEST: f32 = 1e6;
+pub(super) const LONGEST: f32 = 1e6;
 
 component! {
     /// The base of the shapes with which an entity collides.

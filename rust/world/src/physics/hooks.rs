@@ -6,6 +6,7 @@ use glam::Vec2;
 use rapier2d::parry::query;
 use rapier2d::prelude::*;
 
+use super::one_way::OneWay;
 use crate::Phase;
 
 /// What a Rapier collider knows of its component. Hooks run on other threads, away from hecs.
@@ -39,36 +40,19 @@ impl Tag {
     }
 }
 
-/// How far a contact's normal may lean from a one-way collider's up and still hold.
-const ONE_WAY_ANGLE: f32 = 1.0;
-
 /// One-way platforms and the restitution threshold.
-pub(super) struct Rules {
-    /// In px/s: what rises faster than this against a one-way collider is on its way through.
-    pub rising_speed: f32,
-}
+pub(super) struct Rules(pub OneWay);
 
 impl PhysicsHooks for Rules {
-    // Rapier's sweep of a fast body asks only this hook, and would stop it under a platform.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
-        let rises_through = |platform: &Collider, other: &Collider| {
+        let flies_through = |platform: &Collider, other: &Collider| {
             let point = other.translation();
             let velocity = velocity_at(context.bodies, other, point)
                 - velocity_at(context.bodies, platform, point);
-            let top = platform.shape().compute_local_aabb().mins.y;
-            let underside = other
-                .shape()
-                .compute_aabb(&platform.position().inv_mul(other.position()))
-                .maxs
-                .y;
-            let margin = self.rising_speed / 30.0;
-            Tag::of(platform).one_way
-                && velocity.dot(platform.rotation() * Vec2::NEG_Y) > self.rising_speed
-                && underside > top + margin
-                && platform.shape().as_composite_shape().is_none()
+            Tag::of(platform).one_way && self.0.flies_through(platform, other, velocity)
         };
-        let passes = rises_through(pair[0], pair[1]) || rises_through(pair[1], pair[0]);
+        let passes = flies_through(pair[0], pair[1]) || flies_through(pair[1], pair[0]);
         (!passes).then(SolverFlags::default)
     }
 
@@ -76,29 +60,34 @@ impl PhysicsHooks for Rules {
         let (bodies, colliders) = (context.bodies, context.colliders);
         let [first, second] =
             [context.collider1, context.collider2].map(|handle| &colliders[handle]);
-        if Tag::of(first).one_way {
-            context.update_as_oneway_platform(Vec2::NEG_Y, ONE_WAY_ANGLE);
-        } else if Tag::of(second).one_way {
-            let down = first.rotation().inverse() * (second.rotation() * Vec2::Y);
-            context.update_as_oneway_platform(down, ONE_WAY_ANGLE);
-        }
-
         let Some(manifold) = context.rigid_mut() else {
             return;
         };
+        let normal = *manifold.normal;
+        let approach = |contact: &SolverContact| {
+            let point = contact.anchor1;
+            (velocity_at(bodies, first, point) - velocity_at(bodies, second, point)).dot(normal)
+        };
+        let fastest = manifold
+            .solver_contacts
+            .iter()
+            .map(approach)
+            .fold(f32::MIN, f32::max);
+
+        // Of two one-way colliders, the lower one is the platform.
+        let up = |collider: &Collider| collider.rotation() * Vec2::NEG_Y;
+        let sides = [(first, normal), (second, -normal)].into_iter();
+        let platform = sides
+            .filter(|(collider, _)| Tag::of(collider).one_way)
+            .max_by(|a, b| a.1.dot(up(a.0)).total_cmp(&b.1.dot(up(b.0))));
+        if let Some((platform, normal)) = platform {
+            self.0.judge(manifold, normal, up(platform), fastest);
+        }
+
         let threshold = Tag::of(first)
             .restitution_threshold
             .min(Tag::of(second).restitution_threshold);
-        let approach = |contact: &SolverContact| {
-            let point = contact.anchor1;
-            (velocity_at(bodies, first, point) - velocity_at(bodies, second, point))
-                .dot(*manifold.normal)
-        };
-        if manifold
-            .solver_contacts
-            .iter()
-            .all(|contact| approach(contact) < threshold)
-        {
+        if fastest < threshold {
             *manifold.restitution = 0.0;
         }
     }

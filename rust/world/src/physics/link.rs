@@ -1,14 +1,15 @@
 //! Passes writes to components on to their twins in Rapier.
 
+use glam::Vec2;
 use rapier2d::prelude as rapier;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{BodyType, Collider, RigidBody, Tag, build_shape};
+use super::{BodyType, Collider, Joint, RigidBody, Tag, build_shape};
 use crate::entity::Link;
-use crate::{Class, Component, ComponentRef, Entity, TypeKey, World};
+use crate::{Character, Class, Component, ComponentRef, Entity, TypeKey, World};
 
-/// An entity's body in Rapier. One with colliders but no [`RigidBody`] has a fixed one.
+/// An entity's body in Rapier. One with colliders or joints but no [`RigidBody`] has a fixed one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct BodyLink {
     pub handle: rapier::RigidBodyHandle,
@@ -17,12 +18,15 @@ pub(crate) struct BodyLink {
     /// How many steps had run when it was made. Before its first one, it jumps and does not slide.
     born: u64,
     pub is_sliding: bool,
+    /// How many steps had run after its last slide, and how far that went.
+    slid: (u64, Vec2),
 }
 
 impl BodyLink {
-    pub fn at_rest(self) -> Self {
+    pub fn after_slide(self, steps: u64, shift: Vec2) -> Self {
         Self {
             is_sliding: false,
+            slid: (steps, shift),
             ..self
         }
     }
@@ -37,14 +41,7 @@ impl World {
     /// Gives an entity the body and colliders that its components ask for, and no others.
     pub(crate) fn link_entity(&mut self, entity: Entity) {
         let slot = entity.slot;
-        if !self
-            .table
-            .at(slot)
-            .parts
-            .iter()
-            .filter_map(crate::Part::class)
-            .any(is_solid)
-        {
+        if !self.needs_body(entity) {
             return self.unlink_entity(entity);
         }
         let settings = self.body_settings(slot);
@@ -64,6 +61,7 @@ impl World {
                     weighed: (0.0, false),
                     born: state.steps,
                     is_sliding: false,
+                    slid: (0, Vec2::ZERO),
                 };
                 self.table.at_mut(slot).body = Some(link);
                 self.table.placements[slot as usize].has_body = true;
@@ -77,10 +75,36 @@ impl World {
         self.weigh(slot);
     }
 
+    pub(super) fn needs_body(&self, entity: Entity) -> bool {
+        let mut classes = self
+            .table
+            .at(entity.slot)
+            .parts
+            .iter()
+            .filter_map(crate::Part::class);
+        classes.any(|class| is_solid(class) || class.is::<Joint>())
+            || self.physics.state.ties.is_partner(entity)
+    }
+
+    pub(crate) fn is_dynamic(&self, slot: u32) -> bool {
+        self.physics.state.bodies[self.body_link(slot).handle].is_dynamic()
+    }
+
+    /// How far an entity with a body has moved during the last step and since.
+    pub(crate) fn recent_shift(&self, slot: u32) -> Vec2 {
+        let (state, link) = (&self.physics.state, self.body_link(slot));
+        let body = &state.bodies[link.handle];
+        let during = match link.slid {
+            (steps, shift) if steps == state.steps => shift,
+            _ => body.linvel() * self.delta(),
+        };
+        during + self.table.placements[slot as usize].transform.position - body.translation()
+    }
+
     pub(crate) fn unlink_entity(&mut self, entity: Entity) {
         if let Some(link) = self.table.at_mut(entity.slot).body.take() {
             self.table.placements[entity.slot()].has_body = false;
-            self.physics.remove_body(link.handle);
+            self.physics.retire_body(link.handle);
         }
     }
 
@@ -110,6 +134,7 @@ impl World {
         if rescaled {
             let entity = self.table.entity(slot);
             (0..self.table.at(slot).parts.len()).for_each(|at| self.link_collider(entity, at));
+            self.rescale_joints(entity);
             self.weigh(slot);
         }
         let link = self.body_link(slot);
@@ -166,13 +191,18 @@ impl World {
     }
 
     pub(super) fn body_settings(&self, slot: u32) -> RigidBody {
-        match self.ecs.get::<&RigidBody>(self.table.at(slot).row) {
+        let row = self.table.at(slot).row;
+        let mut settings = match self.ecs.get::<&RigidBody>(row) {
             Ok(body) => (*body).clone(),
             Err(_) => RigidBody {
                 body_type: BodyType::Static,
                 ..RigidBody::default()
             },
+        };
+        if self.ecs.satisfies::<&Character>(row) {
+            settings.body_type = BodyType::Kinematic;
         }
+        settings
     }
 
     /// A static body keeps the velocity that it was given, for when it starts to move.

@@ -7,9 +7,12 @@ mod body;
 mod collider;
 mod debug;
 mod hooks;
+mod joint;
 mod link;
+mod one_way;
 mod shape;
 mod step;
+mod terrain;
 mod threads;
 
 use rapier2d::prelude::*;
@@ -20,10 +23,13 @@ pub use collider::{
     BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
 };
 pub use debug::DebugLine;
+pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
+pub use terrain::{Terrain, TileMapBody};
 pub use threads::join_threads;
 
 pub(crate) use hooks::Tag;
 pub(crate) use link::{BodyLink, is_solid};
+pub(crate) use one_way::lands_on;
 pub(crate) use shape::build_shape;
 
 use crate::Entity;
@@ -39,6 +45,13 @@ pub(crate) struct State {
     pub bodies: RigidBodySet,
     pub colliders: ColliderSet,
     pub joints: ImpulseJointSet,
+    ties: joint::Ties,
+    /// Rapier's note of a removed joint does not survive serializing. So joints, and the bodies that
+    /// have any, stay in it until the next step begins.
+    leaving_joints: Vec<ImpulseJointHandle>,
+    leaving_bodies: Vec<RigidBodyHandle>,
+    /// The length of the running or last step, once there has been one.
+    delta: Option<f32>,
     /// The bodies that were awake after the last step.
     awake: Vec<RigidBodyHandle>,
     /// The bodies with a force that lasts until the end of the next step.
@@ -72,7 +85,6 @@ impl Physics {
             islands,
             bodies,
             colliders,
-            joints,
             ..
         } = &mut self.state;
         match link {
@@ -83,7 +95,27 @@ impl Physics {
                 colliders.remove(handle, islands, bodies, &mut self.soft_bodies, false);
                 self.state.has_removals = true;
             }
-            Link::Joint(handle) => drop(joints.remove(handle, true)),
+            Link::Joint(handle) => self.state.leaving_joints.push(handle),
+        }
+    }
+
+    /// Takes a body out of the simulation, with its colliders.
+    fn retire_body(&mut self, handle: RigidBodyHandle) {
+        if self.state.joints.attached_joints(handle).next().is_none() {
+            return self.remove_body(handle);
+        }
+        for collider in self.state.bodies[handle].colliders().to_vec() {
+            self.unlink(Link::Collider(collider));
+        }
+        self.state.leaving_bodies.push(handle);
+    }
+
+    fn remove_leavers(&mut self) {
+        for handle in std::mem::take(&mut self.state.leaving_joints) {
+            self.state.joints.remove(handle, true);
+        }
+        for handle in std::mem::take(&mut self.state.leaving_bodies) {
+            self.remove_body(handle);
         }
     }
 

@@ -64,7 +64,11 @@ pub(crate) fn build_shape(
         true => Mat2::from_diagonal(scale),
         false => Mat2::from_cols(rotation.inverse() * right, rotation.inverse() * down),
     };
-    let shape = stretched(component, stretch).unwrap_or_else(|| SharedShape::ball(1e-3));
+    let mut shape = stretched(component, stretch).unwrap_or_else(|| SharedShape::ball(1e-3));
+    // Parry takes a ball anywhere behind a one-sided chain to overlap it, but not a capsule.
+    if let Some(ball) = shape.as_ball().filter(|_| collider.sensor) {
+        shape = SharedShape::capsule_y(0.0, ball.radius);
+    }
     Some((shape, Pose::from_parts(collider.offset * scale, rotation)))
 }
 
@@ -158,7 +162,10 @@ fn chain(mut points: Vec<Vec2>, collider: &ChainCollider) -> Option<SharedShape>
         .map(|index| [index, (index + 1) % count])
         .collect();
     let mut flags = PolylineFlags::empty();
-    flags.set(PolylineFlags::ORIENTED, collider.one_sided);
+    flags.set(
+        PolylineFlags::ORIENTED,
+        collider.one_sided && !collider.sensor,
+    );
     Some(SharedShape::new(Polyline::with_flags(
         points,
         Some(indices),
@@ -167,7 +174,7 @@ fn chain(mut points: Vec<Vec2>, collider: &ChainCollider) -> Option<SharedShape>
 }
 
 /// The outline without repeated points, wound the way Rapier wants it.
-fn counter_clockwise(mut points: Vec<Vec2>) -> Vec<Vec2> {
+pub(super) fn counter_clockwise(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.dedup();
     if points.len() > 1 && points.first() == points.last() {
         points.pop();

@@ -3,6 +3,7 @@
 use rapier2d::prelude::{EventHandler, IntegrationParameters};
 
 use super::hooks::{Recorder, Report, Rules};
+use super::one_way::OneWay;
 use super::{Physics, RigidBody, State, Tag, threads};
 use crate::{ComponentRef, Contact, Event, Result, Settings, Transform, World};
 
@@ -24,6 +25,18 @@ impl World {
         Ok(())
     }
 
+    /// The length of the running step, or else of the last one. It is 1/60 s before the first.
+    pub fn delta(&self) -> f32 {
+        self.physics.state.delta.unwrap_or(1.0 / 60.0)
+    }
+
+    /// Announces the length of the coming step, for the characters that move before it.
+    pub fn set_delta(&mut self, delta: f32) -> Result<()> {
+        self.check_step(delta)?;
+        self.physics.state.delta = Some(delta);
+        Ok(())
+    }
+
     /// How many bodies the last step simulated.
     pub fn awake_count(&self) -> usize {
         self.physics.state.awake.len()
@@ -34,6 +47,8 @@ impl World {
         if !std::mem::take(&mut state.has_removals) && state.bodies.is_empty() {
             return;
         }
+        self.physics.remove_leavers();
+        self.link_joints();
         let slides = self.start_slides(delta);
         let recorder = Recorder::default();
         self.physics.step(
@@ -61,13 +76,15 @@ impl World {
             if !link.is_sliding {
                 continue;
             }
-            self.table.at_mut(entity.slot).body = Some(link.at_rest());
             let own = self.body_settings(entity.slot);
             let mut end = self.table.placements[entity.slot()].transform;
             end.carry_to(end.position + own.linear_velocity * delta);
             end.turn_by(own.angular_velocity * delta);
 
+            let steps = self.physics.state.steps + 1;
             let body = &mut self.physics.state.bodies[link.handle];
+            self.table.at_mut(entity.slot).body =
+                Some(link.after_slide(steps, end.position - body.translation()));
             let pose = end.pose();
             body.set_linvel(
                 (pose * body.local_center_of_mass() - body.center_of_mass()) / delta,
@@ -194,9 +211,10 @@ impl Physics {
             &mut self.multibodies,
             &mut self.soft_bodies,
             &mut self.ccd,
-            &Rules {
-                rising_speed: settings.pixels_per_meter,
-            },
+            &Rules(OneWay {
+                delta,
+                slack: parameters.prediction_distance(),
+            }),
             events,
         );
         self.pipeline.clear_thread_pool();

@@ -3,9 +3,14 @@
 mod support;
 
 mod bodies;
+mod casts;
+mod characters;
 mod entities;
 mod events;
+mod joints;
 mod motion;
 mod rollback;
 mod scripts;
+mod shapes;
 mod sprites;
+mod terrain;
