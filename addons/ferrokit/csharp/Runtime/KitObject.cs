@@ -81,7 +81,14 @@ public abstract class KitObject
         where T : GodotObject =>
         GodotObject.IsInstanceValid(argument) ? argument : throw new KitException(NameOf(member), $"the {name} is null or was freed", "Pass one that exists");
 
-    private protected string NameOf(string member) => $"{GetType().Name}.{member}";
+    /// <summary>Wraps the result of a call that gives null only after it has pushed an error.</summary>
+    private protected T Made<T>(Variant result, Func<GodotObject, T> create, [CallerMemberName] string member = "") where T : KitObject =>
+        Wrap(result.Take<GodotObject>(), create) ?? throw Refused(member);
+
+    private protected KitException Refused([CallerMemberName] string member = "") =>
+        new(NameOf(member), "the call was refused", "See the error before this one");
+
+    private protected string NameOf(string member) => $"{GetType().Name.Split('`')[0]}.{member}";
 
     /// <summary>
     /// Adds a handler to an event. <paramref name="callable"/> calls it: where the arguments need no
