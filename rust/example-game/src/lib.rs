@@ -1,6 +1,12 @@
 //! A game's own Rust crate. Its library holds all of Ferrokit and takes the place of the addon's.
 
+mod camera;
 mod cipher;
+mod fuel;
 mod futures;
+mod patrol;
 
-ferrokit::entry_point!();
+ferrokit::entry_point!(
+    components: [fuel::Fuel],
+    scripts: [camera::CameraController, fuel::Thruster, patrol::Patrol],
+);

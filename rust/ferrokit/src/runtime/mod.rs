@@ -7,6 +7,6 @@ pub(crate) mod frame;
 mod misuse;
 mod thread;
 
-pub(crate) use containers::{as_array, as_dictionary};
+pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
 pub use thread::require_main_thread;

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::entity::{self, EntityHandle};
 use super::host::Host;
 use super::misuse::wrong_type;
-use crate::runtime::{Misuse, as_array};
+use crate::runtime::{Misuse, as_array, as_packed};
 
 /// A reference-counted object inside an [`Asset`].
 struct Shared(Variant);
@@ -115,7 +115,7 @@ pub(super) fn from_variant(
 
 /// Checks a list of positions.
 pub(super) fn points(variant: &Variant) -> Option<Vec<Vec2>> {
-    if let Ok(packed) = variant.try_to::<PackedVector2Array>() {
+    if let Some(packed) = as_packed::<Vector2>(variant) {
         return Some(packed.as_slice().iter().copied().map(to_vec2).collect());
     }
     let array = as_array(variant)?;

@@ -1,0 +1,153 @@
+extends "world_case.gd"
+## Rigid bodies against Godot's nodes and against Rapier alone. No body may sleep, each has a
+## sprite, and a figure is the mean of 180 whole frames.
+
+const FRAMES := 180
+const SIZE := 16.0
+const WALLS: Array[Rect2] = [
+	Rect2(-1100, 0, 2200, 100), Rect2(-1100, -3000, 100, 3000), Rect2(1000, -3000, 100, 3000)
+]
+
+
+func pyramid() -> PackedVector2Array:
+	var points := PackedVector2Array()
+	for row in 100:
+		for column in 100 - row:
+			points.append(Vector2(column - (99 - row) * 0.5, -row - 0.5) * SIZE)
+	return points
+
+
+func fill(world: KitWorld2D, is_round: bool, positions: PackedVector2Array) -> KitQuery:
+	for wall in WALLS:
+		world.spawn([make(KitBoxCollider2D, {size = wall.size})], wall.get_center())
+	var circle = make(KitCircleCollider2D, {radius = SIZE / 2})
+	var collider = circle if is_round else make(KitBoxCollider2D, {size = Vector2.ONE * SIZE})
+	return world.spawn_batch(
+		[make(KitRigidBody2D, {can_sleep = false}), collider, sprite()], positions
+	)
+
+
+func with_nodes(is_round: bool, positions: PackedVector2Array) -> float:
+	var level := new_level()
+	for wall in WALLS:
+		var body := body_node(make(RectangleShape2D, {size = wall.size}), StaticBody2D)
+		body.position = wall.get_center()
+		level.add_child(body)
+	var circle = make(CircleShape2D, {radius = SIZE / 2})
+	var shape = circle if is_round else make(RectangleShape2D, {size = Vector2.ONE * SIZE})
+	for position in positions:
+		var body := body_node(shape)
+		body.position = position
+		body.can_sleep = false
+		level.add_child(body)
+	return await frames_of(level, FRAMES)
+
+
+## Runs rust/world/examples/bare_rapier.rs on the same scene.
+func with_rapier(is_round: bool, positions: PackedVector2Array, threads: int) -> float:
+	var scene := FileAccess.open("user://scene.txt", FileAccess.WRITE)
+	for wall in WALLS:
+		var centre := wall.get_center()
+		scene.store_line("wall %f %f %f %f" % [centre.x, centre.y, wall.size.x, wall.size.y])
+	for it in positions:
+		scene.store_line("%s %f %f %f %f" % ["ball" if is_round else "box", it.x, it.y, SIZE, SIZE])
+	scene.close()
+	var program := OS.get_environment("FERROKIT_ARTIFACTS").path_join("examples/bare_rapier")
+	var output := []
+	check(OS.execute(program, [scene.get_path_absolute(), threads, FRAMES], output) == 0)
+	return float(output[0])
+
+
+## Ferrokit and Rapier take turns three times, and the best run of each counts.
+func compare(work: String, is_round: bool, positions: PackedVector2Array):
+	var threads := mini(OS.get_processor_count(), 8)
+	var ours := INF
+	var rapier := INF
+	for turn in 3:
+		var world := new_world({threads = threads})
+		var bodies := fill(world, is_round, positions)
+		ours = minf(ours, await frame_ms(FRAMES))
+		var top := bodies.entities()[-1].transform.position
+		check(is_round or top.distance_to(positions[-1]) < SIZE * 2, "the top box is at %s" % top)
+		world.free()
+		rapier = minf(rapier, with_rapier(is_round, positions, threads))
+	report_faster(work + ", against RigidBody2D", ours, await with_nodes(is_round, positions), 7)
+	report_cost(work + ", against bare Rapier on %d threads" % threads, ours, rapier, 1.15)
+
+
+func bench_circles_piling_up():
+	await compare("5,000 circles piling up", true, grid(5000, 100, SIZE + 2))
+
+
+func bench_pyramid():
+	await compare("a pyramid of 5,050 boxes", false, pyramid())
+
+
+## The sleepers are 10,000 stacks of five boxes that came to rest by themselves.
+func bench_sleeping_bodies():
+	var awake := new_world({auto_step = false})
+	fill(awake, true, grid(5000, 100, SIZE + 2))
+	var asleep := new_world({auto_step = false})
+	asleep.spawn([make(KitBoxCollider2D, {size = Vector2(420000, 100)})], Vector2(0, 50))
+	var positions := PackedVector2Array()
+	for i in 50000:
+		positions.append(Vector2(i % 10000 * 40 - 200000, -floori(i / 10000.0) * 20 - 10))
+	asleep.spawn_batch([KitRigidBody2D.new(), KitBoxCollider2D.new(), sprite()], positions)
+	for i in 120:
+		awake.step(1.0 / 60)
+		asleep.step(1.0 / 60)
+	check(asleep.awake_count() == 0, "%d are awake" % asleep.awake_count())
+	var ours := median_ms(asleep.step.bind(1.0 / 60), 61)
+	var baseline := median_ms(awake.step.bind(1.0 / 60), 61)
+	report_cost("a step with 50,000 sleeping bodies, against 5,000 awake", ours, baseline, 0.05)
+
+
+## A settled pile, with the time of dropping the snapshot counted too.
+func bench_snapshot_and_restore():
+	var world := new_world({auto_step = false})
+	fill(world, true, grid(1000, 100, SIZE + 2))
+	for i in 120:
+		world.step(1.0 / 60)
+	var step := median_ms(world.step.bind(1.0 / 60), 101)
+	var ours := median_ms(func(): world.restore(world.snapshot()), 101)
+	report_cost("snapshot plus restore of 1,000 awake bodies, against a step", ours, step, 2)
+
+
+## Until the calls return: neither side has stepped yet.
+func bench_spawn_batch():
+	var positions := grid(10000, 100, SIZE + 2)
+	var template := body_node(CircleShape2D.new())
+	var scene := PackedScene.new()
+	scene.pack(template)
+	template.free()
+	var components := [KitRigidBody2D.new(), KitCircleCollider2D.new(), sprite()]
+	var ours := INF
+	var baseline := INF
+	for turn in 3:
+		var world := new_world()
+		ours = minf(ours, median_ms(world.spawn_batch.bind(components, positions), 1))
+		world.free()
+		var level := new_level()
+		var instantiate := func():
+			for position in positions:
+				var body: Node2D = scene.instantiate()
+				body.position = position
+				level.add_child(body)
+		baseline = minf(baseline, median_ms(instantiate, 1))
+		level.free()
+	report_faster("spawn_batch of 10,000 bodies, against instantiating", ours, baseline, 10)
+
+
+## A million times in typed GDScript, on a rigid body's transform and on a node in the tree.
+func bench_proxy_position():
+	var entity := new_world().spawn([KitRigidBody2D.new(), KitCircleCollider2D.new(), sprite()])
+	var proxy: KitTransform2D = entity.transform
+	var node := new_level()
+	var on_proxy := func():
+		for i in 1000000:
+			proxy.position += Vector2(0.01, 0)
+	var on_node := func():
+		for i in 1000000:
+			node.position += Vector2(0.01, 0)
+	var ours := median_ms(on_proxy)
+	report_cost("proxy.position += d, against a Node2D", ours, median_ms(on_node), 1.5, "ns")
