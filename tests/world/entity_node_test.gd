@@ -73,10 +73,10 @@ func test_the_entity_lives_while_the_node_is_in_the_tree():
 func test_a_despawn_frees_the_node_unless_told_otherwise():
 	var freed := node([])
 	var kept := node([], {free_on_despawn = false})
-	kept.despawned.connect(func(): heard.append(kept.entity))
+	kept.despawned.connect(func(): heard.append(kept.entity == null))
 	world.clear()
-	await frames()
-	check(not is_instance_valid(freed) and heard == [null] and kept.is_inside_tree())
+	await frames(2)
+	check(not is_instance_valid(freed) and heard == [true] and kept.is_inside_tree())
 
 
 func test_a_pooled_node_has_an_entity_only_while_in_use():

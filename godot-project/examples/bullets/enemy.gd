@@ -1,0 +1,4 @@
+extends KitComponent
+## Marks an entity as an enemy.
+
+@export var health := 3
