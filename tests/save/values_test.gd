@@ -40,6 +40,35 @@ func test_random_values_come_back():
 		check_round_trip(range(40).map(func(_index): return samples.any(4)))
 
 
+func test_mistyped_files_load_or_fail_without_printing():
+	saves.backups = 0
+	saves.save("a", Samples.every_type())
+	var words := RegEx.create_from_string(r'"(?:[^"\\]|\\.)*"|[-\w.]+')
+	var text := read_slot().get_string_from_utf8()
+	var found := words.search_all(text, text.find('"data"'))
+	var random := RandomNumberGenerator.new()
+	random.seed = 4
+	var others := ['""', '":"', '"a::b"', '"/"', r'"\u0000"', "{}", "[]", '"$Array[Node]"', "1e300"]
+	var loads := 0
+	for i in 400:
+		var word := found[random.randi() % found.size()]
+		var other: String = (
+			others[i % others.size()] if i % 2 else found[i % found.size()].get_string()
+		)
+		write_slot(
+			(text.left(word.get_start()) + other + text.substr(word.get_end())).to_utf8_buffer()
+		)
+		var loaded := saves.load("a")
+		loads += int(loaded.ok)
+		check(loaded.ok or "column" in loaded.message, loaded.message)
+	check(loads > 0 and loads < 400)
+
+
+func test_constant_containers_and_odd_paths_come_back():
+	const FIXED := {"list": [1, [2, 3], "x"]}
+	check_round_trip([FIXED, ^"", ^"/root", ^":x", ^"%Unique", &""])
+
+
 func test_typed_containers_can_be_assigned():
 	var items: Array[Item] = [Item.new("axe"), null]
 	var places: Dictionary[String, Vector2] = {"home": Vector2.ONE}

@@ -23,6 +23,8 @@ pub enum Need {
     Preview,
     /// [`SaveFile::data`] too.
     Data,
+    /// Nothing but the certainty that the data could be read.
+    Verdict,
 }
 
 /// A file that has passed its checksum or, if it is text, has been parsed.

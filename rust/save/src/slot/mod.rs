@@ -6,6 +6,7 @@
 
 mod contents;
 mod file;
+mod known;
 mod legacy;
 mod name;
 mod packed;

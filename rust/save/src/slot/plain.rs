@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::file::check_format;
-use super::{FORMAT_VERSION, Header, Need, Preview, legacy};
+use super::{FORMAT_VERSION, Header, Need, Preview, known, legacy};
 use crate::text::{self, Extent, Syntax};
 use crate::{Error, Result, Step, Value};
 
@@ -43,7 +43,7 @@ pub(super) fn encode(
     if syntax == Syntax::Yaml {
         document.push((END, Value::Bool(true)));
     }
-    text::write(&Value::record(document), syntax)
+    text::write(&Value::record(document), syntax).inspect(|file| known::remember_whole(file))
 }
 
 impl Plain {
@@ -58,13 +58,15 @@ impl Plain {
             _ if text.lines().any(|line| line.starts_with("ferrokit:")) => Syntax::Yaml,
             _ => assumed,
         };
-        if need == Need::Preview
-            && let Some(plain) = Self::parse_head(text, syntax)
-        {
+        let head_is_enough =
+            need == Need::Preview || (need == Need::Verdict && known::is_whole(bytes));
+        if head_is_enough && let Some(plain) = Self::parse_head(text, syntax) {
             return Ok(plain);
         }
         let (syntax, document) = parse_document(text, syntax, assumed)?;
-        Self::from_document(document, syntax).map_err(|error| text::place(error, bytes, syntax))
+        Self::from_document(document, syntax)
+            .map_err(|error| text::place(error, bytes, syntax))
+            .inspect(|_| known::remember_whole(bytes))
     }
 
     /// Reads the start of a file that ends as it was written. Any other is parsed whole.

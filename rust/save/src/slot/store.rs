@@ -75,7 +75,7 @@ impl Slot {
         disk.create_folder(folder)
             .map_err(failed("create", folder))?;
         let _lock = disk.lock(folder).map_err(failed("lock", folder))?;
-        let earlier = match self.read(disk, expected, Need::Data) {
+        let earlier = match self.read(disk, expected, Need::Verdict) {
             Ok(found) => found.recovered_from.is_none().then_some(found.file),
             Err(error) if matches!(error.kind(), ErrorKind::Newer | ErrorKind::Io(_)) => {
                 return Err(error);

@@ -30,19 +30,33 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
     parsed
         .and_then(|value| parser.end().map(|()| value))
         .or_else(|error| {
-            let outcome = state.stopped.unwrap_or_else(|| Err(describe(&error)));
-            let position = position::of_offset(text, offset(text, &error));
+            let at = text.floor_char_boundary(offset(text, &error));
+            let outcome = state
+                .stopped
+                .unwrap_or_else(|| Err(describe(&error, &text[at..])));
+            let position = position::of_offset(text, at);
             outcome.map_err(|error| error.at(Some(position)))
         })
 }
 
-fn describe(error: &serde_json::Error) -> Error {
+/// `rest` is the text from the fault on.
+fn describe(error: &serde_json::Error, rest: &str) -> Error {
     if error.is_eof() {
         return Error::corrupt("the JSON ends too early");
     }
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or_default();
-    Error::corrupt(format_args!("invalid JSON: {cause}"))
+    let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+    let hint = if starts(&["//", "/*", "#"]) {
+        " (JSON has no comments)"
+    } else if starts(&["NaN", "Infinity", "inf", "INF", "NAN"]) {
+        r#" (write {"$float": "nan"} or {"$float": "inf"})"#
+    } else if starts(&["'", "‘", "“", "”"]) {
+        " (use straight double quotes)"
+    } else {
+        ""
+    };
+    Error::corrupt(format_args!("invalid JSON: {cause}{hint}"))
 }
 
 /// `serde_json` counts columns in bytes, and lines by LF alone.

@@ -49,7 +49,10 @@ fn enter<'a>(plain: &'a Value, step: &Step, route: &mut Vec<usize>) -> Option<&'
             items.get(*index).inspect(|_| route.push(*index))
         }
         (Value::Dictionary(entries), Step::Key(wanted)) => {
-            let spelled = tag::key(wanted);
+            let spelled = match wanted {
+                Value::Int(number) => Some(format!("#{number}").as_str().into()),
+                _ => tag::key(wanted),
+            };
             let matches = |key| key == wanted || Some(key) == spelled.as_ref();
             let index = entries.iter().rposition(|(key, _)| matches(key))?;
             route.push(index * 2 + 1);

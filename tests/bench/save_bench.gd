@@ -1,0 +1,93 @@
+extends Benchmark
+## Each figure is the median of several runs on 50,000 records of five fields, files included.
+
+const RECORDS := 50000
+const PASSWORD := "correct horse"
+const BASELINE_FILE := "user://baseline"
+
+
+## JSON.from_native, stringify and FileAccess, and the reverse, against the default subsystem,
+## which also flushes to the device and keeps a backup.
+func bench_json():
+	var data := records(RECORDS)
+	var saves := KitSaveSubsystem.new()
+	var store := func():
+		var text := JSON.stringify(JSON.from_native(data))
+		FileAccess.open(BASELINE_FILE, FileAccess.WRITE).store_string(text)
+	var fetch := func():
+		JSON.to_native(JSON.parse_string(FileAccess.get_file_as_string(BASELINE_FILE)))
+	report_faster("JSON save", median_ms(saves.save.bind("json", data)), median_ms(store, 3), 3.0)
+	report_faster("JSON load", median_ms(saves.load.bind("json")), median_ms(fetch, 3), 3.0)
+	check(saves.load("json").data == data)
+
+
+## open_encrypted_with_pass with store_var and get_var, which flushes nothing, against the binary
+## serializer with a password, a flush and a backup. The first save derives the key and is apart.
+func bench_encrypted_binary():
+	var data := records(RECORDS)
+	var saves := encrypted()
+	var open := func(mode):
+		return FileAccess.open_encrypted_with_pass(BASELINE_FILE, mode, PASSWORD)
+	var store := func(): open.call(FileAccess.WRITE).store_var(data)
+	var fetch := func(): open.call(FileAccess.READ).get_var()
+	report_figure("first encrypted save of one value", median_ms(saves.save.bind("key", 1), 1))
+	report_cost("encrypted save", median_ms(saves.save.bind("bin", data)), median_ms(store), 1.0)
+	report_cost("encrypted load", median_ms(saves.load.bind("bin")), median_ms(fetch), 1.0)
+	check(saves.load("bin").data == data)
+
+
+## The time inside the call to save_async, against one var_to_bytes. Each save ends before the next.
+func bench_main_thread_of_save_async():
+	var data := records(RECORDS)
+	var saves := encrypted()
+	var times := []
+	for i in 7:
+		times.append(median_ms(saves.save_async.bind("async", data), 1))
+		check(saves.exists("async"))
+	times.sort()
+	var baseline := median_ms(func(): var_to_bytes(data), 7)
+	report_cost("main thread of an encrypted save_async", times[3], baseline, 1.5)
+
+
+## A save and a load of 500,000 records against 50,000, each in a new process. Memory is the rise
+## of the peak resident size over the process with its data built, as Linux reports it.
+func bench_ten_times_the_records():
+	for format in ["json", "binary"]:
+		var small := _measure_in_process(format, RECORDS)
+		var large := _measure_in_process(format, RECORDS * 10)
+		report_cost("ten times the records, %s: time" % format, large.ms, small.ms, 12.0)
+		if small.mib > 0:
+			var work := "ten times the records, %s: memory" % format
+			report_cost(work, large.mib, small.mib, 12.0, "MiB")
+
+
+## YAML has no target; it is for small files that people edit.
+func bench_yaml():
+	var saves := KitSaveSubsystem.new()
+	saves.serializer = KitYamlSerializer.new()
+	report_figure("YAML save", median_ms(saves.save.bind("yaml", records(RECORDS)), 3))
+	report_figure("YAML load", median_ms(saves.load.bind("yaml"), 3))
+
+
+static func records(count: int) -> Array:
+	var list := []
+	for i in count:
+		var position := Vector2(i * 0.37, i % 1000)
+		list.append(
+			{"id": i, "name": "item %d" % i, "health": i * 0.1, "alive": true, "at": position}
+		)
+	return list
+
+
+static func encrypted() -> KitSaveSubsystem:
+	var saves := KitSaveSubsystem.new()
+	saves.serializer = KitBinarySerializer.new()
+	var encryption := KitPasswordEncryption.new()
+	encryption.password = PASSWORD
+	saves.encryption = encryption
+	return saves
+
+
+func _measure_in_process(format: String, count: int) -> Dictionary:
+	var run := run_godot(["--script", "res://save/support/scaling.gd", "--", format, str(count)])
+	return JSON.parse_string(run.output.get_slice("measured ", 1).get_slice("\n", 0))
