@@ -162,7 +162,7 @@ impl Setup {
         };
         let data = match payload {
             Payload::Value(value) => {
-                convert::to_variant(&value, &self.classes).map_err(|error| source.place(error))?
+                convert::into_variant(value, &self.classes).map_err(|error| source.place(error))?
             }
             Payload::Custom { bytes, is_blank } => {
                 self.serializer.deserialize_in_script(&bytes, is_blank)?

@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use super::position::{self, Token};
 use super::{Extent, MAX_PLAIN_DEPTH};
 use crate::limits::{self, Budget, MAX_VALUES};
-use crate::{Error, Result, Value};
+use crate::{Entries, Error, Result, Value};
 
 pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
     // A value takes two bytes or more, so only a long text needs counting before it is built.
@@ -19,6 +19,8 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
         extent,
         budget: Budget::default(),
         stopped: None,
+        items: Vec::new(),
+        entries: Vec::new(),
     };
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
@@ -97,6 +99,9 @@ struct State {
     budget: Budget,
     /// The outcome of a parse that ended early, which serde can only do through an error.
     stopped: Option<Result<Value>>,
+    /// The contents of the open containers, so that each is allocated once and at its exact size.
+    items: Vec<Value>,
+    entries: Entries,
 }
 
 struct Seed<'a> {
@@ -165,21 +170,25 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> std::result::Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let start = self.state.items.len();
         while let Some(item) = seq.next_element_seed(self.child())? {
-            items.push(item);
+            self.state.items.push(item);
         }
-        Ok(Value::Array(items))
+        Ok(Value::Array(self.state.items.drain(start..).collect()))
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> std::result::Result<Value, A::Error> {
-        let mut entries = Vec::new();
+        let start = self.state.entries.len();
         while let Some(key) = map.next_key_seed(self.child())? {
-            entries.push((key, map.next_value_seed(self.child())?));
+            let value = map.next_value_seed(self.child())?;
+            self.state.entries.push((key, value));
             if self.depth == 0 && self.state.extent == Extent::FirstEntry {
-                return self.stop(Ok(Value::Dictionary(entries)));
+                let first = std::mem::take(&mut self.state.entries);
+                return self.stop(Ok(Value::Dictionary(first)));
             }
         }
-        Ok(Value::Dictionary(entries))
+        Ok(Value::Dictionary(
+            self.state.entries.drain(start..).collect(),
+        ))
     }
 }

@@ -45,11 +45,12 @@ pub(super) fn check(value: &Value, classes: &Classes) -> Result<()> {
     }
 }
 
+/// Consumes what it builds from, so that the engine reuses that memory while it is in the cache.
 pub(super) struct Builder<'a> {
     classes: &'a Classes,
     fields: Fields,
     /// Records repeat their keys, so recent ones are shared instead of being made again.
-    recent_keys: Vec<Option<(&'a Value, Variant)>>,
+    recent_keys: [Option<Box<(Value, Variant)>>; 256],
 }
 
 impl<'a> Builder<'a> {
@@ -57,24 +58,24 @@ impl<'a> Builder<'a> {
         Self {
             classes,
             fields: Fields::default(),
-            recent_keys: vec![None; 256],
+            recent_keys: [const { None }; 256],
         }
     }
 
-    pub fn variant(&mut self, value: &'a Value) -> Result<Variant> {
+    pub fn variant(&mut self, value: Value) -> Result<Variant> {
         Ok(match value {
             Value::Nil => Variant::nil(),
             Value::Bool(flag) => flag.to_variant(),
             Value::Int(number) => number.to_variant(),
             Value::Float(number) => number.to_variant(),
-            Value::String(text) => string(text)?.to_variant(),
-            Value::StringName(text) => StringName::from(&string(text)?).to_variant(),
-            Value::NodePath(text) => node_path(text)?.to_variant(),
-            Value::Floats(shape, run) => numbers::build_floats(*shape, run)?,
-            Value::Ints(shape, run) => numbers::build_ints(*shape, run)?,
-            Value::Bytes(bytes) => PackedByteArray::from(&**bytes).to_variant(),
-            Value::Int64s(run) => PackedInt64Array::from(&**run).to_variant(),
-            Value::Float64s(run) => PackedFloat64Array::from(&**run).to_variant(),
+            Value::String(text) => string(&text)?.to_variant(),
+            Value::StringName(text) => StringName::from(&string(&text)?).to_variant(),
+            Value::NodePath(text) => node_path(&text)?.to_variant(),
+            Value::Floats(shape, run) => numbers::build_floats(shape, &run)?,
+            Value::Ints(shape, run) => numbers::build_ints(shape, &run)?,
+            Value::Bytes(bytes) => PackedByteArray::from(&*bytes).to_variant(),
+            Value::Int64s(run) => PackedInt64Array::from(&*run).to_variant(),
+            Value::Float64s(run) => PackedFloat64Array::from(&*run).to_variant(),
             Value::Strings(texts) => {
                 let strings = texts.iter().map(string);
                 strings.collect::<Result<PackedStringArray>>()?.to_variant()
@@ -83,7 +84,7 @@ impl<'a> Builder<'a> {
             Value::Dictionary(entries) => self.dictionary(entries, None, None)?,
             Value::TypedArray(array) => {
                 let element = self.classes.element_type(&array.element)?;
-                let items = self.array(&array.items, Some((&array.element, &element)))?;
+                let items = self.array(array.items, Some((&array.element, &element)))?;
                 match element.builtin {
                     VariantType::NIL => items,
                     _ => raw::typed_array(&element, items),
@@ -93,36 +94,41 @@ impl<'a> Builder<'a> {
                 let key = self.classes.element_type(&typed.key)?;
                 let value = self.classes.element_type(&typed.value)?;
                 let types = (Some((&typed.key, &key)), Some((&typed.value, &value)));
-                let entries = self.dictionary(&typed.entries, types.0, types.1)?;
+                let entries = self.dictionary(typed.entries, types.0, types.1)?;
                 raw::typed_dictionary(&key, &value, entries)
             }
-            Value::Object(object) => self.object(object)?,
+            Value::Object(object) => self.object(*object)?,
             Value::Resource(path) => {
-                resources::load_resource(self.classes.resource_path(path))?.to_variant()
+                resources::load_resource(self.classes.resource_path(&path))?.to_variant()
             }
         })
     }
 
-    fn element(&mut self, value: &'a Value, wanted: Wanted<'_>) -> Result<Variant> {
-        let variant = self.variant(value)?;
-        match (wanted, value) {
-            (None, _) => Ok(variant),
-            (Some((_, element)), _) if element.accepts(&variant) => Ok(variant),
+    fn element(&mut self, value: Value, wanted: Wanted<'_>) -> Result<Variant> {
+        let Some((name, element)) = wanted else {
+            return self.variant(value);
+        };
+        let found = Text::new(value.type_name());
+        let variant = match value {
             // Godot's own JSON class turns every number into a float.
-            (Some((name, _)), Value::Float(number)) if name == "int" && number.fract() == 0.0 => {
-                Ok((*number as i64).to_variant())
+            Value::Float(number) if name == "int" && number.fract() == 0.0 => {
+                (number as i64).to_variant()
             }
-            (Some((name, _)), _) => Err(Error::invalid_data(format_args!(
-                "expected {name}, found {}",
-                value.type_name()
-            ))),
+            value => self.variant(value)?,
+        };
+        if element.accepts(&variant) {
+            Ok(variant)
+        } else {
+            Err(Error::invalid_data(format_args!(
+                "expected {name}, found {found}"
+            )))
         }
     }
 
-    fn array(&mut self, items: &'a [Value], wanted: Wanted<'_>) -> Result<Variant> {
+    fn array(&mut self, items: Vec<Value>, wanted: Wanted<'_>) -> Result<Variant> {
         let mut array = VarArray::new();
         array.resize(items.len(), &Variant::nil());
-        for (index, item) in items.iter().enumerate() {
+        for (index, item) in items.into_iter().enumerate() {
             let item = self.element(item, wanted);
             array.set(
                 index,
@@ -134,33 +140,33 @@ impl<'a> Builder<'a> {
 
     fn dictionary(
         &mut self,
-        entries: &'a Entries,
+        entries: Entries,
         keys: Wanted<'_>,
         values: Wanted<'_>,
     ) -> Result<Variant> {
-        let mut dictionary = VarDictionary::new();
+        let mut dictionary = raw::NewDictionary::default();
         for (key, value) in entries {
             let within = |error: Error| error.within(Step::Key(key.clone()));
             let value = self.element(value, values).map_err(within)?;
             match (key.as_str(), keys) {
-                (Some(name), None) => dictionary.set(self.shared_key(key, name)?, &value),
-                _ => dictionary.set(&self.element(key, keys).map_err(within)?, &value),
+                (Some(name), None) => dictionary.insert(self.shared_key(&key, name)?, value),
+                _ => dictionary.insert(&self.element(key.clone(), keys).map_err(within)?, value),
             }
         }
-        Ok(dictionary.to_variant())
+        Ok(dictionary.finish())
     }
 
-    fn shared_key(&mut self, key: &'a Value, name: &str) -> Result<&Variant> {
+    fn shared_key(&mut self, key: &Value, name: &str) -> Result<&Variant> {
         let hash = |hash: u8, byte| hash.wrapping_mul(31).wrapping_add(byte);
         let at = usize::from(name.bytes().fold(0, hash));
         let entry = match self.recent_keys[at].take() {
-            Some(entry) if entry.0 == key => entry,
-            _ => (key, self.variant(key)?),
+            Some(entry) if entry.0 == *key => entry,
+            _ => Box::new((key.clone(), self.variant(key.clone())?)),
         };
         Ok(&self.recent_keys[at].insert(entry).1)
     }
 
-    fn object(&mut self, saved: &'a ferrokit_save::Object) -> Result<Variant> {
+    fn object(&mut self, saved: ferrokit_save::Object) -> Result<Variant> {
         let mut script = self.classes.script(&saved.class)?.clone();
         let built = script.can_instantiate() && !script.is_abstract();
         let built = built.then(|| script.try_call("new", &[]).ok()).flatten();
@@ -171,11 +177,13 @@ impl<'a> Builder<'a> {
         };
         let known = self.fields.of(&saved.class, &object);
         let mut unknown = VarDictionary::new();
-        for (name, value) in &saved.fields {
-            let value = self.variant(value).map_err(|e| e.within(Step::key(name)))?;
-            let field = known.iter().find(|field| field.0 == *name);
+        for (name, value) in saved.fields {
+            let value = self
+                .variant(value)
+                .map_err(|e| e.within(Step::key(&name)))?;
+            let field = known.iter().find(|field| field.0 == name);
             if !field.is_some_and(|field| raw::try_set(&mut instance, &field.1, &value)) {
-                unknown.set(&string(name)?.to_variant(), &value);
+                unknown.set(&string(&name)?.to_variant(), &value);
             }
         }
         if !unknown.is_empty() {

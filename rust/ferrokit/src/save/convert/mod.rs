@@ -21,6 +21,11 @@ pub(crate) fn to_value(variant: &Variant, classes: &Classes) -> Result<Value> {
 /// Builds a variant. If the value names a class or a path that is not allowed, nothing is built,
 /// loaded or run, and the error has the path to it.
 pub(crate) fn to_variant(value: &Value, classes: &Classes) -> Result<Variant> {
-    build::check(value, classes)?;
+    into_variant(value.clone(), classes)
+}
+
+/// Like [`to_variant`], and faster, for a value that is no longer needed.
+pub(crate) fn into_variant(value: Value, classes: &Classes) -> Result<Variant> {
+    build::check(&value, classes)?;
     build::Builder::new(classes).variant(value)
 }

@@ -32,6 +32,25 @@ impl Elements {
     }
 }
 
+/// An untyped dictionary that is being filled. Values move in, where `set` would copy them twice.
+#[derive(Default)]
+pub(super) struct NewDictionary(VarDictionary);
+
+impl NewDictionary {
+    pub fn insert(&mut self, key: &Variant, value: Variant) {
+        // SAFETY: the dictionary is untyped, writable and not shared, so the engine gives a pointer
+        // to the entry's own, initialized variant.
+        unsafe {
+            let entry = interface_fn!(dictionary_operator_index)(self.0.sys_mut(), key.var_sys());
+            *entry.cast::<Variant>() = value;
+        }
+    }
+
+    pub fn finish(self) -> Variant {
+        self.0.to_variant()
+    }
+}
+
 /// The text of a string. Half of a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
 pub(super) fn text(string: &GString) -> Text {
     const INLINE: usize = 23;
