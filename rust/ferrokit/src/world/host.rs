@@ -6,9 +6,11 @@ use std::rc::Rc;
 use ferrokit_world::{Entity, Error, World};
 use godot::prelude::*;
 
+use super::KitWorld2D;
 use super::behaviour::Departures;
 use super::entity::{Followers, Objects};
 use super::input::GodotInput;
+use super::tile_map::TileMaps;
 use crate::runtime::{Misuse, require_main_thread};
 
 /// Names a [`Host`]. It is never given twice, so a proxy cannot reach a later world.
@@ -28,6 +30,7 @@ pub(super) struct Host {
     world: RefCell<World>,
     pub objects: RefCell<Objects>,
     pub followers: RefCell<Followers>,
+    pub tile_maps: RefCell<TileMaps>,
     pub departures: Departures,
     /// How many of the game's callbacks, called from here, are running.
     callbacks: Cell<u32>,
@@ -49,6 +52,7 @@ impl Host {
             world: RefCell::new(world),
             objects: RefCell::default(),
             followers: RefCell::default(),
+            tile_maps: RefCell::default(),
             departures: Departures::default(),
             callbacks: Cell::new(0),
         });
@@ -80,6 +84,29 @@ impl Host {
     /// Every world.
     pub fn all() -> Vec<Rc<Self>> {
         HOSTS.with_borrow(Vec::clone)
+    }
+
+    /// The world that a node belongs to: the nearest one above it, or else the only one in the tree.
+    pub fn around(node: &Gd<Node>) -> Result<Rc<Self>, Misuse> {
+        if let Some(world) = KitWorld2D::above(node) {
+            return KitWorld2D::host(world);
+        }
+        let mut in_tree = Self::all();
+        in_tree.retain(|host| {
+            host.node()
+                .is_some_and(|it| it.is_inside_tree() && !it.is_queued_for_deletion())
+        });
+        match &in_tree[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(Misuse::new(
+                format!(
+                    "{} is in no KitWorld2D, and the tree has {} to choose from",
+                    node.get_path(),
+                    in_tree.len()
+                ),
+                "Put the node under the world that its entity belongs in",
+            )),
+        }
     }
 
     /// The world in which an entity is alive.

@@ -21,6 +21,7 @@ mod query;
 mod snapshot;
 mod step;
 mod system;
+mod tile_map;
 mod value;
 
 pub use ferrokit_world::*;
@@ -31,6 +32,7 @@ pub use prefab::KitPrefab;
 pub use query::KitQuery;
 pub use snapshot::KitSnapshot;
 pub use system::KitSystem;
+pub use tile_map::KitTileMapCollider2D;
 
 pub(crate) use classdb::load_help;
 

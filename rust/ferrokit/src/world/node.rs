@@ -46,7 +46,7 @@ pub struct KitWorld2D {
     /// Whether it steps on each physics tick. Turn it off to call `step` yourself.
     #[export]
     #[init(val = true)]
-    auto_step: bool,
+    pub(super) auto_step: bool,
     /// Draws the outlines of colliders, hit circles and joints. So does the editor's Visible
     /// Collision Shapes.
     #[export]
@@ -295,6 +295,12 @@ impl KitWorld2D {
             found.map(|entity| host.entity_object(entity)).transpose()
         });
         EntityObject(found.flatten().unwrap_or_default())
+    }
+
+    /// The nearest world among a node's ancestors.
+    pub(super) fn above(node: &Node) -> Option<Gd<Self>> {
+        std::iter::successors(node.get_parent(), |node| node.get_parent())
+            .find_map(|node| node.try_cast().ok())
     }
 
     pub(super) fn host(mut this: Gd<Self>) -> Result<Rc<Host>, Misuse> {

@@ -12,9 +12,10 @@ impl Host {
     /// Behaviours, native scripts and systems, then physics, then collision events.
     pub(super) fn step(&self, delta: f64, systems: &[InstanceId]) -> Result<(), Misuse> {
         self.require_idle()?;
-        self.world()?.check_step(delta as f32)?;
+        self.world()?.set_delta(delta as f32)?;
         // All of it counts as a callback, so that nothing frees the world in between.
         self.callback(|| {
+            self.update_tile_maps()?;
             self.read_followers()?;
             self.update_behaviours(delta)?;
             self.world()?.run_scripts(delta as f32)?;

@@ -24,11 +24,16 @@ pub(super) struct KitWorldView {
 
 #[godot_api]
 impl INode for KitWorldView {
-    fn physics_process(&mut self, _delta: f64) {
+    fn physics_process(&mut self, delta: f64) {
         if let Some(host) = self.host()
             && let Ok(mut world) = host.world()
         {
             world.begin_tick();
+            let node = host.node().and_then(|it| it.try_cast::<KitWorld2D>().ok());
+            if node.is_some_and(|it| it.bind().auto_step) {
+                // At a time scale of 0 no step follows, and a character barely moves.
+                world.set_delta((delta as f32).max(1e-6)).ok();
+            }
         }
     }
 

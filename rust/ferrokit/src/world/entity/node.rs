@@ -64,7 +64,7 @@ impl INode2D for KitEntity2D {
     fn on_notification(&mut self, what: CanvasItemNotification) {
         let act = match what {
             // In time for the `_ready` of its children, unless its world may have yet to enter.
-            CanvasItemNotification::ENTER_TREE if Self::world_above(&self.to_gd()).is_some() => {
+            CanvasItemNotification::ENTER_TREE if KitWorld2D::above(&self.base()).is_some() => {
                 Self::spawn
             }
             CanvasItemNotification::POST_ENTER_TREE => Self::spawn,
@@ -171,7 +171,7 @@ impl KitEntity2D {
     }
 
     fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
-        let host = Self::find_world(&this)?;
+        let host = Host::around(&this.clone().upcast())?;
         let items: Vec<Variant> = {
             let this = this.bind();
             let components = this
@@ -206,33 +206,6 @@ impl KitEntity2D {
         };
         this.bind().tie.set(Some(tie));
         host.welcome(&[entity])
-    }
-
-    fn world_above(this: &Gd<Self>) -> Option<Gd<KitWorld2D>> {
-        std::iter::successors(this.get_parent(), |node| node.get_parent())
-            .find_map(|node| node.try_cast().ok())
-    }
-
-    fn find_world(this: &Gd<Self>) -> Result<Rc<Host>, Misuse> {
-        if let Some(world) = Self::world_above(this) {
-            return KitWorld2D::host(world);
-        }
-        let mut in_tree = Host::all();
-        in_tree.retain(|host| {
-            host.node()
-                .is_some_and(|it| it.is_inside_tree() && !it.is_queued_for_deletion())
-        });
-        match &in_tree[..] {
-            [only] => Ok(only.clone()),
-            _ => Err(Misuse::new(
-                format!(
-                    "{} is in no KitWorld2D, and the tree has {} to choose from",
-                    this.get_path(),
-                    in_tree.len()
-                ),
-                "Put the node under the world that its entity belongs in",
-            )),
-        }
     }
 
     /// Turns the space of the node's parent into the world's, unless they are one and the same.

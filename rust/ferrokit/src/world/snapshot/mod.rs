@@ -182,6 +182,7 @@ impl Host {
         }
         self.world()?
             .restore_with(&contents.world, |component, _| adopted[&component].clone())?;
+        self.tile_maps.borrow_mut().doubt();
         self.release_dead_objects()?;
         for (component, _) in contents.world.hosted() {
             contents.fields[&component].write(&adopted[&component], self);
