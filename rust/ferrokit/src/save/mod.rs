@@ -22,6 +22,7 @@ pub use ferrokit_save::slot::Serializer;
 pub use ferrokit_save::{Error, ErrorKind, Result, Value};
 pub use info::KitSlotInfo;
 pub use persist::KitPersist;
+pub(crate) use result::Action;
 pub use result::KitSaveResult;
 pub use saves::KitSaves;
 pub use serializer::KitSaveSerializer;

@@ -36,7 +36,7 @@ pub struct KitSaveResult {
 
 /// What a call was doing, for its messages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
+pub(crate) enum Action {
     Save,
     Load,
     Delete,
@@ -101,7 +101,7 @@ impl KitSaveResult {
         })
     }
 
-    pub(super) fn without_data(action: Action, slot: &GString, outcome: Result<()>) -> Gd<Self> {
+    pub(crate) fn without_data(action: Action, slot: &GString, outcome: Result<()>) -> Gd<Self> {
         Self::new(action, slot, outcome.map(|()| (Variant::nil(), None)))
     }
 }

@@ -18,6 +18,7 @@ mod misuse;
 mod node;
 mod prefab;
 mod query;
+mod scene;
 mod snapshot;
 mod step;
 mod system;

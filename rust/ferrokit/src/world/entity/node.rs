@@ -133,15 +133,7 @@ impl KitEntity2D {
 
     #[func(gd_self)]
     fn _on_pool_release(this: Gd<Self>) {
-        let tie = Self::tie(&this);
-        if let Some((host, tie)) = tie {
-            // Its last contacts still reach its signals, but the node is not dismissed.
-            if host.world().is_ok_and(|world| world.contains(tie.entity)) {
-                this.bind().tie.set(None);
-                host.remove(tie.entity.transform()).or_report("KitEntity2D");
-            }
-            host.followers.borrow_mut().remove(tie.entity);
-        }
+        Self::give_up_entity(&this);
         if this.is_instance_valid() {
             this.bind().tie.set(None);
             this.bind().has_spawned.set(false);
@@ -161,6 +153,53 @@ impl KitEntity2D {
         if is_due && !this.bind().has_spawned.replace(true) {
             Self::try_spawn(this).or_report("KitEntity2D");
         }
+    }
+
+    /// Despawns its entity, and stays.
+    pub(in crate::world) fn give_up_entity(this: &Gd<Self>) {
+        if !this.is_instance_valid() {
+            return;
+        }
+        if let Some((host, tie)) = Self::tie(this) {
+            // Its last contacts still reach its signals, but the node is not dismissed.
+            if host.world().is_ok_and(|world| world.contains(tie.entity)) {
+                this.bind().tie.set(None);
+                host.remove(tie.entity.transform()).or_report("KitEntity2D");
+            }
+            host.followers.borrow_mut().remove(tie.entity);
+        }
+    }
+
+    /// Whether it is in use, and its entities go into this world.
+    pub(in crate::world) fn belongs_to(this: &Gd<Self>, host: &Host) -> bool {
+        this.is_instance_valid()
+            && this.is_inside_tree()
+            && !this.is_queued_for_deletion()
+            && !Self::is_idle(this)
+            && Self::tie(this)
+                .map_or_else(|| Self::find_world(this).ok(), |(own, _)| Some(own))
+                .is_some_and(|own| own.id == host.id)
+    }
+
+    /// Ties it to an entity that was loaded for it, unless it has one or has left.
+    pub(in crate::world) fn adopt(this: &Gd<Self>, host: &Host, entity: Entity) {
+        if Self::belongs_to(this, host) && Self::state(this, host).is_none() {
+            Self::tie_to(this, host, entity, Self::place(this, host));
+        }
+    }
+
+    fn tie_to(this: &Gd<Self>, host: &Host, entity: Entity, place: Transform) {
+        host.followers
+            .borrow_mut()
+            .insert(entity, this.instance_id());
+        let tie = Tie {
+            world: host.id,
+            entity,
+            node_was: this.get_transform(),
+            entity_was: place,
+        };
+        this.bind().tie.set(Some(tie));
+        this.bind().has_spawned.set(true);
     }
 
     fn is_idle(this: &Gd<Self>) -> bool {
@@ -195,16 +234,7 @@ impl KitEntity2D {
             .spawn(&templates, ferrokit_world::Vec2::ZERO)?;
         host.world()?
             .set_name(entity, &this.get_name().to_string())?;
-        host.followers
-            .borrow_mut()
-            .insert(entity, this.instance_id());
-        let tie = Tie {
-            world: host.id,
-            entity,
-            node_was: this.get_transform(),
-            entity_was: place,
-        };
-        this.bind().tie.set(Some(tie));
+        Self::tie_to(&this, &host, entity, place);
         host.welcome(&[entity])
     }
 

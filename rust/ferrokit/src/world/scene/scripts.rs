@@ -1,0 +1,87 @@
+//! Script components in a scene: which classes it may name, and their exported variables.
+
+use std::rc::Rc;
+
+use ferrokit_save::{Error, Result};
+use godot::classes::{ProjectSettings, ResourceLoader, Script};
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use rustc_hash::FxHashMap;
+
+use super::kind::Kind;
+use crate::world::component::{BASE_CLASS, BEHAVIOUR_CLASS, ScriptType};
+
+/// The paths of the project's component scripts, by `class_name`.
+///
+/// This is all the code that a scene can run. It comes from the editor's index of classes, so no
+/// script is loaded to find out what it extends.
+pub(super) fn project_components() -> FxHashMap<String, String> {
+    let list = ProjectSettings::singleton().get_global_class_list();
+    let entry = |class: VarDictionary| {
+        let [name, base, path] =
+            ["class", "base", "path"].map(|key| class.get_or_nil(key).to_string());
+        (name, (base, path))
+    };
+    let classes: FxHashMap<_, _> = list.iter_shared().map(entry).collect();
+    let is_component = |base: &String| {
+        let bases = std::iter::successors(Some(base), |name| Some(&classes.get(*name)?.0));
+        // Scripts that extend each other in a circle are listed too.
+        bases
+            .take(classes.len() + 1)
+            .any(|name| name == BASE_CLASS || name == BEHAVIOUR_CLASS)
+    };
+    let components = classes.iter().filter(|(_, (base, _))| is_component(base));
+    components
+        .map(|(name, (_, path))| (name.clone(), path.clone()))
+        .collect()
+}
+
+pub(super) fn load(path: &str) -> Result<Gd<Script>> {
+    let script = ResourceLoader::singleton()
+        .load(path)
+        .and_then(|it| it.try_cast().ok());
+    script.ok_or_else(|| Error::invalid_data(format_args!("the script {path} cannot be loaded")))
+}
+
+/// A script's exported variables.
+pub(super) struct Layout {
+    pub names: Vec<String>,
+    pub kinds: Vec<Kind>,
+}
+
+/// The layouts of the scripts that one scene has.
+#[derive(Default)]
+pub(super) struct Layouts(FxHashMap<InstanceId, Rc<Layout>>);
+
+impl Layouts {
+    /// `object` is any instance, and shows the element types of the script's containers.
+    pub fn of(&mut self, script: &Gd<Script>, of: &ScriptType, object: &Gd<Object>) -> Rc<Layout> {
+        let study = || {
+            let properties = script.get_script_property_list();
+            let variables = of.exported().filter_map(|variable| {
+                let name = variable.name.to_string();
+                let property = properties
+                    .iter_shared()
+                    .find(|it| it.get_or_nil("name").to_string() == name)?;
+                let text = |key| property.get_or_nil(key).to_string();
+                let is_enum = property.get_or_nil("hint") == PropertyHint::ENUM.ord().to_variant();
+                let kind = match variable.of {
+                    VariantType::INT if is_enum => Kind::of_enum_hint(&text("hint_string")),
+                    declared => Kind::of_variable(
+                        declared,
+                        &text("class_name"),
+                        &object.get(&variable.name),
+                    ),
+                };
+                Some((name, kind))
+            });
+            let (names, kinds) = variables.unzip();
+            Rc::new(Layout { names, kinds })
+        };
+        self.0
+            .entry(script.instance_id())
+            .or_insert_with(study)
+            .clone()
+    }
+}

@@ -1,0 +1,4 @@
+class_name SceneItem
+extends Resource
+
+@export var weight := 1
