@@ -230,6 +230,20 @@ impl KitCoroutine {
         });
     }
 
+    /// For language bindings: begins `frames` (0), `physics_frame` (1), `seconds` (2) or
+    /// `real_seconds` (3). It gives no signal, for which C# would have to allocate.
+    #[func(gd_self)]
+    fn _sleep(this: Gd<Self>, kind: i64, amount: f64) {
+        let request = match kind {
+            0 => Ok(Request::Frames(amount as i64)),
+            1 => Ok(Request::PhysicsFrame),
+            2 => Ok(Request::Seconds(amount)),
+            3 => Ok(Request::RealSeconds(amount)),
+            _ => Err(Misuse::new("there is no such wait", "Pass 0, 1, 2 or 3")),
+        };
+        begin(&this, "KitCoroutine._sleep", request);
+    }
+
     /// For language bindings: ends a driven coroutine with `result` when its step returns.
     #[func(gd_self)]
     fn _finish(this: Gd<Self>, result: Variant) {

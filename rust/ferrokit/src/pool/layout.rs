@@ -14,6 +14,10 @@ use crate::runtime::Misuse;
 pub(super) const ACQUIRE_HOOK: &str = "_on_pool_acquire";
 pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
 
+/// The same hooks in a C# script: the methods of `IPoolable`.
+const CSHARP_ACQUIRE_HOOK: &str = "OnPoolAcquire";
+const CSHARP_RELEASE_HOOK: &str = "OnPoolRelease";
+
 /// Signals whose connections are left alone, since checking them would slow down each reuse. They
 /// serve the editor, or are always connected, to the engine and to the pool itself.
 const UNCHECKED_SIGNALS: [&str; 6] = [
@@ -70,8 +74,8 @@ impl Layout {
         let hook = |name| node.has_method(name).then(|| StringName::from(name));
         let class = StringName::from(&node.get_class());
         Self {
-            acquire_hook: hook(ACQUIRE_HOOK),
-            release_hook: hook(RELEASE_HOOK),
+            acquire_hook: hook(ACQUIRE_HOOK).or_else(|| hook(CSHARP_ACQUIRE_HOOK)),
+            release_hook: hook(RELEASE_HOOK).or_else(|| hook(CSHARP_RELEASE_HOOK)),
             has_native_hook: ClassDb::singleton().class_has_method(&class, RELEASE_HOOK),
             switches: (SWITCHES.iter())
                 .filter(|(class, _)| node.is_class(*class))
