@@ -4,7 +4,11 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>Something that takes time and ends once. It can be awaited, and yielded in a coroutine.</summary>
+/// <summary>Something that takes time and ends once. It can be yielded in a coroutine, and its <c>WaitAsync</c> awaited.</summary>
+/// <remarks>
+/// Coroutines and voices cannot be awaited directly: most are started and left alone, and in an async
+/// method the compiler would warn of each.
+/// </remarks>
 public abstract class KitTask : KitObject
 {
     private Task<Variant>? _outcome;
@@ -16,7 +20,7 @@ public abstract class KitTask : KitObject
     /// <summary>What the engine's <c>wait()</c> gives.</summary>
     internal Task<Variant> Outcome()
     {
-        GodotObject native = Live("Wait");
+        GodotObject native = Live("WaitAsync");
         return _outcome ??= Listen(native);
     }
 

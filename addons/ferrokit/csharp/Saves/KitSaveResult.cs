@@ -1,0 +1,59 @@
+#nullable enable
+using System;
+using System.Diagnostics.CodeAnalysis;
+using Godot;
+
+namespace Ferrokit;
+
+/// <summary>How a save, load or delete ended. A failure throws and prints nothing, so check <see cref="Ok"/>.</summary>
+public class KitSaveResult
+{
+    internal KitSaveResult(Error error, string message, bool recovered = false) => (Error, Message, Recovered) = (error, message, recovered);
+
+    /// <summary>Whether it worked.</summary>
+    public bool Ok => Error == Error.Ok;
+
+    /// <summary>
+    /// The cause of a failure, such as <see cref="Error.FileNotFound"/>, <see cref="Error.Unauthorized"/>
+    /// (another password), <see cref="Error.FileCorrupt"/> or <see cref="Error.InvalidData"/> (the data
+    /// cannot be saved, or does not fit the type).
+    /// </summary>
+    public Error Error { get; }
+
+    /// <summary>The failure in words. After a recovery it says what was wrong with the save. Otherwise it is empty.</summary>
+    public string Message { get; }
+
+    /// <summary>Whether the save was damaged or missing, so that a backup was used.</summary>
+    public bool Recovered { get; }
+
+    internal static KitSaveResult Of(GodotObject native) =>
+        new((Error)native.Read("error").AsInt64(), native.Read("message").Take<string>(), native.Read("recovered").AsBool());
+
+    internal static KitSaveResult Unfit(string verb, string slot, Exception cause) => new(Error.InvalidData, $"Cannot {verb} \"{slot}\": {cause.Message}");
+}
+
+/// <summary>How a load ended, with its data.</summary>
+public sealed class KitSaveResult<T> : KitSaveResult
+{
+    private KitSaveResult(KitSaveResult outcome, T? data) : base(outcome.Error, outcome.Message, outcome.Recovered) => Data = data;
+
+    /// <summary>Whether it worked, so that there is <see cref="Data"/>.</summary>
+    [MemberNotNullWhen(true, nameof(Data))]
+    public new bool Ok => base.Ok;
+
+    /// <summary>What was loaded. The default after a failure.</summary>
+    public T? Data { get; }
+
+    internal static KitSaveResult<T> Of(GodotObject native, string slot, Func<Variant, T?> decode)
+    {
+        KitSaveResult outcome = Of(native);
+        try
+        {
+            return new(outcome, outcome.Ok ? decode(native.Read("data")) : default);
+        }
+        catch (Exception exception) when (SaveCodec.IsAboutTheData(exception))
+        {
+            return new(Unfit("load", slot, exception), default);
+        }
+    }
+}

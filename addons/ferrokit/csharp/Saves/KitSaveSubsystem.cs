@@ -1,0 +1,155 @@
+#nullable enable
+using System;
+using System.Runtime.CompilerServices;
+using System.Text.Json;
+using System.Text.Json.Serialization.Metadata;
+using System.Threading.Tasks;
+using Godot;
+
+namespace Ferrokit;
+
+/// <summary>A set of save slots in one folder, with its own format and encryption.</summary>
+/// <remarks>
+/// The data is any type that System.Text.Json handles, with Godot's value types, collections and
+/// resources in it. Pass a <c>typeInfo</c> from a source-generated context to do without reflection.
+/// Calls on one slot take effect in their order, async or not.
+/// </remarks>
+public sealed class KitSaveSubsystem : KitObject
+{
+    // Apart from this object, since a migration that held it would keep the engine's object alive.
+    private readonly SaveCodec _codec = new();
+
+    /// <summary>Makes a subsystem with the default settings.</summary>
+    public KitSaveSubsystem() : base(Instantiate(nameof(KitSaveSubsystem))) { }
+
+    private KitSaveSubsystem(GodotObject native) : base(native) { }
+
+    /// <summary>The folder of the slots: under <c>user://</c>, or an absolute path.</summary>
+    public string Directory { get => Live().Read("directory").Take<string>(); set => Live().Write("directory", value); }
+
+    /// <summary>What follows the slot's name and a dot in its file's name.</summary>
+    public string Extension { get => Live().Read("extension").Take<string>(); set => Live().Write("extension", value); }
+
+    /// <summary>How data becomes bytes. Null means JSON.</summary>
+    public KitSaveSerializer? Serializer
+    {
+        get => Live().Read("serializer").Take<Resource>() is { } resource ? KitSaveSerializer.From(resource) : null;
+        set => Live().Write("serializer", value);
+    }
+
+    /// <summary>How files are encrypted. Null means not at all. While it is set, plain files are refused.</summary>
+    public KitSaveEncryption? Encryption
+    {
+        get => Live().Read("encryption").Take<Resource>() is { } resource ? KitSaveEncryption.From(resource) : null;
+        set => Live().Write("encryption", value);
+    }
+
+    /// <summary>Whether to compress the data. People cannot edit a compressed file.</summary>
+    public bool Compressed { get => Live().Read("compressed").Take<bool>(); set => Live().Write("compressed", value); }
+
+    /// <summary>How many earlier saves each slot keeps, from 0 to 16.</summary>
+    public int Backups { get => Live().Read("backups").Take<int>(); set => Live().Write("backups", value); }
+
+    /// <summary>The version of your game's data. Raise it when the data changes shape, and add a migration.</summary>
+    public long Version { get => Live().Read("version").Take<long>(); set => Live().Write("version", value); }
+
+    /// <summary>The longest side of a stored thumbnail, from 1 to 4096.</summary>
+    public int ThumbnailSize { get => Live().Read("thumbnail_size").Take<int>(); set => Live().Write("thumbnail_size", value); }
+
+    /// <summary>
+    /// Your converters, naming policy or source-generated context. They are copied on first use. Null
+    /// means that public properties and fields are saved under their own names.
+    /// </summary>
+    public JsonSerializerOptions? JsonOptions { get => _codec.Options; set => _codec.Options = value; }
+
+    /// <summary>Wraps a subsystem that was made in the inspector or in GDScript.</summary>
+    public static KitSaveSubsystem From(Resource subsystem) => Cast(subsystem, Adopt);
+
+    /// <summary>Writes the data to a slot, and returns once it is safely on disk.</summary>
+    public KitSaveResult Save<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
+        Store("save", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made) ?? KitSaveResult.Of(made);
+
+    /// <summary>Like <c>Save</c>, but only copies the data now, and writes it in the background.</summary>
+    public Task<KitSaveResult> SaveAsync<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
+        Later(Store("save_async", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made), made);
+
+    /// <summary>Like <c>Save</c>, with a small summary and a thumbnail for <c>SlotInfo</c> to give to a menu.</summary>
+    public KitSaveResult SaveWithPreview<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
+        Store("save_with_preview", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made) ?? KitSaveResult.Of(made);
+
+    /// <summary>Like <c>SaveWithPreview</c>, but writes in the background.</summary>
+    public Task<KitSaveResult> SaveWithPreviewAsync<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
+        Later(Store("save_with_preview_async", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made), made);
+
+    /// <summary>Reads a slot, from a backup if the save is damaged, and migrates it. As a <see cref="Variant"/>, the data is what GDScript would get.</summary>
+    public KitSaveResult<T> Load<T>(string slot, JsonTypeInfo<T>? typeInfo = null) => Loaded(Start("load", [slot]), slot, typeInfo);
+
+    /// <summary>Like <c>Load</c>, but reads, decrypts and parses in the background.</summary>
+    public Task<KitSaveResult<T>> LoadAsync<T>(string slot, JsonTypeInfo<T>? typeInfo = null) =>
+        Then(Start("load_async", [slot]), result => Loaded(result, slot, typeInfo));
+
+    /// <summary>Removes a slot and its backups, whatever their version or password.</summary>
+    public KitSaveResult Delete(string slot) => KitSaveResult.Of(Start("delete", [slot]));
+
+    /// <summary>Like <c>Delete</c>, but in the background.</summary>
+    public Task<KitSaveResult> DeleteAsync(string slot) => Then(Start("delete_async", [slot]), KitSaveResult.Of);
+
+    /// <summary>Whether a slot has a save or a backup, once its pending saves are done. It may be damaged.</summary>
+    public bool Exists(string slot) => Live().Invoke("exists", slot).AsBool();
+
+    /// <summary>The names of the slots, in natural order, once pending saves are done.</summary>
+    public string[] ListSlots() => Live().Invoke("list_slots").Take<string[]>();
+
+    /// <summary>The path of a slot's file, whether or not it exists. Empty if that is no valid name.</summary>
+    public string SlotPath(string slot) => Live().Invoke("slot_path", slot).Take<string>();
+
+    /// <summary>The time, size, summary and thumbnail of a slot, without decoding its data.</summary>
+    public KitSlotInfo SlotInfo(string slot) => Described(Start("slot_info", [slot]));
+
+    /// <summary>
+    /// Sets the step that brings data from a version to the next. Its parameter is a class of the old
+    /// shape, or a <see cref="Godot.Collections.Dictionary"/>. If it throws, the load fails.
+    /// </summary>
+    public void AddMigration<TOld, TNew>(long fromVersion, Func<TOld, TNew> migration) =>
+        Live().Invoke("add_migration", fromVersion, Step(migration ?? throw new ArgumentNullException(nameof(migration)), _codec));
+
+    /// <summary>Lets saves hold instances of a script class that extends <see cref="RefCounted"/>. Plain C# types need no registration.</summary>
+    public void RegisterClass(Script script, string name = "") => Live().Invoke("register_class", Existing(script), name);
+
+    /// <summary>Makes saves that refer to a resource at the old path load the one at the new path.</summary>
+    public void RedirectResource(string oldPath, string newPath) => Live().Invoke("redirect_resource", oldPath, newPath);
+
+    internal static KitSaveSubsystem Adopt(GodotObject native) => new(native);
+
+    private static Callable Step<TOld, TNew>(Func<TOld, TNew> migration, SaveCodec codec) =>
+        Callable.From((Variant data) => codec.Encode(migration(codec.Decode<TOld>(data, null)!), null));
+
+    private static Task<KitSaveResult> Later(KitSaveResult? refusal, GodotObject task) =>
+        refusal is null ? Then(task, KitSaveResult.Of) : Task.FromResult(refusal);
+
+    private static async Task<T> Then<T>(GodotObject task, Func<GodotObject, T> finish) => finish((await KitTask.Listen(task)).AsGodotObject());
+
+    private KitSlotInfo Described(GodotObject info) => new(info, KitSaveResult.Of(info), _codec);
+
+    private KitSaveResult<T> Loaded<T>(GodotObject result, string slot, JsonTypeInfo<T>? typeInfo) =>
+        KitSaveResult<T>.Of(result, slot, data => _codec.Decode(data, typeInfo));
+
+    private GodotObject Start(string method, Variant[] arguments, [CallerMemberName] string member = "") =>
+        Live(member).Invoke(method, arguments).Take<GodotObject>() ?? throw Refused(member);
+
+    /// <summary>Starts a save, or gives the failure if its data cannot be encoded.</summary>
+    private KitSaveResult? Store(string method, string slot, Func<Variant[]> encode, out GodotObject made, [CallerMemberName] string member = "")
+    {
+        Live(member);
+        try
+        {
+            made = Start(method, encode(), member);
+            return null;
+        }
+        catch (Exception exception) when (SaveCodec.IsAboutTheData(exception))
+        {
+            made = null!;
+            return KitSaveResult.Unfit("save", slot, exception);
+        }
+    }
+}
