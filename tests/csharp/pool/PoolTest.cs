@@ -29,6 +29,27 @@ public partial class PoolTest : TestCase
         CheckEq(second.Calls.FindAll(call => call != ""), ["ready", "acquire 5", "release", "acquire 1"]);
     }
 
+    public async Task TestFieldsThatTheEngineCannotSeeAreResetToo()
+    {
+        _scene.Acquire<Shell>();
+        Shell shell = _scene.Acquire<Shell>();
+        for (int use = 0; use < 2; use++)
+        {
+            shell.Burst += () => Check(false, "a handler of the last use ran");
+            (shell.Cells[0], shell.Marks["a"], shell.Target) = (shell.Ammo.Pop(), 1, new Node());
+            shell.Target.Free();
+            shell.Shared.Add(use);
+            shell.ReleaseToPool();
+            await Frames(2);
+            Check(_scene.Acquire<Shell>() == shell);
+            shell.EmitSignal(Shell.SignalName.Burst);
+            CheckEq((shell.Cells[0], shell.Marks.Count, shell.Target, shell.Shared), (0, 0, null, Shell.Inventory));
+            CheckEq(shell.Ammo.ToArray(), [2, 1]);
+            CheckEq(shell.Marks.Comparer, System.StringComparer.OrdinalIgnoreCase);
+        }
+        CheckEq(Shell.Inventory, [0, 1]);
+    }
+
     public async Task TestReleaseEndsTheNodesCoroutines()
     {
         Shell shell = _scene.Acquire<Shell>();

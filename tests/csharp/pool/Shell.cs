@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using Godot;
 
@@ -6,9 +7,26 @@ namespace Ferrokit.Tests;
 /// <summary>A pooled node that notes its callbacks.</summary>
 public partial class Shell : Node2D, IPoolable
 {
+    public static readonly List<int> Inventory = [];
+
+    private readonly Log _log = new();
     private int _bounces;
 
-    public List<string> Calls { get; } = [];
+    [Signal]
+    public delegate void BurstEventHandler();
+
+    public List<string> Calls => _log.Calls;
+
+    public List<int> Shared { get; } = Inventory;
+
+    public Stack<int> Ammo { get; } = new([1, 2]);
+
+    public Dictionary<string, int> Marks { get; } = new(StringComparer.OrdinalIgnoreCase);
+
+    public int[] Cells { get; } = [0];
+
+    [Export]
+    public Node? Target { get; set; }
 
     [Export]
     public int Damage { get; set; } = 1;
@@ -30,4 +48,10 @@ public partial class Shell : Node2D, IPoolable
     public void OnPoolAcquire() => Calls.Add($"acquire {Damage}");
 
     public void OnPoolRelease() => Calls.Add("release");
+
+    /// <summary>A reset does not reach into an object, so this lasts through reuse.</summary>
+    private sealed class Log
+    {
+        public List<string> Calls { get; } = [];
+    }
 }

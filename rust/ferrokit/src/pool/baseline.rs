@@ -5,6 +5,7 @@ use godot::classes::{CanvasItem, Control};
 use godot::prelude::*;
 
 use super::connections::SavedConnections;
+use super::csharp::SavedFields;
 use super::layout::Layout;
 use super::live;
 use super::settings::ResetMode;
@@ -15,6 +16,7 @@ pub(super) struct Baseline {
     node: Gd<Node>,
     connections: SavedConnections,
     values: Vec<SavedValue>,
+    fields: Option<SavedFields>,
     pose: Option<Pose>,
     colors: Option<(Gd<CanvasItem>, Color, Color)>,
     is_processing: bool,
@@ -48,6 +50,7 @@ impl Baseline {
         Some(Self {
             connections: SavedConnections::capture(&node, layout.signals(&node)),
             values,
+            fields: SavedFields::capture(&node),
             pose: Pose::capture(&node),
             colors: (node.clone().try_cast::<CanvasItem>().ok())
                 .map(|item| (item.clone(), item.get_modulate(), item.get_self_modulate())),
@@ -61,6 +64,7 @@ impl Baseline {
     /// Comes before any value is restored, so that the last use's listeners hear no setter.
     pub fn restore_connections(&self) {
         self.connections.restore(&self.node);
+        self.fields.iter().for_each(SavedFields::restore_events);
     }
 
     pub fn restore_values(&self) {
@@ -70,6 +74,7 @@ impl Baseline {
         for value in &self.values {
             value.restore(&mut node);
         }
+        self.fields.iter().for_each(SavedFields::restore_values);
         if !node.is_instance_valid() {
             return;
         }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::values::Property;
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, has_csharp_script};
 
 pub(super) const ACQUIRE_HOOK: &str = "_on_pool_acquire";
 pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
@@ -115,6 +115,7 @@ impl Properties {
         let headings = PropertyUsageFlags::CATEGORY.ord()
             | PropertyUsageFlags::GROUP.ord()
             | PropertyUsageFlags::SUBGROUP.ord();
+        let is_csharp = has_csharp_script(node);
         for info in node.get_property_list().iter_shared() {
             let number = |key: &str| info.get_or_nil(key).try_to::<i32>().unwrap_or_default();
             let name = info.get_or_nil("name").to_string();
@@ -123,7 +124,12 @@ impl Properties {
                 continue;
             }
             if usage & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0 {
-                properties.variables.push(Property::new(&name, true));
+                // Reading a C# member that holds a freed node throws. Its field is restored anyway.
+                let is_exported_value = usage & PropertyUsageFlags::STORAGE.ord() != 0
+                    && number("type") != VariantType::OBJECT.ord();
+                if !is_csharp || is_exported_value {
+                    properties.variables.push(Property::new(&name, true));
+                }
             } else if usage & PropertyUsageFlags::STORAGE.ord() != 0 && name != "script" {
                 properties.stored.push(Property::new(&name, false));
             }

@@ -11,6 +11,7 @@ mod baseline;
 mod collider;
 mod connections;
 mod countdown;
+mod csharp;
 mod layout;
 mod member;
 mod node;

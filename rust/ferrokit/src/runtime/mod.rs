@@ -5,8 +5,10 @@ mod containers;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;
+mod script;
 mod thread;
 
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
+pub(crate) use script::has_csharp_script;
 pub use thread::require_main_thread;

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::raw;
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, has_csharp_script};
 
 const UNTYPED: &str = "Variant";
 
@@ -144,14 +144,16 @@ pub(super) struct Fields(HashMap<Text, Rc<[(Text, StringName)]>>);
 
 impl Fields {
     /// Every script variable, and what the engine's base class stores besides its bookkeeping.
+    /// Of a C# script only the exported members count, so that the editor and a game agree.
     pub fn of(&mut self, class: &Text, instance: &Gd<Object>) -> Rc<[(Text, StringName)]> {
+        let is_csharp = has_csharp_script(instance);
         let field = |property: VarDictionary| {
             let name: GString = property.get("name")?.try_to_relaxed().ok()?;
             let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
             let text = raw::text(&name);
             let is_bookkeeping =
                 text == "script" || text.starts_with("resource_") || text.starts_with("metadata/");
-            let is_saved = usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE)
+            let is_saved = (usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE) && !is_csharp)
                 || (usage.is_set(PropertyUsageFlags::STORAGE) && !is_bookkeeping);
             is_saved.then(|| (text, StringName::from(&name)))
         };
