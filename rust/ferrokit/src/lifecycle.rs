@@ -3,16 +3,19 @@
 use godot::init::InitStage;
 
 use crate::runtime::exit::{self, ExitStage};
-use crate::runtime::{background, frame};
+use crate::runtime::{background, debugger, frame};
 
 /// Call this from `ExtensionLibrary::on_stage_init`, unless you use [`entry_point!`](crate::entry_point).
 pub fn on_stage_init(stage: InitStage) {
     match stage {
         InitStage::Scene => {
             crate::save::settings::register();
+            crate::pool::DEFAULTS.register();
+            crate::sound::DEFAULTS.register();
             crate::world::register_classes();
         }
         InitStage::Editor => crate::world::load_help(),
+        InitStage::MainLoop => debugger::attach(),
         _ => {}
     }
 }

@@ -180,6 +180,16 @@ impl KitCoroutineLauncher {
             .collect()
     }
 
+    /// For the debugger: how many coroutines there are, on all launchers.
+    #[func]
+    fn _count_all() -> i64 {
+        let on_main_thread = require_main_thread().or_report("Coroutines._count_all");
+        on_main_thread.map_or(0, |()| {
+            owners::reap();
+            schedule(|schedule| schedule.ids().count() as i64)
+        })
+    }
+
     /// For the debugger: how many function states of stopped coroutines are held for `root` and
     /// its descendants, or in all if `root` is null. This covers every launcher.
     #[func]

@@ -32,6 +32,7 @@ use godot::prelude::*;
 pub use node::KitPool;
 pub use prewarm::KitPrewarmTask;
 pub use registry::KitPools;
+pub(crate) use settings::DEFAULTS;
 pub use settings::{Overflow, ResetMode};
 
 use crate::runtime::{OrReport, require_main_thread};

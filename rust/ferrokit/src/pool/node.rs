@@ -20,11 +20,11 @@ const MAX_COUNT: usize = 1_000_000;
 ///
 /// [code]Pools[/code] makes one for each scene that it is asked for. You can also add one to a
 /// scene and set it up in the inspector.
-/// [codeblock]
+/// ```gdscript
 /// var bullet := $BulletPool.acquire()
 /// bullet.position = muzzle.global_position
 /// $BulletPool.release_after(bullet, 2.0)
-/// [/codeblock]
+/// ```
 /// A pooled node's [code]_ready[/code] runs once in its life. Any node in the scene can have
 /// [code]_on_pool_acquire()[/code] and [code]_on_pool_release()[/code], which run on each use.
 #[derive(GodotClass)]
@@ -99,6 +99,7 @@ impl INode for KitPool {
 
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
+            NodeNotification::POSTINITIALIZE => super::DEFAULTS.apply(&mut self.base_mut()),
             NodeNotification::ENTER_TREE => {
                 self.stock.announce();
                 self.fill();

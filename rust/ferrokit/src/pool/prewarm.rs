@@ -12,9 +12,9 @@ use crate::runtime::{OrReport, frame};
 
 /// A [method KitPool.prewarm] that is under way.
 ///
-/// [codeblock]
+/// ```gdscript
 /// await Pools.get_pool(BULLET).prewarm(500).wait()
-/// [/codeblock]
+/// ```
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct KitPrewarmTask {

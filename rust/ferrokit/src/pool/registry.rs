@@ -14,11 +14,11 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// Reuses scene instances in place of making and freeing them. The [code]Pools[/code] autoload.
 ///
-/// [codeblock]
+/// ```gdscript
 /// var bullet := Pools.acquire(BULLET)
 /// bullet.position = muzzle.global_position
 /// Pools.release(bullet)
-/// [/codeblock]
+/// ```
 /// Each scene gets a [KitPool] on its first use. To set limits or another reset mode, change the
 /// pool that [method get_pool] gives.
 #[derive(GodotClass)]
@@ -42,9 +42,9 @@ impl KitPools {
 
     /// Like [method acquire], but sets [param properties] on the node before its
     /// [code]_on_pool_acquire[/code] runs.
-    /// [codeblock]
+    /// ```gdscript
     /// Pools.acquire_with(BULLET, {"position": muzzle.global_position, "damage": 3})
-    /// [/codeblock]
+    /// ```
     #[func(gd_self)]
     pub fn acquire_with(
         this: Gd<Self>,
@@ -145,8 +145,8 @@ impl KitPools {
     }
 
     // For the debugger: a row for each pool in the tree, those placed in scenes included.
-    #[func(gd_self)]
-    fn _list_pools(_this: Gd<Self>) -> Array<VarDictionary> {
+    #[func]
+    fn _list_pools() -> Array<VarDictionary> {
         let row = |stock: Rc<Stock>| {
             let scene = stock.scene.borrow().as_ref().map(|scene| scene.get_path());
             vdict! {

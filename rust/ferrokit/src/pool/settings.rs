@@ -2,6 +2,25 @@
 
 use godot::prelude::*;
 
+use crate::runtime::settings::Defaults;
+
+pub(crate) const DEFAULTS: Defaults = Defaults {
+    class: "KitPool",
+    section: "pools",
+    properties: || {
+        let settings = Settings::default();
+        vec![
+            ("initial_size", (settings.initial_size as i64).to_variant()),
+            ("reset_mode", (settings.reset_mode as i64).to_variant()),
+            ("detach_idle", settings.detach_idle.to_variant()),
+            (
+                "prewarm_budget_msec",
+                settings.prewarm_budget_msec.to_variant(),
+            ),
+        ]
+    },
+};
+
 /// What a pool does when `max_size` nodes are active and another is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Overflow {

@@ -2,10 +2,12 @@
 
 pub mod background;
 mod containers;
+pub(crate) mod debugger;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;
 mod script;
+pub(crate) mod settings;
 mod thread;
 
 pub(crate) use containers::{as_array, as_dictionary, as_packed};

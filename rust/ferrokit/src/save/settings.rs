@@ -7,6 +7,7 @@ use godot::register::info::PropertyHint;
 
 use super::KitSaveSubsystem;
 use crate::runtime::Misuse;
+use crate::runtime::settings::define;
 
 const DIRECTORY: &str = "ferrokit/saves/directory";
 const DEFAULT_SUBSYSTEM: &str = "ferrokit/saves/default_subsystem";
@@ -22,25 +23,14 @@ pub(crate) fn register() {
         format!("{string}:;{string}/{file}:{}", resource.1),
     );
     let none = (PropertyHint::NONE, String::new());
-    let mut settings = ProjectSettings::singleton();
     for (name, default, (hint, hint_string)) in [
         (DIRECTORY, "user://saves".to_variant(), none.clone()),
         (DEFAULT_SUBSYSTEM, "".to_variant(), resource),
         (NAMED_SUBSYSTEMS, VarDictionary::new().to_variant(), by_name),
         (EDITOR_SUFFIX, "_editor".to_variant(), none),
     ] {
-        if !settings.has_setting(name) {
-            settings.set_setting(name, &default);
-        }
-        settings.set_initial_value(name, &default);
-        settings.set_as_basic(name, true);
-        let info: VarDictionary = vdict! {
-            "name" => name,
-            "type" => default.get_type().ord(),
-            "hint" => hint.ord(),
-            "hint_string" => hint_string,
-        };
-        settings.add_property_info(&info);
+        let info = vdict! { "hint" => hint.ord(), "hint_string" => hint_string };
+        define(name, &default, info);
     }
 }
 

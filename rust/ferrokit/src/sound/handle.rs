@@ -12,12 +12,12 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// One playing of a sound, as given by [method KitSounds.play].
 ///
-/// [codeblock]
+/// ```gdscript
 /// var engine := Sounds.play(ENGINE)
 /// engine.pitch_scale = 1.5
 /// engine.fade_out(2.0)
 /// await engine.wait()
-/// [/codeblock]
+/// ```
 /// The sound plays on whether or not you keep its voice. Once it has ended, the voice does nothing.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]

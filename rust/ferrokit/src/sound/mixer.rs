@@ -28,6 +28,21 @@ pub(super) struct Settings {
     pub falloff: Falloff,
 }
 
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_voices: 32,
+            max_voices_per_stream: 8,
+            default_bus: "Master".into(),
+            music_bus: "Music".into(),
+            falloff: Falloff {
+                max_distance_2d: 2000.0,
+                unit_size_3d: 10.0,
+            },
+        }
+    }
+}
+
 /// What `register` was told about a stream.
 pub(super) struct Registration {
     /// Held so that loading its file again gives the same object.
@@ -58,16 +73,7 @@ impl Mixer {
     pub fn new(node: Gd<Node>) -> Rc<Self> {
         Rc::new(Self {
             node,
-            settings: RefCell::new(Settings {
-                max_voices: 32,
-                max_voices_per_stream: 8,
-                default_bus: "Master".into(),
-                music_bus: "Music".into(),
-                falloff: Falloff {
-                    max_distance_2d: 2000.0,
-                    unit_size_3d: 10.0,
-                },
-            }),
+            settings: RefCell::default(),
             registrations: RefCell::default(),
             sounding: RefCell::default(),
             ended: RefCell::default(),

@@ -3,6 +3,7 @@
 //! [`KitSounds`] checks arguments and hands over to a `Mixer`, which lends each `Voice` a `Player`
 //! for as long as it sounds. A [`KitVoice`] is a game's handle to one voice.
 
+mod defaults;
 mod handle;
 mod mixer;
 mod player;
@@ -12,5 +13,6 @@ mod sounds;
 mod values;
 mod voice;
 
+pub(crate) use defaults::DEFAULTS;
 pub use handle::KitVoice;
 pub use sounds::KitSounds;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use godot::classes::notify::NodeNotification;
 use godot::classes::{AudioServer, AudioStream};
 use godot::prelude::*;
 
@@ -14,11 +15,11 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// Plays sounds and music with no player nodes to set up. The [code]Sounds[/code] autoload.
 ///
-/// [codeblock]
+/// ```gdscript
 /// Sounds.play(CLICK)
 /// Sounds.play_at(EXPLOSION, global_position)
 /// Sounds.play_music(BOSS_THEME, 2.0)
-/// [/codeblock]
+/// ```
 /// A sound outlives the node that asked for it. Sounds pause with the tree, except for music and
 /// those that start during the pause. A [KitSounds] in a scene has its own limits, is heard in its
 /// own viewport, and ends its sounds when it is freed.
@@ -72,6 +73,12 @@ impl INode for KitSounds {
             unit_size_3d: PhantomVar::default(),
             mixer: Mixer::new(base.to_init_gd()),
             base,
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::POSTINITIALIZE {
+            super::DEFAULTS.apply(&mut self.base_mut());
         }
     }
 }

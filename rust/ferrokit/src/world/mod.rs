@@ -11,6 +11,7 @@ mod classdb;
 mod component;
 mod contact;
 mod draw;
+mod editor;
 mod entity;
 mod host;
 mod input;
@@ -43,6 +44,7 @@ pub(crate) fn register_classes() {
     contact::register();
     cast::register();
     component::register();
+    node::DEFAULTS.register();
 }
 
 pub(crate) fn unregister_classes() {

@@ -14,7 +14,22 @@ use super::host::{Host, WorldId};
 use super::misuse::wrong_type;
 use super::value::{points, to_vec2, to_vector2};
 use super::{KitQuery, KitSystem};
+use crate::runtime::settings::Defaults;
 use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+pub(super) const DEFAULTS: Defaults = Defaults {
+    class: "KitWorld2D",
+    section: "world",
+    properties: || {
+        let settings = Settings::default();
+        vec![
+            ("gravity", to_vector2(settings.gravity).to_variant()),
+            ("pixels_per_meter", settings.pixels_per_meter.to_variant()),
+            ("solver_iterations", settings.solver_iterations.to_variant()),
+            ("threads", 0.to_variant()),
+        ]
+    },
+};
 
 /// A world of entities with 2D physics, far faster than as many nodes.
 ///
@@ -67,6 +82,7 @@ impl INode2D for KitWorld2D {
     // Notifications, unlike virtual methods, still arrive when a script overrides those.
     fn on_notification(&mut self, what: CanvasItemNotification) {
         match what {
+            CanvasItemNotification::POSTINITIALIZE => DEFAULTS.apply(&mut self.base_mut()),
             CanvasItemNotification::ENTER_TREE => self.enter(),
             CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
             CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {

@@ -51,6 +51,8 @@ pub struct KitEntity2D {
     #[var(get, no_set)]
     entity: PhantomVar<EntityObject>,
 
+    /// The editor plugin works them out, since it shows the same ones for a prefab.
+    warnings: PackedStringArray,
     tie: Cell<Option<Tie>>,
     /// Whether it has had its entity for this stay in the tree, or this use from a pool.
     has_spawned: Cell<bool>,
@@ -74,6 +76,10 @@ impl INode2D for KitEntity2D {
         let this = self.to_gd();
         let _reentrant = self.base_mut();
         act(this);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings.clone()
     }
 }
 
@@ -123,6 +129,14 @@ impl KitEntity2D {
                 "Use NODE_FOLLOWS_ENTITY or ENTITY_FOLLOWS_NODE",
             )
             .report("KitEntity2D.sync_mode"),
+        }
+    }
+
+    #[func]
+    fn _show_warnings(&mut self, warnings: PackedStringArray) {
+        if warnings != self.warnings {
+            self.warnings = warnings;
+            self.base_mut().update_configuration_warnings();
         }
     }
 

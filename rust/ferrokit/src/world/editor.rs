@@ -1,0 +1,88 @@
+//! What the editor's inspector, handles and debugger tab ask about components and entities.
+
+use ferrokit_world::declare::classes;
+use ferrokit_world::{Entity, Part, TypeKey, World};
+use godot::prelude::*;
+
+use super::KitWorld2D;
+use super::component::{ScriptType, native_template};
+use super::host::Host;
+use super::value::{from_variant, to_vector2};
+use crate::runtime::{OrReport, require_main_thread};
+
+#[godot_api(secondary)]
+impl KitWorld2D {
+    // The components that are declared in Rust and can be made, each after its base.
+    #[func]
+    fn _list_component_classes() -> Array<VarDictionary> {
+        let concrete = classes().into_iter().filter(|class| !class.is_abstract);
+        let row = |class: &ferrokit_world::Class| {
+            let summary = class.doc.trim().lines().map(str::trim);
+            let summary: Vec<_> = summary.take_while(|line| !line.is_empty()).collect();
+            vdict! {
+                "name" => class.name,
+                "summary" => summary.join(" "),
+                "repeatable" => class.is_repeatable,
+            }
+        };
+        concrete.map(row).collect()
+    }
+
+    // Whether a declared component would take this value, without the error of a refusal.
+    #[func]
+    fn _accepts(component: Variant, field: GString, value: Variant) -> bool {
+        let attempt = || {
+            let mut copy = native_template(&component).ok()??;
+            let (index, field) = copy.dyn_class().find_field(&field.to_string())?;
+            let value = from_variant(&value, field.name, field.value_type, &field.rules).ok()?;
+            copy.set_field(index, value).ok()
+        };
+        attempt().is_some()
+    }
+
+    #[func]
+    fn _list_worlds() -> Array<Gd<Node2D>> {
+        require_main_thread().or_report("KitWorld2D._list_worlds");
+        Host::all().iter().filter_map(|host| host.node()).collect()
+    }
+
+    // The oldest entities whose name, UUID or components hold `filter`, at most `limit` of them.
+    #[func(gd_self)]
+    fn _list_entities(this: Gd<Self>, filter: GString, limit: i64) -> Array<VarDictionary> {
+        let filter = filter.to_string().to_lowercase();
+        let list = |host: &Host| {
+            let world = host.world()?;
+            let rows = (world.entities(TypeKey::ANY)).filter_map(|it| row(&world, it, &filter));
+            Ok(rows.take(usize::try_from(limit).unwrap_or(0)).collect())
+        };
+        Self::call(this, "_list_entities", list).unwrap_or_default()
+    }
+}
+
+fn row(world: &World, entity: Entity, filter: &str) -> Option<VarDictionary> {
+    let (name, uuid) = (world.name(entity).ok()?, world.uuid(entity).ok()?);
+    let parts = world.parts(entity).ok()?;
+    let components: Vec<_> = parts.filter_map(|(_, part)| type_name(part)).collect();
+    let (components, uuid) = (components.join(", "), uuid.to_string());
+    let holds = |text: &str| text.to_lowercase().contains(filter);
+    let position = to_vector2(world.transform(entity).ok()?.position);
+    (holds(name) || holds(&components) || uuid.starts_with(filter)).then(|| {
+        vdict! {
+            "uuid" => uuid,
+            "name" => name,
+            "position" => position,
+            "components" => components,
+        }
+    })
+}
+
+fn type_name(part: &Part) -> Option<String> {
+    if let Some(class) = part.class() {
+        return Some(class.name.to_owned());
+    }
+    let script = ScriptType::of_hosted(part.hosted()?)?.script()?;
+    Some(match script.get_global_name() {
+        name if name.is_empty() => script.get_path().get_file().to_string(),
+        name => name.to_string(),
+    })
+}
