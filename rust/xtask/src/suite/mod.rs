@@ -1,6 +1,7 @@
 //! Runs in-engine tests and benchmarks, each file in a Godot of its own, so that a crash or a leak
 //! report belongs to one file. `tests/harness/runner.gd` is the other side.
 
+mod editor;
 #[cfg(test)]
 mod harness_tests;
 pub mod scenes;
@@ -168,9 +169,12 @@ impl Job for Script<'_> {
     }
 
     fn run(&self, report: &mut dyn FnMut(Verdict)) -> Result<()> {
-        let mut godot = match self.suite.dotnet {
-            Some(dotnet) => self.project.headless_in(dotnet),
-            None => self.project.headless(),
+        let copy = self.path.starts_with(editor::FOLDER);
+        let copy = copy.then(|| editor::Copy::of(self.project)).transpose()?;
+        let mut godot = match (&copy, self.suite.dotnet) {
+            (Some(copy), _) => copy.editor(),
+            (None, Some(dotnet)) => self.project.headless_in(dotnet),
+            (None, None) => self.project.headless(),
         };
         godot
             .args(["--script", "res://harness/runner.gd", "--"])

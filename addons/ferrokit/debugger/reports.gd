@@ -1,0 +1,108 @@
+## Describes the running game for the debugger's tab.
+##
+## A report has a "summary" and "rows". A row has a "key", "cells", and perhaps a "parent".
+
+## More would slow the game and the editor, and nobody would read them.
+const MOST_ROWS := 500
+const LONGEST_VALUE := 200
+
+
+static func coroutines(root: Node, filter: String) -> Dictionary:
+	var rows: Array[Dictionary] = []
+	for launcher in root.find_children("*", "KitCoroutineLauncher", true, false):
+		var limit := -1 if filter else MOST_ROWS - rows.size()
+		for it: Dictionary in (launcher as KitCoroutineLauncher)._list_coroutines(limit):
+			var state := "paused" if it.paused else "running" if it.active else "owner is halted"
+			var mode := "physics" if it.mode == KitCoroutineLauncher.PHYSICS else "idle"
+			var tag := "" if it.tag == null else str(it.tag)
+			var cells := [it.function, _path(it.owner), it.waits_for, state, mode, tag]
+			if rows.size() < MOST_ROWS and _matches(cells, filter):
+				rows.append({"key": it.id, "parent": it.parent, "cells": cells})
+	var total := KitCoroutineLauncher._count_all()
+	return {"rows": rows, "summary": _summary("Coroutines", rows.size(), total)}
+
+
+static func pools(filter: String) -> Dictionary:
+	var rows: Array[Dictionary] = []
+	var all := KitPools._list_pools()
+	for it: Dictionary in all:
+		var cells := [str(it.path).trim_prefix("/root/"), it.scene, it.active, it.idle, it.misses]
+		if rows.size() < MOST_ROWS and _matches(cells.slice(0, 2), filter):
+			rows.append({"key": str(it.path), "cells": cells})
+	return {"rows": rows, "summary": _summary("Pools", rows.size(), all.size())}
+
+
+## Also gives "details": the components of the entity whose row has the key [param selected].
+static func entities(filter: String, selected: Variant) -> Dictionary:
+	var rows: Array[Dictionary] = []
+	var details: Array[Dictionary] = []
+	var total := 0
+	var worlds := KitWorld2D._list_worlds()
+	for world: KitWorld2D in worlds:
+		var id := str(world.get_instance_id())
+		var step := "Last step: %.2f ms" % (world.get_step_time() * 1000.0)
+		rows.append({"key": id, "cells": [_path(world), "", step]})
+		total += world.entity_count()
+		for it: Dictionary in world._list_entities(filter, MOST_ROWS / worlds.size()):
+			var title: String = it.name if it.name else it.uuid.left(8)
+			var cells := [title, "%.1f, %.1f" % [it.position.x, it.position.y], it.components]
+			rows.append({"key": id + " " + it.uuid, "parent": id, "cells": cells})
+		if str(selected).begins_with(id + " "):
+			details = _details(world.find_by_uuid(str(selected).get_slice(" ", 1)))
+	var summary := _summary("Entities", rows.size() - worlds.size(), total)
+	return {"rows": rows, "details": details, "summary": summary}
+
+
+static func _details(entity: KitEntity) -> Array[Dictionary]:
+	if not entity:
+		return []
+	var rows: Array[Dictionary] = [{"key": "uuid", "cells": ["UUID", entity.uuid]}]
+	var components := entity.get_components(KitComponent)
+	if entity.transform not in components:
+		components.push_front(entity.transform)
+	for index in components.size():
+		var component := components[index]
+		var key := "%d %s" % [index, _type_name(component)]
+		rows.append({"key": key, "cells": [_type_name(component), ""]})
+		for property in component.get_property_list().filter(_is_field):
+			var cells := [property.name, _text(component.get(property.name), property)]
+			rows.append({"key": key + " " + property.name, "parent": key, "cells": cells})
+	return rows
+
+
+static func _is_field(property: Dictionary) -> bool:
+	var field: String = property.name
+	var is_shown: int = property.usage & (PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_SCRIPT_VARIABLE)
+	return is_shown != 0 and field != "script" and not field.begins_with("resource_")
+
+
+static func _text(value: Variant, property: Dictionary) -> String:
+	if typeof(value) == TYPE_OBJECT and not is_instance_valid(value):
+		return "null"
+	if value is int and property.hint == PROPERTY_HINT_ENUM and ":" not in property.hint_string:
+		return (property.hint_string as String).get_slice(",", value)
+	if value is Resource and (value as Resource).resource_path:
+		return (value as Resource).resource_path
+	return (String.num(value, 3) if value is float else str(value)).left(LONGEST_VALUE)
+
+
+static func _type_name(component: Resource) -> String:
+	var script: Script = component.get_script()
+	if not script:
+		return component.get_class()
+	var global_name := String(script.get_global_name())
+	return global_name if global_name else script.resource_path.get_file()
+
+
+static func _path(node: Node) -> String:
+	if node and node.is_inside_tree():
+		return str(node.get_path()).trim_prefix("/root/")
+	return "%s (outside the tree)" % node
+
+
+static func _matches(cells: Array, filter: String) -> bool:
+	return not filter or " ".join(cells).containsn(filter)
+
+
+static func _summary(what: String, shown: int, total: int) -> String:
+	return "%s: %d" % [what, total] + (" (%d shown)" % shown if shown < total else "")

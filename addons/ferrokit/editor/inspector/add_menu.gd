@@ -1,0 +1,136 @@
+@tool
+extends MenuButton
+## The Add Component menu: the built-in components, the game's Rust ones, and its scripts.
+
+## With the name of a class, or a script.
+signal chosen(type: Variant)
+
+const Components := preload("../components.gd")
+
+const SUBMENUS: Dictionary[String, String] = {"KitCollider2D": "Collider", "KitJoint2D": "Joint"}
+## Only a KitTileMapCollider2D has a use for it.
+const NEVER_OFFERED := "KitTileMapBody2D"
+const NEW_SCRIPTS: Dictionary[String, StringName] = {
+	"New Behaviour Script...": &"KitBehaviour", "New Component Script...": &"KitComponent"
+}
+
+## The types that are there already.
+var present := []
+var offers_transform := false
+
+
+func _init() -> void:
+	text = "Add Component"
+	flat = false
+	theme_type_variation = &"InspectorActionButton"
+	size_flags_horizontal = Control.SIZE_SHRINK_CENTER
+	focus_mode = Control.FOCUS_ALL
+	about_to_popup.connect(_fill)
+	get_popup().index_pressed.connect(_choose.bind(get_popup()))
+
+
+func _ready() -> void:
+	icon = get_theme_icon(&"Add", &"EditorIcons")
+
+
+func _fill() -> void:
+	var popup := get_popup()
+	popup.clear(true)
+	var names := Components.declared().keys()
+	names.erase(NEVER_OFFERED)
+	if not offers_transform:
+		names.erase("KitTransform2D")
+	for base in SUBMENUS:
+		var submenu := PopupMenu.new()
+		submenu.index_pressed.connect(_choose.bind(submenu))
+		for type: String in names.filter(ClassDB.is_parent_class.bind(base)):
+			_offer(submenu, type)
+			names.erase(type)
+		popup.add_submenu_node_item(SUBMENUS[base], submenu)
+		_decorate(popup, base)
+	var from_rust := names.filter(func(type: String) -> bool: return not type.begins_with("Kit"))
+	for type: String in names:
+		if type not in from_rust:
+			_offer(popup, type)
+	if from_rust:
+		popup.add_separator("Rust")
+	for type: String in from_rust:
+		_offer(popup, type)
+	popup.add_separator("Scripts")
+	var scripts := _find_scripts(EditorInterface.get_resource_filesystem().get_filesystem())
+	scripts.sort_custom(_by_name)
+	for script in scripts:
+		_offer(popup, script)
+	for label in NEW_SCRIPTS:
+		popup.add_icon_item(get_theme_icon(&"ScriptCreate", &"EditorIcons"), label)
+
+
+func _offer(popup: PopupMenu, type: Variant) -> void:
+	popup.add_item(Components.type_name(type))
+	popup.set_item_metadata(-1, type)
+	popup.set_item_disabled(-1, type in present and not Components.is_repeatable(type))
+	if type is Script:
+		popup.set_item_tooltip(-1, (type as Script).resource_path)
+		_decorate(popup, (type as Script).get_instance_base_type())
+	else:
+		var summary: String = Components.declared()[type].summary
+		popup.set_item_tooltip(-1, summary.remove_chars("[]`"))
+		_decorate(popup, type)
+
+
+## Gives the last item the icon of a class, or of its nearest base that has one.
+func _decorate(popup: PopupMenu, type: String) -> void:
+	var folder := (get_script() as Script).resource_path.get_base_dir().path_join("../icons")
+	while type and not ResourceLoader.exists(folder.path_join(type + ".svg")):
+		type = ClassDB.get_parent_class(type)
+	popup.set_item_icon(-1, load(folder.path_join((type if type else "KitComponent") + ".svg")))
+	popup.set_item_icon_max_width(-1, get_theme_constant(&"class_icon_size", &"Editor"))
+
+
+func _find_scripts(folder: EditorFileSystemDirectory) -> Array[Script]:
+	var found: Array[Script] = []
+	for index in folder.get_file_count():
+		if _may_be_component(folder, index):
+			var script := load(folder.get_file_path(index)) as Script
+			if script and not script.is_abstract() and Components.is_component_script(script):
+				found.append(script)
+	for index in folder.get_subdir_count():
+		found.append_array(_find_scripts(folder.get_subdir(index)))
+	return found
+
+
+## Spares loading every script of the project, along with all that it preloads.
+func _may_be_component(folder: EditorFileSystemDirectory, index: int) -> bool:
+	if folder.get_file_type(index) == &"CSharpScript":
+		return "/ferrokit/csharp/" not in folder.get_path()
+	if folder.get_file_type(index) != &"GDScript":
+		return false
+	var base := folder.get_file_script_class_extends(index)
+	return not ClassDB.class_exists(base) or ClassDB.is_parent_class(base, &"KitComponent")
+
+
+func _by_name(a: Script, b: Script) -> bool:
+	return Components.type_name(a).naturalnocasecmp_to(Components.type_name(b)) < 0
+
+
+func _choose(index: int, popup: PopupMenu) -> void:
+	if popup.get_item_metadata(index) != null:
+		chosen.emit(popup.get_item_metadata(index))
+		return
+	var base := NEW_SCRIPTS[popup.get_item_text(index)]
+	var scene := EditorInterface.get_edited_scene_root()
+	var folder := scene.scene_file_path.get_base_dir() if scene else ""
+	var path := (folder if folder else "res://").path_join(
+		base.replace("Kit", "new").to_snake_case()
+	)
+	var dialog := ScriptCreateDialog.new()
+	add_child(dialog)
+	dialog.config(base, path + ".gd", false)
+	dialog.script_created.connect(_on_script_created)
+	dialog.popup_centered()
+
+
+func _on_script_created(script: Script) -> void:
+	if Components.is_component_script(script):
+		chosen.emit(script)
+	EditorInterface.edit_resource.call_deferred(script)

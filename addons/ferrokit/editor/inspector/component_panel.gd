@@ -1,0 +1,107 @@
+@tool
+extends MarginContainer
+## One component: Godot's own resource editor, with a menu to move or remove the component.
+##
+## That editor builds the rows from the component's declaration, and brings their undo and help.
+
+## With null when the component is to be removed.
+signal replaced(component: Resource)
+signal moved(steps: int)
+signal inspected(resource: Resource)
+
+enum Action { MOVE_UP, MOVE_DOWN, EDIT_SCRIPT, OPEN_HELP, REMOVE }
+
+const Components := preload("../components.gd")
+
+## The instance ids of the components that were folded by hand.
+static var _folded: Dictionary[int, bool] = {}
+
+var _slot := Slot.new()
+var _editor: EditorProperty
+var _picker: EditorResourcePicker
+var _menu := MenuButton.new()
+
+
+## A property editor needs an object with a property to edit.
+class Slot:
+	var component: Resource
+
+
+func _init(component: Resource = null, index := 0, count := 1, read_only := false) -> void:
+	_slot.component = component
+	var types := "KitComponent"
+	if component and component is not KitComponent:
+		types = "Resource"
+	_editor = EditorInspector.instantiate_property_editor(
+		_slot, TYPE_OBJECT, "component", PROPERTY_HINT_RESOURCE_TYPE, types, PROPERTY_USAGE_EDITOR
+	)
+	_editor.set_object_and_property(_slot, &"component")
+	_editor.draw_label = false
+	_editor.name_split_ratio = 0.0
+	_editor.selectable = false
+	_editor.use_folding = true
+	_editor.read_only = read_only
+	_editor.property_changed.connect(_on_property_changed)
+	_editor.resource_selected.connect(_on_resource_selected)
+	add_child(_editor)
+	_picker = _editor.find_children("*", "EditorResourcePicker", true, false)[0]
+	_picker.add_child(_menu)
+	_fill_menu(index, count, read_only)
+
+
+func _ready() -> void:
+	_menu.icon = get_theme_icon(&"GuiTabMenuHl", &"EditorIcons")
+	_editor.update_property()
+	if _slot.component and _slot.component.get_instance_id() not in _folded:
+		# Only the picker can unfold the editor.
+		_picker.resource_selected.emit(_slot.component, false)
+	_picker.resource_selected.connect(_remember_fold)
+
+
+func _fill_menu(index: int, count: int, read_only: bool) -> void:
+	var has_script := _slot.component != null and _slot.component.get_script() != null
+	var popup := _menu.get_popup()
+	for item: Array in [
+		["Move Up", Action.MOVE_UP, not read_only and index > 0],
+		["Move Down", Action.MOVE_DOWN, not read_only and index < count - 1],
+		["Edit Script", Action.EDIT_SCRIPT, has_script],
+		["Open Documentation", Action.OPEN_HELP, _slot.component != null],
+		["Remove Component", Action.REMOVE, not read_only],
+	]:
+		popup.add_item(item[0], item[1])
+		popup.set_item_disabled(-1, not item[2])
+	popup.id_pressed.connect(_act)
+	_menu.tooltip_text = "Move or remove this component."
+
+
+func _act(action: Action) -> void:
+	match action:
+		Action.MOVE_UP:
+			moved.emit(-1)
+		Action.MOVE_DOWN:
+			moved.emit(1)
+		Action.EDIT_SCRIPT:
+			EditorInterface.edit_resource(_slot.component.get_script())
+		Action.OPEN_HELP:
+			var script: Script = _slot.component.get_script()
+			var is_named := script != null and not script.get_global_name().is_empty()
+			var page := Components.type_name(script) if is_named else _slot.component.get_class()
+			EditorInterface.set_main_screen_editor("Script")
+			EditorInterface.get_script_editor().goto_help("class_name:" + page)
+		Action.REMOVE:
+			replaced.emit(null)
+
+
+func _remember_fold(component: Resource, inspect: bool) -> void:
+	if not inspect and not _folded.erase(component.get_instance_id()):
+		_folded[component.get_instance_id()] = true
+
+
+func _on_property_changed(
+	_property: StringName, value: Variant, _field: StringName, _changing: bool
+) -> void:
+	replaced.emit(value as Resource)
+
+
+func _on_resource_selected(_path: String, resource: Resource) -> void:
+	inspected.emit(resource)

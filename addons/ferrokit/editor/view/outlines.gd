@@ -1,0 +1,40 @@
+@tool
+## The outlines of colliders.
+
+const HALF_TURN_STEPS := 24
+
+
+## Turns a collider's own space into its entity's.
+static func frame(collider: KitCollider2D) -> Transform2D:
+	return Transform2D(collider.rotation, collider.offset)
+
+
+## In the collider's own space. A closed outline ends on its first point.
+static func of(collider: KitCollider2D) -> PackedVector2Array:
+	if collider is KitCircleCollider2D:
+		return capsule((collider as KitCircleCollider2D).radius, 0.0)
+	if collider is KitCapsuleCollider2D:
+		return capsule(collider.get(&"radius"), collider.get(&"height"))
+	if collider is KitBoxCollider2D:
+		var half := (collider as KitBoxCollider2D).size / 2.0
+		return [-half, Vector2(half.x, -half.y), half, Vector2(-half.x, half.y), -half]
+	var points: PackedVector2Array = collider.get(&"points")
+	if is_closed(collider):
+		points.append(points[0])
+	return points
+
+
+static func is_closed(collider: KitCollider2D) -> bool:
+	return collider is not KitChainCollider2D or (collider as KitChainCollider2D).closed
+
+
+## An upright capsule, which is a circle unless it is higher than it is wide.
+static func capsule(radius: float, height: float) -> PackedVector2Array:
+	var reach := maxf(height / 2.0 - radius, 0.0)
+	var points := PackedVector2Array()
+	for side: float in [1.0, -1.0]:
+		for step in HALF_TURN_STEPS + int(reach > 0.0):
+			var spoke := Vector2.from_angle(PI * step / HALF_TURN_STEPS) * radius
+			points.append((spoke + Vector2(0, reach)) * side)
+	points.append(points[0])
+	return points

@@ -1,0 +1,139 @@
+@tool
+extends "editor_case.gd"
+
+const Armour := preload("fixtures/armour.gd")
+
+
+func panels() -> Array[Node]:
+	return find_tools(EditorInterface.get_inspector(), "inspector/component_panel.gd")
+
+
+func menu_of_panel(index: int) -> PopupMenu:
+	return panels()[index]._menu.get_popup()
+
+
+func classes() -> Array:
+	return entity.components.map(func(it): return it.get_class())
+
+
+func test_menu_offers_built_in_and_script_components():
+	var items := items_of(add_menu())
+	for offered in ["KitRigidBody2D", "KitChainCollider2D", "KitPinJoint2D", "steel_armour.gd"]:
+		check(items.get(offered, false), offered)
+	for hidden in ["KitCollider2D", "KitTransform2D", "KitTileMapBody2D", "game.gd"]:
+		check(hidden not in items, hidden)
+
+
+func test_only_repeatable_components_are_offered_twice():
+	for item in ["KitRigidBody2D", "KitBoxCollider2D", "armour.gd"]:
+		await choose(add_menu(), item)
+	var items := items_of(add_menu())
+	check_eq(
+		[items.KitRigidBody2D, items.KitBoxCollider2D, items["armour.gd"]], [false, true, false]
+	)
+
+
+func test_adding_can_be_undone():
+	await choose(add_menu(), "KitCircleCollider2D")
+	check_eq(classes(), ["KitCircleCollider2D"])
+	check_eq(panels().size(), 1)
+	await undo()
+	check_eq(classes(), [])
+	check(await until(func(): return panels().is_empty()))
+
+
+func test_panel_has_the_declared_range_unit_and_help():
+	await choose(add_menu(), "KitCircleCollider2D")
+	var circle := entity.components[0]
+	var row := row_of(circle, &"radius")
+	var slider = find_in(row, "EditorSpinSlider")[0]
+	check_eq(slider.suffix, "px")
+	check_near(slider.min_value, 0.001, 1e-6)
+	check_eq(row.tooltip_text, "property|KitCircleCollider2D|radius")
+	await pause(0.9)
+	slider.value = 25.0
+	check_near(circle.radius, 25.0, 1e-4)
+	await undo()
+	check_eq(circle.radius, 10.0)
+
+
+func test_panels_move_and_remove_components():
+	await give([KitSprite2D.new(), KitMotion2D.new(), KitBoxCollider2D.new()])
+	await until(func(): return panels().size() == 3)
+	check(not items_of(menu_of_panel(0))["Move Up"])
+	await choose(menu_of_panel(0), "Move Down")
+	check_eq(classes(), ["KitMotion2D", "KitSprite2D", "KitBoxCollider2D"])
+	await choose(menu_of_panel(2), "Remove Component")
+	check_eq(classes(), ["KitMotion2D", "KitSprite2D"])
+
+
+func test_scene_file_keeps_components_and_no_preview():
+	await choose(add_menu(), "KitBoxCollider2D")
+	await choose(add_menu(), "armour.gd")
+	row_of(entity.components[1], &"thickness").emit_changed(&"thickness", 7)
+	await frames(3)
+	EditorInterface.save_scene_as(scene.scene_file_path, false)
+	var text := FileAccess.get_file_as_string(scene.scene_file_path)
+	check("thickness = 7" in text and "KitBoxCollider2D" in text, text)
+	check_eq(text.count("[node "), 2, text)
+
+
+func test_prefab_has_the_menu_too():
+	var prefab := KitPrefab.new()
+	EditorInterface.edit_resource(prefab)
+	await frames(4)
+	await choose(add_menu(), "KitTransform2D")
+	check_eq(prefab.components.size(), 1)
+	check(row_of(prefab.components[0], &"scale") != null)
+
+
+func check_warning(text: String):
+	var warnings: String = row_of(entity, &"components")._warnings.text
+	check(text in warnings if text else warnings.is_empty(), "%s in: %s" % [text, warnings])
+	# The Scene dock shows them on a button.
+	var dock: Node = find_in(EditorInterface.get_base_control(), "SceneTreeDock")[0]
+	var item: TreeItem = find_in(find_in(dock, "SceneTreeEditor")[0], "Tree")[0].get_root()
+	item = item.get_child(0)
+	var is_shown := func():
+		var tips := range(item.get_button_count(0)).map(
+			func(index): return item.get_button_tooltip_text(0, index)
+		)
+		return text in " ".join(tips) if text else "warning" not in " ".join(tips)
+	check(await until(is_shown), text + " in the Scene dock")
+
+
+func test_warnings_follow_the_components():
+	var body := KitRigidBody2D.new()
+	await give([body])
+	await check_warning("has no collider")
+	await give([body, KitBoxCollider2D.new(), KitBoxCollider2D.new()])
+	await check_warning("")
+	await edit(entity, &"sync_mode", KitEntity2D.ENTITY_FOLLOWS_NODE)
+	await check_warning("follows the node")
+	await edit(body, &"body_type", KitRigidBody2D.KINEMATIC)
+	await check_warning("")
+	await give([body, KitRigidBody2D.new()])
+	await check_warning("only one KitRigidBody2D")
+	await give([Gradient.new()])
+	await check_warning("Gradient is no component")
+	await give([null])
+	await check_warning("is empty")
+	await give([KitSprite2D.new()])
+	await check_warning("no texture")
+
+
+func test_node_component_replaces_the_prefabs_without_a_warning():
+	var prefab := KitPrefab.new()
+	prefab.components = [KitRigidBody2D.new(), KitBoxCollider2D.new()]
+	await edit(entity, &"prefab", prefab)
+	await give([KitRigidBody2D.new()])
+	await check_warning("")
+
+
+func test_entity_between_two_worlds_is_warned():
+	var root := Node2D.new()
+	add_to(root, KitEntity2D.new()).name = "Entity"
+	add_to(root, KitWorld2D.new())
+	add_to(root, KitWorld2D.new())
+	await open(save(root, "res://two_worlds.tscn"))
+	await check_warning("several KitWorld2D")
