@@ -12,5 +12,7 @@ mod motion;
 mod rollback;
 mod scripts;
 mod shapes;
+mod sleep;
 mod sprites;
+mod surfaces;
 mod terrain;

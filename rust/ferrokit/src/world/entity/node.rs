@@ -191,7 +191,10 @@ impl KitEntity2D {
             && !this.is_queued_for_deletion()
             && !Self::is_idle(this)
             && Self::tie(this)
-                .map_or_else(|| Self::find_world(this).ok(), |(own, _)| Some(own))
+                .map_or_else(
+                    || Host::around(&this.clone().upcast()).ok(),
+                    |(own, _)| Some(own),
+                )
                 .is_some_and(|own| own.id == host.id)
     }
 
