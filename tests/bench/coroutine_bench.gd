@@ -45,7 +45,7 @@ func bench_waking():
 	var ours := INF
 	var baseline := INF
 	for i in 3:
-		ours = minf(ours, await _measure_wakers(Coroutines.start.bind(self, _wake_in_launcher)))
+		ours = minf(ours, await wake_in_launcher(1))
 		baseline = minf(baseline, await _measure_wakers(_wake_plainly))
 	report_cost("a frame with 10,000 waking coroutines", ours, baseline, 1.0)
 
@@ -67,22 +67,42 @@ func bench_memory_of_a_stopped_coroutine():
 		report_figure("held by a coroutine after %s()" % method, held, "bytes")
 
 
-func _add_sleepers() -> Node:
+## Starting a million sleepers against 100,000, since a frame does not depend on their number; and a
+## frame with 100,000 that wake against 10,000.
+func bench_tenfold():
+	report_tenfold("the sleeping coroutines, to start", start_sleepers)
+	report_tenfold("the waking coroutines", wake_in_launcher)
+
+
+func start_sleepers(scale: int) -> float:
+	var sleepers := _add_sleepers(SLEEPERS * scale).get_children()
+	start_counting_memory()
+	var start := func():
+		for sleeper in sleepers:
+			Coroutines.start(sleeper, sleeper.sleep)
+	return median_ms(start, 1)
+
+
+func wake_in_launcher(scale: int) -> float:
+	return await _measure_wakers(Coroutines.start.bind(self, _wake_in_launcher), WAKERS * scale)
+
+
+func _add_sleepers(count := SLEEPERS) -> Node:
 	var nest := Node.new()
 	add_child(nest)
-	for i in SLEEPERS:
+	for i in count:
 		nest.add_child(Sleeper.new())
 	return nest
 
 
-func _measure_wakers(start: Callable) -> float:
+func _measure_wakers(start: Callable, count := WAKERS) -> float:
 	_running = true
-	for i in WAKERS:
+	for i in count:
 		start.call()
 	await frames(2)
 	_wakes = 0
 	var time := await frame_ms(20)
-	check(_wakes == WAKERS * 21)
+	check(_wakes == count * 21)
 	_running = false
 	await frames(2)
 	return time

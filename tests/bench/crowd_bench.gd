@@ -5,6 +5,9 @@ const ENEMY := 2
 const BULLET := 4
 const RADIUS := 8.0
 
+## How many hits the world has reported, and how many the areas have.
+var hits := [0, 0]
+
 
 class Mover:
 	extends Node2D
@@ -40,15 +43,19 @@ func scatter(count: int, reach: float) -> PackedVector2Array:
 	return points
 
 
+func moving_sprites(scale: int) -> float:
+	seed(1)
+	var world := new_world()
+	var batch := world.spawn_batch([KitMotion2D.new(), sprite()], scatter(100000 * scale, 500))
+	batch.write(KitMotion2D, "velocity", scatter(100000 * scale, 100))
+	return await frames_of(world, 300)
+
+
 func bench_moving_sprites():
+	var ours := await moving_sprites(1)
 	seed(1)
 	var positions := scatter(100000, 500)
 	var velocities := scatter(100000, 100)
-	var world := new_world()
-	var batch := world.spawn_batch([KitMotion2D.new(), sprite()], positions)
-	batch.write(KitMotion2D, "velocity", velocities)
-	var ours := await frames_of(world, 300)
-
 	var mover = make(Mover, {velocities = velocities})
 	for position in positions:
 		mover.sprites.append(make(Sprite2D, {texture = texture, position = position}))
@@ -65,15 +72,12 @@ func area(arena: Arena, position: Vector2, radius: float, layer: int) -> Area2D:
 	return made
 
 
-## Enemies press towards the centre while bullets fly through them. On both sides GDScript steers
-## the enemies on every tick, and handles every hit.
-func bench_enemies_and_bullets():
+## A larger crowd has as much room for each.
+func enemies_and_bullets(scale: int) -> float:
 	seed(1)
-	var enemies := scatter(5000, 800)
-	var bullets := scatter(2000, 800)
-	var velocities := scatter(2000, 400)
-	var hits := [0, 0]
-
+	var enemies := scatter(5000 * scale, 800 * sqrt(scale))
+	var bullets := scatter(2000 * scale, 800 * sqrt(scale))
+	var velocities := scatter(2000 * scale, 400)
 	var world := new_world()
 	var enemy = make(KitMotion2D, {hit_radius = RADIUS, separation_radius = RADIUS})
 	enemy.collision_layer = ENEMY
@@ -92,7 +96,17 @@ func bench_enemies_and_bullets():
 	get_tree().physics_frame.connect(steer)
 	var ours := await frames_of(world, 120)
 	get_tree().physics_frame.disconnect(steer)
+	return ours
 
+
+## Enemies press towards the centre while bullets fly through them. On both sides GDScript steers
+## the enemies on every tick, and handles every hit.
+func bench_enemies_and_bullets():
+	var ours := await enemies_and_bullets(1)
+	seed(1)
+	var enemies := scatter(5000, 800)
+	var bullets := scatter(2000, 800)
+	var velocities := scatter(2000, 400)
 	var arena = make(Arena, {velocities = velocities})
 	for position in enemies:
 		arena.enemies.append(area(arena, position, RADIUS, ENEMY))
@@ -103,3 +117,8 @@ func bench_enemies_and_bullets():
 	var baseline := await frames_of(arena, 120)
 	check(hits[0] > hits[1] * 0.7 and hits[1] > 0, "both sides have their hits: %s" % [hits])
 	report_faster("5,000 enemies and 2,000 bullets, against Area2D", ours, baseline, 10)
+
+
+func bench_tenfold():
+	report_tenfold("the moving sprites", moving_sprites)
+	report_tenfold("the enemies and bullets", enemies_and_bullets)

@@ -18,10 +18,18 @@ class PatrolNode:
 
 ## The mean of whole frames.
 func bench_native_scripts():
-	var world := new_world()
-	world.spawn_batch([ClassDB.instantiate("Patrol")], grid(10000, 100, 10))
-	var ours := await frames_of(world, 1000)
+	var ours := await native_scripts(1)
 	var level := new_level()
 	for position in grid(10000, 100, 10):
 		level.add_child(make(PatrolNode, {position = position}))
 	report_faster("10,000 native scripts, against nodes", ours, await frames_of(level, 200), 20)
+
+
+func bench_tenfold():
+	report_tenfold("the native scripts", native_scripts)
+
+
+func native_scripts(scale: int) -> float:
+	var world := new_world()
+	world.spawn_batch([ClassDB.instantiate("Patrol")], grid(10000 * scale, 100, 10))
+	return await frames_of(world, 1000)

@@ -39,6 +39,22 @@ func bench_longest_frame_while_loading():
 	report_figure("adding it to the tree", times[-1])
 
 
+## The whole time of a threaded load, for a level of 50,000 lines against 5,000.
+func bench_tenfold():
+	report_tenfold("the level", load_level)
+
+
+func load_level(scale: int) -> float:
+	_write_level(5000 * scale)
+	var start := Time.get_ticks_usec()
+	var task := Scenes.load(PATH)
+	while task.status == KitLoadTask.LOADING:
+		await frames(1)
+		OS.delay_usec(1000)
+	check(task.result is PackedScene)
+	return (Time.get_ticks_usec() - start) / 1000.0
+
+
 func _blocking_load_ms() -> float:
 	var start := Time.get_ticks_usec()
 	var scene := load(PATH)

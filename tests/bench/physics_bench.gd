@@ -17,14 +17,17 @@ func pyramid() -> PackedVector2Array:
 	return points
 
 
-func fill(world: KitWorld2D, is_round: bool, positions: PackedVector2Array) -> KitQuery:
-	for wall in WALLS:
-		world.spawn([make(KitBoxCollider2D, {size = wall.size})], wall.get_center())
+## Builds the scene [param scale] times, side by side.
+func fill(world: KitWorld2D, is_round: bool, positions: PackedVector2Array, scale := 1) -> KitQuery:
+	var all := PackedVector2Array()
+	for copy in scale:
+		var shift := Vector2(2400 * copy, 0)
+		for wall in WALLS:
+			world.spawn([make(KitBoxCollider2D, {size = wall.size})], wall.get_center() + shift)
+		all.append_array(Transform2D(0, shift) * positions)
 	var circle = make(KitCircleCollider2D, {radius = SIZE / 2})
 	var collider = circle if is_round else make(KitBoxCollider2D, {size = Vector2.ONE * SIZE})
-	return world.spawn_batch(
-		[make(KitRigidBody2D, {can_sleep = false}), collider, sprite()], positions
-	)
+	return world.spawn_batch([make(KitRigidBody2D, {can_sleep = false}), collider, sprite()], all)
 
 
 func with_nodes(is_round: bool, positions: PackedVector2Array) -> float:
@@ -83,50 +86,70 @@ func bench_pyramid():
 	await compare("a pyramid of 5,050 boxes", false, pyramid())
 
 
-## The sleepers are 10,000 stacks of five boxes that came to rest by themselves.
-func bench_sleeping_bodies():
-	var awake := new_world({auto_step = false})
-	fill(awake, true, grid(5000, 100, SIZE + 2))
-	var asleep := new_world({auto_step = false})
-	asleep.spawn([make(KitBoxCollider2D, {size = Vector2(420000, 100)})], Vector2(0, 50))
-	var positions := PackedVector2Array()
-	for i in 50000:
-		positions.append(Vector2(i % 10000 * 40 - 200000, -floori(i / 10000.0) * 20 - 10))
-	asleep.spawn_batch([KitRigidBody2D.new(), KitBoxCollider2D.new(), sprite()], positions)
-	for i in 120:
-		awake.step(1.0 / 60)
-		asleep.step(1.0 / 60)
-	check(asleep.awake_count() == 0, "%d are awake" % asleep.awake_count())
-	var ours := median_ms(asleep.step.bind(1.0 / 60), 61)
-	var baseline := median_ms(awake.step.bind(1.0 / 60), 61)
-	report_cost("a step with 50,000 sleeping bodies, against 5,000 awake", ours, baseline, 0.05)
-
-
-## A settled pile, with the time of dropping the snapshot counted too.
-func bench_snapshot_and_restore():
+## Stacks of five boxes that came to rest by themselves.
+func step_asleep(scale: int) -> float:
 	var world := new_world({auto_step = false})
-	fill(world, true, grid(1000, 100, SIZE + 2))
+	var positions := PackedVector2Array()
+	for copy in scale:
+		var ground := Vector2(0, 50 + 400 * copy)
+		world.spawn([make(KitBoxCollider2D, {size = Vector2(420000, 100)})], ground)
+		for i in 50000:
+			var place := Vector2(i % 10000 * 40 - 200000, -floori(i / 10000.0) * 20 - 60)
+			positions.append(ground + place)
+	world.spawn_batch([KitRigidBody2D.new(), KitBoxCollider2D.new(), sprite()], positions)
 	for i in 120:
 		world.step(1.0 / 60)
-	var step := median_ms(world.step.bind(1.0 / 60), 101)
-	var ours := median_ms(func(): world.restore(world.snapshot()), 101)
-	report_cost("snapshot plus restore of 1,000 awake bodies, against a step", ours, step, 2)
+	check(world.awake_count() == 0, "%d are awake" % world.awake_count())
+	return median_ms(world.step.bind(1.0 / 60), 61)
 
 
-## Until the calls return: neither side has stepped yet.
+func settled_pile(count: int, scale := 1) -> KitWorld2D:
+	var world := new_world({auto_step = false})
+	fill(world, true, grid(count, 100, SIZE + 2), scale)
+	for i in 120:
+		world.step(1.0 / 60)
+	return world
+
+
+func bench_sleeping_bodies():
+	var baseline := median_ms(settled_pile(5000).step.bind(1.0 / 60), 61)
+	var work := "a step with 50,000 sleeping bodies, against 5,000 awake"
+	report_cost(work, step_asleep(1), baseline, 0.05)
+
+
+## The time of dropping the snapshot is counted too.
+func roll_back(scale: int) -> float:
+	var world := settled_pile(1000, scale)
+	return median_ms(func(): world.restore(world.snapshot()), 101)
+
+
+func bench_snapshot_and_restore():
+	var step := median_ms(settled_pile(1000).step.bind(1.0 / 60), 101)
+	report_cost(
+		"snapshot plus restore of 1,000 awake bodies, against a step", roll_back(1), step, 2
+	)
+
+
+func spawn_batch(scale: int) -> float:
+	var positions := grid(10000 * scale, 100, SIZE + 2)
+	var components := [KitRigidBody2D.new(), KitCircleCollider2D.new(), sprite()]
+	var world := new_world()
+	var time := median_ms(world.spawn_batch.bind(components, positions), 1)
+	world.free()
+	return time
+
+
+## Until the calls return: neither side has stepped yet. The best of three turns counts.
 func bench_spawn_batch():
 	var positions := grid(10000, 100, SIZE + 2)
 	var template := body_node(CircleShape2D.new())
 	var scene := PackedScene.new()
 	scene.pack(template)
 	template.free()
-	var components := [KitRigidBody2D.new(), KitCircleCollider2D.new(), sprite()]
 	var ours := INF
 	var baseline := INF
 	for turn in 3:
-		var world := new_world()
-		ours = minf(ours, median_ms(world.spawn_batch.bind(components, positions), 1))
-		world.free()
+		ours = minf(ours, spawn_batch(1))
 		var level := new_level()
 		var instantiate := func():
 			for position in positions:
@@ -151,3 +174,18 @@ func bench_proxy_position():
 			node.position += Vector2(0.01, 0)
 	var ours := median_ms(on_proxy)
 	report_cost("proxy.position += d, against a Node2D", ours, median_ms(on_node), 1.5, "ns")
+
+
+func simulate(scale: int, scene: String) -> float:
+	var world := new_world()
+	var is_round := scene == "circles"
+	fill(world, is_round, grid(5000, 100, SIZE + 2) if is_round else pyramid(), scale)
+	return await frames_of(world, FRAMES)
+
+
+func bench_tenfold():
+	report_tenfold("the circles", simulate, ["circles"])
+	report_tenfold("the pyramids", simulate, ["pyramids"])
+	report_tenfold("the sleeping bodies", step_asleep)
+	report_tenfold("the bodies in a snapshot", roll_back)
+	report_tenfold("the bodies in a batch", spawn_batch)

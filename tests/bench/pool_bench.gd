@@ -1,8 +1,9 @@
 extends Benchmark
 
-const PER_FRAME := 500
 const ROUNDS := 5
 const FRAMES_PER_ROUND := 8
+
+var _per_frame := 500
 
 
 ## Each frame, the 500 bullets of the frame before go and 500 others are placed on a grid. A bullet
@@ -38,7 +39,7 @@ func bench_memory_over_a_million_cycles():
 		for i in 1000:
 			Pools.release(Pools.acquire(scene))
 		await frames(1)
-		samples.append([OS.get_static_memory_usage() / 1048576.0, _resident_megabytes()])
+		samples.append([OS.get_static_memory_usage() / 1048576.0, process_mib()])
 	check(Coroutines.count() == 0)
 	Pools.unregister(scene)
 	for column in 2:
@@ -48,13 +49,21 @@ func bench_memory_over_a_million_cycles():
 			report_cost(work, megabytes.slice(500).max(), megabytes.slice(0, 100).max(), 1.01, "MB")
 
 
-func _resident_megabytes() -> float:
-	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
-	while status and not status.eof_reached():
-		var line := status.get_line()
-		if line.begins_with("VmRSS:"):
-			return line.to_int() / 1024.0
-	return 0.0
+## Pooled three-node bullets, 5,000 a frame against 500.
+func bench_tenfold():
+	report_tenfold("the pooled bullets", pooled_bullets)
+
+
+func pooled_bullets(scale: int) -> float:
+	_per_frame *= scale
+	var scene := _bullet(1, null)
+	Pools.register(scene, self, _per_frame)
+	var times := []
+	for i in ROUNDS:
+		times.append_array(await _frame_times(_replace_pooled.bind(scene)))
+		Pools.get_pool(scene).release_all()
+	times.sort()
+	return times[times.size() >> 1]
 
 
 func _report_without_target(kind: String, times: Array):
@@ -72,9 +81,9 @@ func _compare(scene: PackedScene) -> Array:
 		container.free()
 		container = Node2D.new()
 		add_child(container)
-		Pools.register(scene, container, PER_FRAME)
+		Pools.register(scene, container, _per_frame)
 		pooled.append_array(await _frame_times(_replace_pooled.bind(scene)))
-		check(Pools.get_pool(scene).active_count() == PER_FRAME)
+		check(Pools.get_pool(scene).active_count() == _per_frame)
 		container.free()
 	Pools.unregister(scene)
 	pooled.sort()
@@ -98,7 +107,7 @@ func _replace_pooled(bullets: Array, scene: PackedScene):
 	for bullet: Node in bullets:
 		Pools.release(bullet)
 	bullets.clear()
-	for i in PER_FRAME:
+	for i in _per_frame:
 		var bullet: Node2D = Pools.acquire(scene)
 		bullet.position = Vector2(i % 25, i / 25.0) * 40.0
 		bullets.append(bullet)
@@ -108,7 +117,7 @@ func _replace_plain(bullets: Array, scene: PackedScene, container: Node):
 	for bullet: Node in bullets:
 		bullet.queue_free()
 	bullets.clear()
-	for i in PER_FRAME:
+	for i in _per_frame:
 		var bullet: Node2D = scene.instantiate()
 		bullet.position = Vector2(i % 25, i / 25.0) * 40.0
 		container.add_child(bullet)

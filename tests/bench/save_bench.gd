@@ -49,16 +49,19 @@ func bench_main_thread_of_save_async():
 	report_cost("main thread of an encrypted save_async", times[3], baseline, 1.5)
 
 
-## A save and a load of 500,000 records against 50,000, each in a new process. Memory is the rise
-## of the peak resident size over the process with its data built, as Linux reports it.
-func bench_ten_times_the_records():
+## A save and a load of 500,000 records against 50,000. The data itself is not counted as memory.
+func bench_tenfold():
 	for format in ["json", "binary"]:
-		var small := _measure_in_process(format, RECORDS)
-		var large := _measure_in_process(format, RECORDS * 10)
-		report_cost("ten times the records, %s: time" % format, large.ms, small.ms, 12.0)
-		if small.mib > 0:
-			var work := "ten times the records, %s: memory" % format
-			report_cost(work, large.mib, small.mib, 12.0, "MiB")
+		report_tenfold("the records, %s" % format, save_and_load, [format])
+
+
+func save_and_load(scale: int, format: String) -> float:
+	var saves := encrypted() if format == "binary" else KitSaveSubsystem.new()
+	var slot := format + str(scale)
+	saves.save(slot, "derives the key")
+	var data := records(RECORDS * scale)
+	start_counting_memory()
+	return median_ms(func(): check(saves.save(slot, data).ok and saves.load(slot).ok), 3)
 
 
 ## YAML has no target; it is for small files that people edit.
@@ -86,8 +89,3 @@ static func encrypted() -> KitSaveSubsystem:
 	encryption.password = PASSWORD
 	saves.encryption = encryption
 	return saves
-
-
-func _measure_in_process(format: String, count: int) -> Dictionary:
-	var run := run_godot(["--script", "res://save/support/scaling.gd", "--", format, str(count)])
-	return JSON.parse_string(run.output.get_slice("measured ", 1).get_slice("\n", 0))

@@ -3,6 +3,20 @@ extends HarnessCase
 ## Base of the files named *_bench.gd, whose bench_* methods measure Ferrokit and a baseline in one
 ## run and report the ratio. A missed target is printed; only an error or a failed check fails.
 
+## What a workload of [method report_tenfold] is not charged for.
+var resident_at_start := 0.0
+
+
+## The memory of the whole process, Rust's included: "VmRSS" is its resident size and "VmHWM" the
+## peak of that. It is 0 on systems other than Linux.
+static func process_mib(field := "VmRSS") -> float:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	while status and not status.eof_reached():
+		var line := status.get_line()
+		if line.begins_with(field):
+			return line.to_int() / 1024.0
+	return 0.0
+
 
 ## Reports work that should be at least [param target] times faster than the baseline.
 func report_faster(work: String, ours: float, baseline: float, target: float, unit := "ms"):
@@ -24,6 +38,21 @@ func report_figure(work: String, value: float, unit := "ms"):
 	print("@@report %s\n@@report     %.3f %s" % [work, value, unit])
 
 
+## Reports how time and peak memory grow with ten times the work. [param workload] is a method that
+## takes the scale, 1 or 10, and then [param words], and gives milliseconds.
+func report_tenfold(work: String, workload: Callable, words := []):
+	var small := _measure(workload, 1, words)
+	var large := _measure(workload, 10, words)
+	report_cost("ten times %s: time" % work, large.ms, small.ms, 12.0)
+	if small.mib > 0:
+		report_cost("ten times %s: memory" % work, large.mib, small.mib, 12.0, "MiB")
+
+
+## Leaves what a workload has built so far out of its memory.
+func start_counting_memory():
+	resident_at_start = process_mib()
+
+
 ## The median time in milliseconds of several calls.
 func median_ms(work: Callable, repeats := 5) -> float:
 	var times := []
@@ -41,6 +70,17 @@ func frame_ms(count: int) -> float:
 	var start := Time.get_ticks_usec()
 	await frames(count)
 	return (Time.get_ticks_usec() - start) / 1000.0 / count
+
+
+func _measure(workload: Callable, scale: int, words: Array) -> Dictionary:
+	var what := [get_script().resource_path, workload.get_method(), str(scale)] + words
+	var run := run_godot(["--script", "res://harness/measure.gd", "--"] + what)
+	var line: String = run.output.get_slice("measured ", 1).get_slice("\n", 0)
+	if not check(line.begins_with("{") and not "ERROR" in run.output, run.output):
+		return {"ms": NAN, "mib": NAN}
+	var measured: Dictionary = JSON.parse_string(line)
+	failures.append_array(measured.failures)
+	return measured
 
 
 func _report(work: String, ours: float, baseline: float, unit: String, ratio: String, met: bool):
