@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::countdown;
 use super::member::Member;
 use super::prewarm::{self, KitPrewarmTask};
-use super::settings::{Overflow, ResetMode, Settings};
+use super::settings::{DEFAULTS, Overflow, ResetMode, Settings};
 use super::stock::{self, Stock};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
@@ -99,7 +99,12 @@ impl INode for KitPool {
 
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::POSTINITIALIZE => super::DEFAULTS.apply(&mut self.base_mut()),
+            NodeNotification::POSTINITIALIZE => {
+                DEFAULTS.apply("initial_size", |it| self.set_initial_size(it));
+                DEFAULTS.apply("reset_mode", |it| self.set_reset_mode(it));
+                DEFAULTS.apply("detach_idle", |it| self.set_detach_idle(it));
+                DEFAULTS.apply("prewarm_budget_msec", |it| self.set_prewarm_budget_msec(it));
+            }
             NodeNotification::ENTER_TREE => {
                 self.stock.announce();
                 self.fill();
@@ -366,7 +371,7 @@ impl KitPool {
 
     fn change(&self, property: &str, edit: impl FnOnce(&mut Settings) -> Result<(), Misuse>) {
         // A scene that holds a pool may be instantiated on any thread.
-        let is_running = self.base().is_inside_tree();
+        let is_running = self.stock.node.is_inside_tree();
         let mut settings = self.stock.settings.get();
         let thread = if is_running {
             require_main_thread()

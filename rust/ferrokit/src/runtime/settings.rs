@@ -4,6 +4,8 @@ use godot::classes::{ClassDb, ProjectSettings};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
+use super::Misuse;
+
 /// Gives a setting its default, and shows it in the editor with the hint that `info` holds.
 pub(crate) fn define(name: &str, default: &Variant, mut info: VarDictionary) {
     let mut settings = ProjectSettings::singleton();
@@ -45,14 +47,19 @@ impl Defaults {
         }
     }
 
-    /// Gives a new object the project's values. Its setters refuse a bad one, as from a script.
-    pub fn apply(&self, object: &mut Object) {
-        let settings = ProjectSettings::singleton();
-        for (property, default) in (self.properties)() {
-            let value = settings.get_setting_with_override(&self.setting(property));
-            if value != default {
-                object.set(property, &value);
-            }
+    /// Hands the project's value to a new object's setter, which refuses a bad one as from a script.
+    ///
+    /// The setter must not use `base()`, which panics until after `NOTIFICATION_POSTINITIALIZE`.
+    pub fn apply<T: FromGodot>(&self, property: &str, set: impl FnOnce(T)) {
+        let setting = self.setting(property);
+        let value = ProjectSettings::singleton().get_setting_with_override(&setting);
+        match value.try_to_relaxed() {
+            Ok(value) => set(value),
+            Err(_) => Misuse::new(
+                format_args!("{setting} cannot be {value}"),
+                "Correct it in the Project Settings",
+            )
+            .report(self.class),
         }
     }
 

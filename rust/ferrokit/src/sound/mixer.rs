@@ -58,7 +58,7 @@ struct Entry {
 }
 
 pub(super) struct Mixer {
-    node: Gd<Node>,
+    pub node: Gd<Node>,
     pub settings: RefCell<Settings>,
     pub registrations: RefCell<HashMap<InstanceId, Registration>>,
     /// The voices that have a player, oldest first.

@@ -6,6 +6,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{AudioServer, AudioStream};
 use godot::prelude::*;
 
+use super::DEFAULTS;
 use super::handle::KitVoice;
 use super::mixer::{Mixer, Registration, Settings};
 use super::player::Place;
@@ -78,7 +79,14 @@ impl INode for KitSounds {
 
     fn on_notification(&mut self, what: NodeNotification) {
         if what == NodeNotification::POSTINITIALIZE {
-            super::DEFAULTS.apply(&mut self.base_mut());
+            DEFAULTS.apply("max_voices", |it| self.set_max_voices(it));
+            DEFAULTS.apply("max_voices_per_stream", |it| {
+                self.set_max_voices_per_stream(it)
+            });
+            DEFAULTS.apply("default_bus", |it| self.set_default_bus(it));
+            DEFAULTS.apply("music_bus", |it| self.set_music_bus(it));
+            DEFAULTS.apply("max_distance_2d", |it| self.set_max_distance_2d(it));
+            DEFAULTS.apply("unit_size_3d", |it| self.set_unit_size_3d(it));
         }
     }
 }
@@ -389,7 +397,7 @@ impl KitSounds {
         act: impl FnOnce(&mut Settings) -> Result<T, Misuse>,
     ) -> T {
         // A scene that holds this node may be instantiated on any thread.
-        let thread = if self.base().is_inside_tree() {
+        let thread = if self.mixer.node.is_inside_tree() {
             require_main_thread()
         } else {
             Ok(())

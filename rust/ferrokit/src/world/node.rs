@@ -82,7 +82,12 @@ impl INode2D for KitWorld2D {
     // Notifications, unlike virtual methods, still arrive when a script overrides those.
     fn on_notification(&mut self, what: CanvasItemNotification) {
         match what {
-            CanvasItemNotification::POSTINITIALIZE => DEFAULTS.apply(&mut self.base_mut()),
+            CanvasItemNotification::POSTINITIALIZE => {
+                DEFAULTS.apply("gravity", |it| self.set_gravity(it));
+                DEFAULTS.apply("pixels_per_meter", |it| self.set_pixels_per_meter(it));
+                DEFAULTS.apply("solver_iterations", |it| self.set_solver_iterations(it));
+                DEFAULTS.apply("threads", |it| self.set_threads(it));
+            }
             CanvasItemNotification::ENTER_TREE => self.enter(),
             CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
             CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {
