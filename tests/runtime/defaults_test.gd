@@ -31,6 +31,8 @@ func test_autoloads_pools_take_them_too():
 func test_bad_setting_is_reported_and_left_out():
 	check_eq(default_with(&"KitWorld2D", "world/solver_iterations", -3), 4)
 	check_error("solver_iterations")
+	check_eq(default_with(&"KitPool", "pools/initial_size", "many"), 10)
+	check_error("ferrokit/pools/initial_size")
 
 
 func test_each_setting_has_its_propertys_default_and_hint():

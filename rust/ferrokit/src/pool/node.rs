@@ -58,14 +58,14 @@ pub struct KitPool {
     #[var(get, set)]
     overflow: PhantomVar<i64>,
 
-    /// How much a reused node gets back of its state after [code]_ready[/code]: one of the
-    /// [code]RESET_*[/code] constants. Changing it replaces the nodes that were made before.
+    /// How much a reused node gets back of its state after `_ready`: one of the `RESET_*`
+    /// constants. Changing it replaces the nodes that were made before.
     #[export(enum = (Default, Full, None))]
     #[var(get, set)]
     reset_mode: PhantomVar<i64>,
 
-    /// Whether idle nodes leave the tree. That is slower, but [method Node.get_children] then
-    /// lists only active nodes, and the idle ones outlive their container.
+    /// Whether released nodes leave the tree, by the end of the frame. That is slower, but
+    /// [method Node.get_children] then lists only active nodes, and idle ones outlive their container.
     #[export]
     #[var(get, set)]
     detach_idle: PhantomVar<bool>,
@@ -99,12 +99,7 @@ impl INode for KitPool {
 
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::POSTINITIALIZE => {
-                DEFAULTS.apply("initial_size", |it| self.set_initial_size(it));
-                DEFAULTS.apply("reset_mode", |it| self.set_reset_mode(it));
-                DEFAULTS.apply("detach_idle", |it| self.set_detach_idle(it));
-                DEFAULTS.apply("prewarm_budget_msec", |it| self.set_prewarm_budget_msec(it));
-            }
+            NodeNotification::POSTINITIALIZE => DEFAULTS.apply(self),
             NodeNotification::ENTER_TREE => {
                 self.stock.announce();
                 self.fill();

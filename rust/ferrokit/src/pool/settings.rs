@@ -2,20 +2,22 @@
 
 use godot::prelude::*;
 
-use crate::runtime::settings::Defaults;
+use super::KitPool;
+use crate::runtime::settings::{Defaults, Property};
 
-pub(crate) const DEFAULTS: Defaults = Defaults {
-    class: "KitPool",
+pub(crate) const DEFAULTS: Defaults<KitPool> = Defaults {
     section: "pools",
     properties: || {
-        let settings = Settings::default();
+        let it = Settings::default();
+        let (size, budget) = (it.initial_size as i64, it.prewarm_budget_msec);
         vec![
-            ("initial_size", (settings.initial_size as i64).to_variant()),
-            ("reset_mode", (settings.reset_mode as i64).to_variant()),
-            ("detach_idle", settings.detach_idle.to_variant()),
-            (
+            Property::new("initial_size", size, KitPool::set_initial_size),
+            Property::new("reset_mode", it.reset_mode as i64, KitPool::set_reset_mode),
+            Property::new("detach_idle", it.detach_idle, KitPool::set_detach_idle),
+            Property::new(
                 "prewarm_budget_msec",
-                settings.prewarm_budget_msec.to_variant(),
+                budget,
+                KitPool::set_prewarm_budget_msec,
             ),
         ]
     },

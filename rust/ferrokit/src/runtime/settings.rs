@@ -19,47 +19,69 @@ pub(crate) fn define(name: &str, default: &Variant, mut info: VarDictionary) {
     settings.add_property_info(&info);
 }
 
-/// The properties of a class whose defaults a project can change.
-pub(crate) struct Defaults {
-    pub class: &'static str,
-    /// Each property is the setting `ferrokit/SECTION/PROPERTY`.
-    pub section: &'static str,
-    /// Their names, and the values that they have unless the project says otherwise.
-    pub properties: fn() -> Vec<(&'static str, Variant)>,
+/// A property whose default a project can change.
+pub(crate) struct Property<T> {
+    name: &'static str,
+    /// What it has unless the project says otherwise.
+    default: Variant,
+    set: Box<Setter<T>>,
 }
 
-impl Defaults {
+type Setter<T> = dyn Fn(&mut T, &Variant) -> Result<(), ConvertError>;
+
+impl<T: 'static> Property<T> {
+    pub fn new<V: ToGodot + FromGodot + 'static>(
+        name: &'static str,
+        default: V,
+        set: fn(&mut T, V),
+    ) -> Self {
+        Self {
+            name,
+            default: default.to_variant(),
+            set: Box::new(move |object, value| value.try_to_relaxed().map(|it| set(object, it))),
+        }
+    }
+}
+
+/// The properties of a class that have Project Settings.
+pub(crate) struct Defaults<T> {
+    /// Each property is the setting `ferrokit/SECTION/PROPERTY`.
+    pub section: &'static str,
+    pub properties: fn() -> Vec<Property<T>>,
+}
+
+impl<T: GodotClass> Defaults<T> {
     /// Defines the settings, with the ranges and units of their properties.
     pub fn register(&self) {
-        let declared = ClassDb::singleton().class_get_property_list(self.class);
-        for (property, default) in (self.properties)() {
+        let declared =
+            ClassDb::singleton().class_get_property_list(&T::class_id().to_string_name());
+        for Property { name, default, .. } in (self.properties)() {
             let mut info = VarDictionary::new();
-            let found = (declared.iter_shared()).find(|it| it.at("name").to_string() == property);
+            let found = (declared.iter_shared()).find(|it| it.at("name").to_string() == name);
             for key in ["hint", "hint_string"] {
                 if let Some(found) = &found {
                     info.set(key, &found.at(key));
                 }
             }
-            let name = self.setting(property);
+            let name = self.setting(name);
             define(&name, &default, info);
             // The editor asks a class for its defaults only once.
             ProjectSettings::singleton().set_restart_if_changed(&name, true);
         }
     }
 
-    /// Hands the project's value to a new object's setter, which refuses a bad one as from a script.
+    /// Gives a new object the project's values. Its setters refuse a bad one, as from a script.
     ///
-    /// The setter must not use `base()`, which panics until after `NOTIFICATION_POSTINITIALIZE`.
-    pub fn apply<T: FromGodot>(&self, property: &str, set: impl FnOnce(T)) {
-        let setting = self.setting(property);
-        let value = ProjectSettings::singleton().get_setting_with_override(&setting);
-        match value.try_to_relaxed() {
-            Ok(value) => set(value),
-            Err(_) => Misuse::new(
-                format_args!("{setting} cannot be {value}"),
-                "Correct it in the Project Settings",
-            )
-            .report(self.class),
+    /// The object is still being made, so those setters cannot use `base()`.
+    pub fn apply(&self, object: &mut T) {
+        let settings = ProjectSettings::singleton();
+        for Property { name, default, set } in (self.properties)() {
+            let setting = self.setting(name);
+            let value = settings.get_setting_with_override(&setting);
+            if value != default && set(object, &value).is_err() {
+                let fix = format_args!("Give it a value such as {default}");
+                Misuse::new(format_args!("{value} has the wrong type"), fix).report(&setting);
+            }
         }
     }
 

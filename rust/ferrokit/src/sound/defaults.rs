@@ -1,29 +1,30 @@
 //! The Project Settings of sounds.
 
-use godot::prelude::*;
-
+use super::KitSounds;
 use super::mixer::Settings;
-use crate::runtime::settings::Defaults;
+use crate::runtime::settings::{Defaults, Property};
 
-pub(crate) const DEFAULTS: Defaults = Defaults {
-    class: "KitSounds",
+pub(crate) const DEFAULTS: Defaults<KitSounds> = Defaults {
     section: "sounds",
     properties: || {
-        let settings = Settings::default();
-        let count = |count: usize| (count as i64).to_variant();
+        let it = Settings::default();
+        let (voices, per_stream) = (it.max_voices as i64, it.max_voices_per_stream as i64);
+        let (distance, unit) = (it.falloff.max_distance_2d, it.falloff.unit_size_3d);
         vec![
-            ("max_voices", count(settings.max_voices)),
-            (
+            Property::new("max_voices", voices, KitSounds::set_max_voices),
+            Property::new(
                 "max_voices_per_stream",
-                count(settings.max_voices_per_stream),
+                per_stream,
+                KitSounds::set_max_voices_per_stream,
             ),
-            ("default_bus", settings.default_bus.to_variant()),
-            ("music_bus", settings.music_bus.to_variant()),
-            (
+            Property::new("default_bus", it.default_bus, KitSounds::set_default_bus),
+            Property::new("music_bus", it.music_bus, KitSounds::set_music_bus),
+            Property::new(
                 "max_distance_2d",
-                settings.falloff.max_distance_2d.to_variant(),
+                distance.into(),
+                KitSounds::set_max_distance_2d,
             ),
-            ("unit_size_3d", settings.falloff.unit_size_3d.to_variant()),
+            Property::new("unit_size_3d", unit.into(), KitSounds::set_unit_size_3d),
         ]
     },
 };

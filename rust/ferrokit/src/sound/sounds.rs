@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use godot::classes::notify::NodeNotification;
 use godot::classes::{AudioServer, AudioStream};
 use godot::prelude::*;
 
@@ -65,7 +64,7 @@ pub struct KitSounds {
 #[godot_api]
 impl INode for KitSounds {
     fn init(base: Base<Node>) -> Self {
-        Self {
+        let mut sounds = Self {
             max_voices: PhantomVar::default(),
             max_voices_per_stream: PhantomVar::default(),
             default_bus: PhantomVar::default(),
@@ -74,20 +73,9 @@ impl INode for KitSounds {
             unit_size_3d: PhantomVar::default(),
             mixer: Mixer::new(base.to_init_gd()),
             base,
-        }
-    }
-
-    fn on_notification(&mut self, what: NodeNotification) {
-        if what == NodeNotification::POSTINITIALIZE {
-            DEFAULTS.apply("max_voices", |it| self.set_max_voices(it));
-            DEFAULTS.apply("max_voices_per_stream", |it| {
-                self.set_max_voices_per_stream(it)
-            });
-            DEFAULTS.apply("default_bus", |it| self.set_default_bus(it));
-            DEFAULTS.apply("music_bus", |it| self.set_music_bus(it));
-            DEFAULTS.apply("max_distance_2d", |it| self.set_max_distance_2d(it));
-            DEFAULTS.apply("unit_size_3d", |it| self.set_unit_size_3d(it));
-        }
+        };
+        DEFAULTS.apply(&mut sounds);
+        sounds
     }
 }
 
@@ -295,7 +283,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_max_voices(&self, limit: i64) {
+    pub(super) fn set_max_voices(&mut self, limit: i64) {
         self.with_settings("max_voices", |settings| {
             values::voice_limit(limit).map(|limit| settings.max_voices = limit)
         });
@@ -309,7 +297,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_max_voices_per_stream(&self, limit: i64) {
+    pub(super) fn set_max_voices_per_stream(&mut self, limit: i64) {
         self.with_settings("max_voices_per_stream", |settings| {
             values::voice_limit(limit).map(|limit| settings.max_voices_per_stream = limit)
         });
@@ -321,7 +309,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_default_bus(&self, bus: StringName) {
+    pub(super) fn set_default_bus(&mut self, bus: StringName) {
         self.with_settings("default_bus", |settings| {
             Ok(std::mem::replace(&mut settings.default_bus, bus))
         });
@@ -333,7 +321,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_music_bus(&self, bus: StringName) {
+    pub(super) fn set_music_bus(&mut self, bus: StringName) {
         self.with_settings("music_bus", |settings| {
             Ok(std::mem::replace(&mut settings.music_bus, bus))
         });
@@ -347,7 +335,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_max_distance_2d(&self, distance: f64) {
+    pub(super) fn set_max_distance_2d(&mut self, distance: f64) {
         self.with_settings("max_distance_2d", |settings| {
             values::distance(distance).map(|distance| settings.falloff.max_distance_2d = distance)
         });
@@ -361,7 +349,7 @@ impl KitSounds {
     }
 
     #[func]
-    fn set_unit_size_3d(&self, size: f64) {
+    pub(super) fn set_unit_size_3d(&mut self, size: f64) {
         self.with_settings("unit_size_3d", |settings| {
             values::distance(size).map(|size| settings.falloff.unit_size_3d = size)
         });

@@ -14,19 +14,23 @@ use super::host::{Host, WorldId};
 use super::misuse::wrong_type;
 use super::value::{points, to_vec2, to_vector2};
 use super::{KitQuery, KitSystem};
-use crate::runtime::settings::Defaults;
+use crate::runtime::settings::{Defaults, Property};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
-pub(super) const DEFAULTS: Defaults = Defaults {
-    class: "KitWorld2D",
+pub(super) const DEFAULTS: Defaults<KitWorld2D> = Defaults {
     section: "world",
     properties: || {
-        let settings = Settings::default();
+        let it = Settings::default();
+        let (meter, iterations) = (it.pixels_per_meter.into(), it.solver_iterations);
         vec![
-            ("gravity", to_vector2(settings.gravity).to_variant()),
-            ("pixels_per_meter", settings.pixels_per_meter.to_variant()),
-            ("solver_iterations", settings.solver_iterations.to_variant()),
-            ("threads", 0.to_variant()),
+            Property::new("gravity", to_vector2(it.gravity), KitWorld2D::set_gravity),
+            Property::new("pixels_per_meter", meter, KitWorld2D::set_pixels_per_meter),
+            Property::new(
+                "solver_iterations",
+                iterations,
+                KitWorld2D::set_solver_iterations,
+            ),
+            Property::new("threads", 0, KitWorld2D::set_threads),
         ]
     },
 };
@@ -82,12 +86,7 @@ impl INode2D for KitWorld2D {
     // Notifications, unlike virtual methods, still arrive when a script overrides those.
     fn on_notification(&mut self, what: CanvasItemNotification) {
         match what {
-            CanvasItemNotification::POSTINITIALIZE => {
-                DEFAULTS.apply("gravity", |it| self.set_gravity(it));
-                DEFAULTS.apply("pixels_per_meter", |it| self.set_pixels_per_meter(it));
-                DEFAULTS.apply("solver_iterations", |it| self.set_solver_iterations(it));
-                DEFAULTS.apply("threads", |it| self.set_threads(it));
-            }
+            CanvasItemNotification::POSTINITIALIZE => DEFAULTS.apply(self),
             CanvasItemNotification::ENTER_TREE => self.enter(),
             CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
             CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {

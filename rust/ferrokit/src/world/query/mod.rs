@@ -62,31 +62,31 @@ impl KitQuery {
             .unwrap_or_default()
     }
 
-    /// One field of every row's component of `type`, as a packed array: of Vector2, Color, String,
+    /// One field of every row's `component_type`, as a packed array: of Vector2, Color, String,
     /// 64-bit ints, bytes for bools, and 32-bit floats, or 64-bit ones for a script's. Any other
     /// field gives an `Array`.
     #[func]
-    fn read(&self, r#type: Variant, field: StringName) -> Variant {
+    fn read(&self, component_type: Variant, field: StringName) -> Variant {
         self.call("read", |host| {
-            let of = ComponentType::of(&r#type)?;
+            let of = ComponentType::of(&component_type)?;
             let rows = self.show(host)?;
             match of.class {
                 Some(class) => native::read(host, &rows, class, &field),
-                None => script::read(host, &rows, &r#type, &field),
+                None => script::read(host, &rows, &component_type, &field),
             }
         })
         .unwrap_or_default()
     }
 
-    /// Sets one field of every row's component of `type`, from an array with a value for each row,
+    /// Sets one field of every row's `component_type`, from an array with a value for each row,
     /// and tells whether it did.
     ///
     /// It writes nothing when a value is refused, or when the rows have changed since the last
     /// `read` or `entities`, since the values would then reach the wrong entities.
     #[func]
-    fn write(&self, r#type: Variant, field: StringName, values: Variant) -> bool {
+    fn write(&self, component_type: Variant, field: StringName, values: Variant) -> bool {
         self.call("write", |host| {
-            let of = ComponentType::of(&r#type)?;
+            let of = ComponentType::of(&component_type)?;
             let rows = self.rows(host)?;
             if self
                 .shown
@@ -101,7 +101,7 @@ impl KitQuery {
             }
             match of.class {
                 Some(class) => native::write(host, &rows, class, &field, &values),
-                None => script::write(host, &rows, &r#type, &field, &values),
+                None => script::write(host, &rows, &component_type, &field, &values),
             }
         })
         .is_some()
