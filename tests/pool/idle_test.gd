@@ -107,10 +107,57 @@ func test_detached_nodes_leave_the_tree_and_are_freed_with_the_pool():
 	reuse(pool, node)
 	check(node.get_parent() == self and node.visible and node.can_process())
 	pool.release(node)
+	await frames(1)
 	check_eq([node.is_inside_tree(), Probe.calls.count("ready Root")], [false, 1])
 	pool.free()
 	await frames(2)
 	check(not is_instance_valid(node))
+
+
+func test_node_may_release_itself_while_it_exits_the_tree():
+	var exits := {
+		"removed": func(node): node.get_parent().remove_child(node),
+		"container removed": func(node): remove_child(node.get_parent()),
+		"freed": func(node): node.free(),
+		"queued": func(node): node.queue_free(),
+		"container freed": func(node): node.get_parent().free(),
+	}
+	for detach in [false, true]:
+		for way in exits:
+			var container := place(Node2D.new(), {}, [])
+			var pool := pool_of(probe(), {"detach_idle": detach, "container": container})
+			Probe.on_exit = Pools.release
+			exits[way].call(pool.acquire())
+			Probe.on_exit = Callable()
+			await frames(2)
+			check_eq([pool.active_count(), pool.idle_count()], [0, int("removed" in way)], way)
+			check(pool.acquire().can_process(), way)
+			if is_instance_valid(container):
+				container.free()
+
+
+func test_detaching_waits_for_a_container_that_is_busy():
+	var pool := pool_of(probe(), {"detach_idle": true})
+	var spawner := place(Node.new(), {}, [])
+	var node := pool.acquire()
+	spawner.tree_exiting.connect(pool.release_all)
+	spawner.free()
+	await frames(1)
+	check_eq([node.is_inside_tree(), pool.idle_count()], [false, 1])
+
+
+func test_detached_node_exits_and_enters_once_for_each_use():
+	var pool := pool_of(probe(), {"detach_idle": true})
+	var node := pool.acquire()
+	var moves := []
+	Probe.on_exit = func(it):
+		moves.append("exit")
+		Pools.release(it)
+	child_entered_tree.connect(func(_child): moves.append("enter"))
+	reuse(pool, node)
+	await frames(1)
+	check_eq([moves, Pools.is_active(node)], [["exit", "enter"], true])
+	Probe.on_exit = Callable()
 
 
 func test_pooled_node_inside_a_released_one_is_released_too():

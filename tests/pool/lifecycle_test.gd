@@ -210,6 +210,19 @@ func test_listeners_may_free_the_node_or_the_pool():
 	check(node.is_queued_for_deletion())
 
 
+func test_local_instance_has_its_own_pools_and_takes_them_along():
+	var scene := pack(probe())
+	var local: KitPools = place(KitPools.new(), {}, [])
+	local.register(scene, self, 2)
+	var node := local.acquire(scene)
+	check(local.get_pool(scene) != Pools.get_pool(scene))
+	Pools.release(node)
+	check_eq([local.get_pool(scene).idle_count(), Pools.get_pool(scene).idle_count()], [2, 0])
+	local.free()
+	await frames(2)
+	check(not is_instance_valid(node))
+
+
 func test_list_of_pools_has_the_counts():
 	var pool := pool_of(probe())
 	pool.acquire()

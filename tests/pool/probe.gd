@@ -8,6 +8,7 @@ static var registry := []
 static var on_ready := Callable()
 static var on_acquire := Callable()
 static var on_release := Callable()
+static var on_exit := Callable()
 
 @export var damage := 1
 var speed := 2.5
@@ -29,12 +30,18 @@ static func forget():
 	on_ready = Callable()
 	on_acquire = Callable()
 	on_release = Callable()
+	on_exit = Callable()
 
 
 func _ready():
 	speed = 4.0
 	hit.connect(count_hit)
 	_log("ready", on_ready)
+
+
+func _exit_tree():
+	if on_exit:
+		on_exit.call(self)
 
 
 func _process(_delta):

@@ -43,7 +43,7 @@ pub(super) enum State {
     Active,
     /// Being put away. A release that comes now was set off by this one.
     Leaving,
-    /// Released during a physics callback, and still in its physics space.
+    /// Released, but still in its physics space or in the tree, which it could not leave at once.
     Lingering,
     Idle,
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Queue {
     Active,
-    /// Released, but the physics server has yet to report the end of its overlaps.
+    /// Released, but it has yet to leave the tree, or physics to report the end of its overlaps.
     Resting,
     Idle,
 }

@@ -178,13 +178,16 @@ impl Stock {
     fn next_idle(&self) -> Option<Rc<Member>> {
         let oldest = |queue| self.roster.borrow().oldest(queue);
         while let Some(member) = oldest(Queue::Resting)
-            && member.state.get() == State::Idle
             && member
                 .echoes_until
                 .get()
                 .is_none_or(|tick| tick <= flushed_ticks())
         {
-            self.list(&member, Queue::Idle);
+            match member.state.get() {
+                State::Idle => self.list(&member, Queue::Idle),
+                State::Lingering if oldest(Queue::Idle).is_none() => self.finish_lingering(&member),
+                _ => break,
+            }
         }
         loop {
             let member = oldest(Queue::Idle)?;

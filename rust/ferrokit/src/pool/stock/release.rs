@@ -88,22 +88,24 @@ impl Stock {
         }
         if lingers {
             self.settle_after_callbacks();
-        } else {
+        } else if !was_used {
             self.detach_if_wanted(member);
         }
         self.settle_later(member);
 
+        let settings = self.settings.get();
+        // A parent refuses to let go while any child enters or exits, and it cannot be asked.
+        let lingers = lingers || (was_used && settings.detach_idle);
         member.state.set(if lingers {
             State::Lingering
         } else {
             State::Idle
         });
-        let settings = self.settings.get();
         let is_surplus = settings.overflow == Overflow::Grow && self.total() >= settings.limit();
         let is_doomed = !member.root.is_instance_valid() || member.root.is_queued_for_deletion();
         if is_surplus || is_doomed || !self.is_open() || !self.is_reusable(member) {
             self.discard(member);
-        } else if member.echoes_until.get().is_some() {
+        } else if lingers || member.echoes_until.get().is_some() {
             self.list(member, Queue::Resting);
         } else {
             self.list(member, Queue::Idle);
@@ -135,10 +137,7 @@ impl Stock {
     }
 
     fn detach_if_wanted(&self, member: &Member) {
-        // A node that is already out of the tree may be in a branch that is being taken apart.
-        if self.settings.get().detach_idle
-            && live(&member.root).is_some_and(|root| root.is_inside_tree())
-        {
+        if self.settings.get().detach_idle {
             placement::detach(&member.root);
         }
     }
