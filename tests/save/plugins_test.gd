@@ -7,10 +7,12 @@ class Words:
 	var during := func(): pass
 
 	func _serialize(data: Variant) -> PackedByteArray:
+		assert(Thread.is_main_thread())
 		during.call()
 		return [][0] if is_broken else var_to_str(data).to_utf8_buffer()
 
 	func _deserialize(bytes: PackedByteArray) -> Dictionary:
+		assert(Thread.is_main_thread())
 		return [][0] if is_broken else str_to_var(bytes.get_string_from_utf8())
 
 

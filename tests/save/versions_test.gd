@@ -15,6 +15,13 @@ func test_migrations_run_in_a_chain_from_the_saved_version():
 	check_eq(read_slot(), before)
 
 
+func test_migration_of_a_background_load_runs_on_the_main_thread():
+	saves.save("a", 0)
+	saves.version += 1
+	saves.add_migration(saves.version - 1, func(_data): return Thread.is_main_thread())
+	check_eq((await saves.load_async("a").wait()).data, true)
+
+
 func test_failing_migration_fails_the_load_and_leaves_the_file():
 	saves.save("a", {"gold": 1})
 	var before := read_slot()

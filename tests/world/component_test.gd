@@ -59,6 +59,26 @@ func test_a_write_is_read_back_at_once():
 	check_near(body.linear_velocity, Vector2(4, 2), 0.0001)
 
 
+func test_off_centre_pushes_and_torques_turn_by_torque_over_inertia():
+	world.gravity = Vector2.ZERO
+	var push := Vector2(0, 6)
+	var calls := [
+		["apply_impulse", [push, Vector2(5, 0)], push],
+		["apply_impulse_at", [push, Vector2(105, 0)], push],
+		["apply_force", [push / TICK, Vector2(5, 0)], push],
+		["apply_torque_impulse", [30.0], Vector2.ZERO],
+		["apply_torque", [30.0 / TICK], Vector2.ZERO],
+	]
+	for it in calls:
+		world.clear()
+		var body: KitRigidBody2D = ball(Vector2(100, 0)).get_component(KitRigidBody2D)
+		body.callv(it[0], it[1])
+		steps(2)
+		check_near(body.linear_velocity, it[2], 0.001, it[0])
+		# A disc of 1 kg and 10 px has an inertia of 50 kg·px².
+		check_near(body.angular_velocity, 0.6, 0.001, it[0])
+
+
 func test_typed_calls_give_what_dynamic_calls_give():
 	var entity := ball()
 	var body: KitRigidBody2D = entity.get_component(KitRigidBody2D)

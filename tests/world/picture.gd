@@ -1,6 +1,6 @@
 extends SceneTree
 ## Draws the same sprites as entities and as Sprite2D nodes, and prints in how many pixels the two
-## pictures differ. It needs a real renderer.
+## pictures differ. Then it measures outlines and interpolation. It needs a real renderer.
 
 const SIZE := Vector2i(256, 256)
 
@@ -34,6 +34,8 @@ func _initialize():
 		var position := Vector2(100 + i * 7 % 40, 60 + i * 13 % 41)
 		crowd.append({texture = [_sheet, _other][i % 2], position = position, is_node = i % 9 == 0})
 	await _compare("y-sort", crowd, true)
+	await _outline()
+	await _interpolate()
 	quit()
 
 
@@ -48,14 +50,8 @@ func _texture(size: Vector2i, seed_value: int) -> ImageTexture:
 func _compare(title: String, looks: Array, is_sorted: bool):
 	var pictures := []
 	for parent: Node2D in [KitWorld2D.new(), Node2D.new()]:
-		var viewport := SubViewport.new()
-		viewport.size = SIZE
-		viewport.transparent_bg = true
-		viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
-		parent.texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
 		parent.y_sort_enabled = is_sorted
-		viewport.add_child(parent)
-		root.add_child(viewport)
+		var viewport := _show(parent)
 		for i in looks.size():
 			var place := {position = Vector2(40 + i % 4 * 56, 40 + (i >> 2) * 56)}
 			_add(parent, looks[i].merged(place))
@@ -71,6 +67,61 @@ func _compare(title: String, looks: Array, is_sorted: bool):
 			drawn += int(pictures[1].get_pixel(x, y).a > 0.0)
 			different += int(Vector4(gap.r, gap.g, gap.b, gap.a).length() > 0.02)
 	print("%s: %d differ, %s" % [title, different, "drawn" if drawn > 1000 else "blank"])
+
+
+## Prints the area that a box's outline covers, with debug_draw off, on and off again.
+func _outline():
+	var world := KitWorld2D.new()
+	var viewport := _show(world)
+	var box := KitBoxCollider2D.new()
+	box.size = Vector2(40, 20)
+	world.spawn([box], Vector2(100.5, 50.5))
+	var areas := []
+	for is_on in [false, true, false]:
+		world.debug_draw = is_on
+		for frame in 2:
+			await RenderingServer.frame_post_draw
+		areas.append(viewport.get_texture().get_image().get_used_rect().size)
+	print("outlines: ", areas)
+	viewport.free()
+
+
+## Prints how far a sprite and a following node move in each frame, at four frames to a tick.
+func _interpolate():
+	physics_interpolation = true
+	Engine.physics_ticks_per_second = 15
+	var motion := KitMotion2D.new()
+	motion.velocity = Vector2(240, 0)
+	var sprite := KitSprite2D.new()
+	sprite.texture = _other
+	for title in ["sprite", "node"]:
+		var world := KitWorld2D.new()
+		var node := KitEntity2D.new()
+		node.position = Vector2(20, 20)
+		node.components.assign([motion, sprite] if title == "sprite" else [motion])
+		if title == "node":
+			_add(node, {texture = _other})
+		world.add_child(node)
+		var viewport := _show(world)
+		var places := []
+		for frame in 20:
+			await RenderingServer.frame_post_draw
+			places.append(viewport.get_texture().get_image().get_used_rect().position.x)
+		print(
+			"%s moves: %s" % [title, range(14, 20).map(func(i): return places[i] - places[i - 1])]
+		)
+		viewport.free()
+
+
+func _show(parent: Node2D) -> SubViewport:
+	var viewport := SubViewport.new()
+	viewport.size = SIZE
+	viewport.transparent_bg = true
+	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	parent.texture_filter = CanvasItem.TEXTURE_FILTER_NEAREST
+	viewport.add_child(parent)
+	root.add_child(viewport)
+	return viewport
 
 
 func _add(parent: Node2D, look: Dictionary):
