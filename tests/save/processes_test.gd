@@ -29,7 +29,7 @@ func test_game_killed_while_saving_loses_nothing():
 		check(loaded.data.number - confirmed in [0, 1], "kill %d lost a save" % kill)
 		check(loaded.data == OtherGame.numbered(loaded.data.number) and not loaded.recovered)
 		caught_writing += int(_temporary_files() > 0)
-		print("killed ", kill)
+		print("@@progress ", kill)
 	print("@@report %d of the killed games were writing a file" % caught_writing)
 	saves.save("a", 1)
 	check_eq(_temporary_files(), 0, "temporary files after the next save")
@@ -54,18 +54,28 @@ func test_write_that_the_system_cuts_short_leaves_the_earlier_save():
 	check_eq([saves.load("a").data, _temporary_files()], ["earlier", 0])
 
 
-func test_files_past_the_limits_are_refused_under_a_memory_cap():
-	var aliases := "ferrokit: {format: 1, version: 1}\ndata:\n- &a0 [x, x, x, x, x, x, x, x, x]\n"
+func test_saves_and_scene_files_past_the_limits_are_refused_under_a_memory_cap():
+	var aliases := "- &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for level in range(1, 30):
 		aliases += "- &a%d [%s]\n" % [level, ("*a%d, " % (level - 1)).repeat(9)]
-	write_slot(aliases.to_utf8_buffer(), "aliases")
-	write_slot("[".repeat(1000000).to_utf8_buffer(), "nesting")
-	write_slot(("[%s0]" % "0,".repeat(10000000)).to_utf8_buffer(), "values")
-	FileAccess.open(saves.slot_path("size"), FileAccess.WRITE).resize(257 << 20)
-	for limit in ["aliases", "nesting", "values", "size"]:
-		var output := _run_limited("ulimit -d 300000", "load_slot", [limit])
-		check(output.count(limit) >= 2 and "limit of" in output, output)
-		saves.delete(limit)
+	var brackets := "[%s0]" % "0,".repeat(10000001)
+	var files := {
+		"aliases.yaml": aliases,
+		"nesting.json": "[".repeat(1000000),
+		"nesting.yaml": "- ".repeat(1000000),
+		"values.json": brackets,
+		"values.yaml": "- " + brackets,
+		"values.lines.yaml": "- 0\n".repeat(10000001),
+		"size.json": "",
+	}
+	DirAccess.make_dir_recursive_absolute(saves.directory)
+	for file in files:
+		FileAccess.open(saves.directory.path_join(file), FileAccess.WRITE).store_string(files[file])
+	FileAccess.open(saves.directory.path_join("size.json"), FileAccess.WRITE).resize(257 << 20)
+	var output := _run_limited("ulimit -d 300000", "load_each_file")
+	for file in files:
+		var refusal := "%s gives(?=.*limit of).*%s" % [file, file.get_slice(".", 0)]
+		check_eq(RegEx.create_from_string(refusal).search_all(output).size(), 2, file + output)
 
 
 func _arguments(method: String, more := []) -> Array:
@@ -88,12 +98,12 @@ func _next_saved(game: Dictionary) -> int:
 
 
 ## Runs the other game under the shell's limits.
-func _run_limited(limits: String, method: String, more := []) -> String:
-	var script := ProjectSettings.globalize_path(saves.directory.path_join("limited.sh"))
+func _run_limited(limits: String, method: String) -> String:
+	var script := ProjectSettings.globalize_path("user://limited.sh")
 	FileAccess.open(script, FileAccess.WRITE).store_line(limits + '; exec "$@"')
 	var arguments := PackedStringArray([script, OS.get_executable_path()])
 	var output := []
-	OS.execute("sh", arguments + godot_arguments(_arguments(method, more)), output, true)
+	OS.execute("sh", arguments + godot_arguments(_arguments(method)), output, true)
 	return "".join(output)
 
 

@@ -45,8 +45,16 @@ func save_until_killed(first: String):
 		number += 1
 
 
-func load_slot(slot: String):
-	print(_saves.load(slot).message)
+## Prints why each file fails as a save, and as a scene file.
+func load_each_file():
+	var world := KitWorld2D.new()
+	for file in DirAccess.get_files_at(_saves.directory):
+		_saves.extension = file.get_extension()
+		_saves.serializer = KitYamlSerializer.new() if _saves.extension == "yaml" else null
+		var path := _saves.directory.path_join(file)
+		for result in [_saves.load(file.get_basename()), world.load_scene(path)]:
+			print(file, " gives", result.message.get_slice('":', 1))
+	world.free()
 	quit()
 
 

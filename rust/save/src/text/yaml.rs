@@ -6,10 +6,14 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
 use super::position::Token;
 use super::{Extent, MAX_PLAIN_DEPTH};
-use crate::limits::{self, Budget, MAX_ALIASED_VALUES};
+use crate::limits::{self, Budget, MAX_ALIASED_VALUES, MAX_VALUES};
 use crate::{Error, ErrorKind, Position, Result, Value};
 
 pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
+    // The parser may hold every token of a list in brackets before it gives the first value.
+    if text.len() >= 2 * MAX_VALUES {
+        Budget::default().spend(text.lines().map(fewest_values).sum())?;
+    }
     let mut reader = Reader {
         parser: Parser::new_from_str(text),
         extent,
@@ -20,6 +24,21 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
     };
     let document = reader.document();
     document.map_err(|error| error.at(Some(reader.position)))
+}
+
+/// How many values a line of a saved file holds at least, by its punctuation outside of quotes.
+fn fewest_values(line: &str) -> usize {
+    let mut count = usize::from(line.trim_start().starts_with("- "));
+    let (mut bytes, mut is_quoted) = (line.bytes(), false);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' => _ = bytes.next(),
+            b',' | b':' if !is_quoted => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// The structure of a YAML text.

@@ -44,6 +44,13 @@ fn what_could_not_be_read_is_not_written() {
 }
 
 #[test]
+fn punctuation_inside_a_string_counts_as_no_values() {
+    let text = Value::from(format!("\"{}", ", ".repeat(MAX_VALUES + 1)).as_str());
+    let bytes = text::encode(&text, Syntax::Yaml).unwrap();
+    assert!(text::decode(&bytes, Syntax::Yaml) == Ok(text));
+}
+
+#[test]
 fn aliases_can_neither_multiply_nor_deepen_the_data() {
     let chain = |link: &dyn Fn(usize) -> String| {
         let links = (1..40).map(|at| format!("- &a{at} {}\n", link(at - 1)));
