@@ -34,10 +34,76 @@ func test_files_of_version_1_load():
 ## Files leave out a built-in field that has its default, so those defaults must never change.
 func test_built_in_defaults_are_those_of_version_1():
 	check_ok(world.load_scene(FOLDER + "version_1_defaults.yaml"))
-	check(world.entity_count() > 0)
 	for entity in world.to_data().entities:
 		for component in entity.components:
 			check_eq(component.values(), [{}], str(component.keys()))
+	var text := FileAccess.get_file_as_string(FOLDER + "version_1_defaults.yaml")
+	for type in built_in_classes():
+		check(type + ":" in text, type + " is not in the file")
+		var fields := text.get_slice(type + ":", 1).get_slice("- components:", 0)
+		for property in ClassDB.class_get_property_list(type):
+			if (
+				property.usage & PROPERTY_USAGE_STORAGE
+				and not property.name.begins_with("resource_")
+			):
+				check(
+					" %s:" % property.name in fields,
+					"%s.%s is not in the file" % [type, property.name]
+				)
+
+
+func test_script_variables_of_version_1_load():
+	for file in ["version_1_variables.yaml", "version_1_variables.json"]:
+		check_ok(world.load_scene(FOLDER + file))
+		check_stats(
+			world.find_by_name("hero").get_component(SceneStats), world.find_by_name("friend")
+		)
+
+
+func test_files_from_other_editors_load_alike():
+	for file in ["version_1.yaml", "version_1.json"]:
+		world = new_world()
+		world.load_scene(FOLDER + file)
+		var expected := world.checksum()
+		var text := "\ufeff" + FileAccess.get_file_as_string(FOLDER + file).replace("\n", "\r\n")
+		DirAccess.make_dir_recursive_absolute(folder)
+		for bytes in [text.to_utf8_buffer(), text.to_utf16_buffer()]:
+			FileAccess.open(folder + file, FileAccess.WRITE).store_buffer(bytes)
+			world = new_world()
+			check_ok(world.load_scene(folder + file))
+			check_eq(world.checksum(), expected)
+
+
+## FERROKIT_SEED picks other mistakes.
+func test_mistyped_file_loads_and_runs_or_names_a_line_and_changes_nothing():
+	var dice := RandomNumberGenerator.new()
+	dice.seed = int(OS.get_environment("FERROKIT_SEED"))
+	var others := [
+		"", "[]", "{}", "[[]]", "[~]", "-1", "0", "1e30", ".nan", "'::'", '"\\0"', "hero"
+	]
+	others += [
+		"9223372036854775807", "res://", "{$Vector2: [.inf, 0]}", "{$NodePath: a}", "{[]: 1}"
+	]
+	var pattern := RegEx.create_from_string(r"\[[^\[\]]*\]|[-\w.:/$]*\w")
+	var loads := 0
+	for file in ["version_1.yaml", "version_1_variables.yaml", "version_1_defaults.yaml"]:
+		var text := FileAccess.get_file_as_string(FOLDER + file)
+		var words := pattern.search_all(text, text.find("entities:"))
+		for i in 200:
+			var word := words[dice.randi() % words.size()]
+			var other: String = others[dice.randi() % others.size()]
+			if i % 3 == 0:
+				other = words[dice.randi() % words.size()].get_string()
+			var before := world.checksum()
+			var result := load_text(
+				text.left(word.get_start()) + other + text.substr(word.get_end())
+			)
+			if result.ok:
+				loads += 1
+				steps(2)
+			else:
+				check("line " in result.message and world.checksum() == before, result.message)
+	check(loads > 0 and loads < 600)
 
 
 func test_file_looks_ordinary():
@@ -72,7 +138,7 @@ func test_every_field_of_every_component_survives_both_formats():
 	var dice := RandomNumberGenerator.new()
 	dice.seed = 1
 	var partner := world.spawn([])
-	for type in built_in_classes():
+	for type in built_in_classes().filter(func(type): return type != "KitTileMapBody2D"):
 		for i in 5:
 			var entity := world.spawn([scrambled(type, dice, partner)], Vector2(dice.randf(), i))
 			entity.name = ["", "null", "1.10", "a: b # c", "存档\n"][i]
@@ -103,11 +169,7 @@ func test_script_variables_survive_files_and_every_save_serializer():
 
 	for copy in copies:
 		var stats: SceneStats = copy.find_by_uuid(original.entity.uuid).get_component(SceneStats)
-		var twin: KitEntity = copy.find_by_uuid(friend.uuid)
-		check_eq([stats.target, stats.friends, stats.scratch], [twin, [twin, null], 0])
-		for property in original.get_script().get_script_property_list():
-			if property.name not in ["target", "friends", "scratch", "scene_stats.gd"]:
-				check_eq(stats.get(property.name), original.get(property.name), property.name)
+		check_stats(stats, copy.find_by_uuid(friend.uuid))
 
 
 func test_data_shares_nothing_with_the_world_and_survives_godots_json():
@@ -353,6 +415,15 @@ func scrambled(type: String, dice: RandomNumberGenerator, partner: KitEntity) ->
 	return component
 
 
+## Passes when the variables are those of [method full_stats].
+func check_stats(stats: SceneStats, friend: KitEntity):
+	var expected := full_stats(friend)
+	expected.scratch = 0
+	for property in expected.get_script().get_script_property_list():
+		check_eq(stats.get(property.name), expected.get(property.name), property.name)
+
+
+## The files of version 1 hold these, so they never change.
 func full_stats(friend: KitEntity) -> SceneStats:
 	var stats := SceneStats.new()
 	stats.points = 9223372036854775807

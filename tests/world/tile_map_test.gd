@@ -18,6 +18,16 @@ func test_box_slides_over_seams_without_a_bump():
 	check(tiles.entity.has_component(KitTileMapBody2D), "it is marked")
 
 
+func test_scene_data_leaves_the_tiles_out_and_the_next_step_brings_them_back():
+	build(["###"])
+	var hanging := ball(Vector2(0, -99), [make(KitPinJoint2D, {other = tiles.entity})])
+	var data := world.to_data()
+	check_eq(data.entities.map(func(entity): return entity.uuid), [hanging.uuid])
+	check(world.from_data(data).ok)
+	steps()
+	check_eq([world.entity_count(), ground_at(40)], [2, 0.0])
+
+
 func test_turned_tiles_collide_as_they_do_in_godot():
 	build([])
 	var points := PackedVector2Array([Vector2(-7, -6), Vector2(5, -2), Vector2(-3, 4)])

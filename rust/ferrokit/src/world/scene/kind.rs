@@ -13,6 +13,7 @@ use godot::prelude::*;
 
 use super::data::{expected, list, number, pairs, string, text, type_name, whole_number};
 use super::{numbers, resources};
+use crate::runtime::as_packed;
 use crate::world::component::duplicate;
 use crate::world::entity;
 
@@ -131,7 +132,7 @@ impl Kind {
                 Some(value.stringify().to_variant())
             }
             Self::Builtin(VariantType::PACKED_STRING_ARRAY) => {
-                value.try_to::<PackedStringArray>().ok().map(|it| {
+                as_packed::<GString>(value).map(|it| {
                     it.as_slice()
                         .iter()
                         .map(GString::to_variant)

@@ -1,7 +1,7 @@
 //! From a world to the data of a scene.
 
 use ferrokit_save::Error;
-use ferrokit_world::{AnyComponent, Entity, Hosted, Template, TypeKey, Value};
+use ferrokit_world::{AnyComponent, Entity, Hosted, Template, TileMapBody, TypeKey, Value, World};
 use godot::prelude::*;
 
 use super::data::Within;
@@ -41,7 +41,7 @@ pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
     };
     let mut list = VarArray::new();
     for entity in entities {
-        if host.world()?.contains(entity) {
+        if is_written(&*host.world()?, entity) {
             list.push(&writer.entity(entity, list.len())?.to_variant());
         }
     }
@@ -164,10 +164,15 @@ impl Writer<'_> {
     }
 }
 
-/// Null for an entity that is not alive in this world.
-fn uuid(world: &ferrokit_world::World, entity: Entity) -> Variant {
-    world
-        .uuid(entity)
+/// Whether the entity is alive in this world, and is not one that a tile layer makes again.
+fn is_written(world: &World, entity: Entity) -> bool {
+    matches!(world.find(entity, TypeKey::of::<TileMapBody>()), Ok(None))
+}
+
+/// Null for an entity that the scene does not hold.
+fn uuid(world: &World, entity: Entity) -> Variant {
+    let uuid = world.uuid(entity).ok();
+    uuid.filter(|_| is_written(world, entity))
         .map(|uuid| uuid.to_string().to_variant())
         .unwrap_or_default()
 }
