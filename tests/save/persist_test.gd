@@ -163,6 +163,17 @@ func test_link_to_a_freed_node_is_saved_as_null():
 	check_eq(_node("Player").target, null)
 
 
+func test_level_of_format_1_is_restored_for_good():
+	saves.directory = "res://save/fixtures/level_1"
+	check_ok(Saves.restore(level, saves.load("level").data))
+	var pooled := level.get_children().filter(Pools.is_active)
+	check_eq([level.health, pooled.size(), pooled[0].health], [3, 1, 2])
+	check(not level.has_node("Things/Coin"))
+	check_eq([_node("Player").position, _node("Player").bag], [Vector2(4, 5), ["key"]])
+	check_eq([_node("Player").target, _node("Things/Enemy").health], [_node("Things/Enemy"), 1])
+	check_eq([_node("Player/Guard").tint, _node("Player/Guard/Shield").modulate.a], [7, 0.5])
+
+
 func test_parent_can_prepare_for_a_capture():
 	_node("KitPersist").about_to_capture.connect(func(): level.health = 99)
 	_reload()

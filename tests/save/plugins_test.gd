@@ -54,6 +54,13 @@ class Duck:
 		return bytes
 
 
+class Lister:
+	extends Duck
+
+	func _encrypt(bytes):
+		return Array(super(bytes))
+
+
 func test_script_serializer_and_cipher_work_now_and_in_the_background():
 	saves.serializer = Words.new()
 	saves.encryption = Aes.new()
@@ -65,6 +72,20 @@ func test_script_serializer_and_cipher_work_now_and_in_the_background():
 	check_loads({})
 	saves.save_async("a", {"n": 2})
 	check_eq((await saves.load_async("a").wait()).data, {"n": 2})
+
+
+func test_plug_in_file_of_format_1_loads_for_good():
+	saves.directory = "res://save/fixtures/plugins_1"
+	saves.serializer = Words.new()
+	saves.encryption = Aes.new()
+	check_loads({"n": 1}, "full")
+	check_loads({}, "blank")
+	check_eq(saves.slot_info("full").summary, "summary")
+
+
+func test_cipher_that_gives_no_byte_array_fails_the_save():
+	saves.encryption = Lister.new()
+	check_fails(saves.save("a", 1), ERR_SCRIPT_FAILED, "_encrypt")
 
 
 func test_any_resource_with_the_methods_is_a_plug_in():

@@ -4,6 +4,8 @@
 use ferrokit_save::{Error, ErrorKind, Result};
 use godot::prelude::*;
 
+use crate::runtime::as_packed;
+
 /// Whether a resource has both methods of a plug-in. It need not extend any class of ours.
 pub(super) fn has_methods(plugin: &Gd<Resource>, methods: [&str; 2]) -> bool {
     methods.iter().all(|method| plugin.has_method(*method))
@@ -23,8 +25,8 @@ pub(super) fn call_for_bytes(
     method: &str,
     argument: Variant,
 ) -> Result<Vec<u8>> {
-    match call(plugin, method, argument).try_to::<PackedByteArray>() {
-        Ok(bytes) if !bytes.is_empty() => Ok(bytes.to_vec()),
+    match as_packed::<u8>(&call(plugin, method, argument)) {
+        Some(bytes) if !bytes.is_empty() => Ok(bytes.to_vec()),
         _ => Err(script_failed(method, "failed or returned no bytes")),
     }
 }
