@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::driver::{Driver, External, Script, Timer};
 use super::routine::{Home, Routine, live_id, schedule};
 use super::{KitCoroutine, ending, held, listing, owners, tick};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 /// Starts coroutines that can be stopped, paused and counted.
 ///
@@ -56,7 +56,7 @@ impl KitCoroutineLauncher {
     #[func(gd_self)]
     fn start(
         this: Gd<Self>,
-        owner: Variant,
+        owner: NodeArgument,
         callable: Callable,
         #[opt(default = 0)] mode: i64,
     ) -> Option<Gd<KitCoroutine>> {
@@ -69,7 +69,7 @@ impl KitCoroutineLauncher {
     #[func(gd_self)]
     fn after(
         this: Gd<Self>,
-        owner: Variant,
+        owner: NodeArgument,
         seconds: f64,
         callable: Callable,
         #[opt(default = 0)] mode: i64,
@@ -85,7 +85,7 @@ impl KitCoroutineLauncher {
     #[func(gd_self)]
     fn every(
         this: Gd<Self>,
-        owner: Variant,
+        owner: NodeArgument,
         seconds: f64,
         callable: Callable,
         #[opt(default = 0)] mode: i64,
@@ -96,8 +96,8 @@ impl KitCoroutineLauncher {
 
     /// Stops this launcher's coroutines that `owner` owns. Those of its child nodes go on.
     #[func(gd_self)]
-    fn stop_all(this: Gd<Self>, owner: Variant) {
-        let owner = require_main_thread().and_then(|()| live_id(as_node(&owner).as_ref(), "owner"));
+    fn stop_all(this: Gd<Self>, owner: NodeArgument) {
+        let owner = require_main_thread().and_then(|()| live_id(owner.node().as_ref(), "owner"));
         if let Some(owner) = owner.or_report("Coroutines.stop_all") {
             let launcher = this.instance_id();
             let owned =
@@ -155,7 +155,7 @@ impl KitCoroutineLauncher {
     #[func(gd_self)]
     fn _start_driven(
         this: Gd<Self>,
-        owner: Variant,
+        owner: NodeArgument,
         step: Callable,
         on_stopped: Callable,
         name: GString,
@@ -193,7 +193,7 @@ impl KitCoroutineLauncher {
     /// For the debugger: how many function states of stopped coroutines are held for `root` and
     /// its descendants, or in all if `root` is null. This covers every launcher.
     #[func]
-    fn _count_held(root: Option<Gd<Node>>) -> i64 {
+    fn _count_held(root: NodeArgument) -> i64 {
         if require_main_thread()
             .or_report("Coroutines._count_held")
             .is_none()
@@ -201,14 +201,14 @@ impl KitCoroutineLauncher {
             return 0;
         }
         owners::reap();
-        let root = root.filter(Gd::is_instance_valid);
-        root.map_or_else(held::total, |root| held::held_within(&root)) as i64
+        root.node()
+            .map_or_else(held::total, |root| held::held_within(&root)) as i64
     }
 }
 
 fn launch(
     launcher: &Gd<KitCoroutineLauncher>,
-    owner: Variant,
+    owner: NodeArgument,
     mode: i64,
     driver: Result<Box<dyn Driver>, Misuse>,
 ) -> Result<Gd<KitCoroutine>, Misuse> {
@@ -222,15 +222,7 @@ fn launch(
             ));
         }
     };
-    Routine::start(
-        Home::new(launcher, as_node(&owner).as_ref(), phase)?,
-        driver?,
-    )
-}
-
-/// Owners arrive as Variants, because godot-rust aborts the calling script over a freed `Gd`.
-fn as_node(owner: &Variant) -> Option<Gd<Node>> {
-    owner.try_to().ok()
+    Routine::start(Home::new(launcher, owner.node().as_ref(), phase)?, driver?)
 }
 
 fn launched(launcher: &Gd<KitCoroutineLauncher>) -> Result<Vec<TaskId>, Misuse> {

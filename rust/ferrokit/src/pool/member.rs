@@ -17,7 +17,7 @@ use super::subtree::Subtree;
 use super::tweens::UniqueName;
 use crate::coroutine;
 use crate::runtime::exit::{self, ExitStage};
-use crate::runtime::{Misuse, frame, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, frame, require_main_thread};
 
 /// The engine frees the locals of a stopped coroutine only along with their node. At this many, a
 /// node is replaced, which keeps the memory flat at the price of a rare instantiation.
@@ -129,16 +129,16 @@ impl Member {
     }
 
     /// Takes a `Variant`, since a freed node that is passed as a `Gd` is read before any check.
-    pub fn require(node: &Variant) -> Result<Rc<Self>, Misuse> {
+    pub fn require(node: &NodeArgument) -> Result<Rc<Self>, Misuse> {
         require_main_thread()?;
-        let member = (node.object_id_unchecked().and_then(Self::with_id))
-            .filter(|member| member.root.is_instance_valid());
-        member.ok_or_else(|| match node.try_to::<Gd<Node>>() {
-            Ok(node) => Misuse::new(
+        let member =
+            (node.id().and_then(Self::with_id)).filter(|member| member.root.is_instance_valid());
+        member.ok_or_else(|| match node.node() {
+            Some(node) => Misuse::new(
                 format!("\"{}\" comes from no pool", node.get_name()),
                 "Pass the root that acquire returned, and use queue_free for other nodes",
             ),
-            Err(_) => Misuse::new(
+            None => Misuse::new(
                 "the node is null, freed or no node at all",
                 "Pass a node that acquire returned",
             ),

@@ -63,7 +63,7 @@ pub fn acquire_under(scene: &Gd<PackedScene>, parent: &Gd<Node>) -> Option<Gd<No
 
 /// Gives a node back to its pool, as `Pools.release` does.
 pub fn release(node: &Gd<Node>) {
-    Member::require(&live(node).to_variant())
+    Member::require(&node.into())
         .and_then(|member| stock::release(&member))
         .or_report("pool::release");
 }

@@ -11,7 +11,7 @@ use super::member::Member;
 use super::prewarm::{self, KitPrewarmTask};
 use super::settings::{DEFAULTS, Overflow, ResetMode, Settings};
 use super::stock::{self, Stock};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 /// More nodes than a game can hold: a count above it is a mistake that would exhaust the memory.
 const MAX_COUNT: usize = 1_000_000;
@@ -38,7 +38,7 @@ pub struct KitPool {
     /// The parent of the acquired nodes. While it is empty, freed or out of the tree, they go under
     /// the current scene.
     #[export]
-    #[var(get, set)]
+    #[var(get, set = _assign_container)]
     container: PhantomVar<Option<Gd<Node>>>,
 
     /// How many nodes are made ahead of their use, over the pool's first frames and again after a
@@ -179,7 +179,7 @@ impl KitPool {
     /// Takes back a node of this pool, in place of [method Node.queue_free]. Safe inside physics
     /// callbacks.
     #[func(gd_self)]
-    pub fn release(this: Gd<Self>, node: Variant) {
+    pub fn release(this: Gd<Self>, node: NodeArgument) {
         Self::own_member(&this, node)
             .and_then(|member| stock::release(&member))
             .or_report("KitPool.release");
@@ -188,7 +188,7 @@ impl KitPool {
     /// Releases the node after [param seconds] of its own processing time, unless it is released
     /// earlier. A second call replaces the first.
     #[func(gd_self)]
-    pub fn release_after(this: Gd<Self>, node: Variant, seconds: f64) {
+    pub fn release_after(this: Gd<Self>, node: NodeArgument, seconds: f64) {
         Self::own_member(&this, node)
             .and_then(|member| countdown::start(&member, seconds))
             .or_report("KitPool.release_after");
@@ -254,11 +254,17 @@ impl KitPool {
         self.stock.settings.get().container()
     }
 
+    // godot-rust wants the property's own type here. Scripts assign through Variants, which it checks.
     #[func]
-    pub(super) fn set_container(&mut self, container: Option<Gd<Node>>) {
-        let container = container.map(|container| container.instance_id_unchecked());
+    fn _assign_container(&mut self, container: Option<Gd<Node>>) {
+        self.set_container(container.as_ref().map(Into::into).unwrap_or_default());
+    }
+
+    /// Sets [member container].
+    #[func]
+    pub(super) fn set_container(&mut self, container: NodeArgument) {
         self.change("container", |settings| {
-            settings.container = container;
+            settings.container = container.optional("container")?.map(|it| it.instance_id());
             Ok(())
         });
     }
@@ -353,7 +359,7 @@ impl KitPool {
         Ok(this.bind().stock.clone())
     }
 
-    fn own_member(this: &Gd<Self>, node: Variant) -> Result<Rc<Member>, Misuse> {
+    fn own_member(this: &Gd<Self>, node: NodeArgument) -> Result<Rc<Member>, Misuse> {
         let member = Member::require(&node)?;
         if member.stock.as_ptr() == Rc::as_ptr(&Self::stock(this)?) {
             return Ok(member);

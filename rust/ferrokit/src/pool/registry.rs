@@ -10,7 +10,7 @@ use super::member::Member;
 use super::node::{KitPool, check_count};
 use super::stock::{self, Stock};
 use super::{countdown, live, placement, scene_tree};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 /// Reuses scene instances in place of making and freeing them. The [code]Pools[/code] autoload.
 ///
@@ -59,7 +59,7 @@ impl KitPools {
     /// Gives a node back to whichever pool it came from, in place of [method Node.queue_free]. Safe
     /// inside physics callbacks.
     #[func(gd_self)]
-    pub fn release(_this: Gd<Self>, node: Variant) {
+    pub fn release(_this: Gd<Self>, node: NodeArgument) {
         Member::require(&node)
             .and_then(|member| stock::release(&member))
             .or_report("Pools.release");
@@ -68,7 +68,7 @@ impl KitPools {
     /// Releases the node after [param seconds] of its own processing time, unless it is released
     /// earlier. A second call replaces the first.
     #[func(gd_self)]
-    pub fn release_after(_this: Gd<Self>, node: Variant, seconds: f64) {
+    pub fn release_after(_this: Gd<Self>, node: NodeArgument, seconds: f64) {
         Member::require(&node)
             .and_then(|member| countdown::start(&member, seconds))
             .or_report("Pools.release_after");
@@ -77,9 +77,9 @@ impl KitPools {
     /// Whether [param node] has been acquired from a pool and not yet released. It is
     /// [code]false[/code] for anything else, a freed node included.
     #[func(gd_self)]
-    pub fn is_active(_this: Gd<Self>, node: Variant) -> bool {
+    pub fn is_active(_this: Gd<Self>, node: NodeArgument) -> bool {
         require_main_thread().or_report("Pools.is_active").is_some()
-            && (node.try_to().ok())
+            && (node.node())
                 .and_then(|node| Member::of(&node))
                 .is_some_and(|member| member.is_in_use())
     }
@@ -90,17 +90,12 @@ impl KitPools {
     pub fn register(
         this: Gd<Self>,
         scene: Option<Gd<PackedScene>>,
-        container: Variant,
+        container: NodeArgument,
         #[opt(default = 10)] initial_size: i64,
     ) -> Option<Gd<KitPool>> {
         let register = || {
             let size = check_count(initial_size)?;
-            let container = container.try_to().map_err(|_| {
-                Misuse::new(
-                    "the container is freed or no node",
-                    "Pass a node, or null for the current scene",
-                )
-            })?;
+            container.optional("container")?;
             let stock = Self::stock_for(&this, scene)?;
             let mut pool = stock.node.clone().cast::<KitPool>();
             pool.bind_mut().set_container(container);

@@ -6,11 +6,13 @@ pub(crate) mod debugger;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;
+mod node_argument;
 mod script;
 pub(crate) mod settings;
 mod thread;
 
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
+pub use node_argument::NodeArgument;
 pub(crate) use script::has_csharp_script;
 pub use thread::require_main_thread;

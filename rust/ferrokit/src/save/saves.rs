@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::result::Action;
 use super::{KitSaveResult, KitSaveSubsystem, KitSaveTask, KitSlotInfo, persist, settings, worker};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 type Subsystem = Gd<KitSaveSubsystem>;
 
@@ -86,7 +86,7 @@ impl KitSaves {
     /// Gives, as data to save, the state of `root` and of every node under it that has a
     /// [KitPersist] child, and which of those nodes were spawned or removed.
     #[func(gd_self)]
-    pub fn capture(_this: Gd<Self>, root: Option<Gd<Node>>) -> VarDictionary {
+    pub fn capture(_this: Gd<Self>, root: NodeArgument) -> VarDictionary {
         let captured = checked_root(root).map(|root| persist::capture(&root));
         captured.or_report("KitSaves.capture").unwrap_or_default()
     }
@@ -99,7 +99,7 @@ impl KitSaves {
     #[func(gd_self)]
     pub fn restore(
         _this: Gd<Self>,
-        root: Option<Gd<Node>>,
+        root: NodeArgument,
         data: Variant,
     ) -> Option<Gd<KitSaveResult>> {
         let root = checked_root(root).or_report("KitSaves.restore")?;
@@ -227,12 +227,14 @@ fn default_of(saves: Gd<KitSaves>) -> Option<Subsystem> {
     saves.bind().get_default_subsystem()
 }
 
-fn checked_root(root: Option<Gd<Node>>) -> Result<Gd<Node>, Misuse> {
+fn checked_root(root: NodeArgument) -> Result<Gd<Node>, Misuse> {
     require_main_thread()?;
-    root.filter(|root| root.is_inside_tree()).ok_or_else(|| {
-        Misuse::new(
-            "the root is null or outside the tree",
-            "Pass a level that has been added to it",
-        )
-    })
+    root.node()
+        .filter(|root| root.is_inside_tree())
+        .ok_or_else(|| {
+            Misuse::new(
+                "the root is null, freed or outside the tree",
+                "Pass a level that has been added to it",
+            )
+        })
 }
