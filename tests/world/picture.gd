@@ -132,6 +132,5 @@ func _add(parent: Node2D, look: Dictionary):
 	else:
 		targets = [Sprite2D.new()]
 		parent.add_child(targets[0])
-	for target in targets:
-		for property in look:
-			target.set(property, look[property])
+	for property in look:
+		targets[0 if property in targets[0] else -1].set(property, look[property])

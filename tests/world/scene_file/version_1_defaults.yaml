@@ -167,6 +167,7 @@ entities:
           z_index: 0
           material: null
           offset: [0.0, 0.0]
+          scale: [1.0, 1.0]
           flip_h: false
           flip_v: false
           hframes: 1

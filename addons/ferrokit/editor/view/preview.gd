@@ -21,7 +21,7 @@ const SPRITE_PROPERTIES: Array[StringName] = [
 	&"visible",
 	&"z_index",
 	&"material",
-	&"offset",
+	&"scale",
 	&"flip_h",
 	&"flip_v",
 	&"hframes",
@@ -107,6 +107,7 @@ func _add_sprite(component: KitSprite2D) -> void:
 	var sprite := Sprite2D.new()
 	for property in SPRITE_PROPERTIES:
 		sprite.set(property, component.get(property))
+	sprite.position = component.offset
 	sprite.frame = component.frame % (component.hframes * component.vframes)
 	_parts.add_child(sprite)
 	_lines.z_index = component.z_index

@@ -77,8 +77,9 @@ impl Batch {
             if sprite.flip_h { -1.0 } else { 1.0 },
             if sprite.flip_v { -1.0 } else { 1.0 },
         );
-        let size = Vec2::new(look.region[2], look.region[3]) * flip * transform.scale;
-        let offset = (sprite.offset + look.offset * flip) * transform.scale;
+        let stretch = flip * sprite.scale;
+        let size = Vec2::new(look.region[2], look.region[3]) * stretch * transform.scale;
+        let offset = (sprite.offset + look.offset * stretch) * transform.scale;
         let (sin, cos) = if transform.rotation == 0.0 {
             (0.0, 1.0)
         } else {

@@ -35,6 +35,10 @@ component! {
         /// Where its centre is, relative to the entity.
         #[field(group("Offset"), unit("px"))]
         offset: Vec2 = Vec2::ZERO,
+        /// Sizes the texture around its centre. Unlike the entity's scale, it leaves the colliders
+        /// and [member offset] as they are.
+        #[field(range(-1e4, 1e4))]
+        scale: Vec2 = Vec2::ONE,
         /// Mirrors the texture left to right.
         flip_h: bool = false,
         /// Mirrors the texture top to bottom.

@@ -117,6 +117,21 @@ fn animation_starts_when_fps_is_written() {
 }
 
 #[test]
+fn own_scale_sizes_the_texture_but_not_the_offset() {
+    let mut world = World::new();
+    let entity = sprite(&mut world, 1, Vec2::ZERO, |it| {
+        (it.offset, it.scale) = (at(5.0, 0.0), at(0.25, 0.5))
+    });
+    world
+        .edit(entity, |it: &mut Transform| it.scale = at(2.0, 1.0))
+        .unwrap();
+    assert_eq!(
+        draw(&world, 1.0, None, instances)[0][0],
+        [32.0, 0.0, 0.0, 10.0, 0.0, 16.0, 0.0, 0.0]
+    );
+}
+
+#[test]
 fn instance_holds_size_scale_flip_rotation_and_offset() {
     let mut world = World::new();
     let entity = sprite(&mut world, 1, at(100.0, 50.0), |it| {
