@@ -155,8 +155,12 @@ pub(super) unsafe extern "C" fn free<T>(
 
 /// # Safety
 ///
-/// `value` points to a value of `of` as a pointer call passes it, or to a Variant for `NIL`.
+/// `value` is null, or points to a value of `of` as a pointer call passes it: a Variant for `NIL`.
 pub(super) unsafe fn variant_from(of: VariantType, value: sys::GDExtensionConstTypePtr) -> Variant {
+    // Typed GDScript passes a variable that holds null as no pointer at all.
+    if value.is_null() {
+        return Variant::nil();
+    }
     // SAFETY: see above. Every type but `NIL` has a constructor, which only reads `value`.
     unsafe {
         if of == VariantType::NIL {
