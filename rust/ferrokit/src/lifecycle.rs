@@ -15,7 +15,10 @@ pub fn on_stage_init(stage: InitStage) {
             crate::world::register_classes();
         }
         InitStage::Editor => crate::world::load_help(),
-        InitStage::MainLoop => debugger::attach(),
+        InitStage::MainLoop => {
+            debugger::attach();
+            crate::world::check_csharp_version();
+        }
         _ => {}
     }
 }

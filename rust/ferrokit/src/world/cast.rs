@@ -113,7 +113,7 @@ impl Default for Excluded {
 // SAFETY: the one default is read-only, and no cast changes its argument.
 unsafe impl godot::meta::GodotImmutable for Excluded {}
 
-fn probe(
+pub(super) fn probe(
     collider: &Variant,
     position: Vector2,
 ) -> Result<(Box<dyn AnyComponent>, Transform), Misuse> {

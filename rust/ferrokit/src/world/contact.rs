@@ -19,6 +19,11 @@ object_type! {
     ContactObject = CLASS
 }
 
+/// The contact in a value, if that is a `KitContact2D`.
+pub(super) fn contact_of(value: &Variant) -> Option<(WorldId, Contact)> {
+    CONTACTS.with(value, |contact| **contact)
+}
+
 pub(super) fn register() {
     let mut class = ClassSpec::<(WorldId, Contact)>::new(
         CLASS,

@@ -10,6 +10,7 @@ mod cast;
 mod classdb;
 mod component;
 mod contact;
+mod csharp;
 mod draw;
 mod editor;
 mod entity;
@@ -37,6 +38,7 @@ pub use system::KitSystem;
 pub use tile_map::KitTileMapCollider2D;
 
 pub(crate) use classdb::load_help;
+pub(crate) use csharp::check_csharp_version;
 
 /// Registers the classes that godot-rust does not: components, entities, contacts and hits.
 pub(crate) fn register_classes() {

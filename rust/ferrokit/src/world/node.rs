@@ -366,9 +366,7 @@ impl KitWorld2D {
     fn systems(&mut self) -> Rc<[InstanceId]> {
         if self.systems.is_none() {
             let children = self.base().get_children();
-            let systems = children
-                .iter_shared()
-                .filter_map(|child| child.try_cast::<KitSystem>().ok());
+            let systems = children.iter_shared().filter(KitSystem::is_one);
             self.systems = Some(systems.map(|system| system.instance_id()).collect());
         }
         self.systems.clone().unwrap_or_default()

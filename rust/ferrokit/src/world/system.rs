@@ -44,6 +44,11 @@ impl KitSystem {
         self.base().get_parent()?.try_cast().ok()
     }
 
+    /// A system in C# can be any node.
+    pub(super) fn is_one(node: &Gd<Node>) -> bool {
+        node.is_class("KitSystem") || super::csharp::script::is_system(node)
+    }
+
     /// Runs a system's script without binding it, so that the script can use the system.
     pub(super) fn run(system: InstanceId, delta: f64) {
         let Ok(system) = Gd::<Node>::try_from_instance_id(system) else {

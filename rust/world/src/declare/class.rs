@@ -106,6 +106,11 @@ impl Class {
         TypeKey(std::ptr::from_ref(self).addr() as u64)
     }
 
+    /// Whether it is one of Ferrokit's own, and not a game's.
+    pub fn is_built_in(&'static self) -> bool {
+        crate::built_in_classes().contains(&self)
+    }
+
     /// Itself, its parent, and so on.
     pub fn lineage(&'static self) -> impl Iterator<Item = &'static Class> {
         std::iter::successors(Some(self), |class| class.parent)

@@ -257,6 +257,7 @@ macro_rules! enumeration {
             const TYPE: $crate::declare::ValueType =
                 $crate::declare::ValueType::Enum(&$crate::declare::Enumeration {
                     name: stringify!($type),
+                    doc: concat!($($doc, "\n"),*),
                     constants: &[$(($constant, concat!($($variant_doc, "\n"),*))),+],
                 });
 

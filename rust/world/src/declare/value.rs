@@ -147,6 +147,8 @@ impl Display for ValueType {
 pub struct Enumeration {
     /// The enum's name.
     pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
     /// The name and the help text of each constant, from 0 up.
     pub constants: &'static [(&'static str, &'static str)],
 }

@@ -20,6 +20,7 @@ pub(super) use template::{Blueprint, native_template};
 pub(super) use types::{ComponentType, forget_types};
 
 use super::classdb::Family;
+use super::csharp;
 use super::host::{Host, WorldId};
 use crate::runtime::Misuse;
 
@@ -90,10 +91,21 @@ pub(super) fn new_proxy(class: &'static Class, attachment: Attachment) -> Varian
 pub(super) fn attachment_of(value: &Variant) -> Option<Attachment> {
     COMPONENTS
         .with(value, |it| it.attachment.get().copied())
-        .flatten()
+        .unwrap_or_else(|| csharp::script::attachment_of(value))
+}
+
+/// Lends the values of a declared class's template.
+pub(super) fn with_template<R>(
+    value: &Variant,
+    act: impl FnOnce(&mut dyn AnyComponent) -> R,
+) -> Option<R> {
+    COMPONENTS.with(value, |it| Some(act(&mut **it.template()?)))?
 }
 
 /// Tells a new script component whose it is.
 pub(super) fn attach(object: &Variant, attachment: Attachment) {
-    COMPONENTS.with(object, |it| it.attachment.get_or_init(|| attachment).world);
+    let attached = COMPONENTS.with(object, |it| it.attachment.get_or_init(|| attachment).world);
+    if attached.is_none() {
+        csharp::script::attach(object, attachment);
+    }
 }

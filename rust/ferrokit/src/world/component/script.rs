@@ -13,12 +13,16 @@ use rustc_hash::FxHashMap;
 use super::{BASE_CLASS, BEHAVIOUR_CLASS};
 use crate::runtime::{Misuse, as_array};
 use crate::world::classdb::{Arguments, call_method};
+use crate::world::csharp::script::{self as csharp, Description};
 use crate::world::value::{from_asset, is_null, to_asset};
 
 /// A script's key is its instance id, which has the highest bit set and is far above these marks.
 const fn mark(number: u64) -> TypeKey {
     TypeKey(1 << 63 | number)
 }
+
+/// C# numbers its classes up to here.
+const LAST_MARK: TypeKey = mark(0xFF_FFFF);
 
 pub(super) const BEHAVIOUR: TypeKey = mark(0xFF);
 
@@ -64,6 +68,8 @@ pub(in crate::world) struct Variable {
     pub of: VariantType,
     /// Whether snapshots and files keep it.
     pub is_exported: bool,
+    /// Whether it is a C# member with `[ExportEntity]`, which the engine does not list.
+    pub holds_entities: bool,
 }
 
 /// What is known about a script that extends `KitComponent`. It does not keep the script loaded.
@@ -72,6 +78,7 @@ pub(in crate::world) struct ScriptType {
     types: Arc<[TypeKey]>,
     variables: Vec<Variable>,
     callbacks: [StringName; 5],
+    is_csharp: bool,
 }
 
 thread_local! {
@@ -103,6 +110,12 @@ impl ScriptType {
         Ok(studied)
     }
 
+    /// The script that a key stands for, if it stands for one.
+    pub fn with_key(key: TypeKey) -> Option<Gd<Script>> {
+        let id = InstanceId::try_from_i64(key.0 as i64).filter(|_| key.0 > LAST_MARK.0)?;
+        Gd::try_from_instance_id(id).ok()
+    }
+
     /// The type of a component in a world.
     #[inline]
     pub fn of_hosted(hosted: &Hosted) -> Option<Rc<Self>> {
@@ -111,18 +124,22 @@ impl ScriptType {
 
     fn study(script: &Gd<Script>) -> Result<Self, Misuse> {
         let base = script.get_instance_base_type();
-        if base != BASE_CLASS && base != BEHAVIOUR_CLASS {
+        let is_csharp = csharp::is_component(script);
+        if base != BASE_CLASS && base != BEHAVIOUR_CLASS && !is_csharp {
             return Err(Misuse::new(
                 format!("the script {} extends {base}", script.get_path()),
                 "Make a component's script extend KitComponent or KitBehaviour",
             ));
         }
         let name = |member: &VarDictionary| member.get("name").unwrap_or_default().to_string();
-        let methods: Vec<String> = script
-            .get_script_method_list()
-            .iter_shared()
-            .map(|it| name(&it))
-            .collect();
+        let description = is_csharp.then(|| Description::of(script));
+        let description = description.transpose()?.unwrap_or_default();
+        let methods: Vec<String> = match is_csharp {
+            true => description.callbacks,
+            false => (script.get_script_method_list().iter_shared())
+                .map(|it| name(&it))
+                .collect(),
+        };
         let count = |member: &VarDictionary, key: &str| {
             member
                 .get(key)
@@ -149,7 +166,8 @@ impl ScriptType {
             .map(|it| TypeKey(it.instance_id().to_i64() as u64))
             .collect();
         types.push(Self::ANY);
-        if base == BEHAVIOUR_CLASS {
+        types.extend(description.keys.into_iter().map(TypeKey));
+        if base == BEHAVIOUR_CLASS || description.is_behaviour {
             types.push(BEHAVIOUR);
             types.extend(
                 Callback::ALL
@@ -159,7 +177,7 @@ impl ScriptType {
             );
         }
 
-        let variables = script
+        let mut variables: Vec<_> = script
             .get_script_property_list()
             .iter_shared()
             .filter_map(|property| {
@@ -175,16 +193,29 @@ impl ScriptType {
                         name: StringName::from(&name),
                         of,
                         is_exported,
+                        holds_entities: false,
                     }
                 })
             })
             .collect();
+        for (names, of) in [
+            (description.entities, VariantType::OBJECT),
+            (description.entity_lists, VariantType::ARRAY),
+        ] {
+            variables.extend(names.iter().map(|name| Variable {
+                name: name.into(),
+                of,
+                is_exported: true,
+                holds_entities: true,
+            }));
+        }
         let callbacks = Callback::ALL.map(|it| it.name().into());
         Ok(Self {
             script: script.instance_id(),
             types: types.into(),
             variables,
             callbacks,
+            is_csharp,
         })
     }
 
@@ -227,6 +258,9 @@ impl ScriptType {
     /// An unexported variable in which the script makes an object of its own keeps that object.
     pub fn copy(&self, template: &Gd<Object>) -> Result<Gd<Object>, Misuse> {
         let mut copy = self.instantiate()?;
+        if self.is_csharp {
+            return csharp::copy(template, &copy).map(|()| copy);
+        }
         for Variable {
             name, is_exported, ..
         } in &self.variables
@@ -253,6 +287,9 @@ impl ScriptType {
     /// Calls a method that the behaviour overrides.
     pub fn call(hosted: &Hosted, callback: Callback, arguments: Arguments) {
         if let Some(this) = Self::of_hosted(hosted) {
+            if this.is_csharp {
+                return csharp::call(hosted.object.id(), callback, arguments);
+            }
             call_method(
                 &from_asset(&hosted.object),
                 &this.callbacks[callback as usize],

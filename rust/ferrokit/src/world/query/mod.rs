@@ -6,7 +6,7 @@ mod script;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ferrokit_world::{Entity, Query};
+use ferrokit_world::{Entity, Query, TypeKey};
 use godot::prelude::*;
 
 use super::component::ComponentType;
@@ -35,24 +35,17 @@ impl KitQuery {
     /// A new query that also leaves out the entities with any of `types`.
     #[func]
     fn without(&self, types: AnyArray) -> Option<Gd<Self>> {
-        self.call("without", |host| {
+        self.call("without", |_| {
             let types: Vec<_> = types.iter_shared().collect();
-            let query = self.query.borrow().without(ComponentType::keys(&types)?);
-            Ok(Self::create(
-                host.id,
-                query,
-                self.types.iter().cloned().chain(types).collect(),
-            ))
+            Ok(self.narrowed(ComponentType::keys(&types)?, types))
         })
     }
 
     /// How many entities match.
     #[func]
     fn count(&self) -> i64 {
-        self.call("count", |host| {
-            Ok(self.query.borrow_mut().rows(&*host.world()?).len() as i64)
-        })
-        .unwrap_or_default()
+        self.call("count", |host| self.row_count(host))
+            .unwrap_or_default() as i64
     }
 
     /// The entities that match now. Spawning or despawning does not change the array.
@@ -87,18 +80,7 @@ impl KitQuery {
     fn write(&self, component_type: Variant, field: StringName, values: Variant) -> bool {
         self.call("write", |host| {
             let of = ComponentType::of(&component_type)?;
-            let rows = self.rows(host)?;
-            if self
-                .shown
-                .borrow()
-                .as_ref()
-                .is_some_and(|shown| *shown != rows)
-            {
-                return Err(Misuse::new(
-                    "entities joined or left the query since it was read",
-                    "Spawn and despawn after the write, or read again",
-                ));
-            }
+            let rows = self.rows_to_write(host)?;
             match of.class {
                 Some(class) => native::write(host, &rows, class, &field, &values),
                 None => script::write(host, &rows, &component_type, &field, &values),
@@ -149,17 +131,47 @@ impl KitQuery {
 
     /// Nothing that is in a `RefCell` is touched before this has checked the thread.
     fn call<R>(&self, method: &str, act: impl FnOnce(&Host) -> Result<R, Misuse>) -> Option<R> {
-        let result = Host::find(self.world).and_then(|host| act(&host));
+        let result = self.host().and_then(|host| act(&host));
         result
             .map_err(|misuse| misuse.report(&format!("KitQuery.{method}")))
             .ok()
+    }
+
+    pub(super) fn host(&self) -> Result<Rc<Host>, Misuse> {
+        Host::find(self.world)
+    }
+
+    pub(super) fn narrowed(&self, without: Vec<TypeKey>, types: Vec<Variant>) -> Gd<Self> {
+        let query = self.query.borrow().without(without);
+        let types = self.types.iter().cloned().chain(types).collect();
+        Self::create(self.world, query, types)
+    }
+
+    pub(super) fn row_count(&self, host: &Host) -> Result<usize, Misuse> {
+        Ok(self.query.borrow_mut().rows(&*host.world()?).len())
+    }
+
+    pub(super) fn rows_to_write(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
+        let rows = self.rows(host)?;
+        match self
+            .shown
+            .borrow()
+            .as_ref()
+            .is_some_and(|shown| *shown != rows)
+        {
+            true => Err(Misuse::new(
+                "entities joined or left the query since it was read",
+                "Spawn and despawn after the write, or read again",
+            )),
+            false => Ok(rows),
+        }
     }
 
     fn rows(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
         Ok(self.query.borrow_mut().rows(&*host.world()?).into())
     }
 
-    fn show(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
+    pub(super) fn show(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
         let rows = self.rows(host)?;
         self.shown.replace(Some(rows.clone()));
         Ok(rows)
@@ -190,7 +202,7 @@ fn unknown_field(field: &StringName, known: impl Iterator<Item = String>) -> Mis
     )
 }
 
-fn check_length(values: usize, rows: &[Entity]) -> Result<(), Misuse> {
+pub(super) fn check_length(values: usize, rows: &[Entity]) -> Result<(), Misuse> {
     match values == rows.len() {
         true => Ok(()),
         false => Err(Misuse::new(

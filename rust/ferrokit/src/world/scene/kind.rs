@@ -83,6 +83,14 @@ impl Kind {
         }
     }
 
+    /// That of a C# member that holds an entity, or an array of them.
+    pub fn of_entities(declared: VariantType) -> Self {
+        match declared {
+            VariantType::ARRAY => Self::List(VarArray::new().to_variant(), Box::new(Self::Entity)),
+            _ => Self::Entity,
+        }
+    }
+
     /// That of an int with the hint `Idle,Fire Ball:5,Ice`, which has IDLE, FIRE_BALL and ICE.
     pub fn of_enum_hint(hint: &str) -> Self {
         let mut next = 0;

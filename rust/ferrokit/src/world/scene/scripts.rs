@@ -34,6 +34,7 @@ pub(super) fn project_components() -> FxHashMap<String, String> {
     let components = classes.iter().filter(|(_, (base, _))| is_component(base));
     components
         .map(|(name, (_, path))| (name.clone(), path.clone()))
+        .chain(crate::world::csharp::script::global_classes())
         .collect()
 }
 
@@ -61,18 +62,27 @@ impl Layouts {
             let properties = script.get_script_property_list();
             let variables = of.exported().filter_map(|variable| {
                 let name = variable.name.to_string();
+                if variable.holds_entities {
+                    return Some((name, Kind::of_entities(variable.of)));
+                }
                 let property = properties
                     .iter_shared()
                     .find(|it| it.get_or_nil("name").to_string() == name)?;
                 let text = |key| property.get_or_nil(key).to_string();
-                let is_enum = property.get_or_nil("hint") == PropertyHint::ENUM.ord().to_variant();
+                let has_hint =
+                    |hint: PropertyHint| property.get_or_nil("hint") == hint.ord().to_variant();
+                // C# names a resource's class only in the hint.
+                let class = match text("class_name") {
+                    class if class.is_empty() && has_hint(PropertyHint::RESOURCE_TYPE) => {
+                        text("hint_string")
+                    }
+                    class => class,
+                };
                 let kind = match variable.of {
-                    VariantType::INT if is_enum => Kind::of_enum_hint(&text("hint_string")),
-                    declared => Kind::of_variable(
-                        declared,
-                        &text("class_name"),
-                        &object.get(&variable.name),
-                    ),
+                    VariantType::INT if has_hint(PropertyHint::ENUM) => {
+                        Kind::of_enum_hint(&text("hint_string"))
+                    }
+                    declared => Kind::of_variable(declared, &class, &object.get(&variable.name)),
                 };
                 Some((name, kind))
             });

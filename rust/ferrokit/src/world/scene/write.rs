@@ -10,7 +10,7 @@ use super::scripts::Layouts;
 use super::{
     COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, nodes, numbers, settings,
 };
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, has_csharp_script};
 use crate::world::component::ScriptType;
 use crate::world::entity::handle_of;
 use crate::world::host::Host;
@@ -151,8 +151,13 @@ impl Writer<'_> {
             return Ok((class.to_variant(), fields));
         }
         if self.scripts.is_ok() {
+            let name = if has_csharp_script(&object) {
+                "[GlobalClass]"
+            } else {
+                "a class_name"
+            };
             let cause = format!(
-                "the script {:?} needs a class_name to be in a file",
+                "the script {:?} needs {name} to be in a file",
                 script.get_path().to_string()
             );
             self.scripts = Err(Error::invalid_data(cause))

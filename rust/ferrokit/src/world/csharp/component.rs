@@ -1,0 +1,159 @@
+//! The fields and methods of declared components, for their generated classes.
+
+use std::sync::LazyLock;
+
+use ferrokit_world::declare::classes;
+use ferrokit_world::{AnyComponent, Class, Part, Value};
+use godot::prelude::*;
+use smallvec::SmallVec;
+
+use super::cell::Cell;
+use super::codegen::class_version;
+use super::handle::{self, Handle};
+use crate::runtime::Misuse;
+use crate::world::component::{attachment_of, with_template};
+use crate::world::host::{Host, WorldId};
+use crate::world::misuse::wrong_type;
+use crate::world::value::{from_asset, from_variant};
+
+record! {
+    /// A component, and what C# needs to make an object for it. All zeros is none.
+    struct Found {
+        handle: Handle,
+        /// The key of a declared one's class.
+        key: u64,
+        /// The instance id of a script's object.
+        object_id: u64,
+    }
+}
+
+/// The class with this key.
+pub(super) fn class(key: u64) -> Result<&'static Class, Misuse> {
+    // Every class is registered before the engine runs any script.
+    static CLASSES: LazyLock<Vec<&'static Class>> = LazyLock::new(classes);
+    let found = CLASSES.iter().copied().find(|class| class.key().0 == key);
+    found.ok_or_else(|| Misuse::new("the class is not in the library", "Use one that is"))
+}
+
+pub(super) fn find_class(name: &[u8], key: &mut u64, version: &mut u64) -> Result<(), Misuse> {
+    let class = ferrokit_world::declare::find_class(&String::from_utf8_lossy(name));
+    (*key, *version) = class.map_or((0, 0), |class| (class.key().0, class_version(class)));
+    Ok(())
+}
+
+fn template<R>(this: &Handle, act: impl FnOnce(&mut dyn AnyComponent) -> R) -> Result<R, Misuse> {
+    let object = handle::variant(this.component)?;
+    with_template(&object, act).ok_or_else(|| wrong_type("component", "a template", &object))
+}
+
+#[inline]
+pub(super) fn get_field(this: &Handle, field: u32, result: &mut Cell) -> Result<(), Misuse> {
+    if this.is_template() {
+        return get_template_field(this, field, result);
+    }
+    let host = this.host()?;
+    let value = host
+        .world()?
+        .read(this.to_component())?
+        .field(field as usize);
+    *result = Cell::new(&value, host.id);
+    Ok(())
+}
+
+#[cold]
+fn get_template_field(this: &Handle, field: u32, result: &mut Cell) -> Result<(), Misuse> {
+    *result = match template(this, |it| it.field(field as usize))? {
+        Value::Entity(Some(entity)) => match Host::owning(entity)? {
+            Some(host) => Cell::new(&Value::Entity(Some(entity)), host.id),
+            None => Cell::default(),
+        },
+        value => Cell::new(&value, WorldId::NONE),
+    };
+    Ok(())
+}
+
+#[inline]
+pub(super) fn set_field(this: &Handle, field: u32, value: &Cell) -> Result<(), Misuse> {
+    let (field, value) = (field as usize, value.take());
+    if let Value::Asset(asset) = &value {
+        check_resource(this, field, &from_asset(asset))?;
+    }
+    match this.is_template() {
+        true => template(this, |it| it.set_field(field, value))??,
+        false => (this.host()?.world()?).set_field(this.to_component(), field, value)?,
+    }
+    Ok(())
+}
+
+/// C# has no type for a choice of several classes.
+fn check_resource(this: &Handle, field: usize, resource: &Variant) -> Result<(), Misuse> {
+    let class = match this.is_template() {
+        true => template(this, |it| it.dyn_class())?,
+        false => this.host()?.world()?.read(this.to_component())?.dyn_class(),
+    };
+    let field = &class.fields[field];
+    from_variant(resource, field.name, field.value_type, &field.rules).map(drop)
+}
+
+pub(super) fn call_method(
+    this: &Handle,
+    owner: u64,
+    method: u32,
+    arguments: &[Cell],
+    result: &mut Cell,
+) -> Result<(), Misuse> {
+    let arguments: SmallVec<[Value; 4]> = arguments.iter().map(Cell::take).collect();
+    if this.is_template() {
+        return Err(Misuse::new(
+            "this is a template, which is in no world",
+            "Use the component that GetComponent or AddComponent gives",
+        ));
+    }
+    let (host, method) = (this.host()?, &class(owner)?.methods[method as usize]);
+    let value = (method.call)(&mut *host.world()?, this.to_component(), &arguments)?;
+    *result = Cell::new(&value, host.id);
+    Ok(())
+}
+
+/// Finds nothing for a component that is gone.
+pub(super) fn identify(this: &Handle, found: &mut Found) -> Result<(), Misuse> {
+    let (host, handle) = (this.host()?, *this);
+    let world = host.world()?;
+    *found = Found::default();
+    if let Ok(part) = world.part(this.to_component()) {
+        let (key, object_id) = match part.and_then(Part::hosted) {
+            Some(hosted) => (0, hosted.object.id()),
+            None => (world.read(this.to_component())?.dyn_class().key().0, 0),
+        };
+        *found = Found {
+            handle,
+            key,
+            object_id,
+        };
+    }
+    Ok(())
+}
+
+/// Tells what an engine's object is: a template, a proxy, a script's object, or no component.
+pub(super) fn identify_object(id: u64, found: &mut Found) -> Result<(), Misuse> {
+    let object = handle::object::<Object>(id)?;
+    let template = Handle {
+        component: id,
+        ..Handle::default()
+    };
+    let handle = attachment_of(&object.to_variant()).map_or(template, Handle::from);
+    let class = ferrokit_world::declare::find_class(&object.get_class().to_string());
+    *found = Found {
+        handle,
+        key: class.map_or(0, |class| class.key().0),
+        object_id: id,
+    };
+    Ok(())
+}
+
+pub(super) fn object(this: &Handle, result: &mut Cell) -> Result<(), Misuse> {
+    let host = this.host()?;
+    host.world()?.part(this.to_component())?;
+    *result = Cell::object(host.component_object(this.to_component())?);
+    Ok(())
+}

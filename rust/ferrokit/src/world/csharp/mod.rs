@@ -1,0 +1,66 @@
+//! The world for C#: a table of C functions, and components that are written in C#.
+//!
+//! `addons/ferrokit/csharp/World` is the other side. [`codegen`] writes its declarations of the
+//! table, and a class for each component that is declared in Rust.
+
+#[macro_use]
+mod abi;
+
+mod cast;
+mod cell;
+mod codegen;
+mod component;
+mod entity;
+mod handle;
+mod query;
+pub(super) mod script;
+mod table;
+
+use godot::classes::{ClassDb, DirAccess, Os, ResourceLoader};
+use godot::prelude::*;
+
+use super::KitWorld2D;
+use super::classdb::call_method;
+
+const BRIDGE: &str = "res://addons/ferrokit/csharp/World/Interop/Bridge.cs";
+
+#[godot_api(secondary)]
+impl KitWorld2D {
+    // The table's version, and then the address of each function.
+    #[func]
+    fn _get_csharp_table() -> PackedInt64Array {
+        let addresses = table::functions().into_iter().map(|it| it.address as i64);
+        std::iter::once(codegen::table_version() as i64)
+            .chain(addresses)
+            .collect()
+    }
+
+    // The text of each generated file by its name: Ferrokit's own, or those of the game's components.
+    #[func]
+    fn _generate_csharp(for_game: bool) -> VarDictionary {
+        let mut files = VarDictionary::new();
+        for (name, text) in codegen::files(for_game) {
+            files.set(name.as_str(), text.as_str());
+        }
+        files
+    }
+}
+
+/// Has the C# side compare its version with the library's, in a game that has C#.
+pub(crate) fn check_csharp_version() {
+    if !godot::init::is_editor_hint() {
+        call_bridge("ReportMismatches");
+    }
+}
+
+/// Calls a static method of `Bridge.cs`, unless the game has no C#.
+fn call_bridge(method: &str) -> Option<Variant> {
+    // Loading a C# script crashes an engine that has not started .NET.
+    let is_built = Os::singleton().has_feature("dotnet")
+        || DirAccess::dir_exists_absolute("res://.godot/mono/temp/bin");
+    let mut loader = ResourceLoader::singleton();
+    if !(ClassDb::singleton().class_exists("CSharpScript") && is_built && loader.exists(BRIDGE)) {
+        return None;
+    }
+    call_method(&loader.load(BRIDGE)?.to_variant(), &method.into(), &[])
+}

@@ -1,0 +1,76 @@
+//! The functions that C# calls. After a change, run `cargo xtask codegen`.
+
+use godot::builtin::Vector2;
+
+use super::abi::{Members, Record};
+use super::cast::{self, Hit, Search};
+use super::cell::{self, Cell};
+use super::component::{self, Found};
+use super::entity;
+use super::handle::Handle;
+use super::query::{self, Column};
+use super::script::{self, Contact, Hooks};
+
+/// Raise it when a function changes its meaning. A change of a signature is noticed without that.
+pub(super) const REVISION: u32 = 1;
+
+pub(super) fn records() -> Vec<(&'static str, Members)> {
+    fn of<T: Record>() -> (&'static str, Members) {
+        (T::NAME, T::fields())
+    }
+    vec![
+        of::<Cell>(),
+        of::<Column>(),
+        of::<Contact>(),
+        of::<Found>(),
+        of::<Handle>(),
+        of::<Hit>(),
+        of::<Hooks>(),
+        of::<Search>(),
+    ]
+}
+
+table! {
+    take_refusal(message: &mut Cell) = cell::take_refusal;
+    pack(kind: u32, bytes[count]: &[u8], object_id: u64, cell: &mut Cell) = cell::pack;
+    unpack(cell: &Cell, bytes[count]: &mut [u8]) = cell::unpack;
+    set_hooks(hooks: &Hooks) = script::set_hooks;
+    read_contact(object_id: u64, contact: &mut Contact) = script::read_contact;
+
+    find_class(name[count]: &[u8], key: &mut u64, version: &mut u64) = component::find_class;
+    get_field(component: &Handle, field: u32, value: &mut Cell) = component::get_field;
+    set_field(component: &Handle, field: u32, value: &Cell) = component::set_field;
+    call_method(component: &Handle, owner: u64, method: u32, arguments[count]: &[Cell], result: &mut Cell) = component::call_method;
+    identify(component: &Handle, found: &mut Found) = component::identify;
+    identify_object(object_id: u64, found: &mut Found) = component::identify_object;
+    component_object(component: &Handle, result: &mut Cell) = component::object;
+
+    open_world(node: u64, world: &mut u32) = entity::open_world;
+    world_node(world: u32, node: &mut u64) = entity::world_node;
+    spawn(world: u32, components[count]: &[u64], position: &Vector2, entity: &mut Handle) = entity::spawn;
+    spawn_batch(world: u32, components[count]: &[u64], positions[rows]: &[Vector2], result: &mut Cell) = entity::spawn_batch;
+    find_by_uuid(world: u32, uuid[count]: &[u8], entity: &mut Handle) = entity::find_by_uuid;
+    find_by_name(world: u32, name: &Cell, entity: &mut Handle) = entity::find_by_name;
+    read_entity(object_id: u64, entity: &mut Handle) = entity::read_entity;
+    entity_object(entity: &Handle, result: &mut Cell) = entity::object;
+    entity_node(entity: &Handle, node: &mut u64) = entity::node;
+    is_alive(entity: &Handle, alive: &mut u32) = entity::is_alive;
+    get_uuid(entity: &Handle, uuid[count]: &mut [u8]) = entity::get_uuid;
+    get_name(entity: &Handle, name: &mut Cell) = entity::get_name;
+    set_name(entity: &Handle, name: &Cell) = entity::set_name;
+    find_component(entity: &Handle, key: u64, index: u32, found: &mut Found) = entity::find_component;
+    add_component(entity: &Handle, template: u64, result: &mut Cell) = entity::add_component;
+    remove_component(component: &Handle) = entity::remove_component;
+    despawn(entity: &Handle) = entity::despawn;
+
+    cast(search: &Search, exclude[count]: &[Handle], hit: &mut Hit) = cast::cast;
+    overlap(search: &Search, exclude[count]: &[Handle], entities: &mut Cell) = cast::overlap;
+    nearest(search: &Search, exclude[count]: &[Handle], entity: &mut Handle) = cast::nearest;
+
+    new_query(world: u32, keys[count]: &[u64], result: &mut Cell) = query::new;
+    query_without(query: u64, keys[count]: &[u64], result: &mut Cell) = query::without;
+    query_count(query: u64, rows: &mut u32) = query::count;
+    query_entities(query: u64, entities[count]: &mut [Handle]) = query::entities;
+    query_read(query: u64, column: &Column, values[count]: &mut [u8], rows: &mut u32) = query::read;
+    query_write(query: u64, column: &Column, values[count]: &[u8]) = query::write;
+}
