@@ -2,6 +2,16 @@ extends "pool_case.gd"
 ## Acquiring and releasing, misuse, and nodes and containers that go away.
 
 
+func test_container_that_is_freed_or_the_pools_own_node_is_refused():
+	var pool := pool_of(Node.new())
+	var freed := Node.new()
+	freed.free()
+	pool.set_container(freed)
+	pool.container = pool.acquire()
+	check_errors(["freed or no node", "the pool's own nodes"])
+	check_eq(pool.container, self)
+
+
 func test_first_acquire_registers_the_scene_under_the_current_scene():
 	var scene := pack(probe())
 	get_tree().current_scene = self

@@ -3,6 +3,17 @@ extends "world_case.gd"
 var heard := []
 
 
+class Hooked:
+	extends KitEntity2D
+	static var sightings := []
+
+	func _on_pool_acquire():
+		sightings.append(entity != null)
+
+	func _on_pool_release():
+		sightings.append(entity != null)
+
+
 func node(components: Array, properties := {}, parent: Node = world) -> KitEntity2D:
 	var made = make(KitEntity2D, properties)
 	made.components.assign(components)
@@ -99,6 +110,31 @@ func test_a_pooled_node_has_an_entity_only_while_in_use():
 			crate.entity.despawn()
 		check(world.entity_count() == 0 and not Pools.is_active(crate))
 	Pools.unregister(scene)
+
+
+func test_a_pooled_nodes_script_has_hooks_of_its_own_that_see_the_entity():
+	var template := Hooked.new()
+	var scene := PackedScene.new()
+	scene.pack(template)
+	template.free()
+	Pools.register(scene, world, 1)
+	for use in 2:
+		Pools.release(Pools.acquire(scene))
+		check_eq(world.entity_count(), 0)
+	check_eq(Hooked.sightings, [true, true, true, true])
+	Pools.unregister(scene)
+
+
+func test_components_take_any_array_of_resources():
+	var plain := [KitRigidBody2D.new()]
+	var narrow: Array[KitComponent] = [KitRigidBody2D.new()]
+	for holder in [KitPrefab.new(), node([])]:
+		for components in [plain, narrow]:
+			holder.components = components
+			check(holder.components == components and holder.components.is_typed())
+		holder.components = [KitRigidBody2D]
+		check_error("components: element 0 is no Resource")
+		check(holder.components == narrow)
 
 
 func test_a_restore_moves_the_node_back():

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use super::playback;
 use super::skip_input::SkipListener;
 use super::source::Source;
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 
 /// A loading screen: it loads `scene_path` on a thread, and then changes to that scene.
 ///
@@ -37,7 +37,8 @@ pub struct KitCutScene {
     /// The presses that skip. Empty means any key, mouse button, gamepad button or touch. A blank
     /// event stands for any press of its kind, and a filled one for that key, button or action.
     #[export]
-    pub(super) skip_inputs: Array<Option<Gd<InputEvent>>>,
+    #[var(get, set)]
+    pub(super) skip_inputs: ObjectList<InputEvent>,
     /// The least time that the screen stays up, even when skipped. It ignores `Engine.time_scale`.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
     #[var(set)]
@@ -63,7 +64,7 @@ impl IControl for KitCutScene {
             scene_path: GString::new(),
             auto_skip: true,
             input_skip: false,
-            skip_inputs: Array::new(),
+            skip_inputs: ObjectList::default(),
             minimum_duration: 0.0,
             progress: 0.0,
             holds: 0,
@@ -167,6 +168,17 @@ impl KitCutScene {
     pub fn set_input_skip(&mut self, enabled: bool) {
         self.input_skip = enabled;
         self.refresh_warnings();
+    }
+
+    #[func]
+    fn get_skip_inputs(&self) -> ObjectList<InputEvent> {
+        self.skip_inputs.clone()
+    }
+
+    #[func]
+    fn set_skip_inputs(&mut self, skip_inputs: ObjectList<InputEvent>) {
+        self.skip_inputs
+            .assign(skip_inputs, "KitCutScene.skip_inputs");
     }
 
     /// Sets `minimum_duration`.

@@ -12,6 +12,7 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 use super::cutscene::KitCutScene;
+use crate::runtime::ObjectList;
 
 /// How far a stick or trigger goes before it counts as pressed, as in `InputEventJoypadMotion`.
 const AXIS_THRESHOLD: f32 = 0.5;
@@ -67,9 +68,8 @@ impl SkipListener {
     }
 }
 
-fn skips(wanted: &Array<Option<Gd<InputEvent>>>, press: &Gd<InputEvent>) -> bool {
-    // The inspector leaves null in a slot that was added and not filled.
-    let mut wanted = wanted.iter_shared().flatten().peekable();
+fn skips(wanted: &ObjectList<InputEvent>, press: &Gd<InputEvent>) -> bool {
+    let mut wanted = wanted.objects().peekable();
     if wanted.peek().is_some() {
         return wanted.any(|wanted| stands_for(wanted, press));
     }

@@ -18,6 +18,11 @@ pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
 const CSHARP_ACQUIRE_HOOK: &str = "OnPoolAcquire";
 const CSHARP_RELEASE_HOOK: &str = "OnPoolRelease";
 
+/// The same hooks in Ferrokit's own nodes. Under the usual names, a script that extends such a node
+/// could not have its own.
+const OWN_ACQUIRE_HOOK: &str = "_kit_pool_acquire";
+const OWN_RELEASE_HOOK: &str = "_kit_pool_release";
+
 /// Signals whose connections are left alone, since checking them would slow down each reuse. They
 /// serve the editor, or are always connected, to the engine and to the pool itself.
 const UNCHECKED_SIGNALS: [&str; 6] = [
@@ -50,10 +55,10 @@ const SWITCHES: [(&str, &str); 15] = [
 ];
 
 pub(super) struct Layout {
-    pub acquire_hook: Option<StringName>,
-    pub release_hook: Option<StringName>,
-    /// Whether the release hook belongs to an extension class and not to a script.
-    pub has_native_hook: bool,
+    /// In the order of their calls.
+    pub acquire_hooks: Vec<StringName>,
+    /// Likewise, each with whether it belongs to an extension class and not to a script.
+    pub release_hooks: Vec<(StringName, bool)>,
     pub switches: Vec<StringName>,
     pub is_notifier: bool,
     signals: OnceCell<Rc<[StringName]>>,
@@ -73,10 +78,14 @@ impl Layout {
     fn new(node: &Gd<Node>) -> Self {
         let hook = |name| node.has_method(name).then(|| StringName::from(name));
         let class = StringName::from(&node.get_class());
+        let acquire = hook(ACQUIRE_HOOK).or_else(|| hook(CSHARP_ACQUIRE_HOOK));
+        let release = hook(RELEASE_HOOK).or_else(|| hook(CSHARP_RELEASE_HOOK));
+        let is_native = |hook: &StringName| ClassDb::singleton().class_has_method(&class, hook);
         Self {
-            acquire_hook: hook(ACQUIRE_HOOK).or_else(|| hook(CSHARP_ACQUIRE_HOOK)),
-            release_hook: hook(RELEASE_HOOK).or_else(|| hook(CSHARP_RELEASE_HOOK)),
-            has_native_hook: ClassDb::singleton().class_has_method(&class, RELEASE_HOOK),
+            acquire_hooks: hook(OWN_ACQUIRE_HOOK).into_iter().chain(acquire).collect(),
+            release_hooks: (release.into_iter().chain(hook(OWN_RELEASE_HOOK)))
+                .map(|hook| (hook.clone(), is_native(&hook)))
+                .collect(),
             switches: (SWITCHES.iter())
                 .filter(|(class, _)| node.is_class(*class))
                 .map(|(_, property)| StringName::from(*property))

@@ -128,7 +128,6 @@ impl Member {
         MEMBERS.with_borrow(|members| members.get(&id).cloned())
     }
 
-    /// Takes a `Variant`, since a freed node that is passed as a `Gd` is read before any check.
     pub fn require(node: &NodeArgument) -> Result<Rc<Self>, Misuse> {
         require_main_thread()?;
         let member =

@@ -264,7 +264,17 @@ impl KitPool {
     #[func]
     pub(super) fn set_container(&mut self, container: NodeArgument) {
         self.change("container", |settings| {
-            settings.container = container.optional("container")?.map(|it| it.instance_id());
+            let container = container.optional("container")?;
+            let is_own = |node: Gd<Node>| {
+                Member::of(&node).is_some_and(|it| it.stock.as_ptr() == Rc::as_ptr(&self.stock))
+            };
+            if std::iter::successors(container.clone(), |node| node.get_parent()).any(is_own) {
+                return Err(Misuse::new(
+                    "the container is part of one of the pool's own nodes",
+                    "Use a node that this pool did not make",
+                ));
+            }
+            settings.container = container.map(|it| it.instance_id());
             Ok(())
         });
     }

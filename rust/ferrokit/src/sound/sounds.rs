@@ -283,7 +283,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_max_voices(&mut self, limit: i64) {
+    pub(super) fn set_max_voices(&self, limit: i64) {
         self.with_settings("max_voices", |settings| {
             values::voice_limit(limit).map(|limit| settings.max_voices = limit)
         });
@@ -297,7 +297,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_max_voices_per_stream(&mut self, limit: i64) {
+    pub(super) fn set_max_voices_per_stream(&self, limit: i64) {
         self.with_settings("max_voices_per_stream", |settings| {
             values::voice_limit(limit).map(|limit| settings.max_voices_per_stream = limit)
         });
@@ -309,7 +309,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_default_bus(&mut self, bus: StringName) {
+    pub(super) fn set_default_bus(&self, bus: StringName) {
         self.with_settings("default_bus", |settings| {
             Ok(std::mem::replace(&mut settings.default_bus, bus))
         });
@@ -321,7 +321,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_music_bus(&mut self, bus: StringName) {
+    pub(super) fn set_music_bus(&self, bus: StringName) {
         self.with_settings("music_bus", |settings| {
             Ok(std::mem::replace(&mut settings.music_bus, bus))
         });
@@ -335,7 +335,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_max_distance_2d(&mut self, distance: f64) {
+    pub(super) fn set_max_distance_2d(&self, distance: f64) {
         self.with_settings("max_distance_2d", |settings| {
             values::distance(distance).map(|distance| settings.falloff.max_distance_2d = distance)
         });
@@ -349,7 +349,7 @@ impl KitSounds {
     }
 
     #[func]
-    pub(super) fn set_unit_size_3d(&mut self, size: f64) {
+    pub(super) fn set_unit_size_3d(&self, size: f64) {
         self.with_settings("unit_size_3d", |settings| {
             values::distance(size).map(|size| settings.falloff.unit_size_3d = size)
         });

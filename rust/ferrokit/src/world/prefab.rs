@@ -2,6 +2,8 @@
 
 use godot::prelude::*;
 
+use crate::runtime::ObjectList;
+
 /// The components of a kind of entity, kept as a resource.
 ///
 /// Put it into the array of `KitWorld2D.spawn`, or on a `KitEntity2D`. A component that follows it
@@ -11,15 +13,28 @@ use godot::prelude::*;
 pub struct KitPrefab {
     /// What each entity gets a copy of.
     #[export]
-    components: Array<Option<Gd<Resource>>>,
+    #[var(get, set)]
+    components: ObjectList<Resource>,
+}
+
+#[godot_api]
+impl KitPrefab {
+    #[func]
+    fn get_components(&self) -> ObjectList<Resource> {
+        self.components.clone()
+    }
+
+    #[func]
+    fn set_components(&mut self, components: ObjectList<Resource>) {
+        self.components.assign(components, "KitPrefab.components");
+    }
 }
 
 impl KitPrefab {
     /// Its components, without the empty slots that the inspector leaves.
     pub(super) fn filled(&self) -> Vec<Variant> {
         self.components
-            .iter_shared()
-            .flatten()
+            .objects()
             .map(|it| it.to_variant())
             .collect()
     }

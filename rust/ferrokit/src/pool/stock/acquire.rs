@@ -222,10 +222,10 @@ impl Stock {
         let this_use = member.ticket.get();
         // Children come first, as with `_ready`.
         for part in member.subtree.parts().iter().rev() {
-            if let Some(hook) = &part.layout.acquire_hook
-                && let Some(mut node) = live(&part.node)
-            {
-                node.call(hook, &[]);
+            for hook in &part.layout.acquire_hooks {
+                if let Some(mut node) = live(&part.node) {
+                    node.call(hook, &[]);
+                }
                 if member.ticket.get() != this_use {
                     return;
                 }

@@ -61,12 +61,13 @@ impl Stock {
         self.unlist(member);
         countdown::cancel(member);
         for part in member.subtree.parts().iter() {
-            // A script hears only of uses, but a native class has to know that it is idle.
-            if let Some(hook) = &part.layout.release_hook
-                && (was_used || part.layout.has_native_hook)
-                && let Some(mut node) = live(&part.node)
-            {
-                node.call(hook, &[]);
+            for (hook, is_native) in &part.layout.release_hooks {
+                // A script hears only of uses, but a native class has to know that it is idle.
+                if (was_used || *is_native)
+                    && let Some(mut node) = live(&part.node)
+                {
+                    node.call(hook, &[]);
+                }
             }
         }
 

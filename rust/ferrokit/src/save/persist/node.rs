@@ -36,7 +36,9 @@ impl KitPersist {
     #[func]
     pub fn set_properties(&mut self, properties: PackedStringArray) {
         self.properties = properties;
-        self.base_mut().update_configuration_warnings();
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+        }
     }
 }
 

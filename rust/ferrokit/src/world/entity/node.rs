@@ -8,7 +8,7 @@ use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::EntityObject;
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 use crate::world::component::Blueprint;
 use crate::world::contact::ContactObject;
 use crate::world::host::{Host, WorldId};
@@ -38,7 +38,8 @@ pub struct KitEntity2D {
     prefab: Option<Gd<KitPrefab>>,
     /// More components. One replaces the prefab's of its type; colliders and joints are added.
     #[export]
-    components: Array<Option<Gd<Resource>>>,
+    #[var(get, set)]
+    components: ObjectList<Resource>,
     /// Which of the two follows the other.
     #[export(enum = (NodeFollowsEntity, EntityFollowsNode))]
     #[var(set)]
@@ -70,7 +71,7 @@ impl INode2D for KitEntity2D {
                 Self::spawn
             }
             CanvasItemNotification::POST_ENTER_TREE => Self::spawn,
-            CanvasItemNotification::EXIT_TREE => Self::_on_pool_release,
+            CanvasItemNotification::EXIT_TREE => Self::_kit_pool_release,
             _ => return,
         };
         let this = self.to_gd();
@@ -121,6 +122,16 @@ impl KitEntity2D {
     }
 
     #[func]
+    fn get_components(&self) -> ObjectList<Resource> {
+        self.components.clone()
+    }
+
+    #[func]
+    fn set_components(&mut self, components: ObjectList<Resource>) {
+        self.components.assign(components, "KitEntity2D.components");
+    }
+
+    #[func]
     fn set_sync_mode(&mut self, value: i64) {
         match value {
             Self::NODE_FOLLOWS_ENTITY | Self::ENTITY_FOLLOWS_NODE => self.sync_mode = value,
@@ -141,12 +152,12 @@ impl KitEntity2D {
     }
 
     #[func(gd_self)]
-    fn _on_pool_acquire(this: Gd<Self>) {
+    fn _kit_pool_acquire(this: Gd<Self>) {
         Self::spawn(this);
     }
 
     #[func(gd_self)]
-    fn _on_pool_release(this: Gd<Self>) {
+    fn _kit_pool_release(this: Gd<Self>) {
         Self::give_up_entity(&this);
         if this.is_instance_valid() {
             this.bind().tie.set(None);
@@ -230,11 +241,7 @@ impl KitEntity2D {
         let host = Host::around(&this.clone().upcast())?;
         let items: Vec<Variant> = {
             let this = this.bind();
-            let components = this
-                .components
-                .iter_shared()
-                .flatten()
-                .map(|it| it.to_variant());
+            let components = this.components.objects().map(|it| it.to_variant());
             this.prefab
                 .iter()
                 .map(ToGodot::to_variant)
