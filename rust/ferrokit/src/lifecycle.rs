@@ -1,6 +1,8 @@
 //! The hooks that connect Ferrokit to the engine's start-up, frames and shutdown.
 
+use godot::classes::Os;
 use godot::init::InitStage;
+use godot::obj::Singleton;
 
 use crate::runtime::exit::{self, ExitStage};
 use crate::runtime::{background, debugger, frame};
@@ -8,6 +10,7 @@ use crate::runtime::{background, debugger, frame};
 /// Call this from `ExtensionLibrary::on_stage_init`, unless you use [`entry_point!`](crate::entry_point).
 pub fn on_stage_init(stage: InitStage) {
     match stage {
+        InitStage::Core => allow_help_in_exports(),
         InitStage::Scene => {
             crate::save::settings::register();
             crate::pool::DEFAULTS.register();
@@ -20,6 +23,20 @@ pub fn on_stage_init(stage: InitStage) {
             crate::world::check_csharp_version();
         }
         _ => {}
+    }
+}
+
+/// One library serves the editor and exported games, so both hold the help texts. godot-rust warns
+/// of that at the Scene stage, and reads only the environment for warnings to leave out.
+///
+/// Changing the environment races with threads that read it. At the Core stage the engine has
+/// started neither its display nor its audio, and its worker and resolver threads have no work yet.
+fn allow_help_in_exports() {
+    const VARIABLE: &str = "GDRUST_SUPPRESSED_WARNINGS";
+    let os = Os::singleton();
+    if !os.has_feature("editor") {
+        let others = os.get_environment(VARIABLE);
+        os.set_environment(VARIABLE, &format!("{others},RegisterDocsInExport"));
     }
 }
 
