@@ -1,0 +1,146 @@
+extends "manual_case.gd"
+## The first GDScript example of each page does what the page says.
+##
+## A test supplies only what its example leaves to the reader's game. xtask plays the tutorial.
+
+const SoundCase := preload("../sound/sound_case.gd")
+
+
+func only(world: KitWorld2D, type) -> KitEntity:
+	var found := world.query([type]).entities()
+	check_eq(found.size(), 1, "entities")
+	return found[0]
+
+
+func test_every_page_with_an_example_has_a_test():
+	for page in DirAccess.get_files_at(checkout().path_join("docs")):
+		var has_example := GDSCRIPT in text_of("docs/" + page)
+		# That page's example is a test itself.
+		if has_example and page != "development.md":
+			check('example("docs/%s")' % page in get_script().source_code, page + " has no test")
+
+
+func test_readme_ball_drops_and_bounces():
+	var ball := only(add(example("README.md")).get_child(0), KitRigidBody2D)
+	await physics_frames(75)
+	check(ball.transform.position.y > 300.0, "it fell")
+	check(ball.get_component(KitRigidBody2D).linear_velocity.y < -100.0, "it rises again")
+
+
+func test_coroutine_blinks_until_the_shield_expires():
+	var node := add("extends Node2D\n" + example("docs/coroutines.md"))
+	await frames(18)
+	check(not node.visible)
+	node._on_shield_expired()
+	check(node.visible)
+	check_eq(Coroutines.count(), 0)
+
+
+func test_pooled_bullet_hurts_and_is_released():
+	var parts := example("docs/pools.md").split("# In bullet.gd:")
+	var bullet_script := compile("extends Area2D\nvar damage := 3\n" + parts[1])
+	provide("res://bullet.tscn", scene_of(bullet_script.new()))
+	var gun := add("extends Node2D\nvar muzzle := self\n" + parts[0].replace("Bullet", "Area2D"))
+	var pool := Pools.get_pool(gun.BULLET)
+	pool.container = self
+	var bullets := []
+	pool.acquired.connect(bullets.append)
+	gun.position = Vector2(5, 6)
+	gun.shoot()
+	gun.shoot()
+	check_eq(bullets[0].position, Vector2(5, 6))
+
+	var enemy := add("extends Node2D\nvar health := 5\nfunc hurt(points): health -= points")
+	bullets[0]._on_body_entered(enemy)
+	check_eq([enemy.health, pool.active_count()], [2, 1])
+	await frames(125)
+	check_eq(pool.active_count(), 0)
+	Pools.unregister_all()
+
+
+func test_sound_and_music_outlive_their_node():
+	provide("res://hit.wav", SoundCase.tone())
+	provide("res://boss.ogg", SoundCase.tone())
+	add("extends Node2D\n" + example("docs/sounds.md")).die()
+	await frames(2)
+	check_eq(get_child_count(), 0)
+	check(Sounds.is_playing(load("res://hit.wav")))
+	check_eq(Sounds.get_music().stream, load("res://boss.ogg"))
+
+
+func test_saved_position_is_a_vector_again():
+	check_eq(run(example("docs/saves.md"), "loaded.data.position"), Vector2(8, 2))
+
+
+func test_door_leads_through_the_loading_screen_to_the_cave():
+	var cave := Node.new()
+	cave.name = "Cave"
+	ResourceSaver.save(scene_of(cave), "user://cave.tscn")
+	var source := example("docs/loading.md").replace("res://levels/", "user://")
+	add("extends Node\n" + source)._on_door_entered()
+	await get_tree().scene_changed
+	check(get_tree().current_scene is KitCutScene)
+	await get_tree().scene_changed
+	check_eq(get_tree().current_scene.name, &"Cave")
+	check_eq(Scenes.arguments, {"door": "north"})
+	get_tree().unload_current_scene()
+
+
+func test_world_ball_is_moved_and_thrown_up():
+	var ball := only(add(example("docs/world.md")).get_child(0), KitSprite2D)
+	check_eq(ball.transform.position, Vector2(10, -100))
+	await physics_frames(10)
+	check(ball.transform.position.y < -120.0)
+
+
+func test_spikes_hurt_what_falls_on_them():
+	var node := add(example("docs/world-scripts.md"))
+	await physics_frames(60)
+	check_eq(only(node.get_child(0), node.Health).get_component(node.Health).points, 2)
+
+
+func test_crowd_bullets_end_at_the_box_or_with_their_lifetime():
+	var bullets: KitQuery = add(example("docs/crowds.md")).get_child(0).query([KitMotion2D])
+	check_eq(bullets.count(), 360)
+	await physics_frames(30)
+	check(bullets.count() in range(340, 360), "%d are left" % bullets.count())
+	await physics_frames(95)
+	check_eq(bullets.count(), 0)
+
+
+func test_character_lands_and_runs():
+	var world := new_world()
+	var ground := KitBoxCollider2D.new()
+	ground.size = Vector2(1000, 20)
+	world.spawn([ground], Vector2(0, 60))
+	var walker = compile(example("docs/characters.md")).new()
+	var hero := world.spawn([KitCharacter2D.new(), KitBoxCollider2D.new(), walker])
+	Input.action_press("ui_right")
+	await physics_frames(30)
+	Input.action_release("ui_right")
+	check(hero.get_component(KitCharacter2D).is_on_floor())
+	check_near(hero.transform.position.x, 150.0, 10.0)
+
+
+func test_chain_of_ten_links_hangs_together():
+	var world := new_world()
+	var last: KitEntity = run(example("docs/joints.md"), "previous", world)
+	await physics_frames(50)
+	check_eq(world.entity_count(), 10)
+	check(last.transform.position.y > 100.0, "it swung down")
+	check(last.transform.position.distance_to(Vector2(-10, 0)) < 200.0, "it holds")
+
+
+func test_rollback_passes_its_own_assertion():
+	var world: KitWorld2D = add(example("docs/rollback.md")).get_child(0)
+	check(only(world, KitRigidBody2D).transform.position.y > 0.0, "it stepped")
+
+
+func test_scene_file_and_save_slot_bring_the_world_back():
+	var world := new_world()
+	world.spawn([KitRigidBody2D.new()], Vector2(1, 2))
+	# The game would ship the file that the first line wrote.
+	var source := example("docs/scene-files.md").replace("res://", "user://")
+	check(run("var gold := 7\n" + source, "loaded.ok", world))
+	check_eq(Saves.load("slot1").data.gold, 7)
+	check_eq(only(world, KitRigidBody2D).transform.position, Vector2(1, 2))
