@@ -1,9 +1,11 @@
 //! Builds the native library and puts it where the `.gdextension` file looks.
 
+use std::collections::BTreeMap;
 use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace::{self, Build};
 
@@ -52,16 +54,39 @@ pub fn place(library: Library) -> Result<()> {
 
 /// Copies a library into an addon folder, as the one for this system.
 pub fn copy_into(library: &Path, addon: &Path) -> Result<()> {
-    workspace::copy_file(library, &addon.join(path_in_addon(OS, ARCH)))
+    let place = path_in_addon(&platform(OS, ARCH), library)?;
+    workspace::copy_file(library, &addon.join(place))
 }
 
-fn path_in_addon(os: &str, arch: &str) -> String {
-    let arch = if arch == "aarch64" { "arm64" } else { arch };
-    match os {
-        "macos" => "bin/libferrokit.macos.dylib".to_owned(),
-        "windows" => format!("bin/ferrokit.windows.{arch}.dll"),
-        _ => format!("bin/libferrokit.{os}.{arch}.so"),
+/// The `.gdextension` file's name for a system.
+pub fn platform(os: &str, arch: &str) -> String {
+    match (os, arch) {
+        ("macos", _) => os.to_owned(),
+        (_, "aarch64") => format!("{os}.arm64"),
+        _ => format!("{os}.{arch}"),
     }
+}
+
+/// Where the `.gdextension` file looks for a platform's library. Fails if `library` cannot be that.
+pub fn path_in_addon(platform: &str, library: &Path) -> Result<String> {
+    let text = fs::read_to_string(workspace::addon().join("ferrokit.gdextension"))?;
+    let listed: BTreeMap<&str, &str> = (text.lines())
+        .filter_map(|line| line.split_once(" = "))
+        .map(|(key, value)| (key, value.trim_matches('"')))
+        .filter(|(_, path)| path.starts_with("bin/"))
+        .collect();
+    let place = listed.get(platform).with_context(|| {
+        let known = Vec::from_iter(listed.keys().copied()).join(", ");
+        format!("{platform} is not one of the addon's platforms, which are {known}")
+    })?;
+    let extension = Path::new(place).extension();
+    ensure!(
+        library.extension() == extension,
+        "{} is not a .{} library",
+        library.display(),
+        extension.unwrap_or_default().display()
+    );
+    Ok((*place).to_owned())
 }
 
 #[cfg(test)]
@@ -69,19 +94,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_system_gets_the_name_that_the_gdextension_file_lists() {
-        let listed = std::fs::read_to_string(workspace::addon().join("ferrokit.gdextension"));
-        let listed = listed.unwrap();
-        for (os, arch, key) in [
-            ("linux", "x86_64", "linux.x86_64"),
-            ("linux", "aarch64", "linux.arm64"),
-            ("windows", "x86_64", "windows.x86_64"),
-            ("windows", "aarch64", "windows.arm64"),
-            ("macos", "x86_64", "macos"),
-            ("macos", "aarch64", "macos"),
+    fn each_system_has_a_place_in_the_gdextension_file() {
+        for (os, arch, expected) in [
+            ("linux", "x86_64", "bin/libferrokit.linux.x86_64.so"),
+            ("linux", "aarch64", "bin/libferrokit.linux.arm64.so"),
+            ("windows", "x86_64", "bin/ferrokit.windows.x86_64.dll"),
+            ("windows", "aarch64", "bin/ferrokit.windows.arm64.dll"),
+            ("macos", "x86_64", "bin/libferrokit.macos.dylib"),
+            ("macos", "aarch64", "bin/libferrokit.macos.dylib"),
         ] {
-            let line = format!("{key} = \"{}\"", path_in_addon(os, arch));
-            assert!(listed.contains(&line), "{line}");
+            let place = path_in_addon(&platform(os, arch), Path::new(expected));
+            assert_eq!(place.unwrap(), expected);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask lint`.
 
+use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::workspace::{self, Build};
-use crate::{csharp, engine, session};
+use crate::{api, csharp, engine, session};
 
 /// The folders that hold GDScript.
 const SCRIPT_FOLDERS: [&str; 4] = ["addons", "godot-project", "rust/xtask", "tests"];
@@ -17,13 +18,15 @@ type Check = fn() -> Result<()>;
 
 /// Runs every check whose name holds `filter`, also after one has failed.
 pub fn run(filter: &str) -> Result<()> {
-    let checks: [(&str, Check); 6] = [
+    let checks: [(&str, Check); 8] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("clippy", clippy),
         ("GDScript types", script_types),
         ("C#", csharp::lint::run),
+        ("API", api::check),
+        ("actionlint", actionlint),
     ];
     let checks = Vec::from_iter(checks.into_iter().filter(|(name, _)| name.contains(filter)));
     ensure!(!checks.is_empty(), "no check's name holds {filter:?}");
@@ -62,6 +65,19 @@ fn gdtoolkit(program: &str, arguments: &[&str]) -> Result<()> {
         .status()
         .with_context(|| format!("could not start {program} (pip install \"gdtoolkit==4.*\")"))?;
     ensure!(status.success(), "{program} found faults");
+    Ok(())
+}
+
+/// Only those who edit the workflows need the program. `.ci/run` installs it.
+fn actionlint() -> Result<()> {
+    let mut command = Command::new("actionlint");
+    command.current_dir(workspace::root());
+    match command.arg(".github/workflows/build.yml").status() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            eprintln!("note: skipped the workflow's check, since actionlint is not on PATH.");
+        }
+        status => ensure!(status?.success(), "actionlint found faults"),
+    }
     Ok(())
 }
 

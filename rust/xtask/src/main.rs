@@ -1,5 +1,6 @@
 //! Ferrokit's one entry point: `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod csharp;
 mod demo;
@@ -7,6 +8,9 @@ mod engine;
 mod install;
 mod library;
 mod lint;
+#[cfg(test)]
+mod manual;
+mod package;
 mod project;
 mod session;
 mod suite;
@@ -28,6 +32,8 @@ enum Task {
     Demo(demo::Options),
     /// Builds the addon, copies it into a Godot project and enables it there
     Install(install::Options),
+    /// Builds the addon and writes it to dist/ferrokit-VERSION.zip
+    Package(package::Options),
     /// Runs the Rust tests and the in-engine tests
     Test(test::Options),
     /// Measures the release build and prints each ratio beside its baseline
@@ -40,6 +46,8 @@ enum Task {
         /// Only the checks whose name holds this text, such as "clippy" or "C#"
         filter: Option<String>,
     },
+    /// Updates the listing of the public API in docs/api
+    Api(api::Options),
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
     Godot,
     /// Gets an optional tool if the machine has none, and prints its path
@@ -58,6 +66,8 @@ impl Task {
             Self::Test(options) => return test::run(&options),
             Self::Demo(options) => demo::run(&options)?,
             Self::Install(options) => install::run(&options)?,
+            Self::Package(options) => package::run(&options)?,
+            Self::Api(options) => api::run(&options)?,
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
             Self::Lint { filter } => lint::run(filter.as_deref().unwrap_or_default())?,
             Self::Godot => println!("{}", engine::get()?.display()),

@@ -16,6 +16,9 @@ use crate::workspace::{self, Build};
 /// The module of xtask's own tests that need a Godot .NET.
 const CSHARP_TESTS: &str = "csharp::harness_tests";
 
+/// The test that needs an export template.
+const EXPORT_TEST: &str = "exported_game";
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Only tests whose file or name holds this text
@@ -44,9 +47,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let wants = |kind| options.only.is_none_or(|only| only == kind);
     if wants(Kind::Engine) {
         tally += run_in_engine(filter, options.jobs.get())?;
-        // xtask's tests that start Godot are marked as ignored.
-        let ignored = ["--", "--ignored", "--skip", CSHARP_TESTS, filter];
-        tally += run_cargo(xtask_tests().args(ignored))?;
+        tally += run_xtask_in_engine(filter, options.jobs.get())?;
     }
     if wants(Kind::Rust) {
         let mut tests = workspace::cargo("test", Build::Checked);
@@ -91,6 +92,18 @@ fn run_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
         jobs.extend(found);
     }
     suite::run_jobs(&jobs, at_once)
+}
+
+/// xtask's tests that start Godot are marked as ignored.
+fn run_xtask_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
+    let mut tests = xtask_tests();
+    tests.args(["--", "--ignored", "--skip", CSHARP_TESTS, filter]);
+    tests.arg(format!("--test-threads={at_once}"));
+    if engine::release_template(&engine::get()?).is_none() {
+        eprintln!("note: skipped the export test. On Linux, set GODOT_TEMPLATE to a template.");
+        tests.args(["--skip", EXPORT_TEST]);
+    }
+    run_cargo(&mut tests)
 }
 
 fn run_csharp(dotnet: &Dotnet, filter: &str, at_once: usize) -> Result<Tally> {

@@ -67,6 +67,17 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Runs a command and gives its standard output, or fails with its standard error.
+pub fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .with_context(|| format!("could not start {program}"))?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed:\n{log}");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 /// Every file under a folder, without the hidden ones: sorted, relative and with `/` separators.
 pub fn files_under(folder: &Path) -> Result<Vec<String>> {
     let mut files = Vec::new();

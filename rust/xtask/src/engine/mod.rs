@@ -44,6 +44,12 @@ pub fn find() -> Result<Option<PathBuf>> {
     find_in(variable("GODOT_BIN"), &path, cache().ok().as_deref())
 }
 
+/// The release template for Linux: `GODOT_TEMPLATE`, or the one beside Debian's editor.
+pub fn release_template(godot: &Path) -> Option<PathBuf> {
+    let beside = godot.with_file_name("godot-template-release");
+    variable("GODOT_TEMPLATE").or(beside.is_file().then_some(beside))
+}
+
 fn find_in(
     chosen: Option<PathBuf>,
     path: &OsString,

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::library::{self, Library};
+use crate::package;
 use crate::project::{self, ADDON};
 use crate::workspace::{self, Build};
 use settings::Settings;
@@ -54,24 +55,15 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 /// Gives the autoloads that were left out because their names are taken.
-fn install(project: &Path, library: &Path) -> Result<Vec<&'static str>> {
-    let suffix = std::env::consts::DLL_SUFFIX;
-    ensure!(
-        library.to_string_lossy().ends_with(suffix),
-        "{} is not a {suffix} library",
-        library.display()
-    );
+pub fn install(project: &Path, library: &Path) -> Result<Vec<&'static str>> {
     let mut settings = read_settings(project)?;
     let left_out = enable(&mut settings, &script_classes(project)?)?;
 
-    let (source, addon) = (workspace::addon(), project.join(ADDON));
+    let (contents, addon) = (package::contents()?, project.join(ADDON));
     library::copy_into(library, &addon)?;
-    for file in workspace::files_under(&source)? {
-        if !file.starts_with("bin/") {
-            workspace::copy_file(&source.join(&file), &addon.join(&file))?;
-        }
+    for (name, bytes) in contents {
+        workspace::replace_file(&addon.join(name), &bytes)?;
     }
-    workspace::copy_file(&workspace::root().join("LICENSE"), &addon.join("LICENSE"))?;
     project::list_extension(project)?;
     // Last, so that the project never names files that a failed copy left out.
     workspace::replace_file(&project.join("project.godot"), settings.text().as_bytes())?;
