@@ -14,13 +14,13 @@ func before_each():
 	await frames(5)
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
 	var root := KitWorld2D.new()
-	root.name = "World"
 	add_to(root, KitEntity2D.new()).name = "Entity"
 	_scenes += 1
 	await open(save(root, "res://scene_%d.tscn" % _scenes))
 
 
 func save(root: Node, path: String) -> String:
+	root.name = path.get_file().get_basename().to_pascal_case()
 	var packed := PackedScene.new()
 	packed.pack(root)
 	root.free()

@@ -47,7 +47,7 @@ func test_panel_has_the_declared_range_unit_and_help():
 	var circle := entity.components[0]
 	var row := row_of(circle, &"radius")
 	var slider = find_in(row, "EditorSpinSlider")[0]
-	check_eq(slider.suffix, "px")
+	check_eq(slider.suffix.strip_edges(), "px")
 	check_near(slider.min_value, 0.001, 1e-6)
 	check_eq(row.tooltip_text, "property|KitCircleCollider2D|radius")
 	await pause(0.9)
@@ -55,6 +55,20 @@ func test_panel_has_the_declared_range_unit_and_help():
 	check_near(circle.radius, 25.0, 1e-4)
 	await undo()
 	check_eq(circle.radius, 10.0)
+
+
+func test_enums_have_short_labels():
+	await choose(add_menu(), "KitCharacter2D")
+	var label_of := func(object, property):
+		return find_in(row_of(object, property), "OptionButton")[0].text
+	check_eq(label_of.call(entity.components[0], &"motion_mode"), "Grounded")
+	check_eq(label_of.call(entity, &"sync_mode"), "Node Follows Entity")
+
+
+func test_script_without_a_class_name_is_titled_by_its_file():
+	await choose(add_menu(), "armour.gd")
+	var titles := func(): return find_in(panels()[0], "Button").map(func(it): return it.text)
+	check(await until(func(): return "armour.gd" in titles.call()), str(titles.call()))
 
 
 func test_panels_move_and_remove_components():

@@ -1,52 +1,10 @@
 extends SceneTree
 ## Runs the named methods of one test or benchmark file: runner.gd -- FILE METHOD...
-##
-## `cargo xtask` reads the lines that start with "@@", and fails the file on any error that the
-## engine prints outside of them, such as a leak report at exit.
 
-const CSharpCase := preload("csharp_case.gd")
-const ErrorLog := preload("error_log.gd")
+const Session := preload("session.gd")
 
-var _error_log := ErrorLog.new()
+var _session: Session
 
 
 func _initialize():
-	OS.add_logger(_error_log)
-	_run.call_deferred(OS.get_cmdline_user_args())
-
-
-func _run(arguments: PackedStringArray):
-	var script: Script = load(arguments[0])
-	if script and script.can_instantiate():
-		for method in arguments.slice(1):
-			await _run_case(script, method)
-	OS.remove_logger(_error_log)
-	quit()
-
-
-func _run_case(script: Script, method: String):
-	await process_frame
-	print("@@start ", method)
-	var case = script.new() if script is GDScript else CSharpCase.new(script)
-	case.error_log = _error_log
-	root.add_child(case)
-	await case.before_each()
-	if case is CSharpCase:
-		await case.run(method)
-	else:
-		await case.call(method)
-	await case.after_each()
-
-	var failures: Array[String] = case.failures
-	if case.checks == 0:
-		failures.append("it checks nothing")
-	case.queue_free()
-	paused = false
-	Engine.time_scale = 1.0
-	await process_frame
-	await process_frame
-	for error in _error_log.take():
-		failures.append("unexpected error: " + error)
-	for failure in failures:
-		print("@@failure ", failure.replace("\n", "\n@@failure "))
-	print("@@end ", method)
+	_session = Session.new(self)

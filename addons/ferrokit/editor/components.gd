@@ -3,28 +3,19 @@
 ##
 ## In the editor a script component is a placeholder, so nothing here calls into one.
 
+const SCRIPT_BASES: Array[StringName] = [&"KitComponent", &"KitBehaviour"]
 ## To the engine, a C# component is a plain resource whose script descends from this file.
 const CSHARP_BASE := "KitComponent.cs"
-
-static var _declared: Dictionary[String, Dictionary] = {}
-
-
-## The components that are declared in Rust, by name. Each has "summary" and "repeatable".
-static func declared() -> Dictionary[String, Dictionary]:
-	if _declared.is_empty():
-		for row: Dictionary in KitWorld2D._list_component_classes():
-			_declared[row.name] = row
-	return _declared
 
 
 static func is_component(resource: Resource) -> bool:
 	if resource.get_script():
 		return is_component_script(resource.get_script())
-	return resource.get_class() in declared()
+	return resource is KitComponent and resource.get_class() not in SCRIPT_BASES
 
 
 static func is_component_script(script: Script) -> bool:
-	if script.get_instance_base_type() in [&"KitComponent", &"KitBehaviour"]:
+	if script.get_instance_base_type() in SCRIPT_BASES:
 		return true
 	while script and script.resource_path.get_file() != CSHARP_BASE:
 		script = script.get_base_script()
@@ -45,8 +36,17 @@ static func type_name(type: Variant) -> String:
 	return script.resource_path.get_file()
 
 
+## The icon of a class or a script, or of its nearest base that has one.
+static func icon_of(type: Variant) -> Texture2D:
+	var folder := (new().get_script() as Script).resource_path.get_base_dir().path_join("icons")
+	var base: String = (type as Script).get_instance_base_type() if type is Script else type
+	while base and not ResourceLoader.exists(folder.path_join(base + ".svg")):
+		base = ClassDB.get_parent_class(base)
+	return load(folder.path_join(base + ".svg" if base else "KitComponent.svg"))
+
+
 static func is_repeatable(type: Variant) -> bool:
-	return type is String and declared().get(type, {}).get("repeatable", false)
+	return type is String and KitWorld2D._is_repeatable(type)
 
 
 static func create(type: Variant) -> Resource:
@@ -55,9 +55,6 @@ static func create(type: Variant) -> Resource:
 	var script: Script = type
 	var component: Resource = ClassDB.instantiate(script.get_instance_base_type())
 	component.set_script(script)
-	if not script.get_global_name():
-		# The inspector would otherwise call it by its base class.
-		component.resource_name = type_name(script).get_basename().capitalize()
 	return component
 
 

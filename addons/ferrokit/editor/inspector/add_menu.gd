@@ -18,6 +18,8 @@ const NEW_SCRIPTS: Dictionary[String, StringName] = {
 var present := []
 var offers_transform := false
 
+var _summaries := KitWorld2D._list_component_classes()
+
 
 func _init() -> void:
 	text = "Add Component"
@@ -36,7 +38,7 @@ func _ready() -> void:
 func _fill() -> void:
 	var popup := get_popup()
 	popup.clear(true)
-	var names := Components.declared().keys()
+	var names := _summaries.keys()
 	names.erase(NEVER_OFFERED)
 	if not offers_transform:
 		names.erase("KitTransform2D")
@@ -71,19 +73,14 @@ func _offer(popup: PopupMenu, type: Variant) -> void:
 	popup.set_item_disabled(-1, type in present and not Components.is_repeatable(type))
 	if type is Script:
 		popup.set_item_tooltip(-1, (type as Script).resource_path)
-		_decorate(popup, (type as Script).get_instance_base_type())
 	else:
-		var summary: String = Components.declared()[type].summary
+		var summary: String = _summaries[type]
 		popup.set_item_tooltip(-1, summary.remove_chars("[]`"))
-		_decorate(popup, type)
+	_decorate(popup, type)
 
 
-## Gives the last item the icon of a class, or of its nearest base that has one.
-func _decorate(popup: PopupMenu, type: String) -> void:
-	var folder := (get_script() as Script).resource_path.get_base_dir().path_join("../icons")
-	while type and not ResourceLoader.exists(folder.path_join(type + ".svg")):
-		type = ClassDB.get_parent_class(type)
-	popup.set_item_icon(-1, load(folder.path_join((type if type else "KitComponent") + ".svg")))
+func _decorate(popup: PopupMenu, type: Variant) -> void:
+	popup.set_item_icon(-1, Components.icon_of(type))
 	popup.set_item_icon_max_width(-1, get_theme_constant(&"class_icon_size", &"Editor"))
 
 

@@ -7,6 +7,9 @@ const ComponentPanel := preload("component_panel.gd")
 const Components := preload("../components.gd")
 const Warnings := preload("../warnings.gd")
 
+## The instance ids of the components that were folded by hand.
+var folded: Dictionary[int, bool] = {}
+
 var _shown: Array[Resource] = []
 var _panels := VBoxContainer.new()
 var _warnings := Label.new()
@@ -44,6 +47,7 @@ func _update_property() -> void:
 		panel.queue_free()
 	for index in components.size():
 		var panel := ComponentPanel.new(components[index], index, components.size(), read_only)
+		panel.folded = folded
 		panel.replaced.connect(_replace.bind(index))
 		panel.moved.connect(_move.bind(index))
 		panel.inspected.connect(_inspect)

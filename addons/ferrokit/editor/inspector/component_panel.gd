@@ -14,7 +14,7 @@ enum Action { MOVE_UP, MOVE_DOWN, EDIT_SCRIPT, OPEN_HELP, REMOVE }
 const Components := preload("../components.gd")
 
 ## The instance ids of the components that were folded by hand.
-static var _folded: Dictionary[int, bool] = {}
+var folded: Dictionary[int, bool] = {}
 
 var _slot := Slot.new()
 var _editor: EditorProperty
@@ -45,6 +45,10 @@ func _init(component: Resource = null, index := 0, count := 1, read_only := fals
 	_editor.resource_selected.connect(_on_resource_selected)
 	add_child(_editor)
 	_picker = _editor.find_children("*", "EditorResourcePicker", true, false)[0]
+	var title: Button = _picker.find_children("*", "Button", true, false).filter(_is_title)[0]
+	title.draw.connect(_name_script.bind(title))
+	for color: StringName in [&"icon_pressed_color", &"icon_hover_pressed_color"]:
+		title.add_theme_color_override(color, Color.WHITE)
 	_picker.add_child(_menu)
 	_fill_menu(index, count, read_only)
 
@@ -52,10 +56,21 @@ func _init(component: Resource = null, index := 0, count := 1, read_only := fals
 func _ready() -> void:
 	_menu.icon = get_theme_icon(&"GuiTabMenuHl", &"EditorIcons")
 	_editor.update_property()
-	if _slot.component and _slot.component.get_instance_id() not in _folded:
+	if _slot.component and _slot.component.get_instance_id() not in folded:
 		# Only the picker can unfold the editor.
 		_picker.resource_selected.emit(_slot.component, false)
 	_picker.resource_selected.connect(_remember_fold)
+
+
+func _is_title(button: Button) -> bool:
+	return button.clip_text
+
+
+## The picker calls a script without a class name by its base class, and does so on each update.
+func _name_script(title: Button) -> void:
+	var component := _slot.component
+	if component and component.get_script() and title.text == component.get_class():
+		title.set_deferred(&"text", Components.type_name(component.get_script()))
 
 
 func _fill_menu(index: int, count: int, read_only: bool) -> void:
@@ -93,8 +108,8 @@ func _act(action: Action) -> void:
 
 
 func _remember_fold(component: Resource, inspect: bool) -> void:
-	if not inspect and not _folded.erase(component.get_instance_id()):
-		_folded[component.get_instance_id()] = true
+	if not inspect and not folded.erase(component.get_instance_id()):
+		folded[component.get_instance_id()] = true
 
 
 func _on_property_changed(

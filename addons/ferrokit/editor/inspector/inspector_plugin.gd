@@ -4,6 +4,9 @@ extends EditorInspectorPlugin
 
 const ComponentList := preload("component_list.gd")
 
+# Not static: a plugin's script with a static variable leaks when the editor exits.
+var _folded: Dictionary[int, bool] = {}
+
 
 func _can_handle(object: Object) -> bool:
 	return object is KitEntity2D or object is KitPrefab
@@ -19,5 +22,7 @@ func _parse_property(
 	_wide: bool
 ) -> bool:
 	if name == "components":
-		add_property_editor(name, ComponentList.new())
+		var list := ComponentList.new()
+		list.folded = _folded
+		add_property_editor(name, list)
 	return name == "components"

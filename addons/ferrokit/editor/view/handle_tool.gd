@@ -9,10 +9,10 @@ const Handles := preload("handles.gd")
 
 ## In pixels of the screen, at an editor scale of 1.
 const GRAB_DISTANCE := 8.0
+const KNOB_RADIUS := 10.0
 const MOVE_SHIFT := 26.0
 const ICONS: Dictionary[Handle.Kind, StringName] = {
 	Handle.Kind.RESIZE: &"EditorHandle",
-	Handle.Kind.MOVE: &"ToolMove",
 	Handle.Kind.ADD_POINT: &"EditorHandleAdd",
 }
 
@@ -22,6 +22,8 @@ var _dragged: Handle
 var _grip := Vector2.ZERO
 ## What the drag has changed: the old values, by property.
 var _before := {}
+## A texture must outlive the call that draws it.
+var _icons: Dictionary[String, Texture2D] = {}
 
 
 func edit(entity: KitEntity2D) -> void:
@@ -34,13 +36,10 @@ func draw(overlay: Control) -> void:
 	for handle in _handles():
 		var place := _on_screen(handle) + handle.shift
 		if handle.kind == Handle.Kind.MOVE:
-			var color := overlay.get_theme_color(&"accent_color", &"Editor")
-			overlay.draw_line(_on_screen(handle), place, color)
-			overlay.draw_circle(
-				place, 10.0 * EditorInterface.get_editor_scale(), color.darkened(0.4)
-			)
-		var icon := overlay.get_theme_icon(ICONS[handle.kind], &"EditorIcons")
-		overlay.draw_texture(icon, place - icon.get_size() / 2.0)
+			_draw_knob(overlay, handle, place)
+		else:
+			var icon := overlay.get_theme_icon(ICONS[handle.kind], &"EditorIcons")
+			overlay.draw_texture(icon, place - icon.get_size() / 2.0)
 
 
 ## Tells whether the event was used up.
@@ -59,6 +58,19 @@ func take_input(event: InputEvent) -> bool:
 	else:
 		return false
 	return true
+
+
+## Its icon tells which component it moves.
+func _draw_knob(overlay: Control, handle: Handle, place: Vector2) -> void:
+	var accent := overlay.get_theme_color(&"accent_color", &"Editor")
+	var radius := KNOB_RADIUS * EditorInterface.get_editor_scale()
+	overlay.draw_line(_on_screen(handle), place, accent)
+	overlay.draw_circle(place, radius, overlay.get_theme_color(&"base_color", &"Editor"))
+	overlay.draw_circle(place, radius, accent, false, 1.0, true)
+	var type := handle.component.get_class()
+	if type not in _icons:
+		_icons[type] = Components.icon_of(type)
+	overlay.draw_texture_rect(_icons[type], Rect2(place, Vector2.ZERO).grow(radius * 0.65), false)
 
 
 func _handles() -> Array[Handle]:

@@ -39,6 +39,9 @@ static func _of_shape(collider: KitCollider2D) -> Array[Handle]:
 		for side in SIDES:
 			if collider is KitCapsuleCollider2D and side.y != 0.0:
 				handles.append(_length(collider, &"height", side / 2.0))
+				# It is never lower than it is wide.
+				var reach := maxf(handles[-1].point.length(), collider.get(&"radius"))
+				handles[-1].point = side * reach
 			else:
 				handles.append(_length(collider, &"radius", side))
 	else:

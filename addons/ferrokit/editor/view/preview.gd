@@ -10,6 +10,8 @@ const Components := preload("../components.gd")
 const Outlines := preload("outlines.gd")
 const Warnings := preload("../warnings.gd")
 
+## Faint, so that the sprite shows through.
+const FILL_ALPHA := 0.2
 const SENSOR := Color(0.3, 0.9, 0.9, 0.3)
 const DISABLED := Color(0.6, 0.6, 0.6, 0.3)
 const HIT_CIRCLE := Color(1.0, 0.35, 0.5)
@@ -124,7 +126,8 @@ func _add_fill(collider: KitCollider2D) -> void:
 	else:
 		var polygon := Polygon2D.new()
 		polygon.polygon = Outlines.of(collider).slice(1)
-		polygon.color = _color_of(collider)
+		# It is only there to be clicked. A new one would draw its colour twice.
+		polygon.color = Color.TRANSPARENT
 		part = polygon
 	part.transform = Outlines.frame(collider)
 	part.z_index = _lines.z_index
@@ -154,7 +157,10 @@ func _draw_lines() -> void:
 func _draw_collider(collider: KitCollider2D) -> void:
 	var frame := Outlines.frame(collider)
 	var color := Color(_color_of(collider), 1.0)
-	_lines.draw_polyline(frame * Outlines.of(collider), color)
+	var outline := frame * Outlines.of(collider)
+	if collider is not KitChainCollider2D and Geometry2D.triangulate_polygon(outline.slice(1)):
+		_lines.draw_colored_polygon(outline.slice(1), Color(color, FILL_ALPHA))
+	_lines.draw_polyline(outline, color)
 	if collider.one_way:
 		var arrow: PackedVector2Array = [
 			Vector2.ZERO, Vector2(0, 20), Vector2(-5, 14), Vector2(5, 14), Vector2(0, 20)

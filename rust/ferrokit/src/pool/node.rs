@@ -54,8 +54,7 @@ pub struct KitPool {
 
     /// What [method acquire] does when [member max_size] nodes are active: one of the
     /// [code]OVERFLOW_*[/code] constants.
-    #[export(enum = (Grow, RecycleOldest, Refuse))]
-    #[var(get, set)]
+    #[var(get, set, hint = ENUM, hint_string = "Grow,Recycle Oldest,Refuse", usage_flags = [DEFAULT])]
     overflow: PhantomVar<i64>,
 
     /// How much a reused node gets back of its state after `_ready`: one of the `RESET_*`

@@ -12,20 +12,21 @@ use crate::runtime::{OrReport, require_main_thread};
 
 #[godot_api(secondary)]
 impl KitWorld2D {
-    // The components that are declared in Rust and can be made, each after its base.
+    // The summaries of the components that are declared in Rust and can be made, by name.
     #[func]
-    fn _list_component_classes() -> Array<VarDictionary> {
-        let concrete = classes().into_iter().filter(|class| !class.is_abstract);
-        let row = |class: &ferrokit_world::Class| {
-            let summary = class.doc.trim().lines().map(str::trim);
-            let summary: Vec<_> = summary.take_while(|line| !line.is_empty()).collect();
-            vdict! {
-                "name" => class.name,
-                "summary" => summary.join(" "),
-                "repeatable" => class.is_repeatable,
-            }
-        };
-        concrete.map(row).collect()
+    fn _list_component_classes() -> VarDictionary {
+        let mut summaries = VarDictionary::new();
+        for class in classes().into_iter().filter(|class| !class.is_abstract) {
+            let lines = class.doc.trim().lines().map(str::trim);
+            let summary: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            summaries.set(class.name, summary.join(" "));
+        }
+        summaries
+    }
+
+    #[func]
+    fn _is_repeatable(name: GString) -> bool {
+        (classes().iter()).any(|class| class.is_repeatable && name == class.name)
     }
 
     // Whether a declared component would take this value, without the error of a refusal.

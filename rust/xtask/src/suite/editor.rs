@@ -19,7 +19,7 @@ run/main_run_args="--headless"
 
 [editor_plugins]
 
-enabled=PackedStringArray("res://addons/ferrokit/plugin.cfg")
+enabled=PackedStringArray("res://addons/ferrokit/plugin.cfg", "res://editor/runner/plugin.cfg")
 "#;
 
 /// A copy of an imported project, since an editor writes to files that other tests are reading.

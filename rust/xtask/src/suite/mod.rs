@@ -1,5 +1,5 @@
 //! Runs in-engine tests and benchmarks, each file in a Godot of its own, so that a crash or a leak
-//! report belongs to one file. `tests/harness/runner.gd` is the other side.
+//! report belongs to one file. `tests/harness/session.gd` is the other side.
 
 mod editor;
 #[cfg(test)]
@@ -176,8 +176,11 @@ impl Job for Script<'_> {
             (None, Some(dotnet)) => self.project.headless_in(dotnet),
             (None, None) => self.project.headless(),
         };
+        if copy.is_none() {
+            godot.args(["--script", "res://harness/runner.gd"]);
+        }
         godot
-            .args(["--script", "res://harness/runner.gd", "--"])
+            .arg("--")
             .arg(format!("res://{}", self.path))
             .args(&self.methods)
             .env("FERROKIT_ARTIFACTS", workspace::artifacts());

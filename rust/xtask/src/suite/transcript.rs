@@ -1,4 +1,4 @@
-//! Turns the output of `tests/harness/runner.gd` into verdicts.
+//! Turns the output of `tests/harness/session.gd` into verdicts.
 
 use std::mem::take;
 

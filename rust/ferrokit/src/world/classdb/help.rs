@@ -41,7 +41,7 @@ pub(crate) fn load_help() {
 
 fn page<T>(class: &ClassSpec<T>) -> String {
     let text = prose(class.doc);
-    let (brief, rest) = text.split_once('\n').unwrap_or((&text, &text));
+    let (brief, rest) = text.split_once('\n').unwrap_or((&text, ""));
     let documented = class
         .methods
         .iter()

@@ -97,7 +97,7 @@ fn behaviour() -> ClassSpec<ComponentData> {
     );
     class.callback(
         Callback::CollisionEnded.name(),
-        "Called when such a contact is over, also when one of the two is being despawned.",
+        "Called when its entity ceases to touch something, or one of the two is despawned.",
         contact(),
     );
     class

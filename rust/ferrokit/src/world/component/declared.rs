@@ -146,10 +146,12 @@ fn hint(field: &Field) -> PropertyHintInfo {
     };
     let (hint, text) = match (field.value_type, field.rules.hint, field.rules.range) {
         (ValueType::Enum(enumeration), ..) => {
-            let labels = enumeration
-                .constants
-                .iter()
-                .map(|(name, _)| GString::from(*name).capitalize().to_string());
+            // As in Godot, MOTION_MODE_GROUNDED reads "Grounded".
+            let prefix = GString::from(enumeration.name).capitalize().to_string() + " ";
+            let labels = enumeration.constants.iter().map(|(name, _)| {
+                let label = GString::from(*name).capitalize().to_string();
+                label.strip_prefix(&prefix).unwrap_or(&label).to_owned()
+            });
             (PropertyHint::ENUM, labels.collect::<Vec<_>>().join(","))
         }
         (_, Hint::Resource(classes), _) => (PropertyHint::RESOURCE_TYPE, classes.to_owned()),

@@ -33,6 +33,13 @@ struct Tie {
 #[derive(GodotClass)]
 #[class(base = Node2D, init, tool)]
 pub struct KitEntity2D {
+    /// Which of the two follows the other.
+    #[var(set, hint = ENUM, hint_string = "Node Follows Entity,Entity Follows Node", usage_flags = [DEFAULT])]
+    sync_mode: i64,
+    /// Whether the node is freed, or released to its pool, when its entity is despawned.
+    #[export]
+    #[init(val = true)]
+    free_on_despawn: bool,
     /// The components that the entity starts from.
     #[export]
     prefab: Option<Gd<KitPrefab>>,
@@ -40,14 +47,6 @@ pub struct KitEntity2D {
     #[export]
     #[var(get, set)]
     components: ObjectList<Resource>,
-    /// Which of the two follows the other.
-    #[export(enum = (NodeFollowsEntity, EntityFollowsNode))]
-    #[var(set)]
-    sync_mode: i64,
-    /// Whether the node is freed, or released to its pool, when its entity is despawned.
-    #[export]
-    #[init(val = true)]
-    free_on_despawn: bool,
     /// Its entity, which has the node's name. Null outside the tree and after a despawn.
     #[var(get, no_set)]
     entity: PhantomVar<EntityObject>,
@@ -100,7 +99,7 @@ impl KitEntity2D {
     #[signal]
     fn collision_started(contact: ContactObject);
 
-    /// Emitted when such a contact is over.
+    /// Emitted when the entity ceases to touch something, or one of the two is despawned.
     #[signal]
     fn collision_ended(contact: ContactObject);
 
