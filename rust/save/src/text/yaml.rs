@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
-use super::position::Token;
+use super::position::{self, Token};
 use super::{Extent, MAX_PLAIN_DEPTH};
 use crate::limits::{self, Budget, MAX_ALIASED_VALUES, MAX_VALUES};
 use crate::{Error, ErrorKind, Position, Result, Value};
@@ -23,7 +23,14 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
         copied: 0,
     };
     let document = reader.document();
-    document.map_err(|error| error.at(Some(reader.position)))
+    document.map_err(|error| match text.find(":\u{a0}") {
+        // Text that is pasted from a web page has these, and the parser trips only a line later.
+        Some(at) if error.cause().starts_with("invalid YAML: mapping values") => {
+            Error::corrupt("invalid YAML: a no-break space follows the key (type a plain one)")
+                .at(Some(position::of_offset(text, at + 1)))
+        }
+        _ => error.at(Some(reader.position)),
+    })
 }
 
 /// How many values a line of a saved file holds at least, by its punctuation outside of quotes.

@@ -93,6 +93,10 @@ fn json_mistakes_name_their_cause_and_place() {
 fn yaml_mistakes_name_their_cause_and_place() {
     for (text, start) in [
         ("a: 1\nb: c: d\n", "line 2, column 5: invalid YAML"),
+        (
+            "a:\u{a0}1\nb: 2\n",
+            "line 1, column 3: invalid YAML: a no-break space",
+        ),
         ("a: 1\na: 2\n", "line 2, column 4: a key appears twice"),
         (
             "a: !Vector2 [1, 2]\n",
