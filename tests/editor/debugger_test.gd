@@ -78,7 +78,9 @@ func check_entities():
 	tab._filter.text = "ARMOUR"
 	tab._filter.text_changed.emit("ARMOUR")
 	await until(func(): return rows_of(table).size() == 2)
-	check_eq(rows_of(table)[1], ["Knight", "8.0, 2.0", "KitRigidBody2D, armour.gd"])
+	check_eq(
+		rows_of(table)[1], ["Knight", "8.0, 2.0", "KitRigidBody2D, KitBoxCollider2D ×2, armour.gd"]
+	)
 	table.get_root().get_child(0).get_child(0).select(0)
 	await until(func(): return not rows_of(tab._details).is_empty())
 	var details := rows_of(tab._details)

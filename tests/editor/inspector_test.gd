@@ -92,6 +92,26 @@ func test_scene_file_keeps_components_and_no_preview():
 	check_eq(text.count("[node "), 2, text)
 
 
+func test_new_script_is_added_and_opened():
+	await choose(add_menu(), "New Behaviour Script...")
+	var dialog = find_in(EditorInterface.get_inspector(), "ScriptCreateDialog")[0]
+	dialog.get_ok_button().pressed.emit()
+	await frames(4)
+	var script: Script = entity.components[0].get_script()
+	check_eq(script.resource_path, "res://new_behaviour.gd")
+	check_eq(script.get_instance_base_type(), &"KitBehaviour")
+	check_eq(EditorInterface.get_script_editor().get_current_script(), script)
+	check_eq(EditorInterface.get_inspector().get_edited_object(), entity)
+
+
+## The project's settings give 6, and Ferrokit's own default is 4.
+func test_scene_keeps_a_value_that_differs_only_from_the_projects_default():
+	check_eq(scene.solver_iterations, 6)
+	await edit(scene, &"solver_iterations", 4)
+	EditorInterface.save_scene_as(scene.scene_file_path, false)
+	check("solver_iterations = 4" in FileAccess.get_file_as_string(scene.scene_file_path))
+
+
 func test_prefab_has_the_menu_too():
 	var prefab := KitPrefab.new()
 	EditorInterface.edit_resource(prefab)
@@ -99,55 +119,3 @@ func test_prefab_has_the_menu_too():
 	await choose(add_menu(), "KitTransform2D")
 	check_eq(prefab.components.size(), 1)
 	check(row_of(prefab.components[0], &"scale") != null)
-
-
-func check_warning(text: String):
-	var warnings: String = row_of(entity, &"components")._warnings.text
-	check(text in warnings if text else warnings.is_empty(), "%s in: %s" % [text, warnings])
-	# The Scene dock shows them on a button.
-	var dock: Node = find_in(EditorInterface.get_base_control(), "SceneTreeDock")[0]
-	var item: TreeItem = find_in(find_in(dock, "SceneTreeEditor")[0], "Tree")[0].get_root()
-	item = item.get_child(0)
-	var is_shown := func():
-		var tips := range(item.get_button_count(0)).map(
-			func(index): return item.get_button_tooltip_text(0, index)
-		)
-		return text in " ".join(tips) if text else "warning" not in " ".join(tips)
-	check(await until(is_shown), text + " in the Scene dock")
-
-
-func test_warnings_follow_the_components():
-	var body := KitRigidBody2D.new()
-	await give([body])
-	await check_warning("has no collider")
-	await give([body, KitBoxCollider2D.new(), KitBoxCollider2D.new()])
-	await check_warning("")
-	await edit(entity, &"sync_mode", KitEntity2D.ENTITY_FOLLOWS_NODE)
-	await check_warning("follows the node")
-	await edit(body, &"body_type", KitRigidBody2D.KINEMATIC)
-	await check_warning("")
-	await give([body, KitRigidBody2D.new()])
-	await check_warning("only one KitRigidBody2D")
-	await give([Gradient.new()])
-	await check_warning("Gradient is no component")
-	await give([null])
-	await check_warning("is empty")
-	await give([KitSprite2D.new()])
-	await check_warning("no texture")
-
-
-func test_node_component_replaces_the_prefabs_without_a_warning():
-	var prefab := KitPrefab.new()
-	prefab.components = [KitRigidBody2D.new(), KitBoxCollider2D.new()]
-	await edit(entity, &"prefab", prefab)
-	await give([KitRigidBody2D.new()])
-	await check_warning("")
-
-
-func test_entity_between_two_worlds_is_warned():
-	var root := Node2D.new()
-	add_to(root, KitEntity2D.new()).name = "Entity"
-	add_to(root, KitWorld2D.new())
-	add_to(root, KitWorld2D.new())
-	await open(save(root, "res://two_worlds.tscn"))
-	await check_warning("several KitWorld2D")

@@ -91,6 +91,14 @@ func test_offset_has_a_handle_beside_the_origin():
 	check_eq([entity.components[0].offset, entity.position], [Vector2(12, -5), Vector2.ZERO])
 
 
+func test_offset_handle_makes_way_for_a_corner():
+	var box := KitBoxCollider2D.new()
+	box.size = Vector2(36, 36)
+	await give([box])
+	await drag(Vector2.ZERO, Vector2(5, 0), false, Vector2(-37, -37))
+	check_eq([box.size, box.offset], [Vector2(36, 36), Vector2(5, 0)])
+
+
 func test_right_click_cancels_a_drag():
 	await give([circle(30)])
 	await button(Vector2(30, 0), true)

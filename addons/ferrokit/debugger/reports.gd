@@ -4,6 +4,7 @@
 
 ## More would slow the game and the editor, and nobody would read them.
 const MOST_ROWS := 500
+const MOST_COMPONENTS := 32
 const LONGEST_VALUE := 200
 
 
@@ -60,7 +61,7 @@ static func _details(entity: KitEntity) -> Array[Dictionary]:
 	var components := entity.get_components(KitComponent)
 	if entity.transform not in components:
 		components.push_front(entity.transform)
-	for index in components.size():
+	for index in mini(components.size(), MOST_COMPONENTS):
 		var component := components[index]
 		var key := "%d %s" % [index, _type_name(component)]
 		rows.append({"key": key, "cells": [_type_name(component), ""]})

@@ -58,6 +58,13 @@ static func create(type: Variant) -> Resource:
 	return component
 
 
+## Leaves the inspector on the entity, which [method EditorInterface.edit_resource] would not.
+static func open_script(script: Script) -> void:
+	if script is GDScript:
+		EditorInterface.set_main_screen_editor("Script")
+	EditorInterface.edit_script(script)
+
+
 ## The types in a list of components, whose empty slots are skipped.
 static func types_in(components: Array[Resource]) -> Array:
 	return components.filter(is_instance_valid).map(type_of)

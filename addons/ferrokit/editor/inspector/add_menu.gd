@@ -123,11 +123,13 @@ func _choose(index: int, popup: PopupMenu) -> void:
 	var dialog := ScriptCreateDialog.new()
 	add_child(dialog)
 	dialog.config(base, path + ".gd", false)
+	dialog.title = popup.get_item_text(index).trim_suffix("...")
 	dialog.script_created.connect(_on_script_created)
+	dialog.canceled.connect(dialog.queue_free)
 	dialog.popup_centered()
 
 
 func _on_script_created(script: Script) -> void:
 	if Components.is_component_script(script):
 		chosen.emit(script)
-	EditorInterface.edit_resource.call_deferred(script)
+	Components.open_script.call_deferred(script)

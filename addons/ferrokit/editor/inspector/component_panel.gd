@@ -96,7 +96,7 @@ func _act(action: Action) -> void:
 		Action.MOVE_DOWN:
 			moved.emit(1)
 		Action.EDIT_SCRIPT:
-			EditorInterface.edit_resource(_slot.component.get_script())
+			Components.open_script(_slot.component.get_script())
 		Action.OPEN_HELP:
 			var script: Script = _slot.component.get_script()
 			var is_named := script != null and not script.get_global_name().is_empty()

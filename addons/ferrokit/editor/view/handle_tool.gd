@@ -84,8 +84,16 @@ func _handles() -> Array[Handle]:
 	for handle in handles:
 		if handle.kind == Handle.Kind.MOVE:
 			handle.shift = shift
+			while handles.any(_is_covered.bind(handle)):
+				handle.shift += shift / 2.0
 			shift = shift.rotated(PI / 2.0) * 1.05
 	return handles
+
+
+func _is_covered(handle: Handle, knob: Handle) -> bool:
+	var distance := _on_screen(handle).distance_to(_on_screen(knob) + knob.shift)
+	var room := (KNOB_RADIUS + GRAB_DISTANCE) * EditorInterface.get_editor_scale()
+	return handle.kind != Handle.Kind.MOVE and distance < room
 
 
 ## A component that is built into another scene is not saved with this one.

@@ -64,7 +64,14 @@ fn row(world: &World, entity: Entity, filter: &str) -> Option<VarDictionary> {
     let (name, uuid) = (world.name(entity).ok()?, world.uuid(entity).ok()?);
     let parts = world.parts(entity).ok()?;
     let components: Vec<_> = parts.filter_map(|(_, part)| type_name(part)).collect();
-    let (components, uuid) = (components.join(", "), uuid.to_string());
+    // A tile map can have thousands of colliders.
+    let runs = components
+        .chunk_by(|a, b| a == b)
+        .map(|run| match run.len() {
+            1 => run[0].clone(),
+            count => format!("{} ×{count}", run[0]),
+        });
+    let (components, uuid) = (runs.collect::<Vec<_>>().join(", "), uuid.to_string());
     let holds = |text: &str| text.to_lowercase().contains(filter);
     let position = to_vector2(world.transform(entity).ok()?.position);
     (holds(name) || holds(&components) || uuid.starts_with(filter)).then(|| {

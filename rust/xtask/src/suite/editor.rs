@@ -20,6 +20,10 @@ run/main_run_args="--headless"
 [editor_plugins]
 
 enabled=PackedStringArray("res://addons/ferrokit/plugin.cfg", "res://editor/runner/plugin.cfg")
+
+[ferrokit]
+
+world/solver_iterations=6
 "#;
 
 /// A copy of an imported project, since an editor writes to files that other tests are reading.
