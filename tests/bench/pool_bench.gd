@@ -57,7 +57,9 @@ func bench_tenfold():
 func pooled_bullets(scale: int) -> float:
 	_per_frame *= scale
 	var scene := _bullet(1, null)
-	Pools.register(scene, self, _per_frame)
+	var container := Node2D.new()
+	add_child(container)
+	Pools.register(scene, container, _per_frame)
 	var times := []
 	for i in ROUNDS:
 		times.append_array(await _frame_times(_replace_pooled.bind(scene)))

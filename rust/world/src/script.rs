@@ -198,39 +198,49 @@ fn runner(index: usize) -> Option<(&'static Class, Runner)> {
 
 fn run<T: NativeScript>(world: &mut World, members: &[Member], callback: Callback) {
     world.scripts.running = true;
-    for member in members {
-        let Ok(stored) = world.ecs.query_one_mut::<&mut T>(member.row) else {
-            continue;
-        };
-        if !stored.enabled && !matches!(callback, Callback::Destroy) {
-            continue;
+    // Finding a script in hecs costs more than most updates do. So the query is prepared once, and
+    // each view of it both takes back one script and lends the next.
+    let mut query = hecs::PreparedQuery::<&mut T>::new();
+    let mut lent = None;
+    for member in members.iter().map(Some).chain([None]) {
+        let mut scripts = query.view_mut(&mut world.ecs);
+        if let Some((row, script)) = lent.take() {
+            *scripts.get_mut(row).expect("removals wait for scripts") = script;
         }
-        let mut script = std::mem::take(stored);
-        let mut context = Context {
-            entity: world.table.entity(member.slot),
-            world,
-        };
-        let mut name = "on_create";
-        let call = AssertUnwindSafe(|| call(&mut script, &mut context, callback, &mut name));
-        let failure = match catch_unwind(call) {
-            Ok(result) => result.err().as_ref().map(Error::to_string),
-            Err(payload) => Some(panic_message(&*payload)),
-        };
-        if let Some(message) = failure {
-            script.enabled = false;
-            let failure = ScriptFailure {
-                class: T::class().name,
-                callback: name,
-                message,
-            };
-            world.scripts.failures.push(failure);
+        if let Some(member) = member
+            && let Some(stored) = scripts.get_mut(member.row)
+            && (stored.enabled || matches!(callback, Callback::Destroy))
+        {
+            let (_, script) = lent.insert((member.row, std::mem::take(stored)));
+            let entity = world.table.entity(member.slot);
+            guard(script, &mut Context { entity, world }, &callback);
         }
-        *world
-            .ecs
-            .query_one_mut::<&mut T>(member.row)
-            .expect("removals wait for scripts") = script;
     }
     world.scripts.running = false;
+}
+
+/// Runs a callback, and disables the script if that fails.
+#[inline(always)]
+fn guard<T: NativeScript>(script: &mut T, context: &mut Context, callback: &Callback) {
+    let mut name = "on_create";
+    let call = AssertUnwindSafe(|| {
+        call(script, context, callback, &mut name)
+            .err()
+            .map(explain)
+    });
+    if let Some(message) = catch_unwind(call).unwrap_or_else(|it| Some(panic_message(&*it))) {
+        script.enabled = false;
+        context.world.scripts.failures.push(ScriptFailure {
+            class: T::class().name,
+            callback: name,
+            message,
+        });
+    }
+}
+
+#[cold]
+fn explain(error: Error) -> String {
+    error.to_string()
 }
 
 /// Leaves the name of the callback that it reached in `name`.
@@ -238,7 +248,7 @@ fn run<T: NativeScript>(world: &mut World, members: &[Member], callback: Callbac
 fn call<T: NativeScript>(
     script: &mut T,
     context: &mut Context,
-    callback: Callback,
+    callback: &Callback,
     name: &mut &'static str,
 ) -> Result<()> {
     if !script.created {
@@ -251,7 +261,7 @@ fn call<T: NativeScript>(
     match callback {
         Callback::Update(delta) => {
             *name = "on_update";
-            script.on_update(context, delta)
+            script.on_update(context, *delta)
         }
         Callback::Destroy => {
             *name = "on_destroy";
@@ -259,11 +269,11 @@ fn call<T: NativeScript>(
         }
         Callback::Collision(Phase::Started, contact) => {
             *name = "on_collision_started";
-            script.on_collision_started(context, &contact)
+            script.on_collision_started(context, contact)
         }
         Callback::Collision(Phase::Ended, contact) => {
             *name = "on_collision_ended";
-            script.on_collision_ended(context, &contact)
+            script.on_collision_ended(context, contact)
         }
     }
 }

@@ -106,7 +106,7 @@ impl Placement {
     }
 
     /// The transform at `fraction` of the way through `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn blended(&self, tick: u32, fraction: f32) -> Transform {
         if fraction >= 1.0 || self.tick != tick || self.jumped {
             return self.transform;

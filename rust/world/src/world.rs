@@ -29,6 +29,8 @@ pub struct World {
     pub(crate) doomed: VecDeque<ComponentRef>,
     /// Set when a sprite may be animated, so that a world with none skips the pass.
     pub(crate) animated: bool,
+    /// Changes whenever a sprite may look different.
+    pub(crate) sprite_edits: u64,
     pub(crate) builder: hecs::EntityBuilder,
     pub(crate) own_row_builder: hecs::EntityBuilder,
 }

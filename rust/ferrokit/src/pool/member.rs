@@ -1,11 +1,11 @@
 //! One pooled instance, and where it stands between its uses.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 use std::task::Poll;
 
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::countdown::Countdown;
 
@@ -28,7 +28,7 @@ const WEAR_CHECK_INTERVAL: u32 = 16;
 
 thread_local! {
     /// The members of all pools, by their roots.
-    static MEMBERS: RefCell<HashMap<InstanceId, Rc<Member>>> = {
+    static MEMBERS: RefCell<FxHashMap<InstanceId, Rc<Member>>> = {
         exit::at_exit(ExitStage::BeforeUnload, || drop(MEMBERS.take()));
         RefCell::default()
     };

@@ -12,6 +12,14 @@ use super::stock::{self, Stock};
 use super::{countdown, live, placement, scene_tree};
 use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
+/// The ids of a `KitPools` and of a scene.
+type Key = (InstanceId, InstanceId);
+
+thread_local! {
+    /// The stock that was last asked for. Binding the node to look it up makes a system call.
+    static LATEST: RefCell<Option<(Key, Weak<Stock>)>> = const { RefCell::new(None) };
+}
+
 /// Reuses scene instances in place of making and freeing them. The [code]Pools[/code] autoload.
 ///
 /// ```gdscript
@@ -169,8 +177,19 @@ impl KitPools {
     ) -> Result<Rc<Stock>, Misuse> {
         let scene = require_scene(scene)?;
         let id = scene.instance_id_unchecked();
-        let known = this.bind().stocks.borrow().get(&id).and_then(Weak::upgrade);
-        if let Some(stock) = known.filter(|stock| stock.is_open() && stock.is_for(&scene)) {
+        let key = (this.instance_id_unchecked(), id);
+        let serves = |stock: &Weak<Stock>| {
+            stock
+                .upgrade()
+                .filter(|it| it.is_open() && it.is_for(&scene))
+        };
+        let latest =
+            LATEST.with_borrow(|latest| serves(&latest.as_ref().filter(|it| it.0 == key)?.1));
+        if let Some(stock) = latest {
+            return Ok(stock);
+        }
+        if let Some(stock) = this.bind().stocks.borrow().get(&id).and_then(serves) {
+            LATEST.set(Some((key, Rc::downgrade(&stock))));
             return Ok(stock);
         }
         if !scene.can_instantiate() {

@@ -4,10 +4,10 @@
 //! So each pooled root has a name of its own, and one pass over all tweens serves many releases.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::scene_tree;
 
@@ -20,7 +20,7 @@ const SEPARATOR: char = '~';
 #[derive(Default)]
 struct Sweeper {
     last_number: u64,
-    released: HashSet<u64>,
+    released: FxHashSet<u64>,
     frame: u64,
     passes: u32,
 }

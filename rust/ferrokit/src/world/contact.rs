@@ -34,7 +34,8 @@ pub(super) fn register() {
         [KitWorld2D], [member entity] is the one that was spawned later.",
         Creation::Internal,
     );
-    let sides: [(_, _, _, _, fn(Contact) -> Contact); 2] = [
+    type Side = fn(Contact) -> Contact;
+    let sides: [(_, _, _, _, Side); 2] = [
         (
             "entity",
             "The entity from whose side it is seen.",

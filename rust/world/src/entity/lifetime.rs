@@ -74,11 +74,22 @@ impl World {
         let origin = self.check_templates(components)?;
         let transforms = positions.iter().map(|position| origin.moved_by(*position));
         let transforms = transforms.collect::<Result<Vec<_>>>()?;
-        let spawn = |transform| {
+        if components
+            .iter()
+            .filter_map(class_of)
+            .any(crate::physics::is_solid)
+        {
+            self.physics.reserve(positions.len());
+        }
+        let spawn = |(index, transform)| {
             prepare(components);
-            self.create(components, transform, None)
+            let entity = self.create(components, transform, None);
+            if index == 0 {
+                self.table.reserve_like(entity.slot, positions.len() - 1);
+            }
+            entity
         };
-        Ok(transforms.into_iter().map(spawn).collect())
+        Ok(transforms.into_iter().enumerate().map(spawn).collect())
     }
 
     /// Removes an entity. From inside a native script, that waits until the script has returned.

@@ -34,7 +34,12 @@ impl Roster {
             .filter(|member| member.slot != GONE)
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.members.reserve(additional);
+    }
+
     /// Adds a member, unless it is one.
+    #[inline]
     pub fn insert(&mut self, member: Member) {
         if self
             .members

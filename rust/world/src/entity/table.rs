@@ -147,6 +147,20 @@ impl Table {
         is_universal(key) || self.at(slot).parts.iter().any(|part| part.matches(key))
     }
 
+    /// Makes room for more entities with the parts of the one in `slot`.
+    pub fn reserve_like(&mut self, slot: u32, additional: usize) {
+        let new_slots = additional.saturating_sub(self.allocator.free.len());
+        self.serials.reserve(new_slots);
+        self.records.reserve(new_slots);
+        self.placements.reserve(new_slots);
+        self.by_uuid.reserve(additional);
+        self.everyone.reserve(additional);
+        let record = self.records[slot as usize].as_ref().expect(OCCUPIED);
+        for key in record.parts.iter().flat_map(Part::keys) {
+            self.by_type.entry(key).or_default().reserve(additional);
+        }
+    }
+
     pub fn insert(&mut self, entity: Entity, record: Record, placement: Placement) {
         if entity.slot() >= self.serials.len() {
             self.serials.resize(entity.slot() + 1, 0);

@@ -79,6 +79,8 @@ impl World {
         }
     }
 
+    // On its own, its loop keeps its variables in registers.
+    #[inline(never)]
     pub(crate) fn move_crowd(&mut self, delta: f32, listening: bool) {
         self.crowd.sweeps.clear();
         if self.count(TypeKey::of::<Motion>()) == 0 {
@@ -88,9 +90,12 @@ impl World {
             self.start_sweeps();
         }
         let (mut expired, mut with_bodies, mut any_separation) = (Vec::new(), Vec::new(), false);
-        for (motion, Slot(slot)) in self.ecs.query_mut::<(&mut Motion, &Slot)>() {
-            let placement = &mut self.table.placements[*slot as usize];
-            let transform = placement.during(self.frame.tick);
+        let (placements, tick) = (&mut self.table.placements[..], self.frame.tick);
+        // hecs goes through a column faster in `for_each` than in a `for` loop.
+        let movers = self.ecs.query_mut::<(&mut Motion, &Slot)>().into_iter();
+        movers.for_each(|(motion, Slot(slot))| {
+            let placement = &mut placements[*slot as usize];
+            let transform = placement.during(tick);
             transform.carry_to(transform.position + motion.velocity * delta);
             transform.turn_by(motion.angular_velocity * delta);
             any_separation |= motion.separation_radius > 0.0;
@@ -104,7 +109,7 @@ impl World {
                 motion.lifetime = f32::MIN_POSITIVE;
                 expired.push(*slot);
             }
-        }
+        });
         if any_separation {
             self.separate(delta);
         }

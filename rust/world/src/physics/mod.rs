@@ -70,7 +70,7 @@ pub(crate) struct Physics {
     /// The entities whose colliders are not where the broad phase has them.
     pub stale: SlotIndex,
     /// 0 picks a number for each step.
-    threads: usize,
+    pub threads: usize,
     pipeline: PhysicsPipeline,
     ccd: CCDSolver,
     // Rapier asks for these two, which stay empty.
@@ -138,6 +138,21 @@ impl Physics {
             true,
         );
         self.state.has_removals = true;
+    }
+
+    /// Makes room for bodies with a collider each. Rapier can do that only for new sets.
+    pub fn reserve(&mut self, count: usize) {
+        let state = &mut self.state;
+        if state.steps == 0 && state.bodies.is_empty() && !state.has_removals {
+            state.bodies = RigidBodySet::with_capacity(count);
+            state.colliders = ColliderSet::with_capacity(count);
+        }
+    }
+
+    /// Copies a state, which is most of a snapshot's or a restore's work, `meanwhile` doing the rest.
+    pub fn copy<T>(state: &State, threads: usize, meanwhile: impl FnOnce() -> T) -> (State, T) {
+        let pool = threads::pool(threads, state.bodies.len());
+        threads::beside(pool, || state.clone(), meanwhile)
     }
 
     /// Goes on from a saved state, with none of the caches that Rapier built for the old one.

@@ -54,6 +54,23 @@ pub(super) fn pool(threads: usize, bodies: usize) -> Option<Arc<ThreadPool>> {
     pools.last().cloned()
 }
 
+/// Runs `job` on the pool while this thread does its `own` work, unless one thread is enough.
+pub(super) fn beside<T: Send, U>(
+    pool: Option<Arc<ThreadPool>>,
+    job: impl FnOnce() -> T + Send,
+    own: impl FnOnce() -> U,
+) -> (T, U) {
+    let Some(pool) = pool.filter(|pool| pool.current_num_threads() > 1) else {
+        return (job(), own());
+    };
+    let mut outcome = None;
+    let own = pool.in_place_scope(|scope| {
+        scope.spawn(|_| outcome = Some(job()));
+        own()
+    });
+    (outcome.expect("a scope waits for its jobs"), own)
+}
+
 /// Ends the physics threads and waits for them. Call it before unloading the library, while no
 /// world is stepping.
 pub fn join_threads() {

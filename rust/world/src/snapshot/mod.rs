@@ -11,7 +11,7 @@ pub use bytes::{Decoder, Encoder};
 
 use crate::contact::Contacts;
 use crate::entity::{Allocator, Identity, Link, Piece};
-use crate::physics;
+use crate::physics::{self, Physics};
 use crate::{ComponentRef, Error, Hosted, Result, Settings, Template, Transform, TypeKey, World};
 
 /// Everything that decides what a world does next, contacts and sleep timers included.
@@ -74,6 +74,27 @@ impl World {
         if self.scripts.is_running() {
             return Err(Error::Stepping);
         }
+        let (physics, saved) = Physics::copy(&self.physics.state, self.physics.threads, || {
+            self.save_entities()
+        });
+        let (entities, parts) = saved?;
+        let state = State {
+            settings: self.settings,
+            allocator: self.table.allocator.clone(),
+            physics,
+            stale: self.physics.stale.members().to_vec(),
+            contacts: self.contacts.clone(),
+            overlaps: self.crowd.overlaps.clone(),
+            doomed: self.doomed.clone(),
+        };
+        Ok(Snapshot {
+            state,
+            entities,
+            parts,
+        })
+    }
+
+    fn save_entities(&self) -> Result<(Vec<SavedEntity>, Vec<SavedPart>)> {
         let mut entities = Vec::with_capacity(self.entity_count());
         let mut parts = Vec::with_capacity(self.entity_count() * 3);
         for entity in self.entities(TypeKey::ANY) {
@@ -102,20 +123,7 @@ impl World {
                 });
             }
         }
-        let state = State {
-            settings: self.settings,
-            allocator: self.table.allocator.clone(),
-            physics: self.physics.state.clone(),
-            stale: self.physics.stale.members().to_vec(),
-            contacts: self.contacts.clone(),
-            overlaps: self.crowd.overlaps.clone(),
-            doomed: self.doomed.clone(),
-        };
-        Ok(Snapshot {
-            state,
-            entities,
-            parts,
-        })
+        Ok((entities, parts))
     }
 
     /// Goes back to a snapshot. No script runs, and no event is given.
@@ -129,30 +137,34 @@ impl World {
     pub fn restore_with(
         &mut self,
         snapshot: &Snapshot,
-        mut adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
+        adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
     ) -> Result<()> {
         if self.scripts.is_running() {
             return Err(Error::Stepping);
         }
-        let State {
-            settings,
-            allocator,
-            physics,
-            stale,
-            contacts,
-            overlaps,
-            doomed,
-        } = snapshot.state.clone();
-        self.settings = settings;
-        self.table.reset(allocator);
-        self.physics.restore(physics, &stale);
-        self.contacts.restore(contacts);
-        self.crowd.overlaps = overlaps;
+        let saved = &snapshot.state;
+        let (physics, ()) = Physics::copy(&saved.physics, self.physics.threads, || {
+            self.restore_entities(snapshot, adopt);
+            // Freeing the old state takes a while too.
+            self.physics.state = physics::State::default();
+        });
+        self.physics.restore(physics, &saved.stale);
+        self.settings = saved.settings;
+        self.contacts.restore(saved.contacts.clone());
+        self.crowd.overlaps.clone_from(&saved.overlaps);
         self.crowd.is_indexed = false;
-        self.doomed = doomed;
+        self.doomed.clone_from(&saved.doomed);
         self.animated = true;
         self.frame.mark_changed();
+        Ok(())
+    }
 
+    fn restore_entities(
+        &mut self,
+        snapshot: &Snapshot,
+        mut adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
+    ) {
+        self.table.reset(snapshot.state.allocator.clone());
         self.ecs.clear();
         let adopted: Vec<_> = snapshot
             .hosted()
@@ -185,6 +197,5 @@ impl World {
                 pieces.by_ref().take(saved.part_count),
             );
         }
-        Ok(())
     }
 }

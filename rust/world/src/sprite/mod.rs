@@ -1,10 +1,14 @@
 //! Sprites, and their animation.
 
 mod batch;
+mod batcher;
+mod look;
 
 use glam::Vec2;
 
-pub use batch::{Batch, Batcher, DrawOptions, Region, TextureInfo};
+pub use batch::Batch;
+pub use batcher::{Batcher, DrawOptions};
+pub use look::{Region, TextureInfo};
 
 use crate::{Asset, Color, ComponentRef, World};
 
@@ -103,6 +107,7 @@ impl World {
             .ecs
             .query_one_mut::<&Sprite>(row)
             .is_ok_and(|it| it.fps > 0.0);
+        self.sprite_edits += 1;
         self.frame.mark_changed();
     }
 
@@ -116,9 +121,13 @@ impl World {
             .into_iter()
             .filter(|it| it.fps > 0.0)
         {
+            let shown = sprite.frame;
             sprite.advance(delta);
             self.animated = true;
-            self.frame.mark_changed();
+            if sprite.frame != shown {
+                self.sprite_edits += 1;
+                self.frame.mark_changed();
+            }
         }
     }
 }

@@ -281,11 +281,12 @@ fn platform_carries_it_whatever_moves_the_platform() {
                 .spawn(&[kinematic(Vec2::ZERO).into(), ledge()], Vec2::ZERO)
                 .unwrap();
             let mut player = Player::boxy(world, Vec2::ZERO);
-            let shift = |world: &mut World, now| match now == way {
-                true => world
-                    .edit(platform, |it: &mut Transform| it.position += speed * DELTA)
-                    .unwrap(),
-                false => {}
+            let shift = |world: &mut World, now| {
+                if now == way {
+                    world
+                        .edit(platform, |it: &mut Transform| it.position += speed * DELTA)
+                        .unwrap();
+                }
             };
             if way == "velocity" {
                 player

@@ -37,32 +37,55 @@ fn describe(texture: &Asset) -> TextureInfo {
     }
 }
 
+/// A batch with what it writes.
+struct Drawn<'a> {
+    batch: &'a Batch,
+    instances: Vec<Vec<f32>>,
+}
+
+impl std::ops::Deref for Drawn<'_> {
+    type Target = Batch;
+
+    fn deref(&self) -> &Batch {
+        self.batch
+    }
+}
+
+fn draw_with<T>(
+    batcher: &mut Batcher,
+    world: &World,
+    options: DrawOptions,
+    describe: impl Fn(&Asset) -> TextureInfo,
+    see: impl Fn(&Drawn) -> T,
+) -> Vec<T> {
+    let write = |batch: &Batch| {
+        let mut buffer = vec![f32::NAN; batch.count() * batch.stride()];
+        batch.write(world, options.fraction, &mut buffer);
+        let instances = buffer.chunks(batch.stride()).map(<[f32]>::to_vec).collect();
+        see(&Drawn { batch, instances })
+    };
+    batcher
+        .build(world, options, describe)
+        .iter()
+        .map(write)
+        .collect()
+}
+
 fn draw<T>(
     world: &World,
     fraction: f32,
     y_sort: Option<&[f32]>,
-    see: impl Fn(&Batch) -> T,
+    see: impl Fn(&Drawn) -> T,
 ) -> Vec<T> {
     let options = DrawOptions { fraction, y_sort };
-    let mut batcher = Batcher::default();
-    // The second frame reuses the first one's memory.
-    batcher.build(world, options, describe);
-    batcher
-        .build(world, options, describe)
-        .iter()
-        .map(see)
-        .collect()
+    draw_with(&mut Batcher::default(), world, options, describe, see)
 }
 
-fn instances(batch: &Batch) -> Vec<Vec<f32>> {
-    batch
-        .instances
-        .chunks(batch.stride())
-        .map(<[f32]>::to_vec)
-        .collect()
+fn instances(batch: &Drawn) -> Vec<Vec<f32>> {
+    batch.instances.clone()
 }
 
-fn origins(batch: &Batch) -> Vec<Vec2> {
+fn origins(batch: &Drawn) -> Vec<Vec2> {
     instances(batch)
         .iter()
         .map(|it| at(it[3], it[7] + batch.y))
@@ -239,7 +262,7 @@ fn y_sort_orders_by_height_and_breaks_at_textures_and_other_things() {
     ] {
         sprite(&mut world, texture, at(0.0, y), |_| {});
     }
-    let heights = |batch: &Batch| {
+    let heights = |batch: &Drawn| {
         origins(batch)
             .iter()
             .map(|it| it.y as i32)
@@ -303,4 +326,46 @@ fn still_world_asks_for_no_redraw() {
     assert_eq!([tick(&mut world), tick(&mut world)], [true, false]);
     write::<Sprite>(&mut world, entity, "flip_h", Value::Bool(true)).unwrap();
     assert_eq!([tick(&mut world), tick(&mut world)], [true, false]);
+}
+
+#[test]
+fn kept_batches_show_what_new_ones_would_after_each_kind_of_change() {
+    let mut world = World::new();
+    let first = sprite(&mut world, 1, Vec2::ZERO, |it| it.hframes = 4);
+    let second = sprite(&mut world, 2, at(0.0, -5.0), |_| {});
+    let before = world.snapshot().unwrap();
+    let mut batcher = Batcher::default();
+    let mut last = Vec::new();
+    let mut check = |world: &World, y_sort: Option<&[f32]>, width: f32| {
+        let options = DrawOptions {
+            fraction: 1.0,
+            y_sort,
+        };
+        let describe = |it: &Asset| with(describe(it), |it| it.region[2] = width);
+        let kept = draw_with(&mut batcher, world, options, describe, instances);
+        let new = draw_with(&mut Batcher::default(), world, options, describe, instances);
+        assert_eq!(kept, new);
+        assert_ne!(
+            std::mem::replace(&mut last, kept),
+            new,
+            "the change should show"
+        );
+    };
+
+    check(&world, None, 64.0);
+    check(&world, None, 32.0);
+    check(&world, Some(&[]), 32.0);
+    check(&world, None, 64.0);
+    world.teleport(first, at(7.0, 0.0)).unwrap();
+    check(&world, None, 64.0);
+    world
+        .edit(first, |it: &mut Sprite| (it.flip_h, it.fps) = (true, 60.0))
+        .unwrap();
+    check(&world, None, 64.0);
+    run(&mut world, 1);
+    check(&world, None, 64.0);
+    world.despawn(second).unwrap();
+    check(&world, None, 64.0);
+    world.restore(&before).unwrap();
+    check(&world, None, 64.0);
 }

@@ -119,7 +119,8 @@ impl Sprites {
             fraction,
             y_sort: self.surroundings.others.as_deref(),
         };
-        let batches = self.batcher.build(&*host.world()?, options, describe);
+        let world = host.world()?;
+        let batches = self.batcher.build(&world, options, describe);
 
         self.layers.truncate(batches.len());
         if self.meshes.len() > batches.len() + SPARE_MESHES {
@@ -141,7 +142,10 @@ impl Sprites {
                 .meshes
                 .entry(batch.uv.map(f32::to_bits))
                 .or_insert_with(|| square(batch.uv));
-            self.layers[index].show(batch, material, mesh);
+            let layer = &mut self.layers[index];
+            layer.set_up(batch, material, mesh);
+            batch.write(&world, fraction, layer.buffer.as_mut_slice());
+            layer.show(batch);
         }
         Ok(())
     }
@@ -174,19 +178,16 @@ impl Layer {
         }
     }
 
-    fn show(&mut self, batch: &Batch, material: Rid, mesh: &Gd<ArrayMesh>) {
+    fn set_up(&mut self, batch: &Batch, material: Rid, mesh: &Gd<ArrayMesh>) {
         let mut server = RenderingServer::singleton();
         let (item, multimesh) = (self.item.0, self.multimesh.0);
-        let (needed, count) = (
-            batch.instances.len(),
-            batch.instances.len() / batch.stride(),
-        );
+        let (count, needed) = (batch.count(), batch.count() * batch.stride());
 
         // The whole buffer goes to the GPU, so it keeps little room to spare.
         let has_room = (needed..=needed + needed / 2 + 1024).contains(&self.buffer.len());
-        if !has_room || self.has_extras != batch.has_extras {
+        if !has_room || self.has_extras != batch.has_extras() {
             let capacity = count + count / 16 + 16;
-            self.has_extras = batch.has_extras;
+            self.has_extras = batch.has_extras();
             self.buffer.resize(capacity * batch.stride());
             server
                 .multimesh_allocate_data_ex(
@@ -194,8 +195,8 @@ impl Layer {
                     capacity as i32,
                     MultimeshTransformFormat::TRANSFORM_2D,
                 )
-                .color_format(batch.has_extras)
-                .custom_data_format(batch.has_extras)
+                .color_format(batch.has_extras())
+                .custom_data_format(batch.has_extras())
                 .done();
         }
         let setup = (rid_of(&batch.page), material, mesh.clone(), batch.z_index);
@@ -210,9 +211,13 @@ impl Layer {
                 .done();
             self.setup = Some(setup);
         }
-        self.buffer.as_mut_slice()[..needed].copy_from_slice(&batch.instances);
+    }
+
+    fn show(&self, batch: &Batch) {
+        let mut server = RenderingServer::singleton();
+        let (item, multimesh) = (self.item.0, self.multimesh.0);
         server.multimesh_set_buffer(multimesh, &self.buffer);
-        server.multimesh_set_visible_instances(multimesh, count as i32);
+        server.multimesh_set_visible_instances(multimesh, batch.count() as i32);
         server.canvas_item_set_transform(
             item,
             Transform2D::IDENTITY.translated(Vector2::new(0.0, batch.y)),

@@ -88,11 +88,11 @@ pub(in crate::world) fn register() {
     class.register(&ENTITIES);
 }
 
+/// Finds the entity that an instance stands for.
+type Locate<T> = fn(&T) -> Result<(Rc<Host>, Entity), Misuse>;
+
 /// Adds the members that an entity shares with its behaviours.
-pub(in crate::world) fn add_shortcuts<T: 'static>(
-    class: &mut ClassSpec<T>,
-    locate: fn(&T) -> Result<(Rc<Host>, Entity), Misuse>,
-) {
+pub(in crate::world) fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, locate: Locate<T>) {
     let type_parameter = || [Parameter::new("type", Type::Any)];
     class.getter(
         "transform",
