@@ -19,6 +19,8 @@ component! {
 }
 
 impl NativeScript for Patrol {
+    // Inside the loop over all patrols, its fields stay in registers.
+    #[inline(always)]
     fn on_update(&mut self, context: &mut Context, delta: f32) -> Result<()> {
         self.walked += delta;
         if self.walked > self.duration {

@@ -50,6 +50,7 @@ pub enum Error {
 impl Error {
     /// A [`BadValue`](Self::BadValue).
     #[cold]
+    #[inline(never)]
     pub fn bad_value(name: &'static str, expected: impl ToString, found: impl ToString) -> Self {
         Self::BadValue {
             name,

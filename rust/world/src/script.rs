@@ -160,7 +160,8 @@ pub(crate) struct Scripts {
     input: Option<Box<dyn Input>>,
     failures: Vec<ScriptFailure>,
     running: bool,
-    members: Vec<Member>,
+    /// For each type of script, who had one at which [`Table::structure`](crate::entity::Table).
+    members: Vec<(Option<u64>, Vec<Member>)>,
 }
 
 impl Scripts {
@@ -244,7 +245,7 @@ fn explain(error: Error) -> String {
 }
 
 /// Leaves the name of the callback that it reached in `name`.
-#[inline]
+#[inline(always)]
 fn call<T: NativeScript>(
     script: &mut T,
     context: &mut Context,
@@ -295,10 +296,14 @@ impl World {
     pub fn run_scripts(&mut self, delta: f32) -> Result<()> {
         self.check_step(delta)?;
         let mut members = std::mem::take(&mut self.scripts.members);
-        for (class, run) in (0..).map_while(runner) {
-            members.clear();
-            members.extend(self.table.members(class.key()));
-            run(self, &members, Callback::Update(delta));
+        for (index, (class, run)) in (0..).map_while(runner).enumerate() {
+            members.resize_with(members.len().max(index + 1), Default::default);
+            let (listed_at, list) = &mut members[index];
+            if listed_at.replace(self.table.structure) != Some(self.table.structure) {
+                list.clear();
+                list.extend(self.table.members(class.key()));
+            }
+            run(self, list, Callback::Update(delta));
         }
         self.scripts.members = members;
         Ok(())

@@ -197,7 +197,7 @@ impl World {
         std::mem::take(&mut self.frame.undrawn) || (blending && self.frame.changed_in_tick)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&mut self, slot: u32, transform: Transform) {
         let placement = &mut self.table.placements[slot as usize];
         let old = std::mem::replace(placement.during(self.frame.tick), transform);
@@ -206,7 +206,10 @@ impl World {
             self.crowd.moved(slot);
         }
         if placement.has_body {
-            self.move_body(slot, old.scale != transform.scale);
+            match old.rotation == transform.rotation && old.scale == transform.scale {
+                true => self.shift_body(slot, transform.position),
+                false => self.move_body(slot, old.scale != transform.scale),
+            }
         }
     }
 }

@@ -130,7 +130,7 @@ impl Rules {
     }
 
     /// Checks the value of the field or argument `name`.
-    #[inline]
+    #[inline(always)]
     pub fn check<T: FieldType>(&self, name: &'static str, value: &T) -> Result<()> {
         value
             .obey(self)
@@ -138,7 +138,7 @@ impl Rules {
     }
 
     /// Converts and checks a value for the field or argument `name`.
-    #[inline]
+    #[inline(always)]
     pub fn accept<T: FieldType>(&self, name: &'static str, value: Value) -> Result<T> {
         let typed = T::from_value(&value).ok_or_else(|| Error::bad_value(name, T::TYPE, &value))?;
         typed
@@ -147,7 +147,7 @@ impl Rules {
         Ok(typed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn numbers(&self, numbers: &[f32]) -> Result<(), String> {
         let (least, greatest) = self.range.unwrap_or((-MAX_MAGNITUDE, MAX_MAGNITUDE));
         let fits = |x: &f32| (least..=greatest).contains(x) && x.abs() >= self.least_magnitude;

@@ -148,14 +148,36 @@ impl World {
         })
     }
 
+    /// Reads one field of a declared component.
+    #[inline(always)]
+    pub fn field(&self, component: ComponentRef, index: usize) -> Result<Value> {
+        if component.is_transform() && self.contains(component.entity) {
+            return Ok(self.table.placements[component.entity.slot()]
+                .transform
+                .field(index));
+        }
+        Ok(self.read(component)?.field(index))
+    }
+
     /// Writes one field of a declared component.
+    #[inline(always)]
     pub fn set_field(&mut self, component: ComponentRef, index: usize, value: Value) -> Result<()> {
-        let Some((class, row)) = self.row(component)? else {
-            let mut transform = self.table.placements[component.entity.slot()].transform;
-            transform.set_field(index, value)?;
-            self.place(component.entity.slot, transform);
-            return Ok(());
-        };
+        if !component.is_transform() || !self.contains(component.entity) {
+            return self.set_part_field(component, index, value);
+        }
+        let mut transform = self.table.placements[component.entity.slot()].transform;
+        transform.set_field(index, value)?;
+        self.place(component.entity.slot, transform);
+        Ok(())
+    }
+
+    fn set_part_field(
+        &mut self,
+        component: ComponentRef,
+        index: usize,
+        value: Value,
+    ) -> Result<()> {
+        let (class, row) = self.row(component)?.ok_or(Error::RemovedComponent)?;
         if let Some(field) = class.fields.get(index) {
             self.check_entity(field.name, &value)?;
             if field.value_type == ValueType::Entity && class.is::<Joint>() {

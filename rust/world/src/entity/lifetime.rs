@@ -1,47 +1,11 @@
 //! How entities and their components come and go.
 
-use std::sync::Arc;
-
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use uuid::Uuid;
 
 use super::part::Home;
-use super::{ComponentRef, Entity, Link, Part, Record, Slot, Template, next_serial};
-use crate::physics::BodyLink;
-use crate::transform::Placement;
+use super::{ComponentRef, Entity, Identity, Link, Part, Piece, Template, next_serial};
 use crate::{Class, Component, Error, Motion, Result, Transform, World};
-
-/// Everything about an entity but its parts.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Identity {
-    pub entity: Entity,
-    pub sequence: u64,
-    pub uuid: Uuid,
-    pub name: Option<Arc<str>>,
-    pub body: Option<BodyLink>,
-}
-
-/// A part on its way into a world.
-pub(crate) struct Piece<'a> {
-    pub serial: u64,
-    pub link: Link,
-    pub template: &'a Template,
-    /// Off when a restore brings it back.
-    pub is_new: bool,
-}
-
-impl<'a> Piece<'a> {
-    fn new(template: &'a Template) -> Self {
-        Self {
-            serial: next_serial(),
-            link: Link::None,
-            template,
-            is_new: true,
-        }
-    }
-}
 
 impl World {
     /// Adds an entity with copies of the components.
@@ -106,12 +70,7 @@ impl World {
         self.destroy_scripts(entity.transform());
         self.release_joints(entity.transform());
         self.unlink_entity(entity);
-        let record = self.table.remove(entity.slot);
-        record
-            .parts
-            .iter()
-            .for_each(|part| self.release_own_row(part));
-        self.ecs.despawn(record.row).expect("an entity has a row");
+        self.disassemble(entity);
         self.frame.mark_changed();
         Ok(())
     }
@@ -272,82 +231,6 @@ impl World {
             }
         }
         entity
-    }
-
-    /// Puts an entity into hecs and the table, and touches nothing else.
-    pub(crate) fn assemble<'a>(
-        &mut self,
-        identity: Identity,
-        transform: Transform,
-        pieces: impl Iterator<Item = Piece<'a>>,
-    ) {
-        let Identity {
-            entity,
-            sequence,
-            uuid,
-            name,
-            body,
-        } = identity;
-        let mut parts: SmallVec<[Part; 3]> = pieces.map(|piece| self.build_part(piece)).collect();
-        let row = self.ecs.spawn(self.builder.add(Slot(entity.slot)).build());
-        let mut placement = Placement::new(transform, self.frame.tick);
-        placement.has_body = body.is_some();
-        for part in &mut parts {
-            if let Home::Row(class, home) = &mut part.home
-                && !class.is_repeatable
-            {
-                *home = row;
-                placement.is_mover |= *class == Motion::class();
-            }
-        }
-        self.table.insert(
-            entity,
-            Record {
-                sequence,
-                uuid,
-                name,
-                row,
-                body,
-                parts,
-            },
-            placement,
-        );
-    }
-
-    /// Gives a repeatable component a row of its own, and leaves any other in `self.builder`.
-    fn build_part(&mut self, piece: Piece) -> Part {
-        let home = match piece.template {
-            Template::Hosted(hosted) => Home::Host(hosted.clone()),
-            Template::Native(component) => {
-                let class = component.dyn_class();
-                if class.is_repeatable {
-                    class
-                        .storage
-                        .add(&mut self.own_row_builder, &**component, piece.is_new);
-                    Home::Row(class, self.ecs.spawn(self.own_row_builder.build()))
-                } else {
-                    class
-                        .storage
-                        .add(&mut self.builder, &**component, piece.is_new);
-                    Home::Row(class, hecs::Entity::DANGLING)
-                }
-            }
-        };
-        Part {
-            serial: piece.serial,
-            home,
-            link: piece.link,
-        }
-    }
-
-    fn release_own_row(&mut self, part: &Part) {
-        if let Home::Row(class, row) = part.home
-            && class.is_repeatable
-        {
-            self.ecs
-                .despawn(row)
-                .expect("a repeatable component has a row");
-        }
     }
 
     fn parts_changed(&mut self, entity: Entity) {

@@ -1,6 +1,7 @@
 //! Entities: their handles, the parts that they are made of, and the order that they keep.
 
 mod access;
+mod assembly;
 mod handle;
 mod lifetime;
 mod part;
@@ -13,8 +14,8 @@ pub use handle::{ComponentRef, Entity};
 pub use part::{Hosted, Part, Template, TypeKey};
 pub use query::Query;
 
+pub(crate) use assembly::{Identity, Piece};
 pub(crate) use handle::next_serial;
-pub(crate) use lifetime::{Identity, Piece};
 pub(crate) use part::Link;
 pub(crate) use roster::Member;
 pub(crate) use table::{Allocator, Record, Slot, Table};

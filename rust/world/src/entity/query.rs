@@ -99,7 +99,7 @@ impl World {
         mut each: impl FnMut(Value),
     ) -> Result<()> {
         for entity in rows {
-            each(self.read(self.cell(*entity, class)?)?.field(field));
+            each(self.field(self.cell(*entity, class)?, field)?);
         }
         Ok(())
     }

@@ -233,9 +233,8 @@ impl Table {
         }
     }
 
-    /// Forgets every entity, and goes on from `allocator`.
-    pub fn reset(&mut self, allocator: Allocator) {
-        self.allocator = allocator;
+    /// Forgets every entity. The allocator is left for the caller to replace.
+    pub fn clear(&mut self) {
         self.serials.clear();
         self.records.clear();
         self.placements.clear();

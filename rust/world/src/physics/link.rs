@@ -129,6 +129,17 @@ impl World {
         }
     }
 
+    /// Follows a write to the position alone, which needs no sine and cosine.
+    pub(crate) fn shift_body(&mut self, slot: u32, position: Vec2) {
+        let handle = self.body_link(slot).handle;
+        let body = &mut self.physics.state.bodies[handle];
+        if body.is_kinematic() || body.is_sleeping() {
+            return self.move_body(slot, false);
+        }
+        body.set_translation(position, true);
+        self.physics.stale.touch(slot);
+    }
+
     /// Follows a write to the transform.
     pub(crate) fn move_body(&mut self, slot: u32, rescaled: bool) {
         if rescaled {

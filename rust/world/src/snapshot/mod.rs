@@ -2,6 +2,7 @@
 
 mod bytes;
 mod checksum;
+mod restore;
 
 use std::collections::VecDeque;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use bytes::{Decoder, Encoder};
 
 use crate::contact::Contacts;
-use crate::entity::{Allocator, Identity, Link, Piece};
+use crate::entity::{Allocator, Identity, Link};
 use crate::physics::{self, Physics};
 use crate::{ComponentRef, Error, Hosted, Result, Settings, Template, Transform, TypeKey, World};
 
@@ -124,78 +125,5 @@ impl World {
             }
         }
         Ok((entities, parts))
-    }
-
-    /// Goes back to a snapshot. No script runs, and no event is given.
-    ///
-    /// Handles work again for the entities and components that the snapshot holds, and for no others.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.restore_with(snapshot, |_, hosted| hosted.clone())
-    }
-
-    /// Like [`restore`](Self::restore), with `adopt` choosing the object of each hosted component.
-    pub fn restore_with(
-        &mut self,
-        snapshot: &Snapshot,
-        adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
-    ) -> Result<()> {
-        if self.scripts.is_running() {
-            return Err(Error::Stepping);
-        }
-        let saved = &snapshot.state;
-        let (physics, ()) = Physics::copy(&saved.physics, self.physics.threads, || {
-            self.restore_entities(snapshot, adopt);
-            // Freeing the old state takes a while too.
-            self.physics.state = physics::State::default();
-        });
-        self.physics.restore(physics, &saved.stale);
-        self.settings = saved.settings;
-        self.contacts.restore(saved.contacts.clone());
-        self.crowd.overlaps.clone_from(&saved.overlaps);
-        self.crowd.is_indexed = false;
-        self.doomed.clone_from(&saved.doomed);
-        self.animated = true;
-        self.frame.mark_changed();
-        Ok(())
-    }
-
-    fn restore_entities(
-        &mut self,
-        snapshot: &Snapshot,
-        mut adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
-    ) {
-        self.table.reset(snapshot.state.allocator.clone());
-        self.ecs.clear();
-        let adopted: Vec<_> = snapshot
-            .hosted()
-            .map(|(it, hosted)| Template::Hosted(adopt(it, hosted)))
-            .collect();
-        let mut adopted = adopted.iter();
-        let mut pieces = snapshot.parts.iter().map(
-            |SavedPart {
-                 component,
-                 link,
-                 template,
-             }| {
-                let is_hosted = matches!(template, Template::Hosted(_));
-                let template = is_hosted
-                    .then(|| adopted.next())
-                    .flatten()
-                    .unwrap_or(template);
-                Piece {
-                    serial: component.serial,
-                    link: *link,
-                    template,
-                    is_new: false,
-                }
-            },
-        );
-        for saved in &snapshot.entities {
-            self.assemble(
-                saved.identity.clone(),
-                saved.transform,
-                pieces.by_ref().take(saved.part_count),
-            );
-        }
     }
 }

@@ -7,21 +7,29 @@ use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 
 use super::object::variant_from;
-use super::spec::{Body, Method};
+use super::spec::{Answer, Body, Method};
 use super::{Arguments, Instance};
 use crate::runtime::OrReport;
 use crate::world::value::plain_to_variant;
 
 impl<T> Method<T> {
-    /// After a misuse, or a panic that the hook has reported, it gives its type's zero.
-    #[inline]
-    fn run(&self, instance: Option<&Instance<T>>, arguments: Arguments) -> Variant {
-        let result = catch_unwind(AssertUnwindSafe(|| match &self.body {
-            Body::Method(handler) => handler(instance?, arguments).or_report(&self.label),
-            Body::Constant(text) => Some(text.to_variant()),
+    /// `result` comes as nil. After a misuse, or a panic that the hook has reported, it is the zero
+    /// of its type.
+    #[inline(always)]
+    fn run(&self, instance: Option<&Instance<T>>, arguments: Arguments, result: &mut Variant) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| match &self.body {
+            Body::Method(handler) => {
+                handler(instance?, arguments, Answer(result)).or_report(&self.label)
+            }
+            Body::Constant(text) => {
+                *result = text.to_variant();
+                Some(())
+            }
             Body::Virtual => None,
         }));
-        result.ok().flatten().unwrap_or_else(|| self.zero())
+        if !matches!(outcome, Ok(Some(()))) {
+            *result = self.zero();
+        }
     }
 
     #[cold]
@@ -54,7 +62,8 @@ impl<T> Method<T> {
         &self,
         instance: Option<&Instance<T>>,
         given: Arguments,
-    ) -> Result<Variant, (sys::GDExtensionCallErrorType, usize)> {
+        result: &mut Variant,
+    ) -> Result<(), (sys::GDExtensionCallErrorType, usize)> {
         let parameters = &self.signature.parameters;
         let missing = parameters.get(given.len()..);
         let missing = missing.ok_or((
@@ -67,10 +76,9 @@ impl<T> Method<T> {
         let required = parameters.iter().filter(|it| it.default.is_none()).count();
         let defaults: Option<Vec<_>> = defaults.collect();
         let defaults = defaults.ok_or((sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS, required))?;
-        Ok(self.run(
-            instance,
-            &given.iter().copied().chain(&defaults).collect::<Vec<_>>(),
-        ))
+        let arguments: Vec<_> = given.iter().copied().chain(&defaults).collect();
+        self.run(instance, &arguments, result);
+        Ok(())
     }
 }
 
@@ -89,7 +97,7 @@ pub(super) unsafe extern "C" fn with_variants<T>(
     error: *mut sys::GDExtensionCallError,
 ) {
     // SAFETY: see above. The arguments are `count` pointers to Variants, and may be null when there
-    // are none. The result is a nil Variant, which needs no drop.
+    // are none. The result is a nil Variant.
     unsafe {
         let (method, instance) = (
             &*method.cast::<Method<T>>(),
@@ -99,13 +107,12 @@ pub(super) unsafe extern "C" fn with_variants<T>(
             0 => &[],
             _ => std::slice::from_raw_parts(arguments.cast(), count as usize),
         };
-        let outcome = match arguments.len() == method.signature.parameters.len() {
-            true => Ok(method.run(instance, arguments)),
-            false => method.run_with_defaults(instance, arguments),
-        };
-        match outcome {
-            Ok(value) => result.cast::<Variant>().write(value),
-            Err((code, expected)) => ((*error).error, (*error).expected) = (code, expected as i32),
+        let result = &mut *result.cast::<Variant>();
+        if arguments.len() == method.signature.parameters.len() {
+            method.run(instance, arguments, result);
+        } else if let Err((code, expected)) = method.run_with_defaults(instance, arguments, result)
+        {
+            ((*error).error, (*error).expected) = (code, expected as i32);
         }
     }
 }
@@ -135,7 +142,8 @@ pub(super) unsafe extern "C" fn with_pointers<T>(
     };
     let values: smallvec::SmallVec<[Variant; 4]> = parameters.map(convert).collect();
     let borrowed: smallvec::SmallVec<[&Variant; 4]> = values.iter().collect();
-    let value = method.run(instance, &borrowed);
+    let mut value = Variant::nil();
+    method.run(instance, &borrowed, &mut value);
 
     let returns = &method.signature.returns;
     if *returns != super::Type::Void && !result.is_null() {

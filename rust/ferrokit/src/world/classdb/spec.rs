@@ -11,7 +11,7 @@ use crate::runtime::Misuse;
 pub type Arguments<'a> = &'a [&'a Variant];
 
 pub(super) type Handler<T> =
-    Box<dyn Fn(&Instance<T>, Arguments) -> Result<Variant, Misuse> + Send + Sync>;
+    Box<dyn Fn(&Instance<T>, Arguments, Answer) -> Result<(), Misuse> + Send + Sync>;
 
 /// The type of a property, parameter or result.
 #[derive(Debug, Clone, PartialEq)]
@@ -87,6 +87,18 @@ pub(super) struct Signature {
     pub doc: &'static str,
     pub parameters: Vec<Parameter>,
     pub returns: Type,
+}
+
+/// The place for a method's result, which holds nil until then. Handing a Variant up through each
+/// layer instead costs as much as the rest of a property's access.
+pub(super) struct Answer<'a>(pub &'a mut Variant);
+
+impl Answer<'_> {
+    #[inline(always)]
+    pub fn give(self, value: Variant) {
+        // Dropping nil would call the engine for nothing.
+        std::mem::forget(std::mem::replace(self.0, value));
+    }
 }
 
 pub(super) enum Body<T> {
@@ -187,7 +199,10 @@ impl<T> ClassSpec<T> {
             parameters: parameters.into(),
             returns,
         };
-        self.push(name, signature, Body::Method(Box::new(handler)));
+        let handler: Handler<T> = Box::new(move |this, arguments, answer| {
+            handler(this, arguments).map(|value| answer.give(value))
+        });
+        self.push(name, signature, Body::Method(handler));
     }
 
     /// A method that does nothing until a script overrides it.
@@ -235,7 +250,9 @@ impl<T> ClassSpec<T> {
         self.push(
             name,
             signature,
-            Body::Method(Box::new(move |this, _| get(this))),
+            Body::Method(Box::new(move |this, _, answer| {
+                get(this).map(|value| answer.give(value))
+            })),
         );
         self.properties.push(Property {
             name,
@@ -263,10 +280,8 @@ impl<T> ClassSpec<T> {
             parameters,
             returns: Type::Void,
         };
-        let handler = move |this: &Instance<T>, arguments: Arguments| {
-            set(this, arguments[0]).map(|()| Variant::nil())
-        };
-        self.push(name, signature, Body::Method(Box::new(handler)));
+        let handler: Handler<T> = Box::new(move |this, arguments, _| set(this, arguments[0]));
+        self.push(name, signature, Body::Method(handler));
         let property = self.getter(name, doc, of, get);
         property.is_writable = true;
         property

@@ -76,17 +76,17 @@ pub(super) fn register(class: &'static Class) {
     spec.register(&COMPONENTS);
 }
 
-#[inline]
+#[inline(always)]
 fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if let Some(value) = this.template().map(|template| template.field(index)) {
         return to_variant(&value, None);
     }
     let (host, component) = this.attached()?;
-    let value = host.world()?.read(component)?.field(index);
+    let value = host.world()?.field(component, index)?;
     to_variant(&value, Some(&host))
 }
 
-#[inline]
+#[inline(always)]
 fn set(
     this: &Instance<ComponentData>,
     index: usize,
