@@ -42,12 +42,8 @@ func bench_sleeping():
 ## Whole frames in which 10,000 functions each wake, count, and wait again: in `co.next_frame`, and
 ## in a plain `await get_tree().process_frame`. The best of three alternating rounds each.
 func bench_waking():
-	var ours := INF
-	var baseline := INF
-	for i in 3:
-		ours = minf(ours, await wake_in_launcher(1))
-		baseline = minf(baseline, await _measure_wakers(_wake_plainly))
-	report_cost("a frame with 10,000 waking coroutines", ours, baseline, 1.0)
+	var best := await best_of(3, wake_in_launcher.bind(1), _measure_wakers.bind(_wake_plainly))
+	report_cost("a frame with 10,000 waking coroutines", best[0], best[1], 1.0)
 
 
 ## The engine's memory that stays in use for each of 10,000 coroutines that were stopped in a

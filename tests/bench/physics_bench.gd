@@ -118,16 +118,19 @@ func bench_sleeping_bodies():
 
 
 ## The time of dropping the snapshot is counted too.
+func roll_back_in(world: KitWorld2D) -> float:
+	return median_ms(func(): world.restore(world.snapshot()), 51)
+
+
 func roll_back(scale: int) -> float:
-	var world := settled_pile(1000, scale)
-	return median_ms(func(): world.restore(world.snapshot()), 101)
+	return roll_back_in(settled_pile(1000, scale))
 
 
 func bench_snapshot_and_restore():
-	var step := median_ms(settled_pile(1000).step.bind(1.0 / 60), 101)
-	report_cost(
-		"snapshot plus restore of 1,000 awake bodies, against a step", roll_back(1), step, 2
-	)
+	var world := settled_pile(1000)
+	var step := median_ms.bind(world.step.bind(1.0 / 60), 51)
+	var best := await best_of(9, roll_back_in.bind(world), step)
+	report_cost("snapshot plus restore of 1,000 awake bodies, against a step", best[0], best[1], 2)
 
 
 func spawn_batch(scale: int) -> float:
@@ -139,26 +142,27 @@ func spawn_batch(scale: int) -> float:
 	return time
 
 
-## Until the calls return: neither side has stepped yet. The best of three turns counts.
-func bench_spawn_batch():
+func instantiate_bodies(scene: PackedScene) -> float:
 	var positions := grid(10000, 100, SIZE + 2)
+	var level := new_level()
+	var instantiate := func():
+		for position in positions:
+			var body: Node2D = scene.instantiate()
+			body.position = position
+			level.add_child(body)
+	var time := median_ms(instantiate, 1)
+	level.free()
+	return time
+
+
+## Until the calls return: neither side has stepped yet.
+func bench_spawn_batch():
 	var template := body_node(CircleShape2D.new())
 	var scene := PackedScene.new()
 	scene.pack(template)
 	template.free()
-	var ours := INF
-	var baseline := INF
-	for turn in 3:
-		ours = minf(ours, spawn_batch(1))
-		var level := new_level()
-		var instantiate := func():
-			for position in positions:
-				var body: Node2D = scene.instantiate()
-				body.position = position
-				level.add_child(body)
-		baseline = minf(baseline, median_ms(instantiate, 1))
-		level.free()
-	report_faster("spawn_batch of 10,000 bodies, against instantiating", ours, baseline, 10)
+	var best := await best_of(5, spawn_batch.bind(1), instantiate_bodies.bind(scene))
+	report_faster("spawn_batch of 10,000 bodies, against instantiating", best[0], best[1], 10)
 
 
 ## A million times in typed GDScript, on a rigid body's transform and on a node in the tree.
@@ -172,8 +176,8 @@ func bench_proxy_position():
 	var on_node := func():
 		for i in 1000000:
 			node.position += Vector2(0.01, 0)
-	var ours := median_ms(on_proxy)
-	report_cost("proxy.position += d, against a Node2D", ours, median_ms(on_node), 1.5, "ns")
+	var best := await best_of(9, median_ms.bind(on_proxy, 1), median_ms.bind(on_node, 1))
+	report_cost("proxy.position += d, against a Node2D", best[0], best[1], 1.5, "ns")
 
 
 func simulate(scale: int, scene: String) -> float:

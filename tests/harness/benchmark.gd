@@ -53,6 +53,16 @@ func start_counting_memory():
 	resident_at_start = process_mib()
 
 
+## Lets two functions that give a time take turns, and gives the best time of each. Whatever else
+## the machine does then meets both alike, and can only have added to the times that are left out.
+func best_of(turns: int, ours: Callable, baseline: Callable) -> Array[float]:
+	var best: Array[float] = [INF, INF]
+	for turn in turns:
+		best[0] = minf(best[0], await ours.call())
+		best[1] = minf(best[1], await baseline.call())
+	return best
+
+
 ## The median time in milliseconds of several calls.
 func median_ms(work: Callable, repeats := 5) -> float:
 	var times := []
