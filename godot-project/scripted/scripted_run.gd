@@ -22,6 +22,7 @@ func _ready() -> void:
 func _play(co: KitCoroutine) -> void:
 	var examples := await _tour_gallery(co)
 	await _enter_arena(co, "New game")
+	await _shoot_a_barrel(co)
 	await _win_first_wave(co)
 	await _rewind(co)
 	var saved := await _pause_and_save(co)
@@ -64,6 +65,15 @@ func _enter_arena(co: KitCoroutine, offer: String) -> void:
 	await _expect_soon(co, func() -> bool: return screen.progress == 1.0, "the arena loads")
 	Controls.tap_key(KEY_SPACE)
 	await _reach(co, Screens.ARENA)
+
+
+func _shoot_a_barrel(co: KitCoroutine) -> void:
+	var barrels := _arena.world.query([Explosive])
+	await _expect(co, func() -> bool: return barrels.count() > 0, 5.0, "a wave brings barrels")
+	var barrel: KitEntity = barrels.entities()[0]
+	Controls.tilt("aim", _arena.hero.position.direction_to(barrel.transform.position))
+	await _expect(co, func() -> bool: return not barrel.is_alive(), 5.0, "a shot barrel explodes")
+	_check((_arena.get_node("Effects/Blasts") as KitPool).active_count() > 0, "its blast is shown")
 
 
 func _win_first_wave(co: KitCoroutine) -> void:

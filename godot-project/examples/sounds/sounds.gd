@@ -21,11 +21,14 @@ func _ready() -> void:
 func _exit_tree() -> void:
 	Sounds.stop_music()
 	Sounds.unregister(_chime)
+	Sounds.set_bus_volume_linear("Master", 1.0)
 
 
 func _process(delta: float) -> void:
-	for voice in _ages:
+	for voice: KitVoice in _ages.keys():
 		_ages[voice] += delta
+		if not voice.is_playing():
+			_ages.erase(voice)
 	_status.text = "Click anywhere. %d of at most 5 chimes are ringing." % Sounds.voice_count()
 	queue_redraw()
 
@@ -46,8 +49,6 @@ func _draw() -> void:
 func _ring(point: Vector2) -> void:
 	var voice := Sounds.play_at(_chime, point, 0.0, 2.0 - point.y / size.y)
 	_ages[voice] = 0.0
-	await voice.wait()
-	_ages.erase(voice)
 
 
 func _on_calm_pressed() -> void:

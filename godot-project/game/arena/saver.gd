@@ -19,7 +19,10 @@ func take_picture() -> void:
 func save() -> void:
 	var summary := {"wave": hero.progress.wave + 1, "score": hero.progress.score}
 	var task := Saves.save_with_preview_async(_slot, world.to_data(), summary, _picture)
-	var saved: KitSaveResult = await task.wait()
+	task.finished.connect(_on_save_finished)
+
+
+func _on_save_finished(saved: KitSaveResult) -> void:
 	reported.emit("Saved" if saved.ok else saved.message)
 
 

@@ -2,7 +2,7 @@ class_name Gun
 extends KitBehaviour
 ## Fires a fan of bolts at the pointer, or where the aiming keys point.
 
-const MOST_BOLTS := 11
+const MOST_BOLTS := 9
 const MUZZLE := 30.0
 
 @export var bolt: KitPrefab

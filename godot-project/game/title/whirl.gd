@@ -2,9 +2,9 @@ extends KitSystem
 ## The mites that circle behind the title.
 
 @export var mite: KitPrefab
-@export var count := 900
-@export var inner_radius := 520.0
-@export var outer_radius := 800.0
+@export var count := 1500
+@export var inner_radius := 500.0
+@export var outer_radius := 750.0
 @export_custom(PROPERTY_HINT_NONE, "suffix:px/s") var speed := 50.0
 
 
