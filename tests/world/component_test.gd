@@ -105,6 +105,17 @@ func test_references_to_one_thing_compare_equal():
 	check_eq(world.find_by_uuid("nonsense"), null)
 
 
+func test_script_component_is_found_by_its_class_name():
+	var entity := world.spawn([SceneStats.new()])
+	check(entity.get_component("SceneStats") is SceneStats)
+	var query := world.query([&"SceneStats"])
+	check(query.write("SceneStats", &"points", [7]))
+	check_eq(query.read("SceneStats", &"points"), PackedInt64Array([7]))
+	for unknown in ["SceneStat", "SceneItem"]:
+		check_eq(entity.get_component(unknown), null)
+		check_error('no component class is named "%s"' % unknown)
+
+
 func test_components_are_found_by_their_bases():
 	var entity := ball(Vector2.ZERO, [KitBoxCollider2D.new(), Veteran.new()])
 	check_eq(entity.get_components(KitCollider2D).size(), 2)
@@ -222,7 +233,7 @@ func test_a_bad_spawn_adds_nothing():
 
 func test_a_wrong_type_argument_is_refused():
 	var entity := ball()
-	for type in [null, Node, 3, "Nothing", KitSprite2D.new(), TestCase]:
+	for type in [null, Node, 3, KitSprite2D.new(), TestCase]:
 		check(not entity.has_component(type))
 		check_error("`type` must be a class that extends KitComponent")
 	entity.remove_component(KitTransform2D)

@@ -5,6 +5,7 @@
 
 mod bases;
 mod declared;
+mod named;
 mod script;
 mod template;
 mod types;
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use ferrokit_world::{AnyComponent, Class, ComponentRef};
 use godot::prelude::*;
 
+pub(super) use named::project_components;
 pub(super) use script::{Callback, ScriptType, duplicate};
 pub(super) use template::{Blueprint, native_template};
 pub(super) use types::{ComponentType, forget_types};

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::script::{self, ScriptType};
-use super::{BASE_CLASS, BEHAVIOUR_CLASS};
+use super::{BASE_CLASS, BEHAVIOUR_CLASS, named};
 use crate::runtime::Misuse;
 use crate::world::classdb::call_method;
 use crate::world::misuse::wrong_type;
@@ -45,6 +45,19 @@ impl ComponentType {
                 class: None,
             });
         }
+        if matches!(
+            value.get_type(),
+            VariantType::STRING | VariantType::STRING_NAME
+        ) {
+            let name = value.to_string();
+            let script = || Self::resolve(&named::script_named(&name)?.to_variant());
+            return Self::named(&name).or_else(script).ok_or_else(|| {
+                Misuse::new(
+                    format!("no component class is named \"{name}\""),
+                    "Pass the class itself, or its name or class_name",
+                )
+            });
+        }
         Self::resolve(value).ok_or_else(|| {
             wrong_type(
                 "type",
@@ -60,12 +73,6 @@ impl ComponentType {
     }
 
     fn resolve(value: &Variant) -> Option<Self> {
-        if matches!(
-            value.get_type(),
-            VariantType::STRING | VariantType::STRING_NAME
-        ) {
-            return Self::named(&value.to_string());
-        }
         if let Ok(script) = value.try_to::<Gd<Script>>() {
             return Some(Self {
                 key: ScriptType::of(&script).ok()?.key(),
@@ -102,5 +109,6 @@ impl ComponentType {
 /// Drops what was learnt about classes and scripts, while the engine can still free it.
 pub(in crate::world) fn forget_types() {
     NATIVE.take();
+    named::forget();
     script::forget();
 }

@@ -65,7 +65,7 @@ impl KitQuery {
             let rows = self.show(host)?;
             match of.class {
                 Some(class) => native::read(host, &rows, class, &field),
-                None => script::read(host, &rows, &component_type, &field),
+                None => script::read(host, &rows, of.key, &field),
             }
         })
         .unwrap_or_default()
@@ -83,7 +83,7 @@ impl KitQuery {
             let rows = self.rows_to_write(host)?;
             match of.class {
                 Some(class) => native::write(host, &rows, class, &field, &values),
-                None => script::write(host, &rows, &component_type, &field, &values),
+                None => script::write(host, &rows, of.key, &field, &values),
             }
         })
         .is_some()

@@ -1,7 +1,6 @@
 //! Bulk access to the variables of script components.
 
-use ferrokit_world::{Entity, Error};
-use godot::classes::Script;
+use ferrokit_world::{Entity, Error, TypeKey};
 use godot::global::{type_convert, type_string};
 use godot::prelude::*;
 
@@ -16,12 +15,11 @@ use crate::world::value::from_asset;
 fn column(
     host: &Host,
     rows: &[Entity],
-    of: &Variant,
+    of: TypeKey,
     field: &StringName,
 ) -> Result<(VariantType, Vec<Gd<Object>>), Misuse> {
-    let script = of
-        .try_to::<Gd<Script>>()
-        .map_err(|_| unknown_field(field, ["a class with fields".to_owned()].into_iter()))?;
+    let script = ScriptType::with_key(of)
+        .ok_or_else(|| unknown_field(field, ["a class with fields".to_owned()].into_iter()))?;
     let script = ScriptType::of(&script)?;
     let known = || script.variables().iter().map(|it| it.name.to_string());
     let variable = script
@@ -45,7 +43,7 @@ fn column(
 pub(super) fn read(
     host: &Host,
     rows: &[Entity],
-    of: &Variant,
+    of: TypeKey,
     field: &StringName,
 ) -> Result<Variant, Misuse> {
     let (field_type, objects) = column(host, rows, of, field)?;
@@ -66,7 +64,7 @@ pub(super) fn read(
 pub(super) fn write(
     host: &Host,
     rows: &[Entity],
-    of: &Variant,
+    of: TypeKey,
     field: &StringName,
     values: &Variant,
 ) -> Result<(), Misuse> {

@@ -130,7 +130,7 @@ impl Reader {
     fn find_script(&mut self, name: &str) -> Result<Gd<Script>> {
         let paths = self
             .script_paths
-            .get_or_insert_with(scripts::project_components);
+            .get_or_insert_with(crate::world::component::project_components);
         let Some(path) = paths.get(name) else {
             let native = classes().into_iter().map(|class| class.name);
             let hint = suggestion(

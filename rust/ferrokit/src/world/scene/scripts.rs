@@ -1,42 +1,16 @@
-//! Script components in a scene: which classes it may name, and their exported variables.
+//! Script components in a scene: loading them, and their exported variables.
 
 use std::rc::Rc;
 
 use ferrokit_save::{Error, Result};
-use godot::classes::{ProjectSettings, ResourceLoader, Script};
+use godot::classes::{ResourceLoader, Script};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use rustc_hash::FxHashMap;
 
 use super::kind::Kind;
-use crate::world::component::{BASE_CLASS, BEHAVIOUR_CLASS, ScriptType};
-
-/// The paths of the project's component scripts, by `class_name`.
-///
-/// This is all the code that a scene can run. It comes from the editor's index of classes, so no
-/// script is loaded to find out what it extends.
-pub(super) fn project_components() -> FxHashMap<String, String> {
-    let list = ProjectSettings::singleton().get_global_class_list();
-    let entry = |class: VarDictionary| {
-        let [name, base, path] =
-            ["class", "base", "path"].map(|key| class.get_or_nil(key).to_string());
-        (name, (base, path))
-    };
-    let classes: FxHashMap<_, _> = list.iter_shared().map(entry).collect();
-    let is_component = |base: &String| {
-        let bases = std::iter::successors(Some(base), |name| Some(&classes.get(*name)?.0));
-        // Scripts that extend each other in a circle are listed too.
-        bases
-            .take(classes.len() + 1)
-            .any(|name| name == BASE_CLASS || name == BEHAVIOUR_CLASS)
-    };
-    let components = classes.iter().filter(|(_, (base, _))| is_component(base));
-    components
-        .map(|(name, (_, path))| (name.clone(), path.clone()))
-        .chain(crate::world::csharp::script::global_classes())
-        .collect()
-}
+use crate::world::component::ScriptType;
 
 pub(super) fn load(path: &str) -> Result<Gd<Script>> {
     let script = ResourceLoader::singleton()
