@@ -47,7 +47,7 @@ func test_mistyped_files_load_or_fail_without_printing():
 	var text := read_slot().get_string_from_utf8()
 	var found := words.search_all(text, text.find('"data"'))
 	var random := RandomNumberGenerator.new()
-	random.seed = 4
+	random.seed = int(OS.get_environment("FERROKIT_SEED"))
 	var others := ['""', '":"', '"a::b"', '"/"', r'"\u0000"', "{}", "[]", '"$Array[Node]"', "1e300"]
 	var loads := 0
 	for i in 400:

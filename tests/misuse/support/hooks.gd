@@ -1,0 +1,178 @@
+extends RefCounted
+## One of each kind of script that Ferrokit calls. Each tells the listener where it is.
+
+const Hooks := preload("hooks.gd")
+
+const PLACES := [
+	"_on_create",
+	"_on_update",
+	"_on_destroy",
+	"_on_collision_started",
+	"_on_collision_ended",
+	"system",
+	"component constructor",
+	"component getter",
+	"component setter",
+	"component destructor",
+	"coroutine start",
+	"coroutine resume",
+	"coroutine child",
+	"coroutine condition",
+	"coroutine timer",
+	"pooled _ready",
+	"pooled _exit_tree",
+	"pooled destructor",
+	"child_entered_tree",
+	"_on_pool_acquire",
+	"_on_pool_release",
+	"pooled setter",
+	"_serialize",
+	"_deserialize",
+	"_encrypt",
+	"_decrypt",
+	"migration",
+	"saved constructor",
+	"saved getter",
+]
+
+## Gets the place, and the objects that the callback has at hand.
+static var listener: Callable
+
+
+class Behaviour:
+	extends KitBehaviour
+
+	func _on_create():
+		Hooks.reach("_on_create", [self])
+
+	func _on_update(_delta):
+		Hooks.reach("_on_update", [self])
+
+	func _on_destroy():
+		Hooks.reach("_on_destroy", [self])
+
+	func _on_collision_started(contact):
+		Hooks.reach("_on_collision_started", [self, contact])
+
+	func _on_collision_ended(contact):
+		Hooks.reach("_on_collision_ended", [self, contact])
+
+
+class Part:
+	extends KitComponent
+
+	@export var points := 1.0:
+		get:
+			Hooks.reach("component getter", [self])
+			return points
+		set(value):
+			points = value
+			Hooks.reach("component setter", [self])
+	@export_storage var friend: KitEntity
+
+	func _init():
+		Hooks.reach("component constructor", [self])
+
+	func _notification(what):
+		if what == NOTIFICATION_PREDELETE:
+			Hooks.reach("component destructor")
+
+
+class System:
+	extends KitSystem
+
+	func _on_update(_delta):
+		Hooks.reach("system")
+
+
+class Pooled:
+	extends Node2D
+
+	var uses := 0:
+		set(value):
+			uses = value
+			Hooks.reach("pooled setter", [self])
+
+	func _ready():
+		Hooks.reach("pooled _ready", [self])
+
+	func _exit_tree():
+		Hooks.reach("pooled _exit_tree")
+
+	func _notification(what):
+		if what == NOTIFICATION_PREDELETE:
+			Hooks.reach("pooled destructor")
+
+	func _on_pool_acquire():
+		Hooks.reach("_on_pool_acquire", [self])
+
+	func _on_pool_release():
+		Hooks.reach("_on_pool_release", [self])
+
+
+class Serializer:
+	extends KitSaveSerializer
+
+	func _serialize(_data):
+		Hooks.reach("_serialize")
+		return PackedByteArray([1])
+
+	func _deserialize(_bytes):
+		Hooks.reach("_deserialize")
+		return 1
+
+
+class Cipher:
+	extends KitSaveEncryption
+
+	func _encrypt(bytes):
+		Hooks.reach("_encrypt")
+		return bytes
+
+	func _decrypt(bytes):
+		Hooks.reach("_decrypt")
+		return bytes
+
+
+class Saved:
+	extends RefCounted
+
+	var count := 0:
+		get:
+			Hooks.reach("saved getter")
+			return count
+
+	func _init():
+		Hooks.reach("saved constructor")
+
+
+## The code of coroutines. What a stopped one holds is dropped with this object.
+class Routines:
+	extends Node
+
+	func run(co: KitCoroutine):
+		Hooks.reach("coroutine start", [co])
+		await co.next_frame()
+		Hooks.reach("coroutine resume", [co])
+		await co.all([child, child])
+		await co.until(condition)
+
+	func child(co: KitCoroutine):
+		await co.next_frame()
+		Hooks.reach("coroutine child", [co])
+
+	func condition() -> bool:
+		Hooks.reach("coroutine condition")
+		return true
+
+	func tick():
+		Hooks.reach("coroutine timer")
+
+	func migrate(data):
+		Hooks.reach("migration")
+		return data
+
+
+static func reach(place: String, at_hand := []):
+	if listener.is_valid():
+		listener.call(place, at_hand)

@@ -1,0 +1,292 @@
+extends Node2D
+## A small game with an object of every Kit class, both in use and stale.
+
+const Api := preload("api.gd")
+const Hooks := preload("hooks.gd")
+const LEVEL := preload("res://save/support/level.tscn")
+const FOLDER := "user://misuse/"
+const NEXT_SCENE := FOLDER + "next.tscn"
+
+## Objects as a game would use them.
+var live := []
+## Objects whose entity, world or node is gone, and templates that belong to nothing.
+var stale := []
+
+var world := KitWorld2D.new()
+var pool := KitPool.new()
+var launcher := KitCoroutineLauncher.new()
+var routines := Hooks.Routines.new()
+var saves := KitSaves.new()
+var level := LEVEL.instantiate()
+var pooled_scene := _pack(Hooks.Pooled.new())
+var stream := AudioStreamWAV.new()
+
+var _signals: Dictionary
+var _plain := KitSaveSubsystem.new()
+var _scripted := KitSaveSubsystem.new()
+var _entity_node := KitEntity2D.new()
+var _screen := KitCutScene.new()
+var _sounds := KitSounds.new()
+var _voice: KitVoice
+var _load: KitLoadTask
+
+
+func _init(api: Api):
+	_signals = api.signals
+
+
+static func write_files():
+	DirAccess.make_dir_recursive_absolute(FOLDER)
+	ResourceSaver.save(_pack(Node.new()), NEXT_SCENE)
+
+
+static func _pack(root: Node) -> PackedScene:
+	var scene := PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
+
+
+func build():
+	_build_world()
+	_build_pools()
+	_build_coroutines()
+	_build_saves()
+	_build_loading()
+	_build_sounds()
+
+
+## What leads into every callback. An earlier callback may have freed or changed anything.
+func acts() -> Array[Callable]:
+	return [_use_world, _use_pool, _use_coroutines, _use_saves, _use_the_rest]
+
+
+## Whether a load that leads to callbacks is still running.
+func is_loading() -> bool:
+	return not _load.is_finished() or Saves.is_busy()
+
+
+## Adds an object to the live ones, and passes on its signals.
+func keep(object):
+	if is_instance_valid(object) and object not in live:
+		live.append(object)
+		for place in _signals:
+			if object.is_class(place.get_slice(".", 0)):
+				var handler := Hooks.reach.bind(place, [])
+				if _signals[place] > 0:
+					handler = handler.unbind(_signals[place])
+				if not object.is_connected(place.get_slice(".", 1), handler):
+					object.connect(place.get_slice(".", 1), handler)
+	return object
+
+
+func _place(node: Node, parent: Node = self):
+	parent.add_child(keep(node))
+	node.child_entered_tree.connect(Hooks.reach.bind("child_entered_tree", []).unbind(1))
+
+
+func _build_world():
+	world.threads = 1
+	world.debug_draw = true
+	_place(world)
+	_place(Hooks.System.new(), world)
+	_build_tiles()
+	var prefab: KitPrefab = keep(KitPrefab.new())
+	prefab.components = [KitRigidBody2D.new(), KitCircleCollider2D.new()]
+	_entity_node.prefab = prefab
+	_place(_entity_node, world)
+
+	var anchor := _spawn([KitRigidBody2D.new(), KitBoxCollider2D.new(), Hooks.Behaviour.new()])
+	keep(anchor.add_component(Hooks.Part.new()))
+	var texture: Texture2D = keep(PlaceholderTexture2D.new())
+	for type in ClassDB.get_inheriters_from_class("KitComponent"):
+		if type in ["KitBehaviour", "KitCollider2D", "KitJoint2D", "KitNativeScript"]:
+			continue
+		var template: KitComponent = ClassDB.instantiate(type)
+		stale.append(template)
+		var components := [template]
+		if template is KitJoint2D:
+			template.other = anchor
+		elif template is KitSprite2D:
+			template.texture = texture
+		if template is KitCharacter2D:
+			components.append(KitCapsuleCollider2D.new())
+		elif template is KitCollider2D or template is KitJoint2D:
+			components.append(KitRigidBody2D.new())
+		elif template is KitMotion2D:
+			template.hit_radius = 10.0
+			template.separation_radius = 10.0
+			_spawn(components)
+		_spawn(components)
+	keep(world.query([KitTransform2D]))
+	keep(world.query([KitRigidBody2D]))
+	keep(world.query([Hooks.Part]))
+	keep(world.raycast(Vector2(0, -99), Vector2(0, 99)))
+	world.collision_started.connect(keep, CONNECT_ONE_SHOT)
+	world.step(0.01)
+	keep(world.snapshot())
+	_build_stale_world()
+
+
+func _spawn(components: Array) -> KitEntity:
+	var entity: KitEntity = keep(world.spawn(components, Vector2(world.entity_count() * 3, -5)))
+	keep(entity.transform)
+	for component in entity.get_components(KitComponent):
+		keep(component)
+	return entity
+
+
+func _build_tiles():
+	var layer := TileMapLayer.new()
+	layer.tile_set = TileSet.new()
+	layer.tile_set.add_physics_layer()
+	var atlas := TileSetAtlasSource.new()
+	atlas.texture = ImageTexture.create_from_image(Image.create(16, 16, false, Image.FORMAT_L8))
+	layer.tile_set.add_source(atlas, 0)
+	atlas.create_tile(Vector2i.ZERO)
+	var tile := atlas.get_tile_data(Vector2i.ZERO, 0)
+	tile.add_collision_polygon(0)
+	tile.set_collision_polygon_points(0, 0, [Vector2(8, -8), Vector2(8, 8), Vector2(-8, 8)])
+	layer.set_cell(Vector2i.ZERO, 0, Vector2i.ZERO)
+	_place(KitTileMapCollider2D.new(), layer)
+	world.add_child(layer)
+
+
+func _build_stale_world():
+	var gone := KitWorld2D.new()
+	var parts := [KitRigidBody2D, KitCircleCollider2D, KitSprite2D, Hooks.Behaviour]
+	for home in [world, gone]:
+		var entity: KitEntity = home.spawn(parts.map(func(type): return type.new()), Vector2.ONE)
+		stale += [entity, entity.transform] + entity.get_components(KitComponent)
+		if home == world:
+			entity.despawn()
+	stale += [gone.query([KitSprite2D]), gone.snapshot(), KitSnapshot.from_bytes([1])]
+	stale.append(gone.raycast(Vector2(0, -99), Vector2(0, 99)))
+	gone.free()
+
+
+func _build_pools():
+	pool.scene = pooled_scene
+	pool.container = self
+	pool.initial_size = 0
+	_place(pool)
+	_place(KitPools.new())
+	keep(pooled_scene)
+	keep(pool.acquire())
+	stale.append(pool.acquire())
+	pool.release(stale[-1])
+	keep(pool.prewarm(3))
+
+
+func _build_coroutines():
+	_place(launcher)
+	_place(routines)
+	keep(launcher.start(routines, routines.run))
+	keep(launcher.every(routines, 0.0, routines.tick))
+	stale.append(launcher.start(routines, routines.run))
+	stale[-1].stop()
+
+
+func _build_saves():
+	for subsystem in [_plain, _scripted]:
+		keep(subsystem).directory = FOLDER + "saves"
+		subsystem.backups = 0
+		subsystem.register_class(Hooks.Saved, "Saved")
+		subsystem.add_migration(1, routines.migrate)
+	_scripted.serializer = keep(Hooks.Serializer.new())
+	_scripted.encryption = keep(Hooks.Cipher.new())
+	saves.default_subsystem = _plain
+	_place(saves)
+	_place(level)
+	keep(level.get_node("KitPersist"))
+	for type in [KitYamlSerializer, KitPasswordEncryption, KitNegationEncryption]:
+		keep(type.new())
+	keep(_plain.load_async("none"))
+	keep(_plain.load("none"))
+	keep(_plain.slot_info("none"))
+	keep(Image.create(2, 2, false, Image.FORMAT_L8))
+	stale.append(Image.new())
+
+
+func _build_loading():
+	_place(KitScenes.new())
+	_load = keep(Scenes.load(NEXT_SCENE))
+	stale.append(Scenes.load(NEXT_SCENE))
+	stale[-1].cancel()
+	_screen.scene_path = NEXT_SCENE
+	_screen.auto_skip = false
+	_place(_screen)
+	var failing: KitCutScene = (
+		load("res://addons/ferrokit/loading/loading_screen.tscn").instantiate()
+	)
+	failing.scene_path = FOLDER + "none.tscn"
+	_place(failing)
+
+
+func _build_sounds():
+	_place(_sounds)
+	keep(stream).data = PackedByteArray(range(200))
+	stream.loop_mode = AudioStreamWAV.LOOP_FORWARD
+	stream.loop_end = 199
+	_voice = keep(_sounds.play(stream))
+	keep(_sounds.play_at(stream, Vector2.ZERO))
+	stale.append(_sounds.play(stream))
+	stale[-1].stop()
+
+
+func _use_world():
+	var steps: Array[Callable] = [
+		func():
+			keep(world.spawn([Hooks.Behaviour.new(), Hooks.Part.new(), KitBoxCollider2D.new()])),
+		func(): world.step(0.01),
+		func(): world.restore(world.snapshot()),
+		func(): world.query([Hooks.Part]).read(Hooks.Part, &"points"),
+		func(): _despawn_node_entity(),
+		func(): world.from_data(world.to_data()),
+		func(): world.step(0.01),
+	]
+	for step in steps:
+		if is_instance_valid(world):
+			step.call()
+
+
+func _despawn_node_entity():
+	if is_instance_valid(_entity_node) and _entity_node.entity:
+		_entity_node.entity.despawn()
+
+
+func _use_pool():
+	var nodes := []
+	for i in 3:
+		if is_instance_valid(pool):
+			nodes.append(keep(pool.acquire_with({"uses": 1})))
+	for node in nodes:
+		Pools.release(node)
+	if is_instance_valid(pool):
+		pool.detach_idle = true
+		pool.max_size = 1
+
+
+func _use_coroutines():
+	if is_instance_valid(launcher) and is_instance_valid(routines):
+		keep(launcher.start(routines, routines.run))
+
+
+func _use_saves():
+	_plain.delete("own")
+	_plain.save("own", Hooks.Saved.new())
+	_plain.version = 2
+	_plain.load("own")
+	_scripted.delete("scripted")
+	_scripted.save("scripted", 1)
+	keep(_scripted.load_async("scripted"))
+
+
+func _use_the_rest():
+	Saves.restore(level, Saves.capture(level))
+	_voice.stop()
+	for i in 4:
+		if is_instance_valid(_sounds):
+			_sounds.play_at(stream, Vector3.ZERO)
+	if is_instance_valid(_screen):
+		_screen.skippable.connect(_screen.skip)
