@@ -13,7 +13,7 @@ const TOP_LAYER := 128
 ## How long each fade takes: into the screen, out of it, and into the next scene.
 @export_range(0.0, 2.0, 0.05, "or_greater", "suffix:s") var fade_duration := 0.3
 ## One of these is shown under the bar, chosen at random.
-@export var tips: PackedStringArray = []
+@export var tips := PackedStringArray()
 
 var _bar_tween: Tween
 var _fade_tween: Tween
