@@ -32,7 +32,7 @@ func _refresh() -> void:
 	_delete.set_pressed_no_signal(false)
 	_delete.text = "Delete"
 	(%Picture as TextureRect).texture = info.thumbnail_texture()
-	if info.ok:
+	if info.ok and info.summary is Dictionary:
 		_details.text = "Wave {wave}  ·  {score} points".format(info.summary)
 	else:
 		_details.text = "Empty" if _is_empty else "Cannot be read"
