@@ -31,6 +31,65 @@ func test_slider_motor_drives_to_the_limit():
 	check_near(cart.transform.position, Vector2(50, 0), 1.0)
 
 
+func test_lower_limits_hold():
+	var rail := {axis = Vector2.UP, limit_enabled = true, limit_lower = -20.0, limit_upper = 5.0}
+	var cart := ball(Vector2.ZERO, [make(KitSliderJoint2D, rail)])
+	var hinge := {anchor = Vector2(50, 0), angular_limit_enabled = true, angular_limit_lower = -0.3}
+	var flap := ball(Vector2(200, 0), [make(KitPinJoint2D, hinge)])
+	steps(90)
+	check_near(cart.transform.position, Vector2(0, 20), 1.0)
+	check_near(flap.transform.rotation, -0.3, 0.02)
+
+
+func test_pin_motor_has_no_more_than_its_torque():
+	var motor := {motor_enabled = true, motor_target_velocity = 99.0, motor_max_torque = 100.0}
+	var wheel := ball(Vector2.ZERO, [make(KitPinJoint2D, motor)])
+	steps(60)
+	# A disc of 1 kg and 10 px has an inertia of 50 kg·px².
+	check_near(wheel.get_component(KitRigidBody2D).angular_velocity, 2.0, 0.05)
+
+
+func test_slow_motors_and_slow_kinematic_bodies_do_not_fall_asleep():
+	var motor := {motor_enabled = true, motor_target_velocity = 0.1}
+	var wheel := ball(Vector2.ZERO, [make(KitPinJoint2D, motor)])
+	motor.motor_target_velocity = 1.0
+	var cart := ball(Vector2(100, 0), [make(KitSliderJoint2D, motor)])
+	var drift := {body_type = KitRigidBody2D.KINEMATIC, linear_velocity = Vector2(1, 0)}
+	var lift := world.spawn([make(KitRigidBody2D, drift), KitBoxCollider2D.new()], Vector2(200, 0))
+	steps(180)
+	check_near(wheel.transform.rotation, 0.3, 0.01)
+	check_near(cart.transform.position.x, 103.0, 0.1)
+	check_near(lift.transform.position.x, 203.0, 0.1)
+	wheel.get_component(KitJoint2D).motor_target_velocity = 0.0
+	steps(60)
+	check(wheel.get_component(KitRigidBody2D).sleeping, "a brake lets it sleep")
+
+
+func test_more_solver_iterations_stretch_a_loaded_chain_less():
+	var lengths := []
+	for iterations in [4, 16]:
+		world.clear()
+		world.solver_iterations = iterations
+		var link: KitEntity
+		for index in 12:
+			var pin = make(KitPinJoint2D, {other = link, anchor = Vector2(0, -10)})
+			var body = make(KitRigidBody2D, {mass = 50.0 if index == 11 else 1.0})
+			link = world.spawn([body, pin], Vector2(0, 20 * index))
+		steps(90)
+		lengths.append(link.transform.position.y)
+	check(lengths[0] > 225.0 and lengths[1] < 222.0, str(lengths))
+
+
+func test_given_rest_length_and_reference_angle_are_taken_up():
+	world.gravity = Vector2.ZERO
+	var spring = make(KitSpringJoint2D, {rest_length = 40.0, damping = 9.0})
+	var weight := ball(Vector2(0, 100), [spring])
+	var welded := ball(Vector2(200, 0), [make(KitFixedJoint2D, {reference_angle = 0.5})])
+	steps(120)
+	check_near(weight.transform.position.y, 40.0, 0.5)
+	check_near(welded.transform.rotation, 0.5, 0.01)
+
+
 func test_two_springs_share_a_load():
 	var spring = make(KitSpringJoint2D, {damping = 6.0})
 	var weight := ball(Vector2(0, 100), [spring, spring])

@@ -1,6 +1,6 @@
 //! One step of Rapier, and the copying back.
 
-use rapier2d::prelude::{EventHandler, IntegrationParameters};
+use rapier2d::prelude::{EventHandler, IntegrationParameters, RigidBody as RapierBody};
 
 use super::hooks::{Recorder, Report, Rules};
 use super::one_way::OneWay;
@@ -188,6 +188,21 @@ impl World {
 }
 
 impl Physics {
+    /// To Rapier a slow or weak motor looks like rest, and it would stall after half a second.
+    fn keep_motors_awake(&mut self) {
+        let state = &mut self.state;
+        for (_, joint) in state.joints.iter() {
+            if joint.data.motors.iter().any(|it| it.target_vel != 0.0) {
+                for end in [joint.body1(), joint.body2()] {
+                    let is_awake = |it: &RapierBody| it.is_dynamic() && !it.is_sleeping();
+                    if state.bodies.get(end).is_some_and(is_awake) {
+                        state.islands.wake_up(&mut state.bodies, end, true);
+                    }
+                }
+            }
+        }
+    }
+
     fn step(&mut self, settings: &Settings, delta: f32, events: &dyn EventHandler) {
         let parameters = IntegrationParameters {
             dt: delta,
@@ -195,6 +210,7 @@ impl Physics {
             num_solver_iterations: settings.solver_iterations as usize,
             ..IntegrationParameters::default()
         };
+        self.keep_motors_awake();
         let state = &mut self.state;
         let busy = state.awake.len().max(self.stale.members().len());
         self.pipeline
