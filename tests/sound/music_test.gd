@@ -74,4 +74,9 @@ func test_music_goes_to_the_music_bus_if_there_is_one():
 	AudioServer.add_bus()
 	AudioServer.set_bus_name(1, "Music")
 	check_eq(players(calm)[0].bus, &"Music")
+	AudioServer.set_bus_name(1, "Score")
+	sounds.music_bus = &"Score"
+	var other := tone()
+	sounds.play_music(other)
+	check_eq(players(other)[0].bus, &"Score")
 	AudioServer.bus_count = 1

@@ -61,7 +61,48 @@ func test_bumps_its_head():
 	character.velocity.y = -2000
 	check(character.move_and_slide(), "it met something")
 	check(character.is_on_ceiling() and not character.is_on_floor(), "it is at the ceiling")
-	check_eq(character.velocity, Vector2.ZERO)
+	check_eq([character.velocity, character.get_ceiling_entity()], [Vector2.ZERO, tiles.entity])
+
+
+func test_is_on_a_wall_only_while_it_is_off_the_floor():
+	build(LEVEL)
+	enter(Vector2(470, 64))
+	walk(150, 5)
+	check(not character.is_on_wall_only(), "in the corner")
+	character.velocity = Vector2(150, -120)
+	character.move_and_slide()
+	check(character.is_on_wall_only(), "in the air")
+	check_near(character.get_real_velocity(), Vector2(0, -120), 0.5)
+
+
+func test_slope_past_the_greatest_floor_angle_is_a_wall():
+	build(LEVEL)
+	enter(Vector2(20, 64))
+	character.floor_max_angle = deg_to_rad(30)
+	walk(150, 60)
+	check(character.is_on_wall(), "the slope stops it")
+	check_near(player.transform.position, Vector2(74, 64), 0.5)
+
+
+func test_slanted_ceiling_deflects_it_unless_told_to_stop_it():
+	world.spawn([make(KitBoxCollider2D, {size = Vector2(400, 2), rotation = 0.3})], Vector2(0, -40))
+	ground(0.0)
+	for slides in [true, false]:
+		enter(Vector2.ZERO)
+		character.slide_on_ceiling = slides
+		character.velocity.y = -2000
+		character.move_and_slide()
+		check(character.is_on_ceiling())
+		check_eq(player.transform.position.x < -1.0, slides)
+		player.despawn()
+
+
+func test_keeps_at_least_half_its_safe_margin():
+	ground(0.0)
+	enter(Vector2(0, -20))
+	character.safe_margin = 2.0
+	walk(0, 30)
+	check_near(player.transform.position.y, -1.5, 0.51)
 
 
 func test_moving_platform_carries_it():

@@ -114,6 +114,19 @@ func test_a_fast_body_does_not_pass_a_thin_wall():
 	check(bullet.transform.position.x < 500.0)
 
 
+func test_only_a_continuous_body_is_stopped_by_a_thin_moving_one():
+	world.gravity = Vector2.ZERO
+	for is_continuous in [false, true]:
+		world.clear()
+		var plank = make(KitBoxCollider2D, {size = Vector2(1, 200)})
+		world.spawn([make(KitRigidBody2D, {mass = 1000.0}), plank], Vector2(500, 0))
+		var bullet := ball()
+		bullet.get_component(KitRigidBody2D).continuous = is_continuous
+		bullet.get_component(KitRigidBody2D).linear_velocity = Vector2(20000, 0)
+		steps(10)
+		check_eq(bullet.transform.position.x < 510.0, is_continuous, str(bullet.transform.position))
+
+
 func test_a_sensor_reports_without_stopping():
 	listen()
 	ground().get_component(KitCollider2D).sensor = true

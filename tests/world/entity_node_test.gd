@@ -55,11 +55,12 @@ func test_bullets_hit_a_player_that_its_entity_follows():
 		[KitCircleCollider2D.new()], {sync_mode = KitEntity2D.ENTITY_FOLLOWS_NODE}, player
 	)
 	hurtbox.collision_started.connect(func(it): heard.append([it.entity.node, it.other]))
+	hurtbox.collision_ended.connect(func(it): heard.append(["ended", it.other]))
 	var motion = make(KitMotion2D, {velocity = Vector2(600, 0), hit_radius = 2.0})
 	var bullet := world.spawn([motion], Vector2(0, 200))
 	player.position = Vector2(100, 200)
 	steps(20)
-	check(heard == [[hurtbox, bullet]])
+	check(heard == [[hurtbox, bullet], ["ended", bullet]])
 
 
 func test_own_components_replace_the_prefabs():

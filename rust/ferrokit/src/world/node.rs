@@ -53,7 +53,7 @@ pub struct KitWorld2D {
     #[export(range = (0.1, 10000.0, 0.1, hide_slider, suffix = "px"))]
     #[var(get, set)]
     pixels_per_meter: PhantomVar<f64>,
-    /// More make tall stacks and long chains stiffer, and cost time in proportion.
+    /// More make tall stacks steadier and long chains stiffer, and cost time in proportion.
     #[export(range = (1.0, 64.0))]
     #[var(get, set)]
     solver_iterations: PhantomVar<i64>,
