@@ -47,14 +47,14 @@ func test_two_games_saving_one_slot_leave_one_of_the_saves_whole():
 		OS.kill(game.pid)
 
 
-func test_write_that_the_system_cuts_short_leaves_the_earlier_save():
+func test_write_that_the_system_cuts_short_leaves_the_earlier_save_on_linux():
 	saves.save("a", "earlier")
 	var output := _run_limited("trap '' XFSZ; ulimit -f 2048", "save_too_much")
 	check("cannot write" in output, output)
 	check_eq([saves.load("a").data, _temporary_files()], ["earlier", 0])
 
 
-func test_saves_and_scene_files_past_the_limits_are_refused_under_a_memory_cap():
+func test_saves_and_scene_files_past_the_limits_are_refused_under_a_memory_cap_on_linux():
 	var aliases := "- &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for level in range(1, 30):
 		aliases += "- &a%d [%s]\n" % [level, ("*a%d, " % (level - 1)).repeat(9)]

@@ -139,6 +139,7 @@ impl<'a> Suite<'a> {
                     None => Some(line.strip_prefix("func ")?.split_once('(')?.0),
                 })
                 .filter(|method| method.starts_with(&prefix))
+                .filter(|method| cfg!(target_os = "linux") || !method.ends_with("_on_linux"))
                 .filter(|method| format!("{path}::{method}").to_lowercase().contains(&filter))
                 .map(str::to_owned)
                 .collect();
