@@ -65,7 +65,7 @@ static func _details(entity: KitEntity) -> Array[Dictionary]:
 		var component := components[index]
 		var key := "%d %s" % [index, _type_name(component)]
 		rows.append({"key": key, "cells": [_type_name(component), ""]})
-		for property in component.get_property_list().filter(_is_field):
+		for property: Dictionary in component.get_property_list().filter(_is_field):
 			var cells := [property.name, _text(component.get(property.name), property)]
 			rows.append({"key": key + " " + property.name, "parent": key, "cells": cells})
 	return rows

@@ -77,7 +77,7 @@ func _handles() -> Array[Handle]:
 	var handles: Array[Handle] = []
 	if not is_instance_valid(_entity) or not _entity.is_visible_in_tree():
 		return handles
-	for component in Components.spawned_by(_entity).filter(_can_be_saved):
+	for component: Resource in Components.spawned_by(_entity).filter(_can_be_saved):
 		handles.append_array(Handles.of(component, _entity.scale))
 	# Offsets are mostly zero, so their handles would hide each other and the node's own origin.
 	var shift := Vector2.from_angle(-PI * 0.75) * MOVE_SHIFT * EditorInterface.get_editor_scale()
