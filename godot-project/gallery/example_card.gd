@@ -6,12 +6,14 @@ signal chosen(example: String)
 
 ## The name of its folder in res://examples.
 @export var example := ""
+## Left empty, it is the folder's name.
+@export var heading := ""
 @export_multiline var description := ""
 @export var picture: Texture2D
 
 
 func _ready() -> void:
-	(%Heading as Label).text = example.capitalize()
+	(%Heading as Label).text = heading if heading else example.capitalize()
 	(%Description as Label).text = description
 	(%Picture as TextureRect).texture = picture
 

@@ -18,12 +18,13 @@ type Check = fn() -> Result<()>;
 
 /// Runs every check whose name holds `filter`, also after one has failed.
 pub fn run(filter: &str) -> Result<()> {
-    let checks: [(&str, Check); 8] = [
+    let checks: [(&str, Check); 9] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("clippy", clippy),
         ("GDScript types", script_types),
+        ("generated C#", csharp::codegen::check),
         ("C#", csharp::lint::run),
         ("API", api::check),
         ("actionlint", actionlint),

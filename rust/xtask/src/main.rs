@@ -48,6 +48,8 @@ enum Task {
     },
     /// Updates the listing of the public API in docs/api
     Api(api::Options),
+    /// Writes the C# classes of the components that are declared in Rust
+    Codegen(csharp::codegen::Options),
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
     Godot,
     /// Gets an optional tool if the machine has none, and prints its path
@@ -70,6 +72,7 @@ impl Task {
             Self::Api(options) => api::run(&options)?,
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
             Self::Lint { filter } => lint::run(filter.as_deref().unwrap_or_default())?,
+            Self::Codegen(options) => csharp::codegen::run(&options)?,
             Self::Godot => println!("{}", engine::get()?.display()),
             Self::Setup { tool: Tool::Dotnet } => {
                 println!("{}", engine::Dotnet::get()?.godot.display());

@@ -13,8 +13,8 @@ use crate::project::Project;
 use crate::suite::{self, Suite, Tally, scenes};
 use crate::workspace::{self, Build};
 
-/// The module of xtask's own tests that need a Godot .NET.
-const CSHARP_TESTS: &str = "csharp::harness_tests";
+/// The modules of xtask's own tests that need a Godot .NET.
+const CSHARP_TESTS: [&str; 2] = ["csharp::example_tests", "csharp::harness_tests"];
 
 /// The test that needs an export template.
 const EXPORT_TEST: &str = "exported_game";
@@ -97,7 +97,8 @@ fn run_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
 /// xtask's tests that start Godot are marked as ignored.
 fn run_xtask_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
     let mut tests = xtask_tests();
-    tests.args(["--", "--ignored", "--skip", CSHARP_TESTS, filter]);
+    tests.args(["--", "--ignored", filter]);
+    tests.args(CSHARP_TESTS.map(|module| format!("--skip={module}")));
     tests.arg(format!("--test-threads={at_once}"));
     if engine::release_template(&engine::get()?).is_none() {
         eprintln!("note: skipped the export test. On Linux, set GODOT_TEMPLATE to a template.");
@@ -112,8 +113,8 @@ fn run_csharp(dotnet: &Dotnet, filter: &str, at_once: usize) -> Result<Tally> {
     library::place(Library::Extension)?;
     let jobs = csharp::jobs(dotnet, Suite::TESTS, &tests, filter)?;
     let mut tally = suite::run_jobs(&jobs, at_once)?;
-    if CSHARP_TESTS.contains(filter) {
-        tally += run_cargo(xtask_tests().args(["--", "--ignored", CSHARP_TESTS]))?;
+    for module in CSHARP_TESTS.into_iter().filter(|it| it.contains(filter)) {
+        tally += run_cargo(xtask_tests().args(["--", "--ignored", module]))?;
     }
     Ok(tally)
 }

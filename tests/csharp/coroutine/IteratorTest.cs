@@ -11,10 +11,19 @@ public partial class IteratorTest : CoroutineCase
     {
         (object? Wait, int Frames)[] cases =
         [
-            (null, 1), (0, 1), (new WaitForFrames(0), 1), (new WaitForFrames(3), 3), (new WaitForSeconds(0.1), 6),
-            (new WaitForSeconds(0), 1), (new WaitForFixedUpdate(), 1), (new WaitUntil(() => true), 0),
-            (new WaitWhile(() => true, timeout: 0.05), 3), (Task.CompletedTask, 0), (Yielding(Yielding(new WaitForFrames(2))), 2),
-            (new WaitForAll(), 0), (new Countdown(4), 4),
+            (null, 1),
+            (0, 1),
+            (new WaitForFrames(0), 1),
+            (new WaitForFrames(3), 3),
+            (new WaitForSeconds(0.1), 6),
+            (new WaitForSeconds(0), 1),
+            (new WaitForFixedUpdate(), 1),
+            (new WaitUntil(() => true), 0),
+            (new WaitWhile(() => true, timeout: 0.05), 3),
+            (Task.CompletedTask, 0),
+            (Yielding(Yielding(new WaitForFrames(2))), 2),
+            (new WaitForAll(), 0),
+            (new Countdown(4), 4),
         ];
         foreach (var (wait, frames) in cases)
         {

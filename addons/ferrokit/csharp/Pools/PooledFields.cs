@@ -41,25 +41,6 @@ internal sealed partial class PooledFields : RefCounted
     private static IEnumerable<FieldInfo> FieldsOf(Type type) =>
         type.Assembly == typeof(Node).Assembly ? [] : type.GetFields(Declared).Concat(FieldsOf(type.BaseType!));
 
-    /// <summary>A copy of an array or of one of .NET's or Godot's collections. Null for any other value.</summary>
-    private static object? CopyOf(object? value)
-    {
-        if (value is not IEnumerable)
-        {
-            return null;
-        }
-        Type type = value.GetType();
-        return value switch
-        {
-            Array array => array.Clone(),
-            _ when type.Namespace == "Godot.Collections" => type.GetMethod("Duplicate")?.Invoke(value, [true]),
-            _ when type.Namespace != "System.Collections.Generic" || !type.IsPublic => null,
-            _ when type.GetProperty("Comparer") is { } comparer => Activator.CreateInstance(type, value, comparer.GetValue(value)),
-            // This reverses a stack, and the copy of that copy is in order again.
-            _ => Activator.CreateInstance(type, [value]),
-        };
-    }
-
     /// <summary>A field of all nodes of one class.</summary>
     private sealed class Field(FieldInfo info)
     {
@@ -83,7 +64,7 @@ internal sealed partial class PooledFields : RefCounted
         {
             (_field, _node, _value) = (field, node, field.Info.GetValue(node));
             IsEvent = field.Info.FieldType.IsAssignableTo(typeof(Delegate));
-            if (!field.IsShared && (_contents = CopyOf(_value)) is not null)
+            if (!field.IsShared && (_contents = Containers.CopyOf(_value)) is not null)
             {
                 field.IsShared = field.Latest.Target == _value;
                 field.Latest.Target = _value;
@@ -96,7 +77,7 @@ internal sealed partial class PooledFields : RefCounted
         {
             if (_contents is not null && !_field.IsShared && !(_contents is ICollection { Count: 0 } && _value is ICollection { Count: 0 }))
             {
-                _value = CopyOf(_contents);
+                _value = Containers.CopyOf(_contents);
             }
             _field.Info.SetValue(_node, _value is GodotObject native && !IsInstanceValid(native) ? null : _value);
         }

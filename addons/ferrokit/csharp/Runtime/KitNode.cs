@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 using Godot;
 
 namespace Ferrokit;
@@ -12,7 +13,7 @@ public abstract class KitNode : KitObject
     public Node Node => (Node)Native;
 
     /// <summary>Makes a node of the engine class named like <typeparamref name="T"/>, as a child of <paramref name="parent"/>.</summary>
-    private protected static Node NewChild<T>(Node parent) where T : KitNode
+    private protected static Node NewChild<T>(Node parent, Action<Node>? prepare = null) where T : KitNode
     {
         string name = typeof(T).Name;
         MainThread.Require($"{name}.Create");
@@ -21,6 +22,7 @@ public abstract class KitNode : KitObject
             throw new KitException($"{name}.Create", "the parent is null or was freed", "Pass a node that exists");
         }
         var node = (Node)Instantiate(name);
+        prepare?.Invoke(node);
         parent.AddChild(node, forceReadableName: true);
         if (node.GetParent() is null)
         {

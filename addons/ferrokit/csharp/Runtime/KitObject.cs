@@ -29,7 +29,7 @@ public abstract class KitObject
     public GodotObject Native { get; }
 
     /// <summary>Whether the engine's object still exists. Only a node can be freed under its wrapper.</summary>
-    public bool IsValid => GodotObject.IsInstanceValid(Native);
+    public virtual bool IsValid => GodotObject.IsInstanceValid(Native);
 
     /// <summary>Gives the engine's object, so that a wrapper can be an argument of <c>Call</c> or <c>Set</c>.</summary>
     public static implicit operator Variant(KitObject? wrapper) => wrapper?.Native!;
@@ -42,7 +42,13 @@ public abstract class KitObject
     /// <summary>Gives the wrapper of a user's object, which must be of the engine class named like <typeparamref name="T"/>.</summary>
     internal static T Cast<T>(GodotObject? native, Func<GodotObject, T> create) where T : KitObject
     {
-        string name = typeof(T).Name;
+        RequireClass(native, typeof(T).Name);
+        return Wrap(native, create);
+    }
+
+    /// <summary>Checks the argument of a <c>From</c>.</summary>
+    internal static void RequireClass([NotNull] GodotObject? native, string name)
+    {
         if (!GodotObject.IsInstanceValid(native))
         {
             throw new KitException($"{name}.From", "the object is null or was freed", $"Pass a {name} that exists");
@@ -51,7 +57,6 @@ public abstract class KitObject
         {
             throw new KitException($"{name}.From", $"the object is a {native.GetClass()}", $"Pass a {name}");
         }
-        return Wrap(native, create);
     }
 
     /// <summary>Makes an object of one of the library's classes.</summary>
@@ -73,7 +78,7 @@ public abstract class KitObject
         {
             throw MainThread.Refusal(NameOf(member));
         }
-        return IsValid ? Native : throw new KitException(NameOf(member), "its object was freed", "Check IsValid first");
+        return GodotObject.IsInstanceValid(Native) ? Native : throw new KitException(NameOf(member), "its object was freed", "Check IsValid first");
     }
 
     /// <summary>Gives an argument back, unless it is null or was freed.</summary>

@@ -10,13 +10,17 @@ use crate::project::{ADDON, Project};
 use crate::workspace;
 
 /// What the Godot editor writes for a new C# project.
-const NEW_PROJECT: &str = r#"<Project Sdk="Godot.NET.Sdk/4.6.3">
+pub(super) const NEW_PROJECT: &str = r#"<Project Sdk="Godot.NET.Sdk/4.6.3">
   <PropertyGroup>
     <TargetFramework>net8.0</TargetFramework>
     <EnableDynamicLoading>true</EnableDynamicLoading>
   </PropertyGroup>
 </Project>
 "#;
+
+/// A game's global class hides what a `using` at the top of one of the addon's files brings in.
+const LIKELY_NAMES: &str = "class Bridge; class Cell; class Column; class Contact; class Entities; \
+    class Found; class Handle; class Hit; class Hooks; class Origin; class Search; class Table;";
 
 pub fn run() -> Result<()> {
     let Some(dotnet) = Dotnet::find_or_skip("the C# checks")? else {
@@ -38,6 +42,7 @@ fn compile_in_a_new_project(dotnet: &Dotnet) -> Result<()> {
     let guard = tempfile::tempdir()?;
     let (project, root) = (guard.path(), workspace::root());
     fs::write(project.join("Game.csproj"), NEW_PROJECT)?;
+    fs::write(project.join("Names.cs"), LIKELY_NAMES)?;
     for file in workspace::files_under(&workspace::addon())? {
         if file.ends_with(".cs") {
             let copy = project.join(ADDON).join(&file);

@@ -1,0 +1,59 @@
+using System;
+using Ferrokit.Interop;
+using Godot;
+
+namespace Ferrokit.Tests;
+
+public partial class WorldBench : Benchmark
+{
+    private const int Calls = 1_000_000;
+
+    /// <summary>A million times `Position += d` on a proxy, against the same two calls made on the table itself.</summary>
+    public void BenchProxyGetAndSet()
+    {
+        KitTransform2D transform = KitWorld2D.Create(this).Spawn([]).Transform;
+        Handle handle = transform.Handle;
+        void ThroughProxy()
+        {
+            for (int i = 0; i < Calls; i++)
+            {
+                transform.Position += Vector2.One;
+            }
+        }
+        void Bare()
+        {
+            for (int i = 0; i < Calls; i++)
+            {
+                Table.GetField(in handle, 0, out Cell value);
+                Table.SetField(in handle, 0, Cell.Of(value.AsVector() + Vector2.One));
+            }
+        }
+        ReportFigure("a million C# proxy gets and sets allocate", AllocatedBy(ThroughProxy), "bytes");
+        double nanoseconds = 1e6 / Calls;
+        ReportCost("a C# proxy get and set, against two bare calls through the table", MedianMs(ThroughProxy) * nanoseconds, MedianMs(Bare) * nanoseconds, 1.5, "ns");
+    }
+
+    /// <summary>The positions of 100,000 entities into a span, and back.</summary>
+    public void BenchBulkAccess()
+    {
+        var positions = new Vector2[100_000];
+        KitQuery query = KitWorld2D.Create(this).SpawnBatch([], positions);
+        Action read = () => query.Read(KitTransform2D.Fields.Position, positions);
+        ReportFigure("reading 100,000 positions from C# allocates", AllocatedBy(read), "bytes");
+        ReportFigure("reading 100,000 positions from C#", MedianMs(read, 21));
+        ReportFigure("writing 100,000 positions from C#", MedianMs(() => query.Write(KitTransform2D.Fields.Position, positions), 21));
+    }
+
+    /// <summary>One step of a world in which each of 10,000 behaviours moves its entity.</summary>
+    public void BenchBehaviours()
+    {
+        var world = KitWorld2D.Create(this);
+        world.SpawnBatch([new Walker()], new Vector2[10_000]);
+        ReportFigure("a step with 10,000 C# behaviours", MedianMs(() => world.Step(1.0 / 60), 21));
+    }
+
+    private partial class Walker : KitBehaviour
+    {
+        public override void OnUpdate(double delta) => Transform.Position += Vector2.Right;
+    }
+}

@@ -1,0 +1,91 @@
+using System.Collections.Generic;
+using System.Threading.Tasks;
+using Godot;
+
+namespace Ferrokit.Tests;
+
+public partial class CollisionTest : WorldCase
+{
+    public void TestWorldsEventsGiveTheContactUntilUnsubscribed()
+    {
+        var (started, ended) = (new List<KitContact2D>(), new List<KitContact2D>());
+        World.CollisionStarted += started.Add;
+        World.CollisionEnded += ended.Add;
+        KitEntity block = Block(new Vector2(25, 0)), ball = Ball(velocity: new Vector2(600, 0));
+        Step(2);
+        Check(started is [var contact] && contact.Entity == ball && contact.Other == block && contact.Collider == ball.GetComponent<KitCollider2D>());
+        CheckNear(started[0].Point, new Vector2(15, 0), 5.5);
+        ball.Despawn();
+        Check(ended is [var parting] && parting.Entity == ball);
+
+        World.CollisionStarted -= started.Add;
+        Ball(new Vector2(25, 0));
+        Step(2);
+        CheckEq(started.Count, 1);
+    }
+
+    public void TestCastsSeeWhatTheirFiltersLetThrough()
+    {
+        KitEntity near = Block(new Vector2(50, 0));
+        KitEntity far = World.Spawn([new KitBoxCollider2D { CollisionLayer = 2 }], new Vector2(100, 0));
+        KitEntity sensor = World.Spawn([new KitBoxCollider2D { Sensor = true }], new Vector2(20, 0));
+        Vector2 end = new(200, 0);
+        KitHit2D hit = World.Raycast(default, end)!.Value;
+        Check(hit.Entity == near && hit.Collider == near.GetComponent<KitCollider2D>());
+        Check(hit.Point.IsEqualApprox(new Vector2(40, 0)) && hit.Normal == Vector2.Left && Mathf.IsEqualApprox(hit.Fraction, 0.2f));
+        Check(World.Raycast(default, end, mask: 2)?.Entity == far && World.Raycast(default, end, exclude: [near])?.Entity == far);
+        Check(World.Raycast(default, end, sensors: true)?.Entity == sensor && World.Raycast(default, -end) is null);
+
+        CheckNear(World.CastShape(new KitCircleCollider2D(), default, end)!.Value.Fraction, 0.15, 0.001);
+        CheckEq(World.OverlapShape(new KitCircleCollider2D { Radius = 30 }, new Vector2(75, 0)), [near, far]);
+        CheckEq(World.OverlapPoint(new Vector2(100, 0)), [far]);
+        CheckEq(World.OverlapPoint(end), []);
+        Check(World.Nearest(end, 100) == far && World.Nearest(end, 50) is null);
+        CheckThrows<KitException>(() => World.Raycast(default, Vector2.Inf), "KitWorld2D.Raycast");
+    }
+
+    public async Task TestNodeFollowsItsEntityAndHearsOfItsCollisionsAndEnd()
+    {
+        KitEntity block = Block(new Vector2(125, 0));
+        var prefab = new KitPrefab(new KitCircleCollider2D(), new Spy());
+        var placed = KitEntity2D.Create(World.Node, [new KitRigidBody2D { LinearVelocity = new Vector2(600, 0) }], new Vector2(100, 0), prefab);
+        var log = new List<string>();
+        placed.CollisionStarted += contact => log.Add($"started {contact.Other == block}");
+        placed.CollisionEnded += _ => log.Add("ended");
+        placed.Despawned += () => log.Add("despawned");
+        KitEntity entity = placed.Entity!;
+        Check(entity.Node == placed && block.Node is null && placed.Prefab == prefab && placed.Components is [KitRigidBody2D]);
+        Check(entity.GetComponent<Spy>()!.WasCreated && placed.FreeOnDespawn);
+        Step(2);
+        CheckNear(placed.Node.Position.X, 105, 1);
+
+        placed.SyncMode = EntitySyncMode.EntityFollowsNode;
+        entity.Despawn();
+        CheckEq(log, ["started True", "ended", "despawned"]);
+        Check(placed.Entity is null && placed.SyncMode == EntitySyncMode.EntityFollowsNode);
+        await Frames(2);
+        Check(!placed.IsValid);
+    }
+
+    public void TestTileMapColliderFollowsItsLayer()
+    {
+        var tiles = new TileSet();
+        tiles.AddPhysicsLayer();
+        var source = new TileSetAtlasSource { Texture = new PlaceholderTexture2D { Size = new Vector2(16, 16) } };
+        tiles.AddSource(source, 0);
+        source.CreateTile(default);
+        source.GetTileData(default, 0).AddCollisionPolygon(0);
+        source.GetTileData(default, 0).SetCollisionPolygonPoints(0, 0, [new(-8, -8), new(8, -8), new(8, 8), new(-8, 8)]);
+        var layer = new TileMapLayer { TileSet = tiles, NavigationEnabled = false };
+        World.Node.AddChild(layer);
+        var collider = KitTileMapCollider2D.Create(layer);
+        collider.FollowEdits = false;
+
+        layer.SetCell(new Vector2I(0, 1), 0, Vector2I.Zero);
+        Check(!collider.FollowEdits && World.Raycast(new Vector2(8, 0), new Vector2(8, 99)) is null);
+        collider.Update();
+        KitHit2D hit = World.Raycast(new Vector2(8, 0), new Vector2(8, 99))!.Value;
+        Check(hit.Entity == collider.Entity && hit.Entity.HasComponent<KitTileMapBody2D>());
+        CheckNear(hit.Point.Y, 16, 0.001);
+    }
+}
