@@ -4,9 +4,10 @@ mod camera;
 mod cipher;
 mod fuel;
 mod futures;
+mod outpost;
 mod patrol;
 
 ferrokit::entry_point!(
-    components: [fuel::Fuel],
+    components: [fuel::Fuel, outpost::Outpost],
     scripts: [camera::CameraController, fuel::Thruster, patrol::Patrol],
 );

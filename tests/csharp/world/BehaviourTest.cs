@@ -35,6 +35,15 @@ public partial class BehaviourTest : WorldCase
         CheckThrows<KitException>(() => _ = template.Entity, "it is a template");
     }
 
+    public void TestCopyKeepsItsConstructorsDelegatesAndGetsTheTemplatesExports()
+    {
+        var template = new Machine { Icon = new PlaceholderTexture2D() };
+        Machine machine = World.Spawn([]).AddComponent(template);
+        machine.States["walk"]();
+        CheckEq(machine.Transform.Position, Vector2.One);
+        Check(machine.Icon == template.Icon);
+    }
+
     public void TestComponentIsFoundByBaseAndInterfaceAndOutlivesACollection()
     {
         KitEntity entity = World.Spawn([new Vitals { Unexported = "kept" }, new Spy()]);
@@ -90,7 +99,7 @@ public partial class BehaviourTest : WorldCase
         var entity = KitEntity.From(Partner.Call("spawn", World, script.New()).AsGodotObject());
         Partner.Call("double_points", World, script);
         CheckEq(entity.GetComponent<Vitals>()!.Points, 20);
-        Check(Partner.Call("remove", entity, script).AsBool() && !entity.HasComponent<Vitals>());
+        Check(Partner.Call("remove", entity, "Vitals").AsBool() && !entity.HasComponent<Vitals>());
     }
 
     public void TestPrefabFileHoldsBuiltInAndCSharpComponents()
@@ -129,6 +138,17 @@ public partial class BehaviourTest : WorldCase
     }
 
     private Spy Logger() => new() { Heard = (_, what) => _log.Add(what) };
+
+    private partial class Machine : KitBehaviour
+    {
+        public readonly Dictionary<string, Action> States = [];
+
+        private Texture2D _icon = new GradientTexture1D();
+
+        public Machine() => States["walk"] = () => Transform.Position += Vector2.One;
+
+        [Export] public Texture2D Icon { get => _icon; set => _icon = value; }
+    }
 
     private partial class Steering : KitSystem
     {

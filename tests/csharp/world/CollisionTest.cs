@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Threading.Tasks;
 using Godot;
@@ -67,6 +68,28 @@ public partial class CollisionTest : WorldCase
         Check(!placed.IsValid);
     }
 
+    public async Task TestPooledNodeGetsANewEntityAndHoldsNoOldHandlers()
+    {
+        var original = KitEntity2D.Create(World.Node, [new KitCircleCollider2D(), new Vitals()]);
+        var scene = new PackedScene();
+        scene.Pack(original.Node);
+        original.Node.Free();
+        var pool = KitPool.Create(this, scene);
+        (pool.InitialSize, pool.Container) = (1, World.Node);
+        var handlers = new List<WeakReference>();
+        for (int use = 0; use < 20; use++)
+        {
+            var placed = KitEntity2D.From(pool.Acquire<Node2D>());
+            handlers.Add(Listen(placed));
+            placed.Entity!.GetComponent<Vitals>()!.Hurt(1);
+            CheckEq(placed.Entity.GetComponent<Vitals>()!.Points, 9);
+            placed.Entity.Despawn();
+            await Frames();
+        }
+        GC.Collect();
+        Check(!handlers[0].IsAlive && pool.IdleCount == 1);
+    }
+
     public void TestTileMapColliderFollowsItsLayer()
     {
         var tiles = new TileSet();
@@ -87,5 +110,12 @@ public partial class CollisionTest : WorldCase
         KitHit2D hit = World.Raycast(new Vector2(8, 0), new Vector2(8, 99))!.Value;
         Check(hit.Entity == collider.Entity && hit.Entity.HasComponent<KitTileMapBody2D>());
         CheckNear(hit.Point.Y, 16, 0.001);
+    }
+
+    private static WeakReference Listen(KitEntity2D placed)
+    {
+        var contacts = new List<KitContact2D>();
+        placed.CollisionStarted += contacts.Add;
+        return new(contacts);
     }
 }

@@ -1,3 +1,5 @@
+using System;
+using System.Threading;
 using Ferrokit.Interop;
 using Godot;
 
@@ -36,7 +38,7 @@ public partial class SafetyTest : WorldCase
     {
         KitEntity ball = Ball();
         KitQuery query = World.Query();
-        System.Action[] calls =
+        Action[] calls =
         [
             () => ball.Transform.Position = Vector2.One,
             () => _ = ball.IsAlive,
@@ -76,6 +78,51 @@ public partial class SafetyTest : WorldCase
         CheckEq((ball.Transform.Position, World.EntityCount), (Vector2.One, 1));
     }
 
+    public void TestClassThatTheLibraryLacksOrDeclaresDifferentlyThrows()
+    {
+        CheckThrows<KitException>(() => _ = new Fuel(), "Fuel: the native library has no such component");
+        var older = new DeclaredClass(typeof(KitMotion2D), version: 1, create: null);
+        CheckThrows<KitException>(() => older.NewTemplate(), "does not match its declaration in the native library");
+    }
+
+    public void TestExportEntityOnAnotherTypeThrows() =>
+        CheckThrows<KitException>(() => World.Spawn([new Muddled()]), "Muddled.Target: [ExportEntity] does not fit it");
+
+    public void TestCollectorMayRunAtAnyMoment()
+    {
+        using var done = new CancellationTokenSource();
+        var collector = new Thread(() =>
+        {
+            while (!done.Token.WaitHandle.WaitOne(2))
+            {
+                GC.Collect();
+            }
+        });
+        collector.Start();
+        int hits = 0;
+        World.CollisionStarted += _ => hits++;
+        try
+        {
+            for (int round = 0; round < 100; round++)
+            {
+                Block(default);
+                World.Spawn([new KitMotion2D { HitRadius = 1 }, new KitSprite2D { Texture = new PlaceholderTexture2D() }, new Vitals { Points = round }, new Spy()]);
+                KitSnapshot snapshot = World.Snapshot();
+                World.Clear();
+                World.Restore(snapshot);
+                Step();
+                CheckEq(World.Query<Vitals>().Entities()[0].GetComponent<Vitals>()!.Points, round);
+                World.Clear();
+            }
+        }
+        finally
+        {
+            done.Cancel();
+            collector.Join();
+        }
+        CheckEq(hits, 100);
+    }
+
     public void TestPanicBecomesAnExceptionAndTheWorldRunsOn()
     {
         KitEntity ball = Ball(velocity: new Vector2(60, 0));
@@ -90,6 +137,11 @@ public partial class SafetyTest : WorldCase
     private partial class Hasty : KitBehaviour
     {
         public Hasty() => GetComponent<KitRigidBody2D>();
+    }
+
+    private partial class Muddled : KitComponent
+    {
+        [ExportEntity] public string Target = "";
     }
 
     private partial class Picky(int level) : KitComponent

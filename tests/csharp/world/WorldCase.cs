@@ -7,7 +7,7 @@ public abstract partial class WorldCase : TestCase
 {
     protected KitWorld2D World { get; private set; } = null!;
 
-    /// <summary>A GDScript with a component's `health` and functions that act on what C# hands over.</summary>
+    /// <summary>A GDScript component with a `health`, and functions that act on what C# hands over.</summary>
     protected static GDScript Partner => GD.Load<GDScript>("res://csharp/world/partner.gd");
 
     protected override void BeforeEach() => World = NewWorld();

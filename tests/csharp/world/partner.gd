@@ -21,6 +21,6 @@ static func double_points(world: KitWorld2D, type: Script) -> void:
 	query.write(type, &"Points", points)
 
 
-static func remove(target: KitEntity, type: Script) -> bool:
+static func remove(target: KitEntity, type: String) -> bool:
 	var component := target.get_component(type)
 	return component.entity == target and target.remove_component(component)

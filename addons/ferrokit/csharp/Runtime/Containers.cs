@@ -14,6 +14,10 @@ internal static class Containers
     /// <summary>Collections nest no deeper in any real script, and one that holds itself must end somewhere.</summary>
     private const int Deepest = 16;
 
+    /// <summary>Whether it is an array, or one of .NET's or Godot's collections.</summary>
+    public static bool IsCollection(IEnumerable value) =>
+        value is Array || value.GetType().Namespace is "Godot.Collections" or "System.Collections.Generic";
+
     /// <summary>A copy of an array or of one of .NET's or Godot's collections. Null for any other value.</summary>
     public static object? CopyOf(object? value)
     {

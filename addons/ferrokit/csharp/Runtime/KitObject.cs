@@ -105,9 +105,11 @@ public abstract class KitObject
         GodotObject native = Live(member);
         ArgumentNullException.ThrowIfNull(handler);
         _subscriptions ??= [];
-        for (int i = _subscriptions.Count - 1; i >= 0; i--)
+        // A pool's reset disconnects handlers too. Looking only before the list grows keeps this cheap.
+        for (int i = _subscriptions.Count == _subscriptions.Capacity ? _subscriptions.Count - 1 : -1; i >= 0; i--)
         {
-            if (!CanRun(_subscriptions[i].Handler))
+            var known = _subscriptions[i];
+            if (!CanRun(known.Handler) || !native.IsConnected(known.Signal, known.Callable))
             {
                 Disconnect(i);
             }

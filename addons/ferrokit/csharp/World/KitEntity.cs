@@ -19,13 +19,14 @@ public sealed class KitEntity : IEquatable<KitEntity>
 
     internal readonly Handle Handle;
 
+    private Guid _uuid;
     private KitTransform2D? _transform;
     private List<KitNativeComponent>? _proxies;
 
-    internal KitEntity(Handle handle, Guid uuid) => (Handle, Uuid) = (handle, uuid);
+    internal KitEntity(Handle handle, Guid uuid) => (Handle, _uuid) = (handle, uuid);
 
-    /// <summary>What identifies it in saves and scene files.</summary>
-    public Guid Uuid { get; }
+    /// <summary>What identifies it in saves and scene files. Empty if it was already gone when C# first saw it.</summary>
+    public Guid Uuid => _uuid == Guid.Empty ? _uuid = Entities.UuidOf(Handle) : _uuid;
 
     /// <summary>A name for <see cref="KitWorld2D.FindByName"/>. It need not be unique.</summary>
     public string Name

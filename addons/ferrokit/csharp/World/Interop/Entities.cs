@@ -23,10 +23,11 @@ internal static class Entities
             return known;
         }
         Handle owner = handle.Owner;
-        Span<byte> uuid = stackalloc byte[16];
-        if (Table.GetUuid(in owner, ref uuid[0], uuid.Length) != 0)
+        Guid uuid = UuidOf(owner);
+        if (uuid == Guid.Empty)
         {
-            return new KitEntity(owner, Guid.Empty);
+            // It must not push a living entity out of its slot.
+            return new KitEntity(owner, uuid);
         }
         if (slots.Length == 0)
         {
@@ -37,7 +38,14 @@ internal static class Entities
             Array.Resize(ref slots, (int)handle.Slot * 2 + 16);
             Slots[handle.World] = slots;
         }
-        return slots[handle.Slot] = new KitEntity(owner, new Guid(uuid, bigEndian: true));
+        return slots[handle.Slot] = new KitEntity(owner, uuid);
+    }
+
+    /// <summary>Empty for an entity that is gone.</summary>
+    public static Guid UuidOf(in Handle entity)
+    {
+        Span<byte> uuid = stackalloc byte[16];
+        return Table.GetUuid(in entity, ref uuid[0], uuid.Length) == 0 ? new Guid(uuid, bigEndian: true) : Guid.Empty;
     }
 
     /// <summary>The node of a handle's world.</summary>

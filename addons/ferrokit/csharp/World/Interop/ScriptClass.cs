@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
@@ -20,6 +21,9 @@ internal sealed class ScriptClass
     private readonly Type _type;
     private readonly (FieldInfo Info, bool IsExported)[] _fields;
 
+    /// <summary>Nothing tells which field is behind such a property, unless it is an automatic one.</summary>
+    private readonly PropertyInfo[] _exportedObjects;
+
     private ScriptClass(Type type)
     {
         _type = type;
@@ -28,6 +32,7 @@ internal sealed class ScriptClass
         var exported = members.Where(member => member.IsDefined(typeof(ExportAttribute))).Select(member => member.Name).ToHashSet();
         // The field of an automatic property is named "<Name>k__BackingField".
         _fields = [.. members.OfType<FieldInfo>().Select(field => (field, exported.Contains(field.Name.TrimStart('<').Split('>')[0])))];
+        _exportedObjects = [.. members.OfType<PropertyInfo>().Where(it => exported.Contains(it.Name) && it.PropertyType.IsAssignableTo(typeof(GodotObject)))];
         CanBeMade = type.GetConstructor(Any, Type.EmptyTypes) is not null;
     }
 
@@ -60,19 +65,37 @@ internal sealed class ScriptClass
         };
     }
 
-    /// <summary>Collections are copied and objects shared, but an unexported field keeps an object that the constructor made.</summary>
+    /// <summary>
+    /// Collections are copied and objects shared. But an unexported field keeps the objects that the
+    /// constructor made, since those of the template may refer to the template.
+    /// </summary>
     public void Copy(KitComponent template, KitComponent copy)
     {
         foreach (var (field, isExported) in _fields)
         {
             object? value = field.GetValue(template);
-            object? copied = Containers.DeepCopyOf(value);
-            if (copied is not null || isExported || value is null or ValueType or string or StringName or NodePath or KitEntity || field.GetValue(copy) is null)
+            if (isExported || value is null || IsPlain(field.GetValue(copy)))
             {
-                field.SetValue(copy, copied ?? value);
+                field.SetValue(copy, Containers.DeepCopyOf(value) ?? value);
+            }
+        }
+        foreach (PropertyInfo property in _exportedObjects)
+        {
+            if (property.GetValue(template) is GodotObject value && !ReferenceEquals(value, property.GetValue(copy)))
+            {
+                property.SetValue(copy, value);
             }
         }
     }
+
+    /// <summary>Whether it is a value, or a collection of nothing but values.</summary>
+    private static bool IsPlain(object? value) => value switch
+    {
+        null or ValueType or string or StringName or NodePath => true,
+        IDictionary dictionary => IsPlain(dictionary.Values),
+        IEnumerable items => Containers.IsCollection(items) && items.Cast<object?>().All(IsPlain),
+        _ => false,
+    };
 
     private static IEnumerable<Type> Lineage(Type type) =>
         type == typeof(KitComponent) || type == typeof(KitBehaviour) ? [] : Lineage(type.BaseType!).Append(type);

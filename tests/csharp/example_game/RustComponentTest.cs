@@ -2,7 +2,7 @@ using Godot;
 
 namespace Ferrokit.Tests;
 
-public partial class FuelTest : WorldCase
+public partial class RustComponentTest : WorldCase
 {
     public void TestGamesOwnRustComponentHasAGeneratedClass()
     {
@@ -11,6 +11,21 @@ public partial class FuelTest : WorldCase
         CheckThrows<KitException>(() => fuel.Litres = -1, "Fuel.Litres");
         World.Query<Fuel>().Write(Fuel.Fields.Litres, [7]);
         CheckEq(fuel.Litres, 7);
+    }
+
+    public void TestEachKindOfValueCrossesTheTable()
+    {
+        var fanfare = new AudioStreamWav();
+        var outpost = World.Spawn([]).AddComponent(new Outpost { Motto = "存档", Bounty = long.MinValue, Fanfare = fanfare });
+        CheckEq((outpost.Team, outpost.Bounty, outpost.Fanfare), (Team.Neutral, long.MinValue, fanfare));
+        CheckEq(outpost.Capture(), "存档");
+        CheckEq((outpost.Team, outpost.Motto, outpost.Color), (Team.Friend, "Ours!", new Color(0, 0.5f, 1)));
+        CheckEq(outpost.Capture(Team.Foe, "", Colors.Red), "Ours!");
+        CheckEq((outpost.Team, outpost.Motto, outpost.Color), (Team.Foe, "", Colors.Red));
+
+        KitQuery query = World.Query<Outpost>();
+        query.Write(Outpost.Fields.Bounty, [long.MaxValue]);
+        CheckEq((outpost.Bounty, query.Read(Outpost.Fields.Bounty)[0]), (long.MaxValue, long.MaxValue));
     }
 
     public void TestCSharpGDScriptAndRustChangeTheSameEntity()
