@@ -1,5 +1,6 @@
 //! Tests of the manual. `tests/manual` runs its GDScript, and `csharp::manual` compiles its C#.
 
+mod links;
 mod rust_crate;
 
 use std::fs;
