@@ -15,3 +15,9 @@ mod lifecycle;
 
 pub use godot;
 pub use lifecycle::{on_main_loop_frame, on_stage_deinit, on_stage_init};
+
+/// Snapshots, batches of entities and saves make and free many blocks at once. glibc hands that
+/// memory back to the kernel each time, and the page faults were up to a third of their cost.
+#[cfg(all(feature = "mimalloc", target_os = "linux"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
