@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use rapier2d::math::Pose;
 
-use crate::declare::MAX_MAGNITUDE;
+use crate::declare::{MAX_MAGNITUDE, Rules};
 use crate::{AnyComponent, ComponentRef, Entity, Error, Result, World};
 
 component! {
@@ -167,6 +167,15 @@ impl World {
         }
         transform.check()?;
         self.place(entity.slot, transform);
+        Ok(())
+    }
+
+    /// Moves the entity.
+    #[inline(always)]
+    pub fn set_position(&mut self, entity: Entity, position: Vec2) -> Result<()> {
+        let old = self.transform(entity)?;
+        Rules::NONE.check("position", &position)?;
+        self.place(entity.slot, Transform { position, ..old });
         Ok(())
     }
 

@@ -75,10 +75,9 @@ pub(super) fn plain_to_variant(value: &Value) -> Variant {
 }
 
 /// Converts any value. An entity is looked for in `host`, or without one in every world.
-#[inline(always)]
+#[inline]
 pub(super) fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
     match (value, host) {
-        (Value::Vector(value), _) => Ok(to_vector2(*value).to_variant()),
         (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
         (Value::Entity(Some(entity)), None) => {
             Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
@@ -88,23 +87,8 @@ pub(super) fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, 
 }
 
 /// Converts a Variant for the field or argument `name`, as leniently as Godot's own setters do.
-#[inline(always)]
+#[inline]
 pub(super) fn from_variant(
-    variant: &Variant,
-    name: &'static str,
-    of: ValueType,
-    rules: &Rules,
-) -> Result<Value, Misuse> {
-    // The type that scripts write most often, on every frame.
-    if matches!(of, ValueType::Vector)
-        && let Ok(vector) = variant.try_to()
-    {
-        return Ok(Value::Vector(to_vec2(vector)));
-    }
-    convert(variant, name, of, rules)
-}
-
-fn convert(
     variant: &Variant,
     name: &'static str,
     of: ValueType,

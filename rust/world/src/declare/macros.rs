@@ -154,7 +154,7 @@ macro_rules! component {
                     <Self as Component>::class()
                 }
 
-                #[inline(always)]
+                #[inline]
                 fn field(&self, index: usize) -> Value {
                     $(if index < INHERITED {
                         return <$base as AnyComponent>::field(&self.base, index);
@@ -165,7 +165,7 @@ macro_rules! component {
                     Value::Nil
                 }
 
-                #[inline(always)]
+                #[inline]
                 fn set_field(&mut self, index: usize, value: Value) -> $crate::Result<()> {
                     $(if index < INHERITED {
                         return <$base as AnyComponent>::set_field(&mut self.base, index, value);

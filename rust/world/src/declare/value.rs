@@ -189,7 +189,7 @@ macro_rules! plain_field_type {
                 }
             }
 
-            $(#[inline]
+            $(#[inline(always)]
             fn obey(&self, $rules: &Rules) -> Result<(), String> {
                 let $this = self;
                 $obey

@@ -149,7 +149,7 @@ impl World {
     }
 
     /// Reads one field of a declared component.
-    #[inline(always)]
+    #[inline]
     pub fn field(&self, component: ComponentRef, index: usize) -> Result<Value> {
         if component.is_transform() && self.contains(component.entity) {
             return Ok(self.table.placements[component.entity.slot()]
@@ -160,7 +160,7 @@ impl World {
     }
 
     /// Writes one field of a declared component.
-    #[inline(always)]
+    #[inline]
     pub fn set_field(&mut self, component: ComponentRef, index: usize, value: Value) -> Result<()> {
         if !component.is_transform() || !self.contains(component.entity) {
             return self.set_part_field(component, index, value);

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use ferrokit_world::declare::{Field, Hint, Method, Rules, ValueType};
-use ferrokit_world::{Class, Value};
+use ferrokit_world::{Class, Component, Transform, Value};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
@@ -13,7 +13,7 @@ use super::{BASE_CLASS, COMPONENTS, ComponentData};
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
 use crate::world::entity;
-use crate::world::value::{from_variant, plain_to_variant, to_variant};
+use crate::world::value::{from_variant, plain_to_variant, to_variant, to_vec2, to_vector2};
 
 pub(super) fn register(class: &'static Class) {
     let template = || ComponentData {
@@ -33,11 +33,15 @@ pub(super) fn register(class: &'static Class) {
     let mut enumerations = Vec::new();
     for (index, field) in class.own_fields() {
         let of = type_of(class, field.value_type, &field.rules);
-        let (get, set) = (
-            move |this: &Instance<_>| get(this, index),
-            move |this: &Instance<_>, value: &Variant| set(this, index, field, value),
-        );
-        let property = spec.property(field.name, field.doc, of, get, set);
+        let property = if class == Transform::class() && field.name == "position" {
+            let get = move |this: &Instance<_>| get_position(this, index);
+            let set = move |this: &Instance<_>, it: &Variant| set_position(this, index, field, it);
+            spec.property(field.name, field.doc, of, get, set)
+        } else {
+            let get = move |this: &Instance<_>| get(this, index);
+            let set = move |this: &Instance<_>, it: &Variant| set(this, index, field, it);
+            spec.property(field.name, field.doc, of, get, set)
+        };
         // An entity exists only while a game runs, so no file can hold one.
         if field.value_type != ValueType::Entity {
             property.export(
@@ -76,7 +80,6 @@ pub(super) fn register(class: &'static Class) {
     spec.register(&COMPONENTS);
 }
 
-#[inline(always)]
 fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if let Some(value) = this.template().map(|template| template.field(index)) {
         return to_variant(&value, None);
@@ -86,7 +89,6 @@ fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     to_variant(&value, Some(&host))
 }
 
-#[inline(always)]
 fn set(
     this: &Instance<ComponentData>,
     index: usize,
@@ -106,6 +108,39 @@ fn set(
         this.emit_changed();
     }
     Ok(())
+}
+
+/// Scripts use the position more than all other fields together, and going through a [`Value`]
+/// would make each access a fifth slower. Whatever is unusual takes the common way.
+#[inline(always)]
+fn get_position(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
+    if this.template.is_none()
+        && let Ok((host, component)) = this.attached()
+        && let Ok(transform) = host.world()?.transform(component.entity)
+    {
+        return Ok(to_vector2(transform.position).to_variant());
+    }
+    get(this, index)
+}
+
+#[inline(always)]
+fn set_position(
+    this: &Instance<ComponentData>,
+    index: usize,
+    field: &'static Field,
+    value: &Variant,
+) -> Result<(), Misuse> {
+    if this.template.is_none()
+        && let Ok(position) = value.try_to()
+        && let Ok((host, component)) = this.attached()
+        && host
+            .world()?
+            .set_position(component.entity, to_vec2(position))
+            .is_ok()
+    {
+        return Ok(());
+    }
+    set(this, index, field, value)
 }
 
 fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<Variant, Misuse> {
