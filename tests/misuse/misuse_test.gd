@@ -46,7 +46,7 @@ var _last_call := ""
 var _faults := {}
 var _misuse := RegEx.create_from_string(r"^[A-Z]\w+(\.\w+)?: [\s\S]+\. [A-Z][\s\S]+\. ")
 var _calls := 0
-var _orphans := 0
+var _orphans := Node.get_orphan_node_ids()
 
 ## For each callback, the members that it has yet to call.
 var _decks := {}
@@ -57,7 +57,6 @@ var _may_free := true
 
 func before_each():
 	_dice.seed = int(OS.get_environment("FERROKIT_SEED"))
-	_orphans = Node.get_orphan_node_ids().size()
 	Stage.write_files()
 
 
@@ -71,7 +70,8 @@ func after_each():
 	print("@@report %d calls" % _calls)
 	for fault in _faults.values():
 		check(false, fault)
-	check_eq(Node.get_orphan_node_ids().size(), _orphans, "nodes outside the tree")
+	var orphans := Array(Node.get_orphan_node_ids()).filter(func(id): return id not in _orphans)
+	check(orphans.is_empty(), "nodes outside the tree: %s" % [orphans.map(instance_from_id)])
 
 
 func test_every_parameter_survives_every_odd_value():

@@ -2,6 +2,18 @@ extends "pool_case.gd"
 ## Acquiring and releasing, misuse, and nodes and containers that go away.
 
 
+func test_node_that_no_parent_can_take_is_refused_and_does_not_leak():
+	var pool := pool_of(Node.new())
+	pool.container = pool
+	var leaver := Node.new()
+	pool.add_child(leaver)
+	var acquired := []
+	leaver.tree_exiting.connect(func(): acquired.append(pool.acquire()))
+	leaver.free()
+	check_errors(["Parent node is busy", "call_deferred"])
+	check(acquired[0] == null and pool.active_count() == 0)
+
+
 func test_container_that_is_freed_or_the_pools_own_node_is_refused():
 	var pool := pool_of(Node.new())
 	var freed := Node.new()

@@ -207,7 +207,13 @@ impl KitPools {
             .stocks
             .borrow_mut()
             .insert(id, Rc::downgrade(&stock));
-        placement::attach(&pool.upcast(), &this.clone().upcast());
+        if !placement::attach(&pool.clone().upcast(), &this.clone().upcast()) {
+            live(&pool).into_iter().for_each(Gd::free);
+            return Err(Misuse::new(
+                "this node cannot take a new pool while a child enters or leaves it",
+                "Register the scene beforehand, or use call_deferred",
+            ));
+        }
         Ok(stock)
     }
 }

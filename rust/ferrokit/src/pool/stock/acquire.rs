@@ -43,6 +43,13 @@ impl Stock {
         member.name.finish_ending_tweens();
         self.list(&member, Queue::Active);
         self.place(&member, &container);
+        if live(&member.root).is_some_and(|root| root.get_parent().is_none()) {
+            self.discard(&member);
+            return Err(Misuse::new(
+                "neither the container nor the pool can take a child at this moment",
+                "Acquire the node with call_deferred",
+            ));
+        }
 
         if !is_reused {
             member.subtree.capture(&self.layouts);
@@ -208,6 +215,10 @@ impl Stock {
         if (may_be_busy && host.is_some()) || !placement::attach(&member.root, container) {
             let container = live(container).filter(|container| container.is_inside_tree())?;
             let stand_in = placement::stand_in_for(&container, &mut live(&host?)?);
+            if stand_in.get_parent().is_none() {
+                stand_in.free();
+                return None;
+            }
             placement::attach(&member.root, &stand_in);
             self.detours.borrow_mut().push(Detour {
                 stand_in,
