@@ -19,6 +19,8 @@ func bench_200000_frames_of_churn():
 	root.free()
 	ResourceSaver.save(scene, LEVEL_PATH)
 
+	# Sounds end in real time, so with more voices the count of players would follow the machine.
+	Sounds.max_voices_per_stream = 1
 	var early := {}
 	var late := {}
 	for level in FRAMES / FRAMES_PER_LEVEL:
@@ -37,9 +39,10 @@ func bench_200000_frames_of_churn():
 		await Saves.load_async(Level.SLOT).wait()
 		var played: int = (level + 1) * FRAMES_PER_LEVEL
 		if played <= WARM_UP or played > FRAMES - WARM_UP:
+			get_tree().unload_current_scene()
+			await frames(30)
 			_raise_to_now(early if played <= WARM_UP else late)
 		print("@@progress ", level)
-	get_tree().unload_current_scene()
 	Pools.unregister_all()
 	await frames(2)
 	check(Coroutines.count() == 0 and Node.get_orphan_node_ids().is_empty())
