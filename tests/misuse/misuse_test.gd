@@ -276,5 +276,6 @@ func _close_stage():
 			child.queue_free()
 		await frames(1)
 		Hooks.listener = Callable()
+		_stage.break_cycles()
 		_stage.free()
 		_stage = null

@@ -80,6 +80,15 @@ func keep(object):
 	return object
 
 
+## Empties the properties through which a call can have made a resource hold itself.
+func break_cycles():
+	for subsystem in live.filter(Api.is_a.bind("KitSaveSubsystem")):
+		subsystem.serializer = null
+		subsystem.encryption = null
+	for prefab in live.filter(Api.is_a.bind("KitPrefab")):
+		prefab.components = []
+
+
 func _place(node: Node, parent: Node = self):
 	parent.add_child(keep(node))
 	node.child_entered_tree.connect(Hooks.reach.bind("child_entered_tree", []).unbind(1))
