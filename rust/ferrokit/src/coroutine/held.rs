@@ -41,7 +41,7 @@ thread_local! {
 ///
 /// Freeing those nodes lets go of them, unless the functions belong to another object. A stopped
 /// coroutine leaves one state, and one more for each nested `await`. Main thread only.
-pub fn held_within(root: &Gd<Node>) -> usize {
+pub(crate) fn held_within(root: &Gd<Node>) -> usize {
     PILES.with_borrow(|piles| {
         let mut count = 0;
         if !piles.is_empty() {

@@ -28,6 +28,6 @@ mod watcher;
 pub use ferrokit_schedule::Phase;
 pub use futures::{Child, Waits, start, start_on};
 pub use handle::KitCoroutine;
-pub use held::held_within;
+pub(crate) use held::held_within;
 pub use launcher::KitCoroutineLauncher;
-pub use owners::stop_owned_within;
+pub(crate) use owners::stop_owned_within;

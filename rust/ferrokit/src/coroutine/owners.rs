@@ -27,7 +27,7 @@ thread_local! {
 /// Stops the coroutines that `root` or a descendant owns or launched, on every launcher.
 ///
 /// The cost follows the size of the subtree, not the number of coroutines. Main thread only.
-pub fn stop_owned_within(root: &Gd<Node>) {
+pub(crate) fn stop_owned_within(root: &Gd<Node>) {
     if schedule(|schedule| schedule.is_empty()) {
         return;
     }

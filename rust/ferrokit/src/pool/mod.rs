@@ -33,7 +33,6 @@ pub use node::KitPool;
 pub use prewarm::KitPrewarmTask;
 pub use registry::KitPools;
 pub(crate) use settings::DEFAULTS;
-pub use settings::{Overflow, ResetMode};
 
 use crate::runtime::{OrReport, require_main_thread};
 use member::Member;

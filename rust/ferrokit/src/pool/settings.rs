@@ -25,7 +25,7 @@ pub(crate) const DEFAULTS: Defaults<KitPool> = Defaults {
 
 /// What a pool does when `max_size` nodes are active and another is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Overflow {
+pub(super) enum Overflow {
     /// Makes another node, and frees the surplus as it comes back.
     Grow,
     /// Releases the node that has been active the longest.
@@ -41,7 +41,7 @@ impl Overflow {
 
 /// How much of its state after `_ready` a reused node gets back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ResetMode {
+pub(super) enum ResetMode {
     /// The root's variables, connections and looks; bodies, timers and the like start afresh.
     Default,
     /// That, and every stored property, variable and connection of every node.

@@ -28,4 +28,4 @@ pub use saves::KitSaves;
 pub use serializer::KitSaveSerializer;
 pub use subsystem::KitSaveSubsystem;
 pub use task::KitSaveTask;
-pub use worker::is_busy;
+pub(crate) use worker::is_busy;

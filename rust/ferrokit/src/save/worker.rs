@@ -24,7 +24,7 @@ pub(super) struct Work<T> {
 }
 
 /// Whether any save, load or delete is still being carried out in the background.
-pub fn is_busy() -> bool {
+pub(crate) fn is_busy() -> bool {
     QUEUE.is_busy()
 }
 

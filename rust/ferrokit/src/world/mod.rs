@@ -1,6 +1,7 @@
 //! The entity world in Godot: `KitWorld2D`, its entities, and proxies of their components.
 //!
-//! The simulation is [`ferrokit_world`], re-exported here for a game's own components and scripts.
+//! The simulation is [`ferrokit_world`], of which a game's own components and scripts find here what
+//! they need.
 //! This module converts values, runs the game's callbacks between the parts of a step, and draws.
 
 #![expect(missing_docs, reason = "godot-rust generates accessors without docs")]
@@ -27,7 +28,14 @@ mod system;
 mod tile_map;
 mod value;
 
-pub use ferrokit_world::*;
+pub use ferrokit_world::{
+    AnyComponent, Asset, BodyType, BoxCollider, CapsuleCollider, ChainCollider, Character,
+    CircleCollider, Class, Collider, Color, Component, ComponentRef, Contact, Context, Entity,
+    Error, Event, Filter, FixedJoint, Hit, Input, Joint, Motion, MotionMode, NativeScript, Phase,
+    PinJoint, PlatformOnLeave, PolygonCollider, Query, Result, RigidBody, Script, ScriptFailure,
+    Settings, SliderJoint, Snapshot, SpringJoint, Sprite, Template, TileMapBody, Transform,
+    TypeKey, Uuid, Value, Vec2, World, component, declare, enumeration,
+};
 
 pub use entity::KitEntity2D;
 pub use node::KitWorld2D;
@@ -53,5 +61,5 @@ pub(crate) fn unregister_classes() {
     host::close_all();
     component::forget_types();
     classdb::unregister_all();
-    join_threads();
+    ferrokit_world::join_threads();
 }
