@@ -67,6 +67,20 @@ pub fn release(node: &Gd<Node>) {
         .or_report("pool::release");
 }
 
+/// Whether the node is idle, or part of a scene that is.
+pub(crate) fn is_within_idle(node: &Gd<Node>) -> bool {
+    std::iter::successors(Some(node.clone()), |node| node.get_parent()).any(|node| is_idle(&node))
+}
+
+/// Leaves a pooled node idle, and gives `false` for any other node.
+pub(crate) fn take_back(node: &Gd<Node>) -> bool {
+    let member = Member::of(node);
+    if member.as_ref().is_some_and(|member| member.is_in_use()) {
+        release(node);
+    }
+    member.is_some()
+}
+
 /// Another handle to the object, unless it has been freed.
 fn live<T: GodotClass>(object: &Gd<T>) -> Option<Gd<T>> {
     object.is_instance_valid().then(|| object.clone())

@@ -1,6 +1,9 @@
-//! Save slots.
+//! Save slots, and the capture of a level.
+//!
+//! [`KitSaveSubsystem`] checks arguments, turns the data into a [`Value`] on the main thread, and
+//! queues the rest as work for [`ferrokit_save`]. [`KitSaves`] forwards to its default subsystem.
 
-pub(crate) mod convert;
+mod convert;
 mod encryption;
 mod info;
 mod migration;
@@ -11,6 +14,7 @@ mod saves;
 mod script;
 mod serializer;
 pub(crate) mod settings;
+pub(crate) mod shared;
 mod subsystem;
 mod task;
 mod thumbnail;
@@ -22,7 +26,6 @@ pub use ferrokit_save::slot::Serializer;
 pub use ferrokit_save::{Error, ErrorKind, Result, Value};
 pub use info::KitSlotInfo;
 pub use persist::KitPersist;
-pub(crate) use result::Action;
 pub use result::KitSaveResult;
 pub use saves::KitSaves;
 pub use serializer::KitSaveSerializer;

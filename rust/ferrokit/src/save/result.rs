@@ -36,7 +36,7 @@ pub struct KitSaveResult {
 
 /// What a call was doing, for its messages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Action {
+pub(super) enum Action {
     Save,
     Load,
     Delete,
@@ -101,7 +101,7 @@ impl KitSaveResult {
         })
     }
 
-    pub(crate) fn without_data(action: Action, slot: &GString, outcome: Result<()>) -> Gd<Self> {
+    pub(super) fn without_data(action: Action, slot: &GString, outcome: Result<()>) -> Gd<Self> {
         Self::new(action, slot, outcome.map(|()| (Variant::nil(), None)))
     }
 }

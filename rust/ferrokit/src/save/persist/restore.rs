@@ -245,11 +245,8 @@ fn relocate(mut node: Gd<Node>, parent: &Gd<Node>, name: &str) {
 
 /// Takes a node out of the level now, so that the game does not see it for the rest of the frame.
 fn discard(mut node: Gd<Node>) {
-    if !node.is_instance_valid() || pool::is_idle(&node) {
+    if !node.is_instance_valid() || pool::take_back(&node) {
         return;
-    }
-    if pool::origin(&node).is_some() {
-        return pool::release(&node);
     }
     node.queue_free();
     if let Some(mut parent) = node.get_parent() {

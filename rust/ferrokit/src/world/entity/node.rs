@@ -8,6 +8,7 @@ use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::EntityObject;
+use crate::pool;
 use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 use crate::world::component::Blueprint;
 use crate::world::contact::ContactObject;
@@ -172,8 +173,9 @@ impl KitEntity2D {
     }
 
     fn spawn(this: Gd<Self>) {
-        let is_due =
-            this.is_inside_tree() && !godot::init::is_editor_hint() && !Self::is_idle(&this);
+        let is_due = this.is_inside_tree()
+            && !godot::init::is_editor_hint()
+            && !pool::is_within_idle(&this.clone().upcast());
         if is_due && !this.bind().has_spawned.replace(true) {
             Self::try_spawn(this).or_report("KitEntity2D");
         }
@@ -199,7 +201,7 @@ impl KitEntity2D {
         this.is_instance_valid()
             && this.is_inside_tree()
             && !this.is_queued_for_deletion()
-            && !Self::is_idle(this)
+            && !pool::is_within_idle(&this.clone().upcast())
             && Self::tie(this)
                 .map_or_else(
                     || Host::around(&this.clone().upcast()).ok(),
@@ -227,13 +229,6 @@ impl KitEntity2D {
         };
         this.bind().tie.set(Some(tie));
         this.bind().has_spawned.set(true);
-    }
-
-    fn is_idle(this: &Gd<Self>) -> bool {
-        let mut lineage = std::iter::successors(Some(this.clone().upcast::<Node>()), |node| {
-            node.get_parent()
-        });
-        lineage.any(|node| crate::pool::is_idle(&node))
     }
 
     fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
@@ -388,10 +383,8 @@ impl KitEntity2D {
         this.emit_signal("despawned", &[]);
         if this.is_instance_valid() && this.bind().free_on_despawn {
             let mut node = this.upcast::<Node>();
-            match crate::pool::origin(&node) {
-                Some(_) if crate::pool::is_idle(&node) => {}
-                Some(_) => crate::pool::release(&node),
-                None => node.queue_free(),
+            if !pool::take_back(&node) {
+                node.queue_free();
             }
         }
     }

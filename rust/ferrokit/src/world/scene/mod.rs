@@ -19,8 +19,8 @@ use ferrokit_save::{Error, Result, Step, Value, text};
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use crate::save::convert::{Classes, to_value, to_variant};
-use crate::save::{Action, KitSaveResult};
+use crate::save::KitSaveResult;
+use crate::save::shared::{loaded, saved, to_value, to_variant};
 
 /// The version that is written. Every earlier one is read too.
 const VERSION: i64 = 1;
@@ -57,11 +57,7 @@ impl KitWorld2D {
         Self::call(this, "from_data", |host| {
             host.require_idle()?;
             let outcome = load::load(host, &data)?.map_err(|error| name_entity(error, &data));
-            Ok(KitSaveResult::without_data(
-                Action::Load,
-                &"data".into(),
-                outcome,
-            ))
+            Ok(loaded(&"data".into(), outcome))
         })
     }
 
@@ -72,12 +68,12 @@ impl KitWorld2D {
         Self::call(this, "save_scene", |host| {
             let write::Written { data, scripts } = host.callback(|| write::write(host))?;
             let data = data.to_variant();
-            let value = scripts.and_then(|()| to_value(&data, &Classes::default()));
+            let value = scripts.and_then(|()| to_value(&data));
             let outcome = file::syntax(&path).and_then(|syntax| {
                 let value = value.map_err(|error| name_entity(error, &data))?;
                 file::write(&path, &text::encode(&value, syntax)?)
             });
-            Ok(KitSaveResult::without_data(Action::Save, &path, outcome))
+            Ok(saved(&path, outcome))
         })
     }
 
@@ -95,14 +91,14 @@ impl KitWorld2D {
                         .map_err(|error| text::place(name_entity(error, &data), &bytes, syntax)),
                 },
             };
-            Ok(KitSaveResult::without_data(Action::Load, &path, outcome))
+            Ok(loaded(&path, outcome))
         })
     }
 }
 
 fn decode(bytes: &[u8], syntax: text::Syntax) -> Result<Variant> {
     let value = text::decode(bytes, syntax)?;
-    to_variant(&value, &Classes::default()).map_err(|error| {
+    to_variant(&value).map_err(|error| {
         let entry = |index: usize, key: &str| match value.get(ENTITIES)? {
             Value::Array(entities) => Some(entities.get(index)?.get(key)?.as_str()?.to_owned()),
             _ => None,

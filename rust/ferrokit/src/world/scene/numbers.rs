@@ -5,7 +5,7 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 use super::data::{expected, list, number, text, whole_number};
-use crate::save::convert::{Classes, to_value, to_variant};
+use crate::save::shared::{to_value, to_variant};
 
 /// The double with the fewest digits that rounds to `number`: 0.1, not 0.10000000149011612.
 pub(super) fn shortest(number: f32) -> f64 {
@@ -22,7 +22,7 @@ pub(super) fn spell(value: &Variant) -> Option<Variant> {
     if FloatShape::from_code(code).is_none() && IntShape::from_code(code).is_none() {
         return None;
     }
-    match to_value(value, &Classes::default()).ok()? {
+    match to_value(value).ok()? {
         Value::Floats(shape, run) => Some(lists(shape, &run, |it| shortest(*it).to_variant())),
         Value::Ints(shape, run) => Some(lists(shape, &run, i32::to_variant)),
         _ => None,
@@ -69,7 +69,7 @@ pub(super) fn read(wanted: VariantType, data: &Variant) -> Option<Result<Variant
             run(shape, data, int32).map(|it| Value::Ints(shape, it))
         }
     };
-    Some(value.and_then(|value| to_variant(&value, &Classes::default())))
+    Some(value.and_then(|value| to_variant(&value)))
 }
 
 fn int32(data: &Variant) -> Result<i32> {

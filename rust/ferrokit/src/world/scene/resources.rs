@@ -4,7 +4,7 @@ use ferrokit_save::{Error, ErrorKind, Result};
 use godot::classes::{ResourceLoader, Script};
 use godot::prelude::*;
 
-use crate::save::convert::{check_resource_path, load_resource};
+use crate::save::shared::{check_resource_path, load_resource};
 
 /// What joins the path of a file and the id of a resource that is built into it.
 const BUILT_IN: &str = "::";
