@@ -9,12 +9,11 @@ use godot::prelude::*;
 use super::countdown;
 use super::member::Member;
 use super::prewarm::{self, KitPrewarmTask};
-use super::settings::{DEFAULTS, Overflow, ResetMode, Settings};
+use super::settings::{DEFAULTS, Overflow, ResetMode, Settings, check_count, choose};
 use super::stock::{self, Stock};
-use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
-
-/// More nodes than a game can hold: a count above it is a mistake that would exhaust the memory.
-const MAX_COUNT: usize = 1_000_000;
+use crate::runtime::{
+    Misuse, NodeArgument, OrReport, require_main_thread, require_main_thread_in_tree,
+};
 
 /// Keeps instances of one scene for reuse.
 ///
@@ -380,14 +379,9 @@ impl KitPool {
     }
 
     fn change(&self, property: &str, edit: impl FnOnce(&mut Settings) -> Result<(), Misuse>) {
-        // A scene that holds a pool may be instantiated on any thread.
         let is_running = self.stock.node.is_inside_tree();
         let mut settings = self.stock.settings.get();
-        let thread = if is_running {
-            require_main_thread()
-        } else {
-            Ok(())
-        };
+        let thread = require_main_thread_in_tree(&self.stock.node);
         if let Err(misuse) = thread.and_then(|()| edit(&mut settings)) {
             return misuse.report(&format!("KitPool.{property}"));
         }
@@ -404,26 +398,4 @@ impl KitPool {
             prewarm::fill(&self.stock);
         }
     }
-}
-
-pub(super) fn check_count(count: i64) -> Result<usize, Misuse> {
-    (usize::try_from(count)
-        .ok()
-        .filter(|count| *count <= MAX_COUNT))
-    .ok_or_else(|| {
-        Misuse::new(
-            format!("{count} is no possible number of nodes"),
-            format!("Give one from 0 to {MAX_COUNT}"),
-        )
-    })
-}
-
-fn choose<T: Copy>(choices: &[T], number: i64, prefix: &str) -> Result<T, Misuse> {
-    let choice = usize::try_from(number).ok().and_then(|at| choices.get(at));
-    choice.copied().ok_or_else(|| {
-        Misuse::new(
-            format!("{number} is not one of its values"),
-            format!("Use a KitPool.{prefix}_* constant"),
-        )
-    })
 }

@@ -7,7 +7,8 @@ use std::rc::{Rc, Weak};
 use godot::prelude::*;
 
 use super::member::Member;
-use super::node::{KitPool, check_count};
+use super::node::KitPool;
+use super::settings::check_count;
 use super::stock::{self, Stock};
 use super::{countdown, live, placement, scene_tree};
 use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};

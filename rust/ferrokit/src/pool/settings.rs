@@ -3,7 +3,11 @@
 use godot::prelude::*;
 
 use super::KitPool;
+use crate::runtime::Misuse;
 use crate::runtime::settings::{Defaults, Property};
+
+/// More nodes than a game can hold: a count above it is a mistake that would exhaust the memory.
+const MAX_COUNT: usize = 1_000_000;
 
 pub(crate) const DEFAULTS: Defaults<KitPool> = Defaults {
     section: "pools",
@@ -93,4 +97,25 @@ impl Default for Settings {
             prewarm_budget_msec: 2.0,
         }
     }
+}
+
+pub(super) fn check_count(count: i64) -> Result<usize, Misuse> {
+    let possible = usize::try_from(count).ok().filter(|it| *it <= MAX_COUNT);
+    possible.ok_or_else(|| {
+        Misuse::new(
+            format!("{count} is no possible number of nodes"),
+            format!("Give one from 0 to {MAX_COUNT}"),
+        )
+    })
+}
+
+/// The choice that one of the `KitPool.PREFIX_*` constants stands for.
+pub(super) fn choose<T: Copy>(choices: &[T], number: i64, prefix: &str) -> Result<T, Misuse> {
+    let choice = usize::try_from(number).ok().and_then(|at| choices.get(at));
+    choice.copied().ok_or_else(|| {
+        Misuse::new(
+            format!("{number} is not one of its values"),
+            format!("Use a KitPool.{prefix}_* constant"),
+        )
+    })
 }

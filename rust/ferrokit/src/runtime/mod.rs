@@ -18,3 +18,4 @@ pub use node_argument::NodeArgument;
 pub use object_list::ObjectList;
 pub(crate) use script::has_csharp_script;
 pub use thread::require_main_thread;
+pub(crate) use thread::require_main_thread_in_tree;

@@ -19,3 +19,11 @@ pub fn require_main_thread() -> Result<(), Misuse> {
         ))
     }
 }
+
+/// Like [`require_main_thread`], for a node's properties: its scene may be built on any thread.
+pub(crate) fn require_main_thread_in_tree(node: &godot::classes::Node) -> Result<(), Misuse> {
+    match node.is_inside_tree() {
+        true => require_main_thread(),
+        false => Ok(()),
+    }
+}

@@ -3,6 +3,7 @@
 //! [`KitSounds`] checks arguments and hands over to a `Mixer`, which lends each `Voice` a `Player`
 //! for as long as it sounds. A [`KitVoice`] is a game's handle to one voice.
 
+mod buses;
 mod defaults;
 mod handle;
 mod mixer;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use godot::classes::{AudioServer, AudioStream};
+use godot::classes::AudioStream;
 use godot::prelude::*;
 
 use super::DEFAULTS;
@@ -11,7 +11,7 @@ use super::mixer::{Mixer, Registration, Settings};
 use super::player::Place;
 use super::values;
 use super::voice::Request;
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, OrReport, require_main_thread, require_main_thread_in_tree};
 
 /// Plays sounds and music with no player nodes to set up. The [code]Sounds[/code] autoload.
 ///
@@ -227,56 +227,6 @@ impl KitSounds {
         self.with_mixer("get_music", |mixer| Ok(mixer.music()))
     }
 
-    /// Sets the volume of [param bus] as a factor, as a slider gives it: 0 is silent, 1 unchanged.
-    #[func]
-    pub fn set_bus_volume_linear(&self, bus: StringName, volume: f64) {
-        self.with_bus("set_bus_volume_linear", &bus, |server, bus| {
-            values::linear_volume(volume)
-                .map(|volume| server.set_bus_volume_linear(bus, volume as f32))
-        });
-    }
-
-    /// The volume of [param bus] as a factor.
-    #[func]
-    pub fn get_bus_volume_linear(&self, bus: StringName) -> f64 {
-        self.with_bus("get_bus_volume_linear", &bus, |server, bus| {
-            Ok(server.get_bus_volume_linear(bus).into())
-        })
-    }
-
-    /// Sets the volume of [param bus] in decibels.
-    #[func]
-    pub fn set_bus_volume_db(&self, bus: StringName, volume_db: f64) {
-        self.with_bus("set_bus_volume_db", &bus, |server, bus| {
-            values::amplitude(volume_db).map(|_| server.set_bus_volume_db(bus, volume_db as f32))
-        });
-    }
-
-    /// The volume of [param bus] in decibels.
-    #[func]
-    pub fn get_bus_volume_db(&self, bus: StringName) -> f64 {
-        self.with_bus("get_bus_volume_db", &bus, |server, bus| {
-            Ok(server.get_bus_volume_db(bus).into())
-        })
-    }
-
-    /// Mutes or unmutes [param bus]. It keeps its volume.
-    #[func]
-    pub fn set_bus_mute(&self, bus: StringName, mute: bool) {
-        self.with_bus("set_bus_mute", &bus, |server, bus| {
-            server.set_bus_mute(bus, mute);
-            Ok(())
-        });
-    }
-
-    /// Whether [param bus] is muted.
-    #[func]
-    pub fn is_bus_mute(&self, bus: StringName) -> bool {
-        self.with_bus("is_bus_mute", &bus, |server, bus| {
-            Ok(server.is_bus_mute(bus))
-        })
-    }
-
     #[func]
     fn get_max_voices(&self) -> i64 {
         self.with_settings("max_voices", |settings| Ok(settings.max_voices as i64))
@@ -357,7 +307,7 @@ impl KitSounds {
 }
 
 impl KitSounds {
-    fn with_mixer<T: Default>(
+    pub(super) fn with_mixer<T: Default>(
         &self,
         member: &str,
         act: impl FnOnce(&Rc<Mixer>) -> Result<T, Misuse>,
@@ -368,28 +318,12 @@ impl KitSounds {
         )
     }
 
-    fn with_bus<T: Default>(
-        &self,
-        member: &str,
-        bus: &StringName,
-        act: impl FnOnce(&mut AudioServer, i32) -> Result<T, Misuse>,
-    ) -> T {
-        self.with_mixer(member, |_| {
-            act(&mut AudioServer::singleton(), values::bus_index(bus)?)
-        })
-    }
-
     fn with_settings<T: Default>(
         &self,
         member: &str,
         act: impl FnOnce(&mut Settings) -> Result<T, Misuse>,
     ) -> T {
-        // A scene that holds this node may be instantiated on any thread.
-        let thread = if self.mixer.node.is_inside_tree() {
-            require_main_thread()
-        } else {
-            Ok(())
-        };
+        let thread = require_main_thread_in_tree(&self.mixer.node);
         report(
             member,
             thread.and_then(|()| act(&mut self.mixer.settings.borrow_mut())),

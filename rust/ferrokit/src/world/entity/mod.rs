@@ -4,6 +4,8 @@ mod class;
 mod follower;
 mod node;
 mod objects;
+mod population;
+mod tie;
 
 use ferrokit_world::{Entity, Uuid};
 use godot::meta::shape::GodotShape;

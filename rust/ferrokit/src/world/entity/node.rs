@@ -1,30 +1,19 @@
 //! `KitEntity2D`.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
-use ferrokit_world::{Entity, Transform};
+use ferrokit_world::{Entity, Template, Transform, Vec2};
 use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::EntityObject;
+use super::tie::Tie;
 use crate::pool;
 use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 use crate::world::component::Blueprint;
 use crate::world::contact::ContactObject;
-use crate::world::host::{Host, WorldId};
-use crate::world::value::{to_vec2, to_vector2};
+use crate::world::host::Host;
 use crate::world::{KitPrefab, KitWorld2D};
-
-/// The tie between a node and its entity.
-#[derive(Clone, Copy)]
-struct Tie {
-    world: WorldId,
-    entity: Entity,
-    /// The two sides when they last agreed, to tell which has moved since.
-    node_was: Transform2D,
-    entity_was: Transform,
-}
 
 /// Places an entity in a scene, and ties it to a node.
 ///
@@ -36,7 +25,7 @@ struct Tie {
 pub struct KitEntity2D {
     /// Which of the two follows the other.
     #[var(set, hint = ENUM, hint_string = "Node Follows Entity,Entity Follows Node", usage_flags = [DEFAULT])]
-    sync_mode: i64,
+    pub(super) sync_mode: i64,
     /// Whether the node is freed, or released to its pool, when its entity is despawned.
     #[export]
     #[init(val = true)]
@@ -54,9 +43,9 @@ pub struct KitEntity2D {
 
     /// The editor plugin works them out, since it shows the same ones for a prefab.
     warnings: PackedStringArray,
-    tie: Cell<Option<Tie>>,
+    pub(super) tie: Cell<Option<Tie>>,
     /// Whether it has had its entity for this stay in the tree, or this use from a pool.
-    has_spawned: Cell<bool>,
+    pub(super) has_spawned: Cell<bool>,
     base: Base<Node2D>,
 }
 
@@ -94,7 +83,7 @@ impl KitEntity2D {
     /// The entity follows the node, for example as the child of a `CharacterBody2D`. Give it a
     /// kinematic `KitRigidBody2D` if it should push bodies.
     #[constant]
-    const ENTITY_FOLLOWS_NODE: i64 = 1;
+    pub(super) const ENTITY_FOLLOWS_NODE: i64 = 1;
 
     /// Emitted when the entity begins to touch something.
     #[signal]
@@ -167,11 +156,6 @@ impl KitEntity2D {
 }
 
 impl KitEntity2D {
-    fn tie(this: &Gd<Self>) -> Option<(Rc<Host>, Tie)> {
-        let tie = this.bind().tie.get()?;
-        Some((Host::find(tie.world).ok()?, tie))
-    }
-
     fn spawn(this: Gd<Self>) {
         let is_due = this.is_inside_tree()
             && !godot::init::is_editor_hint()
@@ -217,20 +201,6 @@ impl KitEntity2D {
         }
     }
 
-    fn tie_to(this: &Gd<Self>, host: &Host, entity: Entity, place: Transform) {
-        host.followers
-            .borrow_mut()
-            .insert(entity, this.instance_id());
-        let tie = Tie {
-            world: host.id,
-            entity,
-            node_was: this.get_transform(),
-            entity_was: place,
-        };
-        this.bind().tie.set(Some(tie));
-        this.bind().has_spawned.set(true);
-    }
-
     fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
         let host = Host::around(&this.clone().upcast())?;
         let items: Vec<Variant> = {
@@ -244,135 +214,15 @@ impl KitEntity2D {
         };
         let mut templates = host.callback(|| Blueprint::of(items)?.build())?;
         let place = Self::place(&this, &host);
-        templates.retain(|it| !matches!(it, ferrokit_world::Template::Native(it) if it.cast::<Transform>().is_some()));
+        templates
+            .retain(|it| !matches!(it, Template::Native(it) if it.cast::<Transform>().is_some()));
         templates.push(place.into());
 
-        let entity = host
-            .world()?
-            .spawn(&templates, ferrokit_world::Vec2::ZERO)?;
+        let entity = host.world()?.spawn(&templates, Vec2::ZERO)?;
         host.world()?
             .set_name(entity, &this.get_name().to_string())?;
         Self::tie_to(&this, &host, entity, place);
         host.welcome(&[entity])
-    }
-
-    /// Turns the space of the node's parent into the world's, unless they are one and the same.
-    fn parent_to_world(this: &Gd<Self>, host: &Host) -> Option<Transform2D> {
-        let world = host
-            .node()
-            .filter(|world| world.is_inside_tree() && this.is_inside_tree())?;
-        let parent = this
-            .get_parent()
-            .and_then(|it| it.try_cast::<godot::classes::CanvasItem>().ok());
-        let parent = parent.filter(|_| !this.is_set_as_top_level());
-        if parent
-            .as_ref()
-            .is_some_and(|parent| parent.instance_id() == world.instance_id())
-        {
-            return None;
-        }
-        let parent = parent.map_or(Transform2D::IDENTITY, |parent| {
-            parent.get_global_transform()
-        });
-        Some(world.get_global_transform().affine_inverse() * parent)
-            .filter(|it| it.is_finite() && it.determinant() != 0.0)
-    }
-
-    /// Where the node is in the world.
-    fn place(this: &Gd<Self>, host: &Host) -> Transform {
-        let (position, rotation, scale) = match Self::parent_to_world(this, host) {
-            Some(parent) => {
-                let place = parent * this.get_transform();
-                (place.origin, place.rotation(), place.scale())
-            }
-            None => (this.get_position(), this.get_rotation(), this.get_scale()),
-        };
-        Transform {
-            position: to_vec2(position),
-            rotation,
-            scale: to_vec2(scale),
-        }
-    }
-
-    /// Moves the entity, if the node has moved.
-    pub(super) fn move_entity(this: &Gd<Self>, host: &Host) {
-        let Some((tie, leads)) = Self::state(this, host) else {
-            return;
-        };
-        let node_is = this.get_transform();
-        if !leads && node_is == tie.node_was {
-            return;
-        }
-        let place = Self::place(this, host);
-        let write = || -> Result<(), Misuse> {
-            let mut world = host.world()?;
-            // A place that was refused is reported once, not on every step.
-            if place != world.transform(tie.entity)?
-                && (place != tie.entity_was
-                    || node_is != tie.node_was
-                    || ferrokit_world::AnyComponent::check(&place).is_ok())
-            {
-                world.set_transform(tie.entity, place)?;
-                if !leads {
-                    world.teleport(tie.entity, place.position)?;
-                }
-            }
-            Ok(())
-        };
-        write().or_report("KitEntity2D.transform");
-        this.bind().tie.set(Some(Tie {
-            node_was: node_is,
-            entity_was: place,
-            ..tie
-        }));
-    }
-
-    /// Moves the node, if it follows and the entity has moved.
-    pub(super) fn follow(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
-        let Some((tie, false)) = Self::state(this, host) else {
-            return Ok(());
-        };
-        let place = host.world()?.transform(tie.entity)?;
-        let parent = Self::parent_to_world(this, host);
-        if place == tie.entity_was && parent.is_none() {
-            return Ok(());
-        }
-        let jumped =
-            place != tie.entity_was && host.world()?.blended_transform(tie.entity, 0.0)? == place;
-        let (position, scale) = (to_vector2(place.position), to_vector2(place.scale));
-        let mut node = this.clone();
-        match parent {
-            Some(parent) => {
-                let in_world =
-                    Transform2D::from_angle_scale_skew_origin(place.rotation, scale, 0.0, position);
-                node.set_transform(parent.affine_inverse() * in_world);
-            }
-            None => {
-                node.set_position(position);
-                node.set_rotation(place.rotation);
-                node.set_scale(scale);
-            }
-        }
-        if jumped {
-            node.reset_physics_interpolation();
-        }
-        let tie = Tie {
-            node_was: node.get_transform(),
-            entity_was: place,
-            ..tie
-        };
-        node.bind().tie.set(Some(tie));
-        Ok(())
-    }
-
-    /// The tie and whether the node leads, while the entity is alive.
-    fn state(this: &Gd<Self>, host: &Host) -> Option<(Tie, bool)> {
-        let this = this.is_instance_valid().then(|| this.bind())?;
-        let tie = this
-            .tie
-            .get()
-            .filter(|tie| host.world().is_ok_and(|world| world.contains(tie.entity)))?;
-        Some((tie, this.sync_mode == Self::ENTITY_FOLLOWS_NODE))
     }
 
     /// Acts on a despawn that came from the entity's side.
