@@ -86,6 +86,19 @@ func test_follows_the_layers_place_switch_and_physics_layers():
 	check_eq(ground_at(70), INF)
 
 
+func test_takes_friction_and_bounce_from_the_material_unless_it_is_absorbent():
+	build(["#"])
+	for absorbent in [false, true]:
+		var material := PhysicsMaterial.new()
+		material.friction = 0.25
+		material.bounce = 0.75
+		material.absorbent = absorbent
+		layer.tile_set.set_physics_layer_physics_material(0, material)
+		tiles.update()
+		var ground: KitCollider2D = tiles.entity.get_component(KitCollider2D)
+		check_eq([ground.friction, ground.restitution], [0.25, 0.0 if absorbent else 0.75])
+
+
 func test_moving_kinematic_layer_carries_characters_and_bodies():
 	build(["######"])
 	layer.use_kinematic_bodies = true

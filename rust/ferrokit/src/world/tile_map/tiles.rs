@@ -106,7 +106,10 @@ fn settings(tile_set: &Gd<TileSet>, physics_layer: i32) -> Collider {
             }
         };
         collider.friction = unit(material.get_friction());
-        collider.restitution = unit(material.get_bounce());
+        // Godot subtracts an absorbent material's bounce, which no collider can do.
+        if !material.is_absorbent() {
+            collider.restitution = unit(material.get_bounce());
+        }
     }
     collider
 }
