@@ -17,8 +17,8 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 /// A running function that can be stopped, paused and awaited. `Coroutines.start` makes one.
 ///
 /// The function gets its coroutine as an argument, and awaits its waits: `await co.seconds(1.0)`.
-/// Each wait gives `false` if the coroutine is cancelled during it. Any code can call the
-/// controls, such as `stop`. You need not keep a reference for the coroutine to go on.
+/// Each wait gives `false` if the coroutine is cancelled during it. Any code can call the controls,
+/// such as [method stop]. You need not keep a reference for the coroutine to go on.
 // It is only ever bound shared, since its methods run user code that calls it again. Each method
 // checks the thread before it touches a cell.
 #[derive(GodotClass)]
@@ -97,7 +97,7 @@ impl KitCoroutine {
         begin(&this, "KitCoroutine.until", request)
     }
 
-    /// Waits for a signal. Gives its one argument, an `Array` of several, or `true` if it has none.
+    /// Waits for a signal. Gives its one argument, an [Array] of several, or `true` if it has none.
     ///
     /// Gives `false` after `timeout` seconds of game time; a negative `timeout` means none. If the
     /// signal's object is freed first, the coroutine stops.
@@ -117,7 +117,7 @@ impl KitCoroutine {
         begin(&this, "KitCoroutine.run", request)
     }
 
-    /// Runs the `callables` side by side as children. Gives an `Array` of their results, in order.
+    /// Runs the `callables` side by side as children. Gives an [Array] of their results, in order.
     #[func(gd_self)]
     fn all(this: Gd<Self>, callables: AnyArray) -> Signal {
         begin(&this, "KitCoroutine.all", children(Join::All, &callables))
@@ -140,7 +140,7 @@ impl KitCoroutine {
     /// Ends the coroutine and its children. The function never resumes from an `await`.
     ///
     /// Godot keeps a stopped function's local variables until its object is freed. To end
-    /// coroutines very often on an object that lives long, prefer `cancel`.
+    /// coroutines very often on an object that lives long, prefer [method cancel].
     #[func]
     pub fn stop(&self) {
         if let Some(routine) = self.routine("KitCoroutine.stop") {
@@ -151,7 +151,7 @@ impl KitCoroutine {
     /// Makes the pending wait give `false` at once, so that the function can clean up and return.
     ///
     /// Children are cancelled first. The coroutine stops if it waits again, or if it is awaiting a
-    /// signal directly rather than through `wait_signal`.
+    /// signal directly rather than through [method wait_signal].
     #[func]
     pub fn cancel(&self) {
         if let Some(routine) = self.routine("KitCoroutine.cancel") {
@@ -159,14 +159,14 @@ impl KitCoroutine {
         }
     }
 
-    /// Makes the coroutine and its children stand still until `resume`. A signal that it waits for
-    /// is not missed: the function goes on after `resume`.
+    /// Makes the coroutine and its children stand still until [method resume]. A signal that it
+    /// waits for is not missed: the function goes on after [method resume].
     #[func]
     pub fn pause(&self) {
         self.set_paused("KitCoroutine.pause", true);
     }
 
-    /// Undoes `pause`. The wait goes on with the time that it had left.
+    /// Undoes [method pause]. The wait goes on with the time that it had left.
     #[func]
     pub fn resume(&self) {
         self.set_paused("KitCoroutine.resume", false);
@@ -179,7 +179,7 @@ impl KitCoroutine {
         routine.is_some_and(|routine| routine.has_home())
     }
 
-    /// Whether `pause` was called on this coroutine, and `resume` not yet.
+    /// Whether [method pause] was called on this coroutine, and [method resume] not yet.
     #[func]
     pub fn is_paused(&self) -> bool {
         on_main("KitCoroutine.is_paused", || {
@@ -187,7 +187,7 @@ impl KitCoroutine {
         })
     }
 
-    /// Whether `cancel` was called on this coroutine or a parent before it ended.
+    /// Whether [method cancel] was called on this coroutine or a parent before it ended.
     #[func]
     pub fn is_cancelled(&self) -> bool {
         on_main("KitCoroutine.is_cancelled", || self.cancelled.get())
@@ -205,7 +205,7 @@ impl KitCoroutine {
         })
     }
 
-    /// Gives `result`.
+    /// Gives [member result].
     #[func]
     pub fn get_result(&self) -> Variant {
         on_main("KitCoroutine.result", || {
@@ -213,7 +213,7 @@ impl KitCoroutine {
         })
     }
 
-    /// Gives `tag`.
+    /// Gives [member tag].
     #[func]
     pub fn get_tag(&self) -> StringName {
         on_main("KitCoroutine.tag", || self.stored_tag.borrow().clone())
@@ -230,8 +230,9 @@ impl KitCoroutine {
         });
     }
 
-    /// For language bindings: begins `frames` (0), `physics_frame` (1), `seconds` (2) or
-    /// `real_seconds` (3). It gives no signal, for which C# would have to allocate.
+    /// For language bindings: begins [method frames] (0), [method physics_frame] (1),
+    /// [method seconds] (2) or [method real_seconds] (3). It gives no signal, for which C# would
+    /// have to allocate.
     #[func(gd_self)]
     fn _sleep(this: Gd<Self>, kind: i64, amount: f64) {
         let request = match kind {
@@ -253,7 +254,8 @@ impl KitCoroutine {
     }
 
     /// For language bindings: once the running function has returned, the coroutine goes on as one
-    /// from `Coroutines._start_driven`. This is how `run`, `all` and `any` get a driven child.
+    /// from `Coroutines._start_driven`. This is how [method run], [method all] and [method any] get
+    /// a driven child.
     #[func(gd_self)]
     fn _drive(this: Gd<Self>, step: Callable, on_stopped: Callable, name: GString) {
         let handed_over = current(&this).and_then(|routine| {

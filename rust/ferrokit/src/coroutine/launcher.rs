@@ -50,9 +50,9 @@ impl KitCoroutineLauncher {
 
     /// Runs `callable` at once, up to its first `await`, and gives its coroutine.
     ///
-    /// The function gets the `KitCoroutine` as its first argument, if it takes any. The coroutine
-    /// stands still while `owner` cannot process, and stops when that node is freed or released to a
-    /// pool. `mode` is `IDLE` or `PHYSICS`.
+    /// The function gets the [KitCoroutine] as its first argument, if it takes any. The coroutine
+    /// stands still while `owner` cannot process, and stops when that node is freed or released to
+    /// a pool. `mode` is [constant IDLE] or [constant PHYSICS].
     #[func(gd_self)]
     fn start(
         this: Gd<Self>,

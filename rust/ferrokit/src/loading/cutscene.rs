@@ -10,27 +10,29 @@ use super::skip_input::SkipListener;
 use super::source::Source;
 use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 
-/// A loading screen: it loads `scene_path` on a thread, and then changes to that scene.
+/// A loading screen: it loads [member scene_path] on a thread, and then changes to that scene.
 ///
-/// It needs no script. Connect `progress_changed` to a `ProgressBar`'s `set_as_ratio`, and
-/// `skippable` to a prompt's `show`. For a finished one, inherit
+/// It needs no script. Connect [signal progress_changed] to a [ProgressBar]'s `set_as_ratio`, and
+/// [signal skippable] to a prompt's `show`. For a finished one, inherit
 /// `res://addons/ferrokit/loading/loading_screen.tscn`.
 ///
-/// The scene changes once it is loaded, `minimum_duration` has passed, nothing holds the screen,
-/// and either `auto_skip` is on or the screen was skipped. It also works while the tree is paused.
+/// The scene changes once it is loaded, [member minimum_duration] has passed, nothing holds the
+/// screen, and either [member auto_skip] is on or the screen was skipped. It also works while the
+/// tree is paused.
 #[derive(GodotClass)]
 #[class(tool, base = Control)]
 pub struct KitCutScene {
     /// The scene to load and change to. `Scenes.change_through` sets it for you. Setting it while
-    /// the screen is up starts over, which is the way to go on after `failed`.
+    /// the screen is up starts over, which is the way to go on after [signal failed].
     #[export(file = "*.tscn,*.scn")]
     #[var(set)]
     pub(super) scene_path: GString,
-    /// Changes the scene as soon as it can, with no need for `skip()` or a press.
+    /// Changes the scene as soon as it can, with no need for [method skip] or a press.
     #[export]
     #[var(set)]
     pub(super) auto_skip: bool,
-    /// Lets a press of one of `skip_inputs` call `skip()`. Turn `auto_skip` off to wait for it.
+    /// Lets a press of one of [member skip_inputs] call [method skip]. Turn [member auto_skip] off
+    /// to wait for it.
     #[export]
     #[var(set)]
     pub(super) input_skip: bool,
@@ -100,12 +102,12 @@ impl KitCutScene {
     #[signal]
     pub fn progress_changed(progress: f64);
 
-    /// Fires once, when the scene has been loaded. Call `hold()` here to prepare the game.
+    /// Fires once, when the scene has been loaded. Call [method hold] here to prepare the game.
     #[signal]
     pub fn loaded();
 
-    /// Fires once if the scene cannot be loaded. The screen stays up until you set `scene_path` or
-    /// change the scene yourself.
+    /// Fires once if the scene cannot be loaded. The screen stays up until you set
+    /// [member scene_path] or change the scene yourself.
     #[signal]
     pub fn failed(message: GString);
 
@@ -113,7 +115,7 @@ impl KitCutScene {
     #[signal]
     pub fn skippable();
 
-    /// Fires once, right before the scene changes. Call `hold()` here to play a fade first.
+    /// Fires once, right before the scene changes. Call [method hold] here to play a fade first.
     #[signal]
     pub fn leaving();
 
@@ -125,8 +127,8 @@ impl KitCutScene {
             .is_some();
     }
 
-    /// Keeps the screen up until `release()`, while the game prewarms pools or restores a save.
-    /// Each call needs its own `release()`.
+    /// Keeps the screen up until [method release], while the game prewarms pools or restores a
+    /// save. Each call needs its own [method release].
     #[func]
     pub fn hold(&mut self) {
         if require_main_thread()
@@ -137,7 +139,7 @@ impl KitCutScene {
         }
     }
 
-    /// Ends one `hold()`.
+    /// Ends one [method hold].
     #[func]
     pub fn release(&mut self) {
         let left = require_main_thread().and_then(|()| {
@@ -148,7 +150,7 @@ impl KitCutScene {
         self.holds = left.or_report("KitCutScene.release").unwrap_or(self.holds);
     }
 
-    /// Sets `scene_path`.
+    /// Sets [member scene_path].
     #[func]
     pub fn set_scene_path(&mut self, path: GString) {
         self.scene_path = path;
@@ -156,14 +158,14 @@ impl KitCutScene {
         self.refresh_warnings();
     }
 
-    /// Sets `auto_skip`.
+    /// Sets [member auto_skip].
     #[func]
     pub fn set_auto_skip(&mut self, enabled: bool) {
         self.auto_skip = enabled;
         self.refresh_warnings();
     }
 
-    /// Sets `input_skip`.
+    /// Sets [member input_skip].
     #[func]
     pub fn set_input_skip(&mut self, enabled: bool) {
         self.input_skip = enabled;
@@ -181,7 +183,7 @@ impl KitCutScene {
             .assign(skip_inputs, "KitCutScene.skip_inputs");
     }
 
-    /// Sets `minimum_duration`.
+    /// Sets [member minimum_duration].
     #[func]
     pub fn set_minimum_duration(&mut self, seconds: f64) {
         if seconds.is_finite() && seconds >= 0.0 {

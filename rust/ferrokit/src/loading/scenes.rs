@@ -24,8 +24,8 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 #[class(init, base = Node)]
 pub struct KitScenes {
     /// What one scene hands to the next. Set it when you ask for a change, and read it in the new
-    /// scene, from `_init` on. `reload` and loading screens pass it on; any other change empties
-    /// it, unless it was set or edited since the last one.
+    /// scene, from `_init` on. [method reload] and loading screens pass it on; any other change
+    /// empties it, unless it was set or edited since the last one.
     #[var(get, set, usage_flags = [NONE])]
     arguments: PhantomVar<Arguments>,
     base: Base<Node>,
@@ -62,7 +62,7 @@ impl KitScenes {
     /// Loads an array of paths with one progress. The result is an array of the resources in the
     /// same order. If any fails, the task does, and `message` has a line for each that did.
     ///
-    /// The options are those of `load`.
+    /// The options are those of [method load].
     #[func]
     pub fn load_all(
         &self,
@@ -93,8 +93,8 @@ impl KitScenes {
 
     /// Changes to a loading screen, which loads the scene at `path` and changes to it.
     ///
-    /// `cutscene` is a `PackedScene` that holds a `KitCutScene`, or its path. The task ends when the
-    /// scene at `path` is ready, or has failed to load.
+    /// `cutscene` is a [PackedScene] that holds a [KitCutScene], or its path. The task ends when
+    /// the scene at `path` is ready, or has failed to load.
     #[func]
     pub fn change_through(&self, cutscene: Variant, path: GString) -> Option<Gd<KitLoadTask>> {
         start("Scenes.change_through", || {
@@ -102,7 +102,7 @@ impl KitScenes {
         })
     }
 
-    /// Starts the current scene afresh, with the same `arguments` unless you set others.
+    /// Starts the current scene afresh, with the same [member arguments] unless you set others.
     #[func]
     pub fn reload(&self) -> Option<Gd<KitLoadTask>> {
         start("Scenes.reload", || {
@@ -131,7 +131,7 @@ impl KitScenes {
         }
     }
 
-    /// Gives `arguments`.
+    /// Gives [member arguments].
     #[func]
     pub fn get_arguments(&self) -> Arguments {
         let allowed = require_main_thread().or_report("Scenes.arguments");

@@ -26,17 +26,17 @@ pub struct KitLoadTask {
     /// The file, with a `uid://` path turned into its `res://` one. Empty for `load_all`.
     #[var(no_set)]
     path: GString,
-    /// `LOADING`, `LOADED`, `FAILED` or `CANCELLED`.
+    /// [constant LOADING], [constant LOADED], [constant FAILED] or [constant CANCELLED].
     #[var(no_set)]
     status: i64,
     /// From 0 to 1. It never falls, and is 1 only when everything has been loaded.
     #[var(no_set)]
     progress: f64,
-    /// The resource, or for `load_all` an array of them. Null unless `status` is `LOADED`. It can be
-    /// read any number of times.
+    /// The resource, or for `load_all` an array of them. Null unless [member status] is
+    /// [constant LOADED]. It can be read any number of times.
     #[var(no_set)]
     result: Variant,
-    /// Why the task failed, with the path. Empty unless `status` is `FAILED`.
+    /// Why the task failed, with the path. Empty unless [member status] is [constant FAILED].
     #[var(no_set)]
     message: GString,
     /// The old scene is gone, so it is too late to cancel.
@@ -51,10 +51,10 @@ impl KitLoadTask {
     /// The task has not ended yet.
     #[constant]
     pub const LOADING: i64 = 0;
-    /// The task has succeeded, and `result` holds what it loaded.
+    /// The task has succeeded, and [member result] holds what it loaded.
     #[constant]
     pub const LOADED: i64 = 1;
-    /// The task has failed, and `message` says why.
+    /// The task has failed, and [member message] says why.
     #[constant]
     pub const FAILED: i64 = 2;
     /// The task was cancelled, or a later scene change took its place.
@@ -69,7 +69,8 @@ impl KitLoadTask {
     #[signal]
     pub fn finished(result: Variant);
 
-    /// Use it as `await task.wait()`, which gives `result`, also when the task has ended already.
+    /// Use it as `await task.wait()`, which gives [member result], also when the task has ended
+    /// already.
     #[func]
     pub fn wait(&self) -> Variant {
         if require_main_thread()

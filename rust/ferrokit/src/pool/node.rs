@@ -17,15 +17,15 @@ use crate::runtime::{
 
 /// Keeps instances of one scene for reuse.
 ///
-/// [code]Pools[/code] makes one for each scene that it is asked for. You can also add one to a
-/// scene and set it up in the inspector.
+/// `Pools` makes one for each scene that it is asked for. You can also add one to a scene and set
+/// it up in the inspector.
 /// ```gdscript
 /// var bullet := $BulletPool.acquire()
 /// bullet.position = muzzle.global_position
 /// $BulletPool.release_after(bullet, 2.0)
 /// ```
-/// A pooled node's [code]_ready[/code] runs once in its life. Any node in the scene can have
-/// [code]_on_pool_acquire()[/code] and [code]_on_pool_release()[/code], which run on each use.
+/// A pooled node's `_ready` runs once in its life. Any node in the scene can have
+/// `_on_pool_acquire()` and `_on_pool_release()`, which run on each use.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct KitPool {
@@ -51,8 +51,8 @@ pub struct KitPool {
     #[var(get, set)]
     max_size: PhantomVar<i64>,
 
-    /// What [method acquire] does when [member max_size] nodes are active: one of the
-    /// [code]OVERFLOW_*[/code] constants.
+    /// What [method acquire] does when [member max_size] nodes are active: one of the `OVERFLOW_*`
+    /// constants.
     #[var(get, set, hint = ENUM, hint_string = "Grow,Recycle Oldest,Refuse", usage_flags = [DEFAULT])]
     overflow: PhantomVar<i64>,
 
@@ -134,7 +134,7 @@ impl KitPool {
     /// At [member max_size], release the node that has been active the longest.
     #[constant]
     const OVERFLOW_RECYCLE_OLDEST: i64 = Overflow::RecycleOldest as i64;
-    /// At [member max_size], return [code]null[/code].
+    /// At [member max_size], return `null`.
     #[constant]
     const OVERFLOW_REFUSE: i64 = Overflow::Refuse as i64;
     /// Restore the root's script variables, signal connections, groups, transform, visibility and
@@ -148,7 +148,7 @@ impl KitPool {
     #[constant]
     const RESET_NONE: i64 = ResetMode::None as i64;
 
-    /// Emitted when a node has been handed out, after its [code]_on_pool_acquire[/code].
+    /// Emitted when a node has been handed out, after its `_on_pool_acquire`.
     #[signal]
     fn acquired(node: Gd<Node>);
 
@@ -156,8 +156,8 @@ impl KitPool {
     #[signal]
     fn released(node: Gd<Node>);
 
-    /// Gives an idle node, or a new one, in the tree under [member container]. Gives
-    /// [code]null[/code] if the pool is full and [member overflow] is [constant OVERFLOW_REFUSE].
+    /// Gives an idle node, or a new one, in the tree under [member container]. Gives `null` if the
+    /// pool is full and [member overflow] is [constant OVERFLOW_REFUSE].
     #[func(gd_self)]
     pub fn acquire(this: Gd<Self>) -> Option<Gd<Node>> {
         Self::stock(&this)
@@ -165,8 +165,7 @@ impl KitPool {
             .or_report("KitPool.acquire")?
     }
 
-    /// Like [method acquire], but sets [param properties] on the node before its
-    /// [code]_on_pool_acquire[/code] runs.
+    /// Like [method acquire], but sets `properties` on the node before its `_on_pool_acquire` runs.
     #[func(gd_self)]
     pub fn acquire_with(this: Gd<Self>, properties: AnyDictionary) -> Option<Gd<Node>> {
         Self::stock(&this)
@@ -183,8 +182,8 @@ impl KitPool {
             .or_report("KitPool.release");
     }
 
-    /// Releases the node after [param seconds] of its own processing time, unless it is released
-    /// earlier. A second call replaces the first.
+    /// Releases the node after `seconds` of its own processing time, unless it is released earlier.
+    /// A second call replaces the first.
     #[func(gd_self)]
     pub fn release_after(this: Gd<Self>, node: NodeArgument, seconds: f64) {
         Self::own_member(&this, node)
@@ -200,8 +199,8 @@ impl KitPool {
             .or_report("KitPool.release_all");
     }
 
-    /// Makes nodes until the pool has [param count], active and idle together, or
-    /// [member max_size]. The work is spread over frames by [member prewarm_budget_msec].
+    /// Makes nodes until the pool has `count`, active and idle together, or [member max_size]. The
+    /// work is spread over frames by [member prewarm_budget_msec].
     #[func(gd_self)]
     pub fn prewarm(this: Gd<Self>, count: i64) -> Option<Gd<KitPrewarmTask>> {
         let start = |stock: Rc<Stock>| {

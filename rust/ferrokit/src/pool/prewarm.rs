@@ -24,13 +24,13 @@ pub struct KitPrewarmTask {
 
 #[godot_api]
 impl KitPrewarmTask {
-    /// Emitted once, when the work has ended. [param completed] is [code]false[/code] if the pool
-    /// went away or its scene could not be instantiated.
+    /// Emitted once, when the work has ended. `completed` is `false` if the pool went away or its
+    /// scene could not be instantiated.
     #[signal]
     fn finished(completed: bool);
 
-    /// Await this for the end of the work, whether it has come or not. Gives [code]true[/code] if
-    /// the pool has the nodes that were asked for.
+    /// Await this for the end of the work, whether it has come or not. Gives `true` if the pool has
+    /// the nodes that were asked for.
     #[func]
     pub fn wait(&self) -> Variant {
         match self.outcome {

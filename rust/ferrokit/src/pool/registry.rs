@@ -21,7 +21,7 @@ thread_local! {
     static LATEST: RefCell<Option<(Key, Weak<Stock>)>> = const { RefCell::new(None) };
 }
 
-/// Reuses scene instances in place of making and freeing them. The [code]Pools[/code] autoload.
+/// Reuses scene instances in place of making and freeing them. The `Pools` autoload.
 ///
 /// ```gdscript
 /// var bullet := Pools.acquire(BULLET)
@@ -40,8 +40,8 @@ pub struct KitPools {
 
 #[godot_api]
 impl KitPools {
-    /// Gives an instance of [param scene], reused if one is idle, in the tree under its pool's
-    /// container. Gives [code]null[/code] if the pool is full and set to refuse.
+    /// Gives an instance of `scene`, reused if one is idle, in the tree under its pool's container.
+    /// Gives `null` if the pool is full and set to refuse.
     #[func(gd_self)]
     pub fn acquire(this: Gd<Self>, scene: Option<Gd<PackedScene>>) -> Option<Gd<Node>> {
         Self::stock_for(&this, scene)
@@ -49,8 +49,7 @@ impl KitPools {
             .or_report("Pools.acquire")?
     }
 
-    /// Like [method acquire], but sets [param properties] on the node before its
-    /// [code]_on_pool_acquire[/code] runs.
+    /// Like [method acquire], but sets `properties` on the node before its `_on_pool_acquire` runs.
     /// ```gdscript
     /// Pools.acquire_with(BULLET, {"position": muzzle.global_position, "damage": 3})
     /// ```
@@ -74,8 +73,8 @@ impl KitPools {
             .or_report("Pools.release");
     }
 
-    /// Releases the node after [param seconds] of its own processing time, unless it is released
-    /// earlier. A second call replaces the first.
+    /// Releases the node after `seconds` of its own processing time, unless it is released earlier.
+    /// A second call replaces the first.
     #[func(gd_self)]
     pub fn release_after(_this: Gd<Self>, node: NodeArgument, seconds: f64) {
         Member::require(&node)
@@ -83,8 +82,8 @@ impl KitPools {
             .or_report("Pools.release_after");
     }
 
-    /// Whether [param node] has been acquired from a pool and not yet released. It is
-    /// [code]false[/code] for anything else, a freed node included.
+    /// Whether `node` has been acquired from a pool and not yet released. It is `false` for
+    /// anything else, a freed node included.
     #[func(gd_self)]
     pub fn is_active(_this: Gd<Self>, node: NodeArgument) -> bool {
         require_main_thread().or_report("Pools.is_active").is_some()
@@ -93,8 +92,8 @@ impl KitPools {
                 .is_some_and(|member| member.is_in_use())
     }
 
-    /// Sets up the pool of [param scene], and makes its first [param initial_size] nodes at once.
-    /// They go under [param container], or under the current scene if that is [code]null[/code].
+    /// Sets up the pool of `scene`, and makes its first `initial_size` nodes at once. They go under
+    /// `container`, or under the current scene if that is `null`.
     #[func(gd_self)]
     pub fn register(
         this: Gd<Self>,
@@ -118,7 +117,7 @@ impl KitPools {
         register().or_report("Pools.register")?
     }
 
-    /// The pool of [param scene], which is made if there is none yet.
+    /// The pool of `scene`, which is made if there is none yet.
     #[func(gd_self)]
     pub fn get_pool(this: Gd<Self>, scene: Option<Gd<PackedScene>>) -> Option<Gd<KitPool>> {
         Self::stock_for(&this, scene)
@@ -126,8 +125,8 @@ impl KitPools {
             .or_report("Pools.get_pool")
     }
 
-    /// Frees the pool of [param scene], if there is one, and its idle nodes. Active nodes stay in
-    /// the game, and are freed when they are released.
+    /// Frees the pool of `scene`, if there is one, and its idle nodes. Active nodes stay in the
+    /// game, and are freed when they are released.
     #[func(gd_self)]
     pub fn unregister(this: Gd<Self>, scene: Option<Gd<PackedScene>>) {
         if let Some(scene) = require_scene(scene).or_report("Pools.unregister") {

@@ -8,7 +8,7 @@ use crate::runtime::Misuse;
 
 #[godot_api(secondary)]
 impl KitSounds {
-    /// Sets the volume of [param bus] as a factor, as a slider gives it: 0 is silent, 1 unchanged.
+    /// Sets the volume of `bus` as a factor, as a slider gives it: 0 is silent, 1 unchanged.
     #[func]
     pub fn set_bus_volume_linear(&self, bus: StringName, volume: f64) {
         self.with_bus("set_bus_volume_linear", &bus, |server, bus| {
@@ -17,7 +17,7 @@ impl KitSounds {
         });
     }
 
-    /// The volume of [param bus] as a factor.
+    /// The volume of `bus` as a factor.
     #[func]
     pub fn get_bus_volume_linear(&self, bus: StringName) -> f64 {
         self.with_bus("get_bus_volume_linear", &bus, |server, bus| {
@@ -25,7 +25,7 @@ impl KitSounds {
         })
     }
 
-    /// Sets the volume of [param bus] in decibels.
+    /// Sets the volume of `bus` in decibels.
     #[func]
     pub fn set_bus_volume_db(&self, bus: StringName, volume_db: f64) {
         self.with_bus("set_bus_volume_db", &bus, |server, bus| {
@@ -33,7 +33,7 @@ impl KitSounds {
         });
     }
 
-    /// The volume of [param bus] in decibels.
+    /// The volume of `bus` in decibels.
     #[func]
     pub fn get_bus_volume_db(&self, bus: StringName) -> f64 {
         self.with_bus("get_bus_volume_db", &bus, |server, bus| {
@@ -41,7 +41,7 @@ impl KitSounds {
         })
     }
 
-    /// Mutes or unmutes [param bus]. It keeps its volume.
+    /// Mutes or unmutes `bus`. It keeps its volume.
     #[func]
     pub fn set_bus_mute(&self, bus: StringName, mute: bool) {
         self.with_bus("set_bus_mute", &bus, |server, bus| {
@@ -50,7 +50,7 @@ impl KitSounds {
         });
     }
 
-    /// Whether [param bus] is muted.
+    /// Whether `bus` is muted.
     #[func]
     pub fn is_bus_mute(&self, bus: StringName) -> bool {
         self.with_bus("is_bus_mute", &bus, |server, bus| {

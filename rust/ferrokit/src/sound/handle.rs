@@ -35,7 +35,7 @@ pub struct KitVoice {
     pitch_scale: PhantomVar<f64>,
 
     /// The global [Vector2] or [Vector3] of a sound from [method KitSounds.play_at], and otherwise
-    /// [code]null[/code].
+    /// `null`.
     #[var(get, set)]
     position: PhantomVar<Variant>,
 
@@ -45,13 +45,13 @@ pub struct KitVoice {
 
 #[godot_api]
 impl KitVoice {
-    /// Emitted once, at the end of the frame in which the sound ended. [param completed] is
-    /// [code]false[/code] if it was stopped, faded out or cut off by a voice limit.
+    /// Emitted once, at the end of the frame in which the sound ended. `completed` is `false` if it
+    /// was stopped, faded out or cut off by a voice limit.
     #[signal]
     fn finished(completed: bool);
 
-    /// Await this for the end of the sound, whether it has come or not. Gives [code]true[/code] if
-    /// it played to its end.
+    /// Await this for the end of the sound, whether it has come or not. Gives `true` if it played
+    /// to its end.
     #[func]
     pub fn wait(&self) -> Variant {
         let outcome = |voice: &Voice| match voice.outcome() {
@@ -61,7 +61,7 @@ impl KitVoice {
         self.with_voice("wait", outcome)
     }
 
-    /// Whether the sound has yet to end. It is also [code]true[/code] while the sound is paused.
+    /// Whether the sound has yet to end. It is also `true` while the sound is paused.
     #[func]
     pub fn is_playing(&self) -> bool {
         self.with_voice("is_playing", |voice| Ok(voice.is_playing()))
@@ -76,7 +76,7 @@ impl KitVoice {
         });
     }
 
-    /// Fades to silence over [param seconds], and then ends the sound.
+    /// Fades to silence over `seconds`, and then ends the sound.
     #[func]
     pub fn fade_out(&self, seconds: f64) {
         self.with_voice("fade_out", |voice| {
@@ -84,7 +84,7 @@ impl KitVoice {
         });
     }
 
-    /// Moves [member volume_db] to a new value over [param seconds]. The sound plays on.
+    /// Moves [member volume_db] to a new value over `seconds`. The sound plays on.
     #[func]
     pub fn fade_to(&self, volume_db: f64, seconds: f64) {
         self.with_voice("fade_to", |voice| {

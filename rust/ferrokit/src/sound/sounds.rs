@@ -13,7 +13,7 @@ use super::values;
 use super::voice::Request;
 use crate::runtime::{Misuse, OrReport, require_main_thread, require_main_thread_in_tree};
 
-/// Plays sounds and music with no player nodes to set up. The [code]Sounds[/code] autoload.
+/// Plays sounds and music with no player nodes to set up. The `Sounds` autoload.
 ///
 /// ```gdscript
 /// Sounds.play(CLICK)
@@ -81,8 +81,8 @@ impl INode for KitSounds {
 
 #[godot_api]
 impl KitSounds {
-    /// Sends [param stream] to [param bus] from now on. A [param max_voices] above 0 takes the
-    /// place of [member max_voices_per_stream] for it. A stream also plays without being registered.
+    /// Sends `stream` to `bus` from now on. A `max_voices` above 0 takes the place of
+    /// [member max_voices_per_stream] for it. A stream also plays without being registered.
     #[func]
     pub fn register(
         &self,
@@ -120,7 +120,7 @@ impl KitSounds {
         });
     }
 
-    /// Plays [param stream] from no place in particular.
+    /// Plays `stream` from no place in particular.
     #[func]
     pub fn play(
         &self,
@@ -135,7 +135,7 @@ impl KitSounds {
         })
     }
 
-    /// Plays [param stream] at a global [param position]: a [Vector2] in 2D, a [Vector3] in 3D.
+    /// Plays `stream` at a global `position`: a [Vector2] in 2D, a [Vector3] in 3D.
     #[func]
     pub fn play_at(
         &self,
@@ -156,7 +156,7 @@ impl KitSounds {
         })
     }
 
-    /// Ends every playing of [param stream], also as music.
+    /// Ends every playing of `stream`, also as music.
     #[func]
     pub fn stop(&self, stream: Option<Gd<AudioStream>>) {
         self.with_mixer("stop", |mixer| {
@@ -181,7 +181,7 @@ impl KitSounds {
         });
     }
 
-    /// Whether [param stream] is playing, as a sound or as music.
+    /// Whether `stream` is playing, as a sound or as music.
     #[func]
     pub fn is_playing(&self, stream: Option<Gd<AudioStream>>) -> bool {
         self.with_mixer("is_playing", |mixer| {
@@ -198,8 +198,8 @@ impl KitSounds {
         })
     }
 
-    /// Crossfades from the present music to [param stream]. If that is the present music it plays
-    /// on, and if it is fading out it fades back in. It repeats if the stream is set to loop.
+    /// Crossfades from the present music to `stream`. If that is the present music it plays on, and
+    /// if it is fading out it fades back in. It repeats if the stream is set to loop.
     #[func]
     pub fn play_music(
         &self,
@@ -221,7 +221,7 @@ impl KitSounds {
         });
     }
 
-    /// The voice of the present music, or [code]null[/code] if there is none or it is fading out.
+    /// The voice of the present music, or `null` if there is none or it is fading out.
     #[func]
     pub fn get_music(&self) -> Option<Gd<KitVoice>> {
         self.with_mixer("get_music", |mixer| Ok(mixer.music()))

@@ -243,7 +243,8 @@ impl KitWorld2D {
         .unwrap_or_default()
     }
 
-    /// The entity whose collider or `KitMotion2D` is closest to `point` and within `radius`, or null.
+    /// The entity whose collider or [KitMotion2D] is closest to `point` and within `radius`, or
+    /// null.
     #[func(gd_self)]
     fn nearest(
         this: Gd<Self>,

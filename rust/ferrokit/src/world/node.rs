@@ -35,9 +35,9 @@ pub(super) const DEFAULTS: Defaults<KitWorld2D> = Defaults {
 
 /// A world of entities with 2D physics, far faster than as many nodes.
 ///
-/// An entity is a set of components, such as a `KitRigidBody2D`, a `KitCircleCollider2D` and a
-/// `KitSprite2D`. Positions are relative to this node. Its physics is separate from Godot's own;
-/// `KitEntity2D` and `KitTileMapCollider2D` are the bridges.
+/// An entity is a set of components, such as a [KitRigidBody2D], a [KitCircleCollider2D] and a
+/// [KitSprite2D]. Positions are relative to this node. Its physics is separate from Godot's own;
+/// [KitEntity2D] and [KitTileMapCollider2D] are the bridges.
 ///
 /// Each step runs behaviours and systems, then physics, then the collision signals.
 #[derive(GodotClass)]
@@ -60,7 +60,7 @@ pub struct KitWorld2D {
     #[export(range = (0.0, 64.0))]
     #[var(set)]
     threads: i64,
-    /// Whether it steps on each physics tick. Turn it off to call `step` yourself.
+    /// Whether it steps on each physics tick. Turn it off to call [method step] yourself.
     #[export]
     #[init(val = true)]
     pub(super) auto_step: bool,

@@ -6,8 +6,8 @@ use crate::runtime::ObjectList;
 
 /// The components of a kind of entity, kept as a resource.
 ///
-/// Put it into the array of `KitWorld2D.spawn`, or on a `KitEntity2D`. A component that follows it
-/// there replaces the prefab's own of that type; colliders and joints are added instead.
+/// Put it into the array of [method KitWorld2D.spawn], or on a [KitEntity2D]. A component that
+/// follows it there replaces the prefab's own of that type; colliders and joints are added instead.
 #[derive(GodotClass)]
 #[class(base = Resource, init, tool)]
 pub struct KitPrefab {

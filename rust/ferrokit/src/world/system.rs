@@ -7,7 +7,7 @@ use super::{KitQuery, KitWorld2D};
 
 /// Code that runs once a step over many entities.
 ///
-/// Extend it with a script, and make it a child of a `KitWorld2D`. Systems run in tree order, after
+/// Extend it with a script, and make it a child of a [KitWorld2D]. Systems run in tree order, after
 /// the behaviours and before physics. One that cannot process, such as a disabled one, is skipped.
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]

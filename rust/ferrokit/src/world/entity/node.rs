@@ -18,7 +18,7 @@ use crate::world::{KitPrefab, KitWorld2D};
 /// Places an entity in a scene, and ties it to a node.
 ///
 /// The entity is spawned when the node enters the tree or leaves a pool, and despawned when it
-/// leaves the tree or is released. Its world is the nearest `KitWorld2D` above it, or else the only
+/// leaves the tree or is released. Its world is the nearest [KitWorld2D] above it, or else the only
 /// one in the tree.
 #[derive(GodotClass)]
 #[class(base = Node2D, init, tool)]
@@ -75,13 +75,13 @@ impl INode2D for KitEntity2D {
 
 #[godot_api]
 impl KitEntity2D {
-    /// The node and its children, such as a `Camera2D`, follow the entity. Moving the node by hand
+    /// The node and its children, such as a [Camera2D], follow the entity. Moving the node by hand
     /// teleports the entity.
     #[constant]
     const NODE_FOLLOWS_ENTITY: i64 = 0;
 
-    /// The entity follows the node, for example as the child of a `CharacterBody2D`. Give it a
-    /// kinematic `KitRigidBody2D` if it should push bodies.
+    /// The entity follows the node, for example as the child of a [CharacterBody2D]. Give it a
+    /// kinematic [KitRigidBody2D] if it should push bodies.
     #[constant]
     pub(super) const ENTITY_FOLLOWS_NODE: i64 = 1;
 

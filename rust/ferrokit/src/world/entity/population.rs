@@ -11,9 +11,9 @@ use crate::world::{KitQuery, KitWorld2D};
 
 #[godot_api(secondary)]
 impl KitWorld2D {
-    /// Adds an entity with copies of `components`, among which a `KitPrefab` stands for its own.
+    /// Adds an entity with copies of `components`, among which a [KitPrefab] stands for its own.
     ///
-    /// A `KitTransform2D` among them gives the rotation and scale, and its position is added to
+    /// A [KitTransform2D] among them gives the rotation and scale, and its position is added to
     /// `position`.
     #[func(gd_self)]
     fn spawn(
@@ -31,8 +31,8 @@ impl KitWorld2D {
         .unwrap_or_default()
     }
 
-    /// Adds an entity at each of `positions`, a `PackedVector2Array` or an array of vectors, many
-    /// times faster than `spawn` in a loop.
+    /// Adds an entity at each of `positions`, a [PackedVector2Array] or an array of vectors, many
+    /// times faster than [method spawn] in a loop.
     ///
     /// It gives a query of just these entities, whose `write` sets a field of each at once.
     #[func(gd_self)]
@@ -90,7 +90,7 @@ impl KitWorld2D {
     }
 
     /// The entities that have a component of each of `types`, which are classes such as
-    /// `KitSprite2D` or those of your scripts. The query stays up to date, so keep it.
+    /// [KitSprite2D] or those of your scripts. The query stays up to date, so keep it.
     #[func(gd_self)]
     fn query(this: Gd<Self>, types: AnyArray) -> Option<Gd<KitQuery>> {
         Self::call(this, "query", |host| {

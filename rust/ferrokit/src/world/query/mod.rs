@@ -17,8 +17,9 @@ use crate::runtime::{Misuse, as_array};
 
 /// The entities of a world that have certain components.
 ///
-/// `KitWorld2D.query` makes one, and it stays up to date. Its rows are in spawn order. Loop over it
-/// with `for entity in query`, or change thousands at once with `read` and `write`.
+/// [method KitWorld2D.query] makes one, and it stays up to date. Its rows are in spawn order. Loop
+/// over it with `for entity in query`, or change thousands at once with [method read] and
+/// [method write].
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct KitQuery {
@@ -57,7 +58,7 @@ impl KitQuery {
 
     /// One field of every row's `component_type`, as a packed array: of Vector2, Color, String,
     /// 64-bit ints, bytes for bools, and 32-bit floats, or 64-bit ones for a script's. Any other
-    /// field gives an `Array`.
+    /// field gives an [Array].
     #[func]
     fn read(&self, component_type: Variant, field: StringName) -> Variant {
         self.call("read", |host| {
@@ -75,7 +76,7 @@ impl KitQuery {
     /// and tells whether it did.
     ///
     /// It writes nothing when a value is refused, or when the rows have changed since the last
-    /// `read` or `entities`, since the values would then reach the wrong entities.
+    /// [method read] or [method entities], since the values would then reach the wrong entities.
     #[func]
     fn write(&self, component_type: Variant, field: StringName, values: Variant) -> bool {
         self.call("write", |host| {

@@ -40,18 +40,19 @@ impl KitWorld2D {
     /// snapshot, later versions of the game and of Ferrokit can read it.
     ///
     /// A resource without a file, or a script without a `class_name`, stays in it as an object.
-    /// `from_data` takes that, but a save refuses it.
+    /// [method from_data] takes that, but a save refuses it.
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
         let written = Self::call(this, "to_data", |host| host.callback(|| write::write(host)));
         written.map(|it| it.data).unwrap_or_default()
     }
 
-    /// Replaces the entities with those that `to_data` gave. After a failure the world is as it was.
+    /// Replaces the entities with those that [method to_data] gave. After a failure the world is as
+    /// it was.
     ///
     /// Old behaviours get `_on_destroy`, and new ones `_on_create` once every entity exists. A
-    /// `KitEntity2D` gets its saved entity, or keeps its own if it has none in the data. It cannot be
-    /// called from inside a callback of the world.
+    /// [KitEntity2D] gets its saved entity, or keeps its own if it has none in the data. It cannot
+    /// be called from inside a callback of the world.
     #[func(gd_self)]
     fn from_data(this: Gd<Self>, data: Variant) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "from_data", |host| {
@@ -61,8 +62,8 @@ impl KitWorld2D {
         })
     }
 
-    /// Writes what `to_data` gives to a `.yaml`, `.yml` or `.json` file that a person can edit. If
-    /// that fails or is cut short, an earlier file stays whole.
+    /// Writes what [method to_data] gives to a `.yaml`, `.yml` or `.json` file that a person can
+    /// edit. If that fails or is cut short, an earlier file stays whole.
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
@@ -77,7 +78,8 @@ impl KitWorld2D {
         })
     }
 
-    /// Like `from_data`, for a scene file. A failure's `message` names the line and the entity.
+    /// Like [method from_data], for a scene file. A failure's `message` names the line and the
+    /// entity.
     #[func(gd_self)]
     fn load_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "load_scene", |host| {

@@ -28,11 +28,11 @@ struct Contents {
 ///
 /// It holds the entities, their UUIDs and components, the exported variables of their scripts, and
 /// the contacts. It only suits the build of the game that took it: for a save, use
-/// `KitWorld2D.to_data`.
+/// [method KitWorld2D.to_data].
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct KitSnapshot {
-    /// Why `from_bytes` could not read it. Empty for a valid snapshot.
+    /// Why [method from_bytes] could not read it. Empty for a valid snapshot.
     #[var(no_set)]
     message: GString,
     contents: Option<Arc<Contents>>,
@@ -40,7 +40,7 @@ pub struct KitSnapshot {
 
 #[godot_api]
 impl KitSnapshot {
-    /// Whether it can be restored. If not, `message` says why.
+    /// Whether it can be restored. If not, [member message] says why.
     #[func]
     fn is_valid(&self) -> bool {
         self.contents.is_some()
@@ -54,15 +54,15 @@ impl KitSnapshot {
             .map_or(0, |contents| contents.world.entity_count() as i64)
     }
 
-    /// Encodes it for `from_bytes`. Scripts and resources are named by their paths, so those without
-    /// one can only be read back in this run of the game.
+    /// Encodes it for [method from_bytes]. Scripts and resources are named by their paths, so those
+    /// without one can only be read back in this run of the game.
     #[func]
     fn to_bytes(&self) -> PackedByteArray {
         let bytes = require_main_thread().and_then(|()| Ok(codec::encode(self.contents()?)?));
         PackedByteArray::from(bytes.or_report("KitSnapshot.to_bytes").unwrap_or_default())
     }
 
-    /// Decodes what `to_bytes` gave. Check the result with `is_valid`.
+    /// Decodes what [method to_bytes] gave. Check the result with [method is_valid].
     ///
     /// Damage is caught, but forgery is not: take bytes only from a source that you trust.
     #[func]
@@ -93,7 +93,7 @@ impl KitSnapshot {
 
 #[godot_api(secondary)]
 impl KitWorld2D {
-    /// Copies the world's state, to go back to with `restore`.
+    /// Copies the world's state, to go back to with [method restore].
     #[func(gd_self)]
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
         Self::call(this, "snapshot", |host| {

@@ -17,23 +17,24 @@ use super::host::{Host, WorldId};
 use super::value::to_vec2;
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
-/// Makes the tiles of its parent, a `TileMapLayer`, solid in a `KitWorld2D`.
+/// Makes the tiles of its parent, a [TileMapLayer], solid in a [KitWorld2D].
 ///
-/// It welds the collision polygons of the `TileSet` into outlines without seams, with the layers,
-/// masks and materials of the set's physics layers. One-way polygons become ledges. Its world is the
-/// nearest `KitWorld2D` above it, or else the only one in the tree.
+/// It welds the collision polygons of the [TileSet] into outlines without seams, with the layers,
+/// masks and materials of the set's physics layers. One-way polygons become ledges. Its world is
+/// the nearest [KitWorld2D] above it, or else the only one in the tree.
 ///
 /// The layer is the truth: scene files and saves leave the entity out, and the first step after a
 /// `restore`, a load or a `clear` brings it back in line with the layer.
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]
 pub struct KitTileMapCollider2D {
-    /// Looks for changed cells before each step. Godot has no signal for them, so that takes time in
-    /// proportion to the layer's size. For a large layer, turn it off and call `update` after edits.
+    /// Looks for changed cells before each step. Godot has no signal for them, so that takes time
+    /// in proportion to the layer's size. For a large layer, turn it off and call [method update]
+    /// after edits.
     #[export]
     #[init(val = true)]
     follow_edits: bool,
-    /// The entity with the colliders, which has a `KitTileMapBody2D`. Null outside the tree, and
+    /// The entity with the colliders, which has a [KitTileMapBody2D]. Null outside the tree, and
     /// from a despawn until the next step.
     #[var(get, no_set)]
     entity: PhantomVar<EntityObject>,
