@@ -1,1 +1,2 @@
 extends KitPools
+## The Pools autoload: reuse of scene instances.

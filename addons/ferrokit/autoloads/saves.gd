@@ -1,1 +1,2 @@
 extends KitSaves
+## The Saves autoload: the default save slots, and the named ones.

@@ -1,1 +1,2 @@
 extends KitSounds
+## The Sounds autoload: sounds and music that outlive a scene.
