@@ -146,6 +146,18 @@ func test_a_restore_moves_the_node_back():
 	check_eq(crate.position, Vector2.ZERO)
 
 
+func test_a_snapshot_and_a_checksum_see_a_node_that_was_just_moved():
+	var crate := node([KitRigidBody2D.new()])
+	var before := world.checksum()
+	crate.position = Vector2(30, 0)
+	check(world.checksum() != before, "the checksum changed")
+	crate.position = Vector2(70, 0)
+	var snapshot := world.snapshot()
+	steps(10)
+	world.restore(snapshot)
+	check_eq(crate.position, Vector2(70, 0))
+
+
 func test_a_node_with_no_single_world_says_so():
 	new_world()
 	check_eq(node([], {}, self).entity, null)

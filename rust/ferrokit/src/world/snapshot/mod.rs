@@ -97,6 +97,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
         Self::call(this, "snapshot", |host| {
+            host.read_followers()?;
             let world = host.world()?.snapshot()?;
             let fields = world
                 .hosted()
@@ -128,6 +129,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn checksum(this: Gd<Self>) -> i64 {
         Self::call(this, "checksum", |host| {
+            host.read_followers()?;
             // A getter may use the world, so the scripts are read first.
             let scripts = host.all_scripts()?;
             let digest =
