@@ -35,6 +35,7 @@ func _initialize():
 		crowd.append({texture = [_sheet, _other][i % 2], position = position, is_node = i % 9 == 0})
 	await _compare("y-sort", crowd, true)
 	await _outline()
+	await _edit_texture()
 	await _interpolate()
 	quit()
 
@@ -83,6 +84,23 @@ func _outline():
 			await RenderingServer.frame_post_draw
 		areas.append(viewport.get_texture().get_image().get_used_rect().size)
 	print("outlines: ", areas)
+	viewport.free()
+
+
+## Prints the area that a still sprite covers, before and after its atlas region is changed.
+func _edit_texture():
+	var world := KitWorld2D.new()
+	var viewport := _show(world)
+	var atlas := AtlasTexture.new()
+	atlas.atlas = _sheet
+	_add(world, {texture = atlas, position = Vector2(100, 100)})
+	var areas := []
+	for width in [8, 16]:
+		atlas.region = Rect2(0, 0, width, 4)
+		for frame in 4:
+			await RenderingServer.frame_post_draw
+		areas.append(viewport.get_texture().get_image().get_used_rect().size)
+	print("regions: ", areas)
 	viewport.free()
 
 

@@ -41,11 +41,16 @@ impl Batcher {
             (options.y_sort.is_none()).then_some((world.table.structure, world.sprite_edits));
         let is_current = std::mem::replace(&mut self.built_for, state) == state
             && state.is_some()
-            && (self.textures.values()).all(|(texture, info)| describe(texture) == *info);
+            && !self.has_changed_textures(&mut describe);
         if !is_current {
             self.rebuild(world, options, &mut describe);
         }
         &self.batches
+    }
+
+    /// Whether a texture has another size or region than the batches show. The world cannot tell.
+    pub fn has_changed_textures(&self, mut describe: impl FnMut(&Asset) -> TextureInfo) -> bool {
+        (self.textures.values()).any(|(texture, info)| describe(texture) != *info)
     }
 
     fn rebuild(

@@ -106,7 +106,10 @@ impl Sprites {
         changed: bool,
     ) -> Result<(), Misuse> {
         let surroundings = Surroundings::of(node);
-        if !changed && surroundings == self.surroundings {
+        if !changed
+            && surroundings == self.surroundings
+            && !self.batcher.has_changed_textures(describe)
+        {
             return Ok(());
         }
         if (surroundings.filter, surroundings.light_mask)
