@@ -26,7 +26,9 @@ fn each_kind_of_fault_fails_a_csharp_test_and_a_sound_one_passes() {
     let (project, _guard) = Project::temporary(&[]);
     let tests = workspace::root().join("tests");
     for file in workspace::files_under(&tests).unwrap() {
-        if file.starts_with("harness/") || file.ends_with(".csproj") {
+        // The listing of the API needs the addon.
+        let is_harness = file.starts_with("harness/") && !file.ends_with("ListApi.cs");
+        if is_harness || file.ends_with(".csproj") {
             workspace::copy_file(&tests.join(&file), &project.folder.join(&file)).unwrap();
         }
     }
