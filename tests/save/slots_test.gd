@@ -9,6 +9,24 @@ func test_missing_slot_is_an_expected_failure():
 	check(not saves.exists("a"))
 
 
+func test_result_prints_as_its_message():
+	check_eq(str(saves.save("a", 1)), "OK")
+	var missing := saves.load("b")
+	check_eq(str(missing), missing.message)
+
+
+func test_failed_save_warns_only_if_nobody_looks_at_its_result():
+	check(not saves.save("a", self).ok)
+	saves.load("a")
+	var forget := func(method): saves.call(method, "a", self)
+	forget.call("save")
+	check_error('failed unnoticed. Cannot save "a"')
+	forget.call("save_async")
+	await saves.save_async("b", 1).wait()
+	await frames(2)
+	check_error('failed unnoticed. Cannot save "a"')
+
+
 func test_slot_must_be_a_plain_file_name():
 	for slot in [
 		"../x", "a/b", "a\\b", "CON", "nul.txt", "com1", "", ".", "a.", "a:b", "x".repeat(200)

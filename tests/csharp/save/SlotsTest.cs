@@ -37,6 +37,13 @@ public partial class SlotsTest : SaveCase
         CheckEq(Subsystem.SlotInfo("slot2").Error, Error.FileNotFound);
     }
 
+    public void TestResultPrintsAsItsMessage()
+    {
+        var missing = Subsystem.Load<int>("slot");
+        CheckEq($"{missing}", missing.Message);
+        CheckEq($"{Subsystem.Save("slot", 1)}", "OK");
+    }
+
     public void TestDamagedSaveLoadsFromItsBackup()
     {
         Subsystem.Save("slot", 1);

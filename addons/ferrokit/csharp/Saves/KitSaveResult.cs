@@ -5,7 +5,7 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>How a save, load or delete ended. A failure throws and prints nothing, so check <see cref="Ok"/>.</summary>
+/// <summary>How a save, load or delete ended. A failure neither throws nor prints, so check <see cref="Ok"/>.</summary>
 public class KitSaveResult
 {
     internal KitSaveResult(Error error, string message, bool recovered = false) => (Error, Message, Recovered) = (error, message, recovered);
@@ -25,6 +25,9 @@ public class KitSaveResult
 
     /// <summary>Whether the save was damaged or missing, so that a backup was used.</summary>
     public bool Recovered { get; }
+
+    /// <summary>The <see cref="Message"/>, or "OK" if there is none.</summary>
+    public override string ToString() => Message.Length == 0 ? "OK" : Message;
 
     internal static KitSaveResult Of(GodotObject native) =>
         new((Error)native.Read("error").AsInt64(), native.Read("message").Take<string>(), native.Read("recovered").AsBool());

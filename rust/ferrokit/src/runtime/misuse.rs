@@ -29,6 +29,12 @@ impl Misuse {
     pub fn report(&self, call: &str) {
         godot::global::push_error(&[format!("{call}: {self}").to_variant()]);
     }
+
+    /// Pushes a warning instead, for a mistake that does not keep `call` from going on.
+    #[cold]
+    pub(crate) fn warn(&self, call: &str) {
+        godot::global::push_warning(&[format!("{call}: {self}").to_variant()]);
+    }
 }
 
 /// Ends a fallible call at the engine's boundary.

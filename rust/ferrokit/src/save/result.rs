@@ -3,35 +3,86 @@
 #![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ferrokit_save::{Error, ErrorKind, Result};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
-/// How a save, load or delete ended. A failure prints nothing, so check [member ok].
+use crate::runtime::Misuse;
+
+/// How a save, load or delete ended. A failure prints nothing, so check [member ok]. Only a failed
+/// save whose result is never looked at gives a warning.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct KitSaveResult {
     /// Whether it worked.
-    #[var(no_set)]
-    pub ok: bool,
+    #[var(get, no_set)]
+    ok: bool,
     /// The cause of a failure: `ERR_FILE_NOT_FOUND`, `ERR_UNAUTHORIZED` (another password),
     /// `ERR_FILE_CORRUPT`, `ERR_FILE_UNRECOGNIZED` (from a newer version), `ERR_INVALID_PARAMETER`
     /// (the slot's name or a setting), `ERR_INVALID_DATA`, `ERR_FILE_MISSING_DEPENDENCIES` (a
     /// resource is gone), `ERR_SCRIPT_FAILED` (your serializer, cipher or migration), or one of
     /// `ERR_FILE_NO_PERMISSION`, `ERR_BUSY`, `ERR_FILE_CANT_READ` and `ERR_FILE_CANT_WRITE`.
-    #[var(no_set)]
-    pub error: Code,
+    #[var(get, no_set)]
+    error: Code,
     /// The failure in words, with the line and column if the file is text. After a recovery it
     /// says what was wrong with the save. Otherwise it is empty.
-    #[var(no_set)]
-    pub message: GString,
+    #[var(get, no_set)]
+    message: GString,
     /// What was loaded; `null` after a failure, a save or a delete.
     #[var(no_set)]
     pub data: Variant,
     /// Whether the save was damaged or missing, so that [member data] came from a backup.
     #[var(no_set)]
     pub recovered: bool,
+    /// A save failed, and the game has not looked at this yet.
+    is_unnoticed: AtomicBool,
+}
+
+#[godot_api]
+impl IRefCounted for KitSaveResult {
+    fn to_string(&self) -> GString {
+        let message = self.get_message();
+        match message.is_empty() {
+            true => "OK".into(),
+            false => message,
+        }
+    }
+}
+
+#[godot_api]
+impl KitSaveResult {
+    #[func]
+    pub fn get_ok(&self) -> bool {
+        self.notice();
+        self.ok
+    }
+
+    #[func]
+    pub fn get_error(&self) -> Code {
+        self.notice();
+        self.error
+    }
+
+    #[func]
+    pub fn get_message(&self) -> GString {
+        self.notice();
+        self.message.clone()
+    }
+
+    fn notice(&self) {
+        self.is_unnoticed.store(false, Ordering::Relaxed);
+    }
+}
+
+impl Drop for KitSaveResult {
+    fn drop(&mut self) {
+        if *self.is_unnoticed.get_mut() {
+            let fix = format!("{} Check the result's `ok`", self.message);
+            Misuse::new("a save failed unnoticed", fix).warn("KitSaveResult.ok");
+        }
+    }
 }
 
 /// What a call was doing, for its messages.
@@ -98,6 +149,7 @@ impl KitSaveResult {
             message,
             data,
             recovered: ok && fault.is_some(),
+            is_unnoticed: AtomicBool::new(!ok && action == Action::Save),
         })
     }
 
