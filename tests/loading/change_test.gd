@@ -27,6 +27,13 @@ func test_failed_change_keeps_the_old_scene():
 	check_eq(current(), old)
 
 
+func test_failed_change_warns_if_nobody_holds_or_awaits_its_task():
+	var forget := func(): Scenes.change_to("res://no_such.tscn")
+	forget.call()
+	await idle()
+	check_error('failed unnoticed. "res://no_such.tscn" does not exist')
+
+
 func test_two_changes_in_one_frame_are_one_change_to_the_later():
 	var first := Scenes.change_to(Files.level())
 	var second := Scenes.change_to(Files.level())

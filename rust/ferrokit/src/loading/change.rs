@@ -14,7 +14,7 @@ use super::playback;
 use super::request::{self, Load};
 use super::source::Source;
 use super::task::Task;
-use crate::runtime::frame;
+use crate::runtime::{Misuse, frame};
 
 thread_local! {
     static LATEST: RefCell<Weak<Change>> = const { RefCell::new(Weak::new()) };
@@ -164,6 +164,14 @@ impl Change {
         };
         if let Err(failure) = scene.and_then(|scene| self.enter(scene)) {
             self.stop_pending();
+            if self.task.is_unwatched() {
+                let call = match self.route.screen {
+                    Some(_) => "Scenes.change_through",
+                    None => "Scenes.change_to",
+                };
+                let fix = format!("{failure} Correct the path, or wait for the task");
+                Misuse::new("the change failed unnoticed", fix).warn(call);
+            }
             return self.task.fail(failure);
         }
         Poll::Ready(())

@@ -165,6 +165,11 @@ impl Task {
         self.0.bind().status == KitLoadTask::CANCELLED
     }
 
+    /// Whether the game neither holds the task nor waits for it. The caller has Rust's only clone.
+    pub fn is_unwatched(&self) -> bool {
+        self.0.get_reference_count() == 1 && !self.0.has_connections("finished")
+    }
+
     /// Makes `cancel` do nothing from now on.
     pub fn commit(&self) {
         self.object().bind_mut().committed = true;
