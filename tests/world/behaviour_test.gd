@@ -15,6 +15,16 @@ class Hasty:
 			get_component(KitRigidBody2D)
 
 
+class LikeANode:
+	extends KitBehaviour
+
+	func _ready():
+		pass
+
+	func _physics_process(_delta):
+		pass
+
+
 class Logging:
 	extends KitSystem
 	var heard: Array
@@ -53,6 +63,12 @@ func test_callbacks_come_in_order():
 	entity.despawn()
 	steps()
 	check_eq(heard, ["create", "update", "update", "destroy"])
+
+
+func test_the_callbacks_of_a_node_are_warned_of_once():
+	world.spawn([LikeANode.new()])
+	world.spawn([LikeANode.new()])
+	check_errors(["Rename it to _on_create", "Rename it to _on_update"])
 
 
 func test_on_create_sees_the_components_that_follow_it():

@@ -67,7 +67,7 @@ pub(super) fn live_id(
     id.filter(|id| id.lookup_validity()).ok_or_else(|| {
         Misuse::new(
             format_args!("the {role} is null, was freed or is not a node"),
-            "Pass a node that exists, such as self",
+            "Pass a node that exists, such as self, or world in a behaviour",
         )
     })
 }

@@ -4,6 +4,7 @@
 //! Made by a world, it is a proxy that holds only a handle.
 
 mod bases;
+mod connections;
 mod declared;
 mod named;
 mod script;

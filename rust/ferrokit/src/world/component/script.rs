@@ -10,6 +10,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use rustc_hash::FxHashMap;
 
+use super::connections::Signals;
 use super::{BASE_CLASS, BEHAVIOUR_CLASS};
 use crate::runtime::{Misuse, as_array};
 use crate::world::classdb::{Arguments, call_method};
@@ -78,6 +79,7 @@ pub(in crate::world) struct ScriptType {
     types: Arc<[TypeKey]>,
     variables: Vec<Variable>,
     callbacks: [StringName; 5],
+    signals: Signals,
     is_csharp: bool,
 }
 
@@ -161,6 +163,10 @@ impl ScriptType {
         }
         let has = |method: &str| methods.iter().any(|it| it == method);
 
+        if base == BEHAVIOUR_CLASS {
+            warn_of_node_callbacks(script, has);
+        }
+
         let lineage = std::iter::successors(Some(script.clone()), |it| it.get_base_script());
         let mut types: Vec<_> = lineage
             .map(|it| TypeKey(it.instance_id().to_i64() as u64))
@@ -215,6 +221,11 @@ impl ScriptType {
             types: types.into(),
             variables,
             callbacks,
+            // In C# they are events, which are copied with the other fields.
+            signals: match is_csharp {
+                true => Signals::default(),
+                false => Signals::of(script),
+            },
             is_csharp,
         })
     }
@@ -253,7 +264,8 @@ impl ScriptType {
         })
     }
 
-    /// A new object with the template's variables: containers are copied, and objects shared.
+    /// A new object with the template's connections and variables: containers are copied, and
+    /// objects shared.
     ///
     /// An unexported variable in which the script makes an object of its own keeps that object.
     pub fn copy(&self, template: &Gd<Object>) -> Result<Gd<Object>, Misuse> {
@@ -261,6 +273,7 @@ impl ScriptType {
         if self.is_csharp {
             return csharp::copy(template, &copy).map(|()| copy);
         }
+        self.signals.copy_connections(template, &copy);
         for Variable {
             name, is_exported, ..
         } in &self.variables
@@ -295,6 +308,28 @@ impl ScriptType {
                 &this.callbacks[callback as usize],
                 arguments,
             );
+        }
+    }
+}
+
+/// The engine calls these only on nodes, and says nothing when a resource has them.
+fn warn_of_node_callbacks(script: &Gd<Script>, has: impl Fn(&str) -> bool) {
+    for (method, callback) in [
+        ("_ready", Callback::Create),
+        ("_process", Callback::Update),
+        ("_physics_process", Callback::Update),
+    ] {
+        if has(method) && !has(callback.name()) {
+            let path = script.get_path();
+            let owner = match path.is_empty() {
+                true => "an inner class".to_owned(),
+                false => path.to_string(),
+            };
+            Misuse::new(
+                format_args!("{method} in {owner} never runs, since a behaviour is not a node"),
+                format_args!("Rename it to {}", callback.name()),
+            )
+            .warn(BEHAVIOUR_CLASS);
         }
     }
 }
