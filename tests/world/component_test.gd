@@ -241,6 +241,25 @@ func test_a_wrong_type_argument_is_refused():
 	check_errors(["cannot lose its transform", "belongs to another entity"])
 
 
+func test_the_usual_mix_ups_are_told_their_own_fix():
+	for mistake in [KitSprite2D, Health, CircleShape2D.new(), PackedScene.new()]:
+		world.spawn([mistake])
+	check_errors(["Call new()", "Call new()", "Use a collider", "holds no nodes"])
+	ball().get_component(Health.new())
+	ball().get_component(RigidBody2D)
+	check_errors(["without new()", "such as KitRigidBody2D"])
+
+
+func test_an_entity_prints_as_its_name_and_uuid():
+	var entity := ball()
+	var nameless := "<KitEntity#%s>" % entity.uuid
+	check_eq(str(entity), nameless)
+	entity.name = "Ball"
+	check_eq(str(entity), "Ball:" + nameless)
+	entity.despawn()
+	check_eq(str(entity), nameless)
+
+
 func test_a_template_cannot_be_pushed():
 	KitRigidBody2D.new().apply_central_impulse(Vector2.ONE)
 	check_error("this is a template")

@@ -28,6 +28,12 @@ impl From<Error> for Misuse {
     }
 }
 
+/// Whether the value is a live object of an engine class, or of one that extends it.
+pub(super) fn is_a(value: &Variant, class: &str) -> bool {
+    let object = value.try_to::<Gd<Object>>();
+    object.is_ok_and(|object| object.is_class(class))
+}
+
 /// How an error names a value of the wrong type.
 pub(super) fn describe(value: &Variant) -> String {
     if value.is_nil() {
@@ -35,6 +41,7 @@ pub(super) fn describe(value: &Variant) -> String {
     }
     match (value.get_type(), value.try_to::<Gd<Object>>()) {
         (_, Ok(class)) if class.is_class("GDScriptNativeClass") => "a class".to_owned(),
+        (_, Ok(class)) if class.is_class("Script") => "a script".to_owned(),
         (_, Ok(object)) => format!("a {}", object.get_class()),
         (VariantType::OBJECT, _) => "a freed object".to_owned(),
         (other, _) => format!(

@@ -155,6 +155,22 @@ pub(super) unsafe extern "C" fn free<T>(
 
 /// # Safety
 ///
+/// `instance` comes from `Family::<T>::construct`, and `text` points to an initialised string.
+pub(super) unsafe extern "C" fn to_string<T: std::fmt::Display>(
+    instance: sys::GDExtensionClassInstancePtr,
+    is_valid: *mut sys::GDExtensionBool,
+    text: sys::GDExtensionStringPtr,
+) {
+    // SAFETY: see above. A `GString` has the layout of the engine's string.
+    unsafe {
+        let data = &(*instance.cast::<Instance<T>>()).data;
+        *text.cast::<GString>() = GString::from(&data.to_string());
+        *is_valid = true.into();
+    }
+}
+
+/// # Safety
+///
 /// `value` is null, or points to a value of `of` as a pointer call passes it: a Variant for `NIL`.
 pub(super) unsafe fn variant_from(of: VariantType, value: sys::GDExtensionConstTypePtr) -> Variant {
     // Typed GDScript passes a variable that holds null as no pointer at all.

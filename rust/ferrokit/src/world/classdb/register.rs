@@ -34,6 +34,7 @@ impl<T: Send + Sync + 'static> ClassSpec<T> {
             methods,
             properties,
             constants,
+            to_string,
             ..
         } = self;
         let mut registered = REGISTERED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -58,6 +59,7 @@ impl<T: Send + Sync + 'static> ClassSpec<T> {
         info.is_virtual = matches!(class.creation, Creation::Extended(_)).into();
         info.create_instance_func = Some(create::<T>);
         info.free_instance_func = Some(object::free::<T>);
+        info.to_string_func = to_string;
         info.class_userdata = ptr::from_ref(class).cast_mut().cast();
         let (name, parent) = (StringName::from(name), StringName::from(parent));
         // SAFETY: the user data stays boxed in `REGISTERED` until the class is unregistered.

@@ -164,6 +164,7 @@ pub struct ClassSpec<T> {
     pub(super) methods: Vec<Method<T>>,
     pub(super) properties: Vec<Property>,
     pub(super) constants: Vec<Constant>,
+    pub(super) to_string: godot::sys::GDExtensionClassToString,
 }
 
 impl<T> ClassSpec<T> {
@@ -182,7 +183,16 @@ impl<T> ClassSpec<T> {
             methods,
             properties,
             constants,
+            to_string: None,
         }
+    }
+
+    /// Makes `print` and `str` show an instance as its `T` displays.
+    pub fn display(&mut self)
+    where
+        T: std::fmt::Display,
+    {
+        self.to_string = Some(super::object::to_string::<T>);
     }
 
     pub fn method(

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use super::{COMPONENTS, ScriptType};
 use crate::runtime::Misuse;
 use crate::world::KitPrefab;
-use crate::world::misuse::wrong_type;
+use crate::world::misuse::{describe, is_a};
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
 pub(in crate::world) fn native_template(
@@ -39,6 +39,24 @@ fn has_script(value: &Variant) -> bool {
         .is_ok_and(|object| object.get_script().is_some())
 }
 
+#[cold]
+fn not_a_component(value: &Variant) -> Misuse {
+    let fix = if is_a(value, "GDScriptNativeClass") || is_a(value, "Script") {
+        "Call new() on it"
+    } else if is_a(value, "Shape2D") {
+        "Use a collider, such as KitCircleCollider2D"
+    } else if is_a(value, "Node") || is_a(value, "PackedScene") {
+        "An entity holds no nodes: use components such as KitRigidBody2D, or a KitPrefab of them"
+    } else {
+        "Make one from a class that extends KitComponent"
+    };
+    let found = describe(value);
+    Misuse::new(
+        format_args!("`component` must be an object such as KitSprite2D.new(), but is {found}"),
+        fix,
+    )
+}
+
 enum Source {
     Native(Box<dyn AnyComponent>),
     Script(Rc<ScriptType>, Gd<Object>),
@@ -52,7 +70,7 @@ impl Source {
             return Ok(Self::Script(ScriptType::of(&script)?, object));
         }
         let native = native_template(value)?.map(Self::Native);
-        native.ok_or_else(|| wrong_type("component", "an object such as KitSprite2D.new()", value))
+        native.ok_or_else(|| not_a_component(value))
     }
 
     /// The type of which a later component replaces a prefab's.

@@ -12,7 +12,7 @@ use super::script::{self, ScriptType};
 use super::{BASE_CLASS, BEHAVIOUR_CLASS, named};
 use crate::runtime::Misuse;
 use crate::world::classdb::call_method;
-use crate::world::misuse::wrong_type;
+use crate::world::misuse::{describe, is_a};
 
 /// The static method through which each component class tells its name.
 pub(super) const NAME_METHOD: &str = "_get_component_class";
@@ -58,13 +58,7 @@ impl ComponentType {
                 )
             });
         }
-        Self::resolve(value).ok_or_else(|| {
-            wrong_type(
-                "type",
-                "a class that extends KitComponent, or its name",
-                value,
-            )
-        })
+        Self::resolve(value).ok_or_else(|| not_a_type(value))
     }
 
     /// The types in an array.
@@ -104,6 +98,24 @@ impl ComponentType {
             }),
         }
     }
+}
+
+#[cold]
+fn not_a_type(value: &Variant) -> Misuse {
+    let (found, fix) = if is_a(value, BASE_CLASS) {
+        ("a component".to_owned(), "Pass its class, without new()")
+    } else if is_a(value, "GDScriptNativeClass") || is_a(value, "Script") {
+        let fix = "Pass one such as KitRigidBody2D, or a script that extends KitComponent";
+        ("another class".to_owned(), fix)
+    } else {
+        (describe(value), "Pass one such as KitRigidBody2D")
+    };
+    Misuse::new(
+        format_args!(
+            "`type` must be a class that extends KitComponent, or its name, but is {found}"
+        ),
+        fix,
+    )
 }
 
 /// Drops what was learnt about classes and scripts, while the engine can still free it.

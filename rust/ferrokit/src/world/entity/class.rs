@@ -85,6 +85,7 @@ pub(in crate::world) fn register() {
         |this, _| Host::find(this.world)?.remove(this.entity.transform()).map(|()| Variant::nil()),
     );
     add_shortcuts(&mut class, locate);
+    class.display();
     class.register(&ENTITIES);
 }
 

@@ -7,6 +7,8 @@ mod objects;
 mod population;
 mod tie;
 
+use std::fmt;
+
 use ferrokit_world::{Entity, Uuid};
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
@@ -32,6 +34,20 @@ pub(super) struct EntityHandle {
     pub entity: Entity,
     /// Kept here so that it can be read after the entity is gone.
     pub uuid: Uuid,
+}
+
+/// Follows the engine's `Name:<Class#id>`. The name is left out when it cannot be read.
+impl fmt::Display for EntityHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(host) = Host::find(self.world)
+            && let Ok(world) = host.world()
+            && let Ok(name) = world.name(self.entity)
+            && !name.is_empty()
+        {
+            write!(f, "{name}:")?;
+        }
+        write!(f, "<{CLASS}#{}>", self.uuid)
+    }
 }
 
 /// The handle in a value, if that is a `KitEntity`.
