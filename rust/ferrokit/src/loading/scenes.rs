@@ -25,7 +25,7 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 pub struct KitScenes {
     /// What one scene hands to the next. Set it when you ask for a change, and read it in the new
     /// scene, from `_init` on. [method reload] and loading screens pass it on; any other change
-    /// empties it, unless it was set or edited since the last one.
+    /// empties it, unless it was set or edited since.
     #[var(get, set, usage_flags = [NONE])]
     arguments: PhantomVar<Arguments>,
     base: Base<Node>,
