@@ -3,7 +3,7 @@ extends "world_case.gd"
 
 func test_capsule_stands_on_its_height():
 	ground()
-	var body = make(KitRigidBody2D, {lock_rotation = true})
+	var body = make(KitRigidBody2D, {fixed_rotation = true})
 	var capsule := world.spawn([body, make(KitCapsuleCollider2D, {height = 60.0})])
 	steps(60)
 	check_near(capsule.transform.position.y, 70.0, 0.6)

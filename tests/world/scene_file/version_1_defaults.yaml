@@ -123,7 +123,7 @@ entities:
           body_type: DYNAMIC
           mass: 1.0
           mass_from_density: false
-          lock_rotation: false
+          fixed_rotation: false
           gravity_scale: 1.0
           continuous: false
           can_sleep: true

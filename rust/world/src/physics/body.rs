@@ -33,7 +33,7 @@ component! {
         /// Takes the mass from the colliders' areas and densities instead of [member mass].
         mass_from_density: bool = false,
         /// Keeps collisions and torques from turning it.
-        lock_rotation: bool = false,
+        fixed_rotation: bool = false,
         /// How strongly the world's gravity pulls it.
         #[field(range(-1e3, 1e3))]
         gravity_scale: f32 = 1.0,
@@ -227,7 +227,7 @@ impl RigidBody {
             BodyType::Static => rapier::RigidBodyType::Fixed,
         };
         body.set_body_type(body_type, true);
-        body.lock_rotations(self.lock_rotation, true);
+        body.lock_rotations(self.fixed_rotation, true);
         if body.gravity_scale() != self.gravity_scale {
             body.set_gravity_scale(self.gravity_scale, false);
             // Rapier's own wake-up keeps the sleep timer, so the body would doze off before it fell.

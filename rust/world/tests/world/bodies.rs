@@ -126,11 +126,11 @@ fn off_centre_impulse_turns_by_torque_over_inertia() {
 }
 
 #[test]
-fn lock_rotation_ignores_torque_and_keeps_its_angle() {
+fn fixed_rotation_ignores_torque_and_keeps_its_angle() {
     let mut world = space();
     let block = spawn_box(
         &mut world,
-        with(weighing(1.0), |it| it.lock_rotation = true),
+        with(weighing(1.0), |it| it.fixed_rotation = true),
     );
     write::<Transform>(&mut world, block, "rotation", Value::Float(4.0)).unwrap();
     world

@@ -47,7 +47,7 @@ fn capsule_rests_on_its_scaled_height() {
     ] {
         let mut world = earth();
         floor(&mut world);
-        let upright = with(dynamic(Vec2::ZERO), |it| it.lock_rotation = true);
+        let upright = with(dynamic(Vec2::ZERO), |it| it.fixed_rotation = true);
         let capsule = world
             .spawn(
                 &parts![scale, upright, CapsuleCollider::default()],

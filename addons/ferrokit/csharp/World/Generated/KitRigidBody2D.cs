@@ -23,7 +23,7 @@ public partial class KitRigidBody2D : KitNativeComponent
     public bool MassFromDensity { get => ReadField(2).AsBool(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Keeps collisions and torques from turning it.</summary>
-    public bool LockRotation { get => ReadField(3).AsBool(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+    public bool FixedRotation { get => ReadField(3).AsBool(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How strongly the world's gravity pulls it.</summary>
     public float GravityScale { get => ReadField(4).AsFloat(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
@@ -101,7 +101,7 @@ public partial class KitRigidBody2D : KitNativeComponent
         public static readonly KitField<bool> MassFromDensity = new(DeclaredClasses.KitRigidBody2D, 2);
 
         /// <summary>Keeps collisions and torques from turning it.</summary>
-        public static readonly KitField<bool> LockRotation = new(DeclaredClasses.KitRigidBody2D, 3);
+        public static readonly KitField<bool> FixedRotation = new(DeclaredClasses.KitRigidBody2D, 3);
 
         /// <summary>How strongly the world's gravity pulls it.</summary>
         public static readonly KitField<float> GravityScale = new(DeclaredClasses.KitRigidBody2D, 4);
@@ -131,5 +131,5 @@ public partial class KitRigidBody2D : KitNativeComponent
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitRigidBody2D = new(typeof(KitRigidBody2D), 0x5503f92679b828b3, static origin => new KitRigidBody2D(origin));
+    public static readonly Interop.DeclaredClass KitRigidBody2D = new(typeof(KitRigidBody2D), 0x4e14eea0ad3a0ddc, static origin => new KitRigidBody2D(origin));
 }
