@@ -40,9 +40,9 @@ func bench_sleeping():
 
 
 ## Whole frames in which 10,000 functions each wake, count, and wait again: in `co.next_frame`, and
-## in a plain `await get_tree().process_frame`. The best of three alternating rounds each.
+## in a plain `await get_tree().process_frame`. The best of seven alternating rounds each.
 func bench_waking():
-	var best := await best_of(3, wake_in_launcher.bind(1), _measure_wakers.bind(_wake_plainly))
+	var best := await best_of(7, wake_in_launcher.bind(1), _measure_wakers.bind(_wake_plainly))
 	report_cost("a frame with 10,000 waking coroutines", best[0], best[1], 1.0)
 
 

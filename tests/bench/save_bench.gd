@@ -31,8 +31,12 @@ func bench_encrypted_binary():
 	var store := func(): open.call(FileAccess.WRITE).store_var(data)
 	var fetch := func(): open.call(FileAccess.READ).get_var()
 	report_figure("first encrypted save of one value", median_ms(saves.save.bind("key", 1), 1))
-	report_cost("encrypted save", median_ms(saves.save.bind("bin", data)), median_ms(store), 1.0)
-	report_cost("encrypted load", median_ms(saves.load.bind("bin")), median_ms(fetch), 1.0)
+	var best := await best_of(
+		5, median_ms.bind(saves.save.bind("bin", data)), median_ms.bind(store)
+	)
+	report_cost("encrypted save", best[0], best[1], 1.0)
+	best = await best_of(5, median_ms.bind(saves.load.bind("bin")), median_ms.bind(fetch))
+	report_cost("encrypted load", best[0], best[1], 1.0)
 	check(saves.load("bin").data == data)
 
 

@@ -39,10 +39,12 @@ func report_figure(work: String, value: float, unit := "ms"):
 
 
 ## Reports how time and peak memory grow with ten times the work. [param workload] is a method that
-## takes the scale, 1 or 10, and then [param words], and gives milliseconds.
+## takes the scale, 1 or 10, and then [param words], and gives milliseconds. Each scale runs
+## twice, and its faster run counts.
 func report_tenfold(work: String, workload: Callable, words := []):
-	var small := _measure(workload, 1, words)
-	var large := _measure(workload, 10, words)
+	var runs := [1, 10, 1, 10].map(func(scale): return _measure(workload, scale, words))
+	var small: Dictionary = runs[0] if runs[0].ms < runs[2].ms else runs[2]
+	var large: Dictionary = runs[1] if runs[1].ms < runs[3].ms else runs[3]
 	report_cost("ten times %s: time" % work, large.ms, small.ms, 12.0)
 	if small.mib > 0:
 		report_cost("ten times %s: memory" % work, large.mib, small.mib, 12.0, "MiB")

@@ -8,6 +8,11 @@ use std::time::Instant;
 
 use rapier2d::prelude::*;
 
+/// The same as the extension's.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [scene, threads, steps] = &arguments[..] else {
