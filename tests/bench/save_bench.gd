@@ -16,8 +16,10 @@ func bench_json():
 		FileAccess.open(BASELINE_FILE, FileAccess.WRITE).store_string(text)
 	var fetch := func():
 		JSON.to_native(JSON.parse_string(FileAccess.get_file_as_string(BASELINE_FILE)))
-	report_faster("JSON save", median_ms(saves.save.bind("json", data)), median_ms(store, 3), 3.0)
-	report_faster("JSON load", median_ms(saves.load.bind("json")), median_ms(fetch, 3), 3.0)
+	var best := await take_turns(saves.save.bind("json", data), store)
+	report_faster("JSON save", best[0], best[1], 3.0)
+	best = await take_turns(saves.load.bind("json"), fetch)
+	report_faster("JSON load", best[0], best[1], 3.0)
 	check(saves.load("json").data == data)
 
 
@@ -31,11 +33,9 @@ func bench_encrypted_binary():
 	var store := func(): open.call(FileAccess.WRITE).store_var(data)
 	var fetch := func(): open.call(FileAccess.READ).get_var()
 	report_figure("first encrypted save of one value", median_ms(saves.save.bind("key", 1), 1))
-	var best := await best_of(
-		5, median_ms.bind(saves.save.bind("bin", data)), median_ms.bind(store)
-	)
+	var best := await take_turns(saves.save.bind("bin", data), store)
 	report_cost("encrypted save", best[0], best[1], 1.0)
-	best = await best_of(5, median_ms.bind(saves.load.bind("bin")), median_ms.bind(fetch))
+	best = await take_turns(saves.load.bind("bin"), fetch)
 	report_cost("encrypted load", best[0], best[1], 1.0)
 	check(saves.load("bin").data == data)
 
@@ -74,6 +74,10 @@ func bench_yaml():
 	saves.serializer = KitYamlSerializer.new()
 	report_figure("YAML save", median_ms(saves.save.bind("yaml", records(RECORDS)), 3))
 	report_figure("YAML load", median_ms(saves.load.bind("yaml"), 3))
+
+
+func take_turns(ours: Callable, baseline: Callable) -> Array[float]:
+	return await best_of(5, median_ms.bind(ours, 3), median_ms.bind(baseline, 3))
 
 
 static func records(count: int) -> Array:

@@ -30,7 +30,13 @@ public partial class WorldBench : Benchmark
         }
         ReportFigure("a million C# proxy gets and sets allocate", AllocatedBy(ThroughProxy), "bytes");
         double nanoseconds = 1e6 / Calls;
-        ReportCost("a C# proxy get and set, against two bare calls through the table", MedianMs(ThroughProxy) * nanoseconds, MedianMs(Bare) * nanoseconds, 1.5, "ns");
+        double ours = double.MaxValue, bare = double.MaxValue;
+        for (int turn = 0; turn < 9; turn++)
+        {
+            ours = System.Math.Min(ours, MedianMs(ThroughProxy, 1));
+            bare = System.Math.Min(bare, MedianMs(Bare, 1));
+        }
+        ReportCost("a C# proxy get and set, against two bare calls through the table", ours * nanoseconds, bare * nanoseconds, 1.5, "ns");
     }
 
     /// <summary>The positions of 100,000 entities into a span, and back.</summary>
