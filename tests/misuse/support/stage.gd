@@ -16,6 +16,8 @@ var world := KitWorld2D.new()
 var pool := KitPool.new()
 var launcher := KitCoroutineLauncher.new()
 var routines := Hooks.Routines.new()
+## Taken now, since a call may free their node.
+var callables := {tick = routines.tick, run = routines.run, child = routines.child}
 var saves := KitSaves.new()
 var level := LEVEL.instantiate()
 var pooled_scene := _pack(Hooks.Pooled.new())

@@ -116,7 +116,7 @@ func _sound_by_name(parameter: Dictionary, stage: Stage) -> Array:
 		"script":
 			choices = [Hooks.Saved]
 		"callables":
-			choices = [[stage.routines.child]]
+			choices = [[stage.callables.child]]
 		"data":
 			choices = [{"nodes": {}}, {"ferrokit_scene": 1, "entities": [{}]}]
 	return choices
@@ -128,7 +128,7 @@ func _sound_by_type(type: int, stage: Stage) -> Array:
 		TYPE_INT: [0, 1, 1, 2],
 		TYPE_FLOAT: [0.02, 1.0],
 		TYPE_VECTOR2: [Vector2(0, -40), Vector2(3, 20)],
-		TYPE_CALLABLE: [stage.routines.tick, stage.routines.run],
+		TYPE_CALLABLE: [stage.callables.tick, stage.callables.run],
 		TYPE_SIGNAL: [stage.get_tree().process_frame],
 	}
 	return choices.get(type, [_empty(type)])
@@ -159,7 +159,7 @@ func _extremes(type: int, stage: Stage) -> Array:
 			values = _objects(stage)
 		TYPE_CALLABLE:
 			var gone := Node.new()
-			values += [gone.get_name, stage.routines.tick.bind(1, 2), Callable(stage, "none")]
+			values += [gone.get_name, stage.callables.tick.bind(1, 2), Callable(stage, "none")]
 			gone.free()
 		TYPE_SIGNAL:
 			var gone := Node.new()
