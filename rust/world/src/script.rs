@@ -160,7 +160,8 @@ pub(crate) struct Scripts {
     input: Option<Box<dyn Input>>,
     failures: Vec<ScriptFailure>,
     running: bool,
-    /// For each type of script, who had one at which [`Table::structure`](crate::entity::Table).
+    /// For each type of script, the entities that have one, and the table's `structure` when they
+    /// were listed.
     members: Vec<(Option<u64>, Vec<Member>)>,
 }
 

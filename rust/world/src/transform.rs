@@ -181,13 +181,7 @@ impl World {
 
     /// Moves the entity with no blending, and without a kinematic body sliding there.
     pub fn teleport(&mut self, entity: Entity, position: Vec2) -> Result<()> {
-        self.set_transform(
-            entity,
-            Transform {
-                position,
-                ..self.transform(entity)?
-            },
-        )?;
+        self.set_position(entity, position)?;
         self.table.placements[entity.slot()].jumped = true;
         self.snap_body(entity.slot);
         self.drop_riders(entity);

@@ -6,8 +6,8 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
 use super::KitSaveSubsystem;
-use crate::runtime::Misuse;
 use crate::runtime::settings::define;
+use crate::runtime::{Misuse, as_dictionary};
 
 const DIRECTORY: &str = "ferrokit/saves/directory";
 const DEFAULT_SUBSYSTEM: &str = "ferrokit/saves/default_subsystem";
@@ -45,7 +45,7 @@ pub(super) fn default_subsystem() -> Result<Gd<KitSaveSubsystem>, Misuse> {
 }
 
 pub(super) fn named_subsystem(name: &StringName) -> Result<Gd<KitSaveSubsystem>, Misuse> {
-    let paths = setting(NAMED_SUBSYSTEMS).try_to::<AnyDictionary>().ok();
+    let paths = as_dictionary(&setting(NAMED_SUBSYSTEMS));
     match paths.and_then(|paths| paths.get(&GString::from(name).to_variant())) {
         Some(path) => load(&path.stringify(), NAMED_SUBSYSTEMS),
         None => Err(Misuse::new(

@@ -5,8 +5,8 @@ use crate::entity::Piece;
 use crate::physics::{self, Physics};
 use crate::{ComponentRef, Error, Hosted, Result, Template, TypeKey, World};
 
-/// An entity that comes back is inserted into the middle of several lists. For more than this many,
-/// building all of them anew is faster.
+/// An entity that comes back is inserted into the middle of several lists, which is quadratic.
+/// So for more than this many, all are built anew.
 const MOST_INSERTED: usize = 64;
 
 impl Snapshot {
@@ -85,7 +85,7 @@ impl World {
     }
 
     /// Removes each entity that the snapshot does not hold with the very same parts. A rollback of a
-    /// few steps leaves most, and overwriting one is several times faster than building it.
+    /// few steps leaves most, and overwriting one is cheaper than building it.
     fn keep_only_survivors(&mut self, snapshot: &Snapshot) {
         let mut survives = vec![false; self.table.placements.len()];
         let mut missing = 0;

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::raw;
-use crate::runtime::{Misuse, has_csharp_script};
+use crate::runtime::{Misuse, as_array, has_csharp_script};
 
 const UNTYPED: &str = "Variant";
 
@@ -201,9 +201,7 @@ fn check_buildable(script: &Gd<Script>, name: &str) -> std::result::Result<(), M
         ));
     }
     let count = |method: &VarDictionary, key| {
-        let list = method
-            .get(key)
-            .and_then(|list| list.try_to::<AnyArray>().ok());
+        let list = method.get(key).and_then(|list| as_array(&list));
         list.map_or(0, |list| list.len())
     };
     let methods = script.clone().get_script_method_list();

@@ -10,6 +10,7 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::survey;
+use crate::runtime::as_array;
 use crate::save::convert;
 
 /// The spare instances, by the id of the running one.
@@ -133,7 +134,7 @@ impl Transplant {
                 .call("get_unbound_arguments_count", &[]);
             callable = target
                 .callable(&callable.method_name()?)
-                .bindv(&bound.try_to::<AnyArray>().ok()?);
+                .bindv(&as_array(&bound)?);
             if let count @ 1.. = unbound.try_to::<u32>().ok()? {
                 callable = callable.unbind(count as usize);
             }

@@ -19,6 +19,7 @@ use ferrokit_save::{Error, Result, Step, Value, text};
 use godot::prelude::*;
 
 use super::KitWorld2D;
+use crate::runtime::{as_array, as_dictionary};
 use crate::save::KitSaveResult;
 use crate::save::shared::{loaded, saved, to_value, to_variant};
 
@@ -111,12 +112,9 @@ fn decode(bytes: &[u8], syntax: text::Syntax) -> Result<Variant> {
 
 /// Starts the cause of an error inside an entity with that entity's name, UUID or number.
 fn name_entity(error: Error, scene: &Variant) -> Error {
-    let get = |data: &Variant, key: &str| data.try_to::<AnyDictionary>().ok()?.get(key);
+    let get = |data: &Variant, key: &str| as_dictionary(data)?.get(key);
     name_entity_by(error, |index, key| {
-        let entity = get(scene, ENTITIES)?
-            .try_to::<AnyArray>()
-            .ok()?
-            .get(index)?;
+        let entity = as_array(&get(scene, ENTITIES)?)?.get(index)?;
         data::text(&get(&entity, key)?)
     })
 }
