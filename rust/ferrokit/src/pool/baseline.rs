@@ -7,9 +7,9 @@ use godot::prelude::*;
 use super::connections::SavedConnections;
 use super::csharp::SavedFields;
 use super::layout::Layout;
-use super::live;
 use super::settings::ResetMode;
 use super::values::SavedValue;
+use super::{direct, live};
 
 /// The state of the root, or in the full mode of any node.
 pub(super) struct Baseline {
@@ -67,27 +67,19 @@ impl Baseline {
         self.fields.iter().for_each(SavedFields::restore_events);
     }
 
-    pub fn restore_values(&self) {
-        let Some(mut node) = live(&self.node) else {
-            return;
-        };
+    pub fn restore_values(&self) -> Option<()> {
         for value in &self.values {
-            value.restore(&mut node);
+            value.restore(&self.node);
         }
         self.fields.iter().for_each(SavedFields::restore_values);
-        if !node.is_instance_valid() {
-            return;
-        }
-        // Each dereference of a `Gd` checks it, so calls that run no script share one.
-        let node = &mut *node;
-        node.set_process(self.is_processing);
-        node.set_physics_process(self.is_physics_processing);
+        direct::set_process(&self.node, &self.is_processing)?;
+        direct::set_physics_process(&self.node, &self.is_physics_processing);
         if let Some((item, modulate, self_modulate)) = &self.colors {
-            let item = &mut *item.clone();
-            item.set_modulate(*modulate);
-            item.set_self_modulate(*self_modulate);
+            direct::set_modulate(item, modulate);
+            direct::set_self_modulate(item, self_modulate);
         }
         if let Some(metadata) = &self.metadata {
+            let mut node = live(&self.node)?;
             for name in node.get_meta_list().iter_shared() {
                 node.remove_meta(&name);
             }
@@ -95,9 +87,7 @@ impl Baseline {
                 node.set_meta(name, value);
             }
         }
-        if let Some(pose) = &self.pose {
-            pose.restore();
-        }
+        self.pose.as_ref()?.restore()
     }
 }
 
@@ -155,14 +145,14 @@ impl Pose {
                 skew,
                 transform,
             } => {
-                let node = &mut *live(node)?;
                 // Each setter updates the whole transform, so the unchanged ones are skipped.
-                if node.get_position() != *position {
-                    node.set_position(*position);
+                if direct::position_2d(node)? != *position {
+                    direct::set_position_2d(node, position);
                 }
-                if node.get_transform() == *transform {
+                if direct::transform_2d(node)? == *transform {
                     return Some(());
                 }
+                let node = &mut *live(node)?;
                 if node.get_rotation() != *rotation {
                     node.set_rotation(*rotation);
                 }

@@ -7,7 +7,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::connections::Connection;
-use super::{live, scene_tree};
+use super::{direct, live, scene_tree};
 
 /// Where reused areas wait to be placed, within one frame: in a row, far outside of any level.
 const WAITING_DISTANCE: f32 = 1e8;
@@ -22,7 +22,8 @@ pub(super) fn flushed_ticks() -> i64 {
 pub(super) fn in_physics_callback() -> bool {
     // The engine counts a tick before those callbacks, and the tree counts it after them.
     let engine = Engine::singleton();
-    engine.is_in_physics_frame() && engine.get_physics_frames() as i64 != flushed_ticks()
+    direct::is_in_physics_frame(&engine) == Some(true)
+        && engine.get_physics_frames() as i64 != flushed_ticks()
 }
 
 /// `CollisionObject2D.DisableMode` and its 3D twin, which have the same numbers.
@@ -96,23 +97,11 @@ impl Collider {
     }
 
     pub fn disable_mode(&self) -> DisableMode {
-        DisableMode(self.look(
-            |object| object.get_disable_mode().ord(),
-            |object| object.get_disable_mode().ord(),
-        ))
-    }
-
-    /// Reads from the object without the cost of another handle to it.
-    fn look<T: Default>(
-        &self,
-        flat: impl FnOnce(&CollisionObject2D) -> T,
-        spatial: impl FnOnce(&CollisionObject3D) -> T,
-    ) -> T {
-        match &self.object {
-            Dimension::Flat(object) if object.is_instance_valid() => flat(object),
-            Dimension::Spatial(object) if object.is_instance_valid() => spatial(object),
-            _ => T::default(),
-        }
+        let mode = match &self.object {
+            Dimension::Flat(object) => direct::disable_mode_2d(object),
+            Dimension::Spatial(object) => direct::disable_mode_3d(object),
+        };
+        DisableMode(mode.unwrap_or_default() as i32)
     }
 
     pub fn set_disable_mode(&self, mode: DisableMode) {
@@ -123,10 +112,11 @@ impl Collider {
     /// Whether an area or a body has reported touching this one, and so will report its exit.
     pub fn is_watched(&self) -> bool {
         // Such a watcher follows the node's comings and goings through this signal.
-        self.look(
-            |object| object.has_connections(&self.tree_entered),
-            |object| object.has_connections(&self.tree_entered),
-        )
+        let is_followed = match &self.object {
+            Dimension::Flat(object) => direct::has_connections(object, &self.tree_entered),
+            Dimension::Spatial(object) => direct::has_connections(object, &self.tree_entered),
+        };
+        is_followed == Some(true)
     }
 
     /// Cancels the hits that are still to be reported in this round of physics callbacks.
@@ -221,8 +211,7 @@ impl Collider {
         match &self.object {
             Dimension::Flat(area) => {
                 let origin = Vector2::new(spot(area.instance_id_unchecked()), WAITING_DISTANCE);
-                PhysicsServer2D::singleton()
-                    .area_set_transform(self.rid, Transform2D::IDENTITY.translated(origin));
+                self.move_flat_area(Transform2D::IDENTITY.translated(origin));
             }
             Dimension::Spatial(area) => {
                 let origin =
@@ -233,8 +222,21 @@ impl Collider {
         }
     }
 
+    fn move_flat_area(&self, transform: Transform2D) {
+        direct::set_area_transform_2d(&PhysicsServer2D::singleton(), &self.rid, &transform);
+    }
+
     /// Puts the server's object where the node is, with no motion in between.
     pub fn teleport(&self) {
+        // Most bullets are of this kind.
+        if let (true, Dimension::Flat(area)) = (self.is_area, &self.object) {
+            if direct::is_inside_tree(area) == Some(true)
+                && let Some(transform) = direct::global_transform_2d(area)
+            {
+                self.move_flat_area(transform);
+            }
+            return;
+        }
         in_either_dimension!(self, |object| {
             if !object.is_inside_tree() {
                 return;

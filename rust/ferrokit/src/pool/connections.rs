@@ -6,6 +6,8 @@ use godot::classes::ClassDb;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
+use super::direct;
+
 #[derive(Clone)]
 pub(super) struct Connection {
     signal: Signal,
@@ -139,20 +141,18 @@ impl SavedConnections {
         }
     }
 
-    pub fn restore(&self, node: &Gd<Node>) {
-        if !node.is_instance_valid() {
-            return;
-        }
-        let node: &Object = node.upcast_ref();
-        let mut outgoing = self.outgoing.iter().peekable();
-        for (at, signal) in self.signals.iter().enumerate() {
-            if let Some((_, saved)) = outgoing.next_if(|(saved_at, _)| *saved_at == at) {
-                saved.restore(&node.get_signal_connection_list(signal));
-            } else if node.has_connections(signal) {
-                let added = Connection::parse(&node.get_signal_connection_list(signal));
+    pub fn restore(&self, node: &Gd<Node>) -> Option<()> {
+        let current = |at: usize| direct::connections(node, &self.signals[at]);
+        for at in direct::connected(node, &self.signals)? {
+            if self.outgoing.iter().all(|(saved_at, _)| *saved_at != at) {
+                let added = Connection::parse(&current(at)?);
                 added.iter().for_each(Connection::disconnect);
             }
         }
-        self.incoming.restore(&node.get_incoming_connections());
+        for (at, saved) in &self.outgoing {
+            saved.restore(&current(*at)?);
+        }
+        self.incoming.restore(&direct::incoming_connections(node)?);
+        Some(())
     }
 }

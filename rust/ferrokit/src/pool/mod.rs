@@ -12,6 +12,7 @@ mod collider;
 mod connections;
 mod countdown;
 mod csharp;
+mod direct;
 mod layout;
 mod member;
 mod node;

@@ -11,10 +11,10 @@ use super::baseline::Baseline;
 use super::collider::{Collider, DisableMode};
 use super::connections::Connection;
 use super::layout::{Layout, Layouts};
-use super::live;
 use super::placement::reenter_tree;
 use super::restart::Restart;
 use super::settings::ResetMode;
+use super::{direct, live};
 
 pub(super) struct Part {
     pub node: Gd<Node>,
@@ -78,7 +78,7 @@ impl Part {
             node,
         };
         if mode == ResetMode::Full || (mode == ResetMode::Default && is_root) {
-            part.first_presence = Some(part.presence(live(&part.node)?.upcast_ref()));
+            part.first_presence = Some(part.presence()?);
             let is_managed = |name: &StringName| part.is_managed(name);
             part.baseline =
                 Baseline::capture(&part.node, &part.layout, mode, is_managed).map(Box::new);
@@ -100,49 +100,48 @@ impl Part {
             || self.layout.switches.contains(property)
     }
 
-    fn presence(&self, node: &Node) -> Presence {
-        Presence {
-            process_mode: node.get_process_mode(),
+    fn presence(&self) -> Option<Presence> {
+        let node = &self.node;
+        Some(Presence {
+            process_mode: ProcessMode::from_ord(direct::process_mode(node)? as i32),
             disable_mode: self.collider.as_ref().map(Collider::disable_mode),
             visible: match &self.face {
-                Some(Face::Flat(item)) => item.is_visible(),
-                Some(Face::Spatial(spatial)) => spatial.is_visible(),
+                Some(Face::Flat(item)) => direct::is_visible_2d(item)?,
+                Some(Face::Spatial(spatial)) => direct::is_visible_3d(spatial)?,
                 None => true,
             },
             // The engine's own groups start with an underscore.
-            groups: (node.get_groups().iter_shared())
+            groups: (direct::groups(node)?.iter_shared())
                 .filter(|group| !group.begins_with("_"))
                 .collect(),
-            switches: self
-                .layout
-                .switches
-                .iter()
+            switches: (self.layout.switches.iter())
                 .map(|name| node.get(name))
                 .collect(),
-        }
+        })
     }
 
     fn set_visible(&self, visible: bool) -> Option<()> {
         match self.face.as_ref()? {
-            Face::Flat(item) => live(item)?.set_visible(visible),
-            Face::Spatial(spatial) => live(spatial)?.set_visible(visible),
+            Face::Flat(item) => direct::set_visible_2d(item, &visible),
+            Face::Spatial(spatial) => direct::set_visible_3d(spatial, &visible),
         }
-        Some(())
+    }
+
+    fn set_process_mode(&self, mode: ProcessMode) -> Option<()> {
+        direct::set_process_mode(&self.node, &mode.ord().into())
     }
 
     /// Takes the node out of the game. Children must go first: disabling a parent acts on them.
     ///
     /// During a physics callback a collider stays in its space, until [`Self::leave_space`].
     pub fn sleep(&self, in_callback: bool) -> Option<()> {
-        let node = Some(&self.node).filter(|node| node.is_instance_valid())?;
-        let presence = self.presence(node);
+        let (node, presence) = (&self.node, self.presence()?);
         let must_disable = self.is_root || presence.process_mode != ProcessMode::INHERIT;
         if self.is_passive && !must_disable && presence.groups.is_empty() {
             return None;
         }
-        let mut node = node.clone();
         for group in &presence.groups {
-            node.remove_from_group(group);
+            live(node)?.remove_from_group(group);
         }
         let disable_mode = presence.disable_mode;
         self.last_presence.set(Some(presence));
@@ -156,13 +155,13 @@ impl Part {
             }
         }
         if self.restart.as_deref().is_some_and(Restart::is_audio) {
-            live(&node)?.call("stop", &[]);
+            live(node)?.call("stop", &[]);
         }
         for switch in &self.layout.switches {
-            live(&node)?.set(switch, &0.to_variant());
+            live(node)?.set(switch, &0.to_variant());
         }
-        if must_disable && node.is_instance_valid() {
-            node.set_process_mode(ProcessMode::DISABLED);
+        if must_disable {
+            self.set_process_mode(ProcessMode::DISABLED);
         }
         self.set_visible(false)
     }
@@ -198,13 +197,12 @@ impl Part {
     pub fn wake(&self, is_placed: bool) -> Option<()> {
         let last = self.last_presence.take()?;
         let presence = self.first_presence.as_ref().unwrap_or(&last);
-        let mut node = live(&self.node)?;
         for group in &presence.groups {
-            node.add_to_group(group);
+            live(&self.node)?.add_to_group(group);
         }
         self.mute_notifier(false);
         for (switch, value) in self.layout.switches.iter().zip(&presence.switches) {
-            live(&node)?.set(switch, value);
+            live(&self.node)?.set(switch, value);
         }
         if let (Some(collider), Some(mode)) = (&self.collider, presence.disable_mode) {
             if is_placed {
@@ -217,8 +215,7 @@ impl Part {
             }
         }
         self.set_visible(presence.visible);
-        node.is_instance_valid()
-            .then(|| node.set_process_mode(presence.process_mode))
+        self.set_process_mode(presence.process_mode)
     }
 
     /// Finishes an acquire, once the game has placed the node.

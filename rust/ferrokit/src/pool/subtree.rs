@@ -13,7 +13,7 @@ use super::layout::Layouts;
 use super::member::Member;
 use super::part::Part;
 use super::settings::ResetMode;
-use super::{live, placement, stock};
+use super::{direct, live, placement, stock};
 
 pub(super) struct Subtree {
     pub reset_mode: ResetMode,
@@ -139,11 +139,12 @@ impl Subtree {
 
     /// Whether no node that the next use needs has been freed, or is about to be.
     pub fn is_whole(&self) -> bool {
-        let is_staying =
-            |node: &Gd<Node>| node.is_instance_valid() && !node.is_queued_for_deletion();
         match self.reset_mode {
-            ResetMode::None => is_staying(&self.root),
-            _ => self.parts().iter().all(|part| is_staying(&part.node)),
+            ResetMode::None => direct::is_staying(&self.root),
+            _ => self
+                .parts()
+                .iter()
+                .all(|part| direct::is_staying(&part.node)),
         }
     }
 
@@ -158,7 +159,9 @@ impl Subtree {
         for restart in parts.iter().filter_map(|part| part.restart.as_deref()) {
             restart.rewind();
         }
-        baselines().for_each(|baseline| baseline.restore_values());
+        for baseline in baselines() {
+            baseline.restore_values();
+        }
     }
 
     /// Brings a reused instance back into the game. It `is_placed` if the game has had its say.
@@ -186,8 +189,6 @@ impl Subtree {
         for part in parts.iter() {
             part.rejoin();
         }
-        if let Some(mut root) = live(&self.root) {
-            root.reset_physics_interpolation();
-        }
+        direct::reset_physics_interpolation(&self.root);
     }
 }

@@ -9,7 +9,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::scene_tree;
+use super::{direct, scene_tree};
 
 /// How many releases in a frame get a pass of their own. The rest share one.
 const PROMPT_PASSES: u32 = 8;
@@ -21,7 +21,7 @@ const SEPARATOR: char = '~';
 struct Sweeper {
     last_number: u64,
     released: FxHashSet<u64>,
-    frame: u64,
+    frame: Option<i64>,
     passes: u32,
 }
 
@@ -47,11 +47,11 @@ impl UniqueName {
     }
 
     /// Ends the node's tweens now, or else at the next [`sweep`]. Disabled, they stand still.
-    pub fn end_tweens(&self, node: &mut Gd<Node>) {
-        if node.get_name() != self.name {
-            node.set_name(&self.name);
+    pub fn end_tweens(&self, node: &Gd<Node>) {
+        if direct::name(node).is_some_and(|name| name != self.name) {
+            node.clone().set_name(&self.name);
         }
-        let frame = Engine::singleton().get_process_frames();
+        let frame = direct::process_frames(&Engine::singleton());
         let is_prompt = SWEEPER.with_borrow_mut(|sweeper| {
             if std::mem::replace(&mut sweeper.frame, frame) != frame {
                 sweeper.passes = 0;

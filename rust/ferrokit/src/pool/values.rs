@@ -56,10 +56,10 @@ impl SavedValue {
     }
 
     /// Sets the property only if it changed, since a setter may be slow or have effects.
-    pub fn restore(&self, node: &mut Gd<Node>) {
-        if !node.is_instance_valid() {
+    pub fn restore(&self, node: &Gd<Node>) {
+        let Some(mut node) = live(node) else {
             return;
-        }
+        };
         let name = &self.property.name;
         let current = node.get(name);
         let is_assigned = is_identical(&current, &self.assigned.borrow());

@@ -9,7 +9,7 @@ use crate::pool::collider::flushed_ticks;
 use crate::pool::member::{Member, State};
 use crate::pool::roster::Queue;
 use crate::pool::settings::Overflow;
-use crate::pool::{live, placement, prewarm};
+use crate::pool::{direct, live, placement, prewarm};
 use crate::runtime::Misuse;
 
 impl Stock {
@@ -42,13 +42,15 @@ impl Stock {
         member.echoes_until.set(None);
         member.name.finish_ending_tweens();
         self.list(&member, Queue::Active);
-        self.place(&member, &container);
-        if live(&member.root).is_some_and(|root| root.get_parent().is_none()) {
-            self.discard(&member);
-            return Err(Misuse::new(
-                "neither the container nor the pool can take a child at this moment",
-                "Acquire the node with call_deferred",
-            ));
+        if direct::parent(&member.root) != Some(container.instance_id_unchecked()) {
+            self.place(&member, &container);
+            if live(&member.root).is_some_and(|root| root.get_parent().is_none()) {
+                self.discard(&member);
+                return Err(Misuse::new(
+                    "neither the container nor the pool can take a child at this moment",
+                    "Acquire the node with call_deferred",
+                ));
+            }
         }
 
         if !is_reused {
@@ -206,10 +208,6 @@ impl Stock {
     }
 
     fn place(&self, member: &Member, container: &Gd<Node>) -> Option<()> {
-        let id = |node: &Gd<Node>| node.instance_id_unchecked();
-        if member.root.get_parent().as_ref().map(id) == Some(id(container)) {
-            return Some(());
-        }
         let may_be_busy = live(container)?.is_inside_tree() && !container.is_node_ready();
         let host = live(&self.node).filter(|host| host.is_inside_tree() && host != container);
         if (may_be_busy && host.is_some()) || !placement::attach(&member.root, container) {

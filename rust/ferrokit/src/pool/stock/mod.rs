@@ -15,7 +15,7 @@ use super::layout::Layouts;
 use super::member::{Member, State};
 use super::roster::{Queue, Roster};
 use super::settings::Settings;
-use super::{live, placement, scene_tree, tweens};
+use super::{direct, live, placement, scene_tree, tweens};
 
 thread_local! {
     /// The stocks whose `KitPool` has been in the tree.
@@ -103,7 +103,7 @@ impl Stock {
     /// The parent for acquired nodes: the first of the container, the current scene and the pool
     /// itself that is in the tree.
     pub fn container(&self) -> Option<Gd<Node>> {
-        let in_tree = |node: &Gd<Node>| node.is_inside_tree();
+        let in_tree = |node: &Gd<Node>| direct::is_inside_tree(node) == Some(true);
         (self.settings.get().container().filter(in_tree))
             .or_else(|| scene_tree()?.get_current_scene().filter(in_tree))
             .or_else(|| live(&self.node).filter(in_tree))
@@ -227,9 +227,8 @@ impl Stock {
     }
 
     fn emit(&self, signal: &StringName, member: &Member) {
-        if self.node.is_instance_valid()
+        if direct::has_connections(&self.node, signal) == Some(true)
             && member.root.is_instance_valid()
-            && self.node.has_connections(signal)
         {
             self.node.clone().emit_signal(signal, vslice![member.root]);
         }

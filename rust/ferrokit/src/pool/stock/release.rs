@@ -9,7 +9,7 @@ use crate::pool::collider::{Collider, flushed_ticks, in_physics_callback};
 use crate::pool::member::{Member, State};
 use crate::pool::roster::Queue;
 use crate::pool::settings::Overflow;
-use crate::pool::{countdown, live, placement, scene_tree};
+use crate::pool::{countdown, direct, live, placement, scene_tree};
 use crate::runtime::Misuse;
 
 /// Releases a member of any pool, and refuses a second release unless the first one caused it.
@@ -84,9 +84,7 @@ impl Stock {
         for part in parts.iter().rev() {
             part.sleep(lingers);
         }
-        if let Some(mut root) = live(&member.root) {
-            member.name.end_tweens(&mut root);
-        }
+        member.name.end_tweens(&member.root);
         if lingers {
             self.settle_after_callbacks();
         } else if !was_used {
@@ -103,7 +101,7 @@ impl Stock {
             State::Idle
         });
         let is_surplus = settings.overflow == Overflow::Grow && self.total() >= settings.limit();
-        let is_doomed = !member.root.is_instance_valid() || member.root.is_queued_for_deletion();
+        let is_doomed = !direct::is_staying(&member.root);
         if is_surplus || is_doomed || !self.is_open() || !self.is_reusable(member) {
             self.discard(member);
         } else if lingers || member.echoes_until.get().is_some() {

@@ -1,0 +1,140 @@
+//! The engine calls that every acquire and release makes, each of which gives `None` for a freed
+//! object.
+//!
+//! Asking whether a `Gd` lives and then calling it takes four look-ups and three locks, which came to
+//! a quarter of a bullet's cycle. These take one look-up. Rarer steps use the `Gd`'s own methods.
+
+use std::sync::LazyLock;
+
+use godot::classes::{CanvasItem, CollisionObject2D, CollisionObject3D, Engine, PhysicsServer2D};
+use godot::prelude::*;
+use godot::sys::{self, GodotFfi, interface_fn};
+use smallvec::SmallVec;
+
+/// A method of an engine class.
+struct Bind(sys::GDExtensionMethodBindPtr);
+
+// SAFETY: the engine never changes or frees the binds of its own classes while an extension runs.
+unsafe impl Send for Bind {}
+// SAFETY: as above.
+unsafe impl Sync for Bind {}
+
+impl Bind {
+    fn find(class: &str, method: &str, hash: i64) -> Self {
+        let (class, method) = (StringName::from(class), StringName::from(method));
+        // SAFETY: both names outlive the call.
+        let bind = unsafe {
+            interface_fn!(classdb_get_method_bind)(class.string_sys(), method.string_sys(), hash)
+        };
+        assert!(!bind.is_null(), "the engine has no {class}.{method}");
+        Self(bind)
+    }
+
+    /// # Safety
+    ///
+    /// The object lives and is of the method's class. The arguments and `R` are of its types.
+    #[inline]
+    unsafe fn call<R: GodotFfi>(
+        &self,
+        object: sys::GDExtensionObjectPtr,
+        arguments: &[sys::GDExtensionConstTypePtr],
+    ) -> R {
+        let call = interface_fn!(object_method_bind_ptrcall);
+        // SAFETY: see above.
+        unsafe { R::new_with_init(|result| call(self.0, object, arguments.as_ptr(), result)) }
+    }
+}
+
+#[inline]
+fn address(object: &Gd<impl GodotClass>) -> Option<sys::GDExtensionObjectPtr> {
+    let id = object.instance_id_unchecked().to_i64().cast_unsigned();
+    // SAFETY: the engine takes any number, and gives null unless it is a live object's id.
+    let address = unsafe { interface_fn!(object_get_instance_from_id)(id) };
+    (!address.is_null()).then_some(address)
+}
+
+/// Each hash is from Godot's `extension_api.json`. It stands for the signature, which later engines
+/// keep serving. Enums are `i64`s.
+macro_rules! methods {
+    ($(
+        $hash:literal: fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty
+            = $class:ident::$method:ident;
+    )*) => {$(
+        #[inline]
+        pub(super) fn $name(
+            object: &Gd<impl Inherits<$class>>,
+            $($argument: &$type),*
+        ) -> Option<$result> {
+            static BIND: LazyLock<Bind> =
+                LazyLock::new(|| Bind::find(stringify!($class), stringify!($method), $hash));
+            let object = address(object)?;
+            // SAFETY: the object lives, the bound vouches for its class and the hash for the types.
+            Some(unsafe { BIND.call(object, &[$($argument.sys()),*]) })
+        }
+    )*};
+}
+
+methods! {
+    36873697: fn is_in_physics_frame() -> bool = Engine::is_in_physics_frame;
+    3905245786: fn process_frames() -> i64 = Engine::get_process_frames;
+
+    36873697: fn is_queued_for_deletion() -> bool = Object::is_queued_for_deletion;
+    2619796661: fn has_connections(signal: StringName) -> bool = Object::has_connections;
+    3147814860: fn connections(signal: StringName) -> Array<VarDictionary>
+        = Object::get_signal_connection_list;
+    3995934104: fn incoming_connections() -> Array<VarDictionary> = Object::get_incoming_connections;
+
+    36873697: fn is_inside_tree() -> bool = Node::is_inside_tree;
+    2002593661: fn name() -> StringName = Node::get_name;
+    3995934104: fn groups() -> Array<StringName> = Node::get_groups;
+    739966102: fn process_mode() -> i64 = Node::get_process_mode;
+    1841290486: fn set_process_mode(mode: i64) -> () = Node::set_process_mode;
+    2586408642: fn set_process(is_on: bool) -> () = Node::set_process;
+    2586408642: fn set_physics_process(is_on: bool) -> () = Node::set_physics_process;
+    3218959716: fn reset_physics_interpolation() -> () = Node::reset_physics_interpolation;
+
+    36873697: fn is_visible_2d() -> bool = CanvasItem::is_visible;
+    2586408642: fn set_visible_2d(is_visible: bool) -> () = CanvasItem::set_visible;
+    2920490490: fn set_modulate(color: Color) -> () = CanvasItem::set_modulate;
+    2920490490: fn set_self_modulate(color: Color) -> () = CanvasItem::set_self_modulate;
+    3814499831: fn transform_2d() -> Transform2D = CanvasItem::get_transform;
+    3814499831: fn global_transform_2d() -> Transform2D = CanvasItem::get_global_transform;
+    3341600327: fn position_2d() -> Vector2 = Node2D::get_position;
+    743155724: fn set_position_2d(position: Vector2) -> () = Node2D::set_position;
+    3172846349: fn disable_mode_2d() -> i64 = CollisionObject2D::get_disable_mode;
+    1246044741: fn set_area_transform_2d(area: Rid, transform: Transform2D) -> ()
+        = PhysicsServer2D::area_set_transform;
+
+    36873697: fn is_visible_3d() -> bool = Node3D::is_visible;
+    2586408642: fn set_visible_3d(is_visible: bool) -> () = Node3D::set_visible;
+    410164780: fn disable_mode_3d() -> i64 = CollisionObject3D::get_disable_mode;
+}
+
+/// Whether the node is there, and not about to be freed.
+pub(super) fn is_staying(node: &Gd<Node>) -> bool {
+    is_queued_for_deletion(node) == Some(false)
+}
+
+/// The places in `signals` of those that have connections.
+pub(super) fn connected(node: &Gd<Node>, signals: &[StringName]) -> Option<SmallVec<[usize; 8]>> {
+    static BIND: LazyLock<Bind> =
+        LazyLock::new(|| Bind::find("Object", "has_connections", 2619796661));
+    let node = address(node)?;
+    // SAFETY: the node lives, and the method runs no script that could free it.
+    let is_connected = |at: &usize| unsafe { BIND.call(node, &[signals[*at].sys()]) };
+    Some((0..signals.len()).filter(is_connected).collect())
+}
+
+/// The id of the node's parent, if it has one.
+pub(super) fn parent(node: &Gd<Node>) -> Option<InstanceId> {
+    static BIND: LazyLock<Bind> = LazyLock::new(|| Bind::find("Node", "get_parent", 3160264692));
+    let node = address(node)?;
+    let mut parent: sys::GDExtensionObjectPtr = std::ptr::null_mut();
+    // SAFETY: the node lives, and the method writes null or a live node's address.
+    let id = unsafe {
+        let call = interface_fn!(object_method_bind_ptrcall);
+        call(BIND.0, node, std::ptr::null(), (&raw mut parent).cast());
+        (!parent.is_null()).then(|| interface_fn!(object_get_instance_id)(parent))?
+    };
+    InstanceId::try_from_i64(id as i64)
+}
