@@ -21,6 +21,8 @@ pub(crate) enum Alarm {
         clock: Clock,
         at: u64,
     },
+    /// Rings at the next advance of its phase. Most waits are such, and a list is cheaper than a queue.
+    NextFrame(Phase),
     /// Out of the queue, because its task stands still.
     Frozen {
         clock: Clock,
@@ -37,12 +39,18 @@ pub(crate) enum Alarm {
 pub(crate) struct Clocks {
     now: [u64; Clock::COUNT],
     queues: [BTreeSet<(u64, TaskId)>; Clock::COUNT],
+    /// For each phase, the tasks that were given an [`Alarm::NextFrame`], which some have lost since.
+    next_frame: [Vec<TaskId>; 2],
 }
 
 impl Clocks {
     pub fn set(&mut self, task: TaskId, clock: Clock, left: u64, active: bool) -> Alarm {
         if !active {
             return Alarm::Frozen { clock, left };
+        }
+        if (clock.unit, left) == (Unit::Frames, 1) {
+            self.next_frame[clock.phase as usize].push(task);
+            return Alarm::NextFrame(clock.phase);
         }
         let at = self.now[clock.index()].saturating_add(left);
         self.queues[clock.index()].insert((at, task));
@@ -59,12 +67,18 @@ impl Clocks {
         match alarm {
             Alarm::Off => None,
             Alarm::Set { clock, at } => Some((clock, at - self.now[clock.index()])),
+            Alarm::NextFrame(phase) => Some((Clock::new(phase, Unit::Frames), 1)),
             Alarm::Frozen { clock, left } => Some((clock, left)),
             Alarm::Rung { clock, .. } => Some((clock, 0)),
         }
     }
 
-    /// Moves the clocks of `phase`, and hands each alarm that rings to `ring`.
+    /// Takes the tasks that may have an [`Alarm::NextFrame`] of `phase`.
+    pub fn take_next_frame(&mut self, phase: Phase) -> impl Iterator<Item = TaskId> {
+        self.next_frame[phase as usize].drain(..)
+    }
+
+    /// Moves the clocks of `phase`, and hands each queued alarm that rings to `ring`.
     pub fn advance(&mut self, phase: Phase, step: Step, mut ring: impl FnMut(TaskId, Alarm)) {
         let amounts = [
             (Unit::Frames, 1),

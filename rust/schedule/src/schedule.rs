@@ -6,7 +6,7 @@ use slab::Slab;
 
 use crate::alarm::{Alarm, Clocks};
 use crate::task::{Scope, Task};
-use crate::{Clock, Due, Phase, ScopeId, Step, TaskId};
+use crate::{Clock, Due, Phase, ScopeId, Step, TaskId, Unit};
 
 /// Tasks that each carry a `T` and at most one alarm.
 ///
@@ -165,6 +165,15 @@ impl<T> Schedule<T> {
 
     /// Starts a frame of `phase`. Follow it with [`pop_due`](Self::pop_due) until that gives `None`.
     pub fn advance(&mut self, phase: Phase, step: Step) {
+        for id in self.clocks.take_next_frame(phase) {
+            if let Some(task) = self.tasks.get_mut(id.slot).filter(|task| task.id == id)
+                && matches!(task.alarm, Alarm::NextFrame(own) if own == phase)
+            {
+                let clock = Clock::new(phase, Unit::Frames);
+                task.alarm = Alarm::Rung { clock, late: 0 };
+                self.rung.push(id);
+            }
+        }
         self.clocks.advance(phase, step, |id, alarm| {
             self.tasks[id.slot].alarm = alarm;
             self.rung.push(id);

@@ -31,8 +31,11 @@ fn gate() -> Rc<Gate> {
         gate.get_or_insert_with(|| {
             let mut emitter = RefCounted::new_gd();
             emitter.add_user_signal("coroutine_resumed");
+            let signal = Signal::from_object_signal(&emitter, "coroutine_resumed");
+            // Removing a signal's last connection makes the engine search the class for its name.
+            signal.connect(&emitter.callable("get_class"));
             Rc::new(Gate {
-                signal: Signal::from_object_signal(&emitter, "coroutine_resumed"),
+                signal,
                 _emitter: emitter,
                 class: "GDScriptFunctionState".into(),
                 callback: "_signal_callback".into(),
