@@ -1,5 +1,7 @@
 //! The few calls into the engine that godot-rust has no safe, or no fast, form of.
 
+use std::sync::LazyLock;
+
 use ferrokit_save::Text;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::obj::EngineEnum;
@@ -48,6 +50,22 @@ impl NewDictionary {
 
     pub fn finish(self) -> Variant {
         self.0.to_variant()
+    }
+}
+
+/// The string inside a variant, without the atomic counting that a copy of it takes.
+pub(super) fn as_string(variant: &Variant) -> Option<&GString> {
+    const STRING: sys::GDExtensionVariantType = sys::GDEXTENSION_VARIANT_TYPE_STRING;
+    static GETTER: LazyLock<sys::GDExtensionVariantGetInternalPtrFunc> =
+        // SAFETY: the engine has a getter for each type but `NIL`.
+        LazyLock::new(|| unsafe { interface_fn!(variant_get_ptr_internal_getter)(STRING) });
+
+    // SAFETY: the getter gives a pointer into a variant of its type, and changes nothing. `GString`
+    // is transparent over the engine's string.
+    unsafe {
+        let variant = variant.var_sys();
+        let getter = GETTER.filter(|_| interface_fn!(variant_get_type)(variant) == STRING)?;
+        getter(variant.cast_mut()).cast::<GString>().as_ref()
     }
 }
 

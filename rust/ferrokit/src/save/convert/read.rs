@@ -58,12 +58,14 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, variant: &Variant) -> Result<Value> {
+        if let Some(string) = raw::as_string(variant) {
+            return self.text(string).map(Value::String);
+        }
         Ok(match variant.get_type() {
             VariantType::NIL => Value::Nil,
             VariantType::BOOL => Value::Bool(variant.to()),
             VariantType::INT => Value::Int(variant.to()),
             VariantType::FLOAT => Value::Float(variant.to()),
-            VariantType::STRING => Value::String(self.text(&variant.to())?),
             VariantType::STRING_NAME => {
                 Value::StringName(self.text(&GString::from(&variant.to::<StringName>()))?)
             }
