@@ -64,6 +64,26 @@ pub(crate) struct State {
     steps: u64,
 }
 
+impl State {
+    fn clone_without_contacts(&self) -> Self {
+        Self {
+            islands: self.islands.clone(),
+            broad_phase: self.broad_phase.clone(),
+            narrow_phase: NarrowPhase::new(),
+            bodies: self.bodies.clone(),
+            colliders: self.colliders.clone(),
+            joints: self.joints.clone(),
+            ties: self.ties.clone(),
+            leaving_joints: self.leaving_joints.clone(),
+            leaving_bodies: self.leaving_bodies.clone(),
+            awake: self.awake.clone(),
+            forced: self.forced.clone(),
+            sliding: self.sliding.clone(),
+            ..*self
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Physics {
     pub state: State,
@@ -152,7 +172,17 @@ impl Physics {
     /// Copies a state, which is most of a snapshot's or a restore's work, `meanwhile` doing the rest.
     pub fn copy<T>(state: &State, threads: usize, meanwhile: impl FnOnce() -> T) -> (State, T) {
         let pool = threads::pool(threads, state.bodies.len());
-        threads::beside(pool, || state.clone(), meanwhile)
+        // The contacts are about half of the work.
+        let (narrow_phase, (rest, outcome)) = threads::beside(
+            pool,
+            || state.narrow_phase.clone(),
+            || (state.clone_without_contacts(), meanwhile()),
+        );
+        let copy = State {
+            narrow_phase,
+            ..rest
+        };
+        (copy, outcome)
     }
 
     /// Goes on from a saved state, with none of the caches that Rapier built for the old one.
