@@ -138,7 +138,9 @@ impl<'a> Grid<'a> {
         let fits = span.x.saturating_mul(span.y) <= MOST_CELLS;
         if fits {
             for y in first.y..=last.y {
-                (first.x..=last.x).for_each(|x| visit(IVec2::new(x, y)));
+                for x in first.x..=last.x {
+                    visit(IVec2::new(x, y));
+                }
             }
         }
         fits

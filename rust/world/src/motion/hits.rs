@@ -14,6 +14,7 @@ use crate::{ComponentRef, Contact, Event, Phase, TypeKey, World};
 /// The way of one hit circle through a step.
 pub(super) struct Sweep {
     slot: u32,
+    sequence: u64,
     from: Vec2,
     by: Vec2,
     velocity: Vec2,
@@ -57,6 +58,36 @@ fn interact(layer: u32, mask: u32, other: &Sweep) -> bool {
     layer & other.mask != 0 || other.layer & mask != 0
 }
 
+/// The pairs whose layers interact and whose bounds overlap.
+fn nearby_pairs(sweeps: &[Sweep]) -> Vec<(&Sweep, &Sweep)> {
+    let mut groups = FxHashMap::<(u32, u32), Group>::default();
+    for sweep in sweeps {
+        let group = groups.entry((sweep.layer, sweep.mask)).or_default();
+        group.sweeps.push(sweep);
+        group.boxes.push(sweep.bounds());
+    }
+    let mut groups: Vec<Group> = groups.into_values().collect();
+    groups.sort_unstable_by_key(|group| group.sweeps.len());
+
+    let mut pairs = Vec::new();
+    // Each group meets itself and the larger ones, so that grids are built over the smaller.
+    for (index, group) in groups.iter().enumerate() {
+        let Sweep { layer, mask, .. } = *group.sweeps[0];
+        let mut grid = None;
+        for other in (groups[index..].iter()).filter(|it| interact(layer, mask, it.sweeps[0])) {
+            let grid = grid.get_or_insert_with(|| Grid::new(&group.boxes));
+            if std::ptr::eq(group, other) {
+                grid.pairs(|a, b| pairs.push((group.sweeps[a], group.sweeps[b])));
+                continue;
+            }
+            for (sweep, area) in other.sweeps.iter().zip(&other.boxes) {
+                grid.search(area, |found| pairs.push((group.sweeps[found], *sweep)));
+            }
+        }
+    }
+    pairs
+}
+
 impl World {
     pub(super) fn start_sweeps(&mut self) {
         let motions = self.ecs.view_mut::<&Motion>();
@@ -67,6 +98,7 @@ impl World {
                 let motion = motions.get(member.row).filter(|it| it.hit_radius > 0.0)?;
                 Some(Sweep {
                     slot: member.slot,
+                    sequence: member.sequence,
                     from: self.table.placements[member.slot as usize]
                         .transform
                         .position,
@@ -149,55 +181,28 @@ impl World {
     }
 
     fn hit_each_other(&self, sweeps: &[Sweep], hits: &mut Vec<(f32, Contact)>) {
-        let mut groups = FxHashMap::<(u32, u32), Group>::default();
-        for sweep in sweeps {
-            let group = groups.entry((sweep.layer, sweep.mask)).or_default();
-            group.sweeps.push(sweep);
-            group.boxes.push(sweep.bounds());
-        }
-        let mut groups: Vec<Group> = groups.into_values().collect();
-        groups.sort_unstable_by_key(|group| group.sweeps.len());
-
-        let mut test = |a: &Sweep, b: &Sweep| {
-            let Some(fraction) = a.meets(b) else {
-                return;
-            };
+        // Three short loops, in each of which the processor can wait for many cache misses at once.
+        let meetings: Vec<_> = (nearby_pairs(sweeps).into_iter())
+            .filter_map(|(a, b)| Some((a.meets(b)?, a, b)))
+            .collect();
+        hits.extend(meetings.into_iter().map(|(fraction, a, b)| {
             // One fixed side computes the contact, whichever way round the pair was found.
-            let is_older = self.table.at(a.slot).sequence < self.table.at(b.slot).sequence;
-            let (a, b) = if is_older { (b, a) } else { (a, b) };
+            let (a, b) = if a.sequence < b.sequence {
+                (b, a)
+            } else {
+                (a, b)
+            };
             let centre = b.from + b.by * fraction;
             let normal = (a.from + a.by * fraction - centre).normalize_or(Vec2::NEG_Y);
-            let (collider, other) = (self.motion_of(a.slot), self.motion_of(b.slot));
-            let (point, relative_velocity) = (centre + normal * b.radius, a.velocity - b.velocity);
-            hits.push((
-                fraction,
-                Contact {
-                    collider,
-                    other,
-                    point,
-                    normal,
-                    relative_velocity,
-                },
-            ));
-        };
-        // Each group meets itself and the larger ones, so that grids are built over the smaller.
-        for (index, group) in groups.iter().enumerate() {
-            let Sweep { layer, mask, .. } = *group.sweeps[0];
-            let mut grid = None;
-            for other in groups[index..]
-                .iter()
-                .filter(|it| interact(layer, mask, it.sweeps[0]))
-            {
-                let grid = grid.get_or_insert_with(|| Grid::new(&group.boxes));
-                if std::ptr::eq(group, other) {
-                    grid.pairs(|a, b| test(group.sweeps[a], group.sweeps[b]));
-                    continue;
-                }
-                for (sweep, area) in other.sweeps.iter().zip(&other.boxes) {
-                    grid.search(area, |found| test(group.sweeps[found], sweep));
-                }
-            }
-        }
+            let contact = Contact {
+                collider: self.motion_of(a.slot),
+                other: self.motion_of(b.slot),
+                point: centre + normal * b.radius,
+                normal,
+                relative_velocity: a.velocity - b.velocity,
+            };
+            (fraction, contact)
+        }));
     }
 
     /// Compares the step's overlaps with the last one's.
