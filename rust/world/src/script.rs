@@ -6,7 +6,7 @@ use std::sync::{PoisonError, RwLock};
 
 use glam::Vec2;
 
-use crate::entity::Member;
+use crate::entity::{Column, Member};
 use crate::{
     Class, Component, ComponentRef, Contact, Entity, Error, Phase, Result, Transform, TypeKey,
     World,
@@ -116,11 +116,23 @@ impl Context<'_> {
     }
 
     /// Changes the entity's transform.
-    #[inline]
+    #[inline(always)]
     pub fn edit_transform(&mut self, change: impl FnOnce(&mut Transform)) -> Result<()> {
-        let mut transform = self.transform();
-        change(&mut transform);
-        self.world.set_transform(self.entity, transform)
+        let old = self.transform();
+        let mut new = old;
+        change(&mut new);
+        // With bits, the compiler can tell that `change` only moves, and drops the other checks.
+        let rest = |it: Transform| {
+            (
+                it.rotation.to_bits(),
+                it.scale.x.to_bits(),
+                it.scale.y.to_bits(),
+            )
+        };
+        match rest(new) == rest(old) {
+            true => self.world.set_position(self.entity, new.position),
+            false => self.world.set_transform(self.entity, new),
+        }
     }
 
     /// A copy of the entity's `T`.
@@ -200,84 +212,81 @@ fn runner(index: usize) -> Option<(&'static Class, Runner)> {
 
 fn run<T: NativeScript>(world: &mut World, members: &[Member], callback: Callback) {
     world.scripts.running = true;
-    // Finding a script in hecs costs more than most updates do. So the query is prepared once, and
-    // each view of it both takes back one script and lends the next.
-    let mut query = hecs::PreparedQuery::<&mut T>::new();
-    let mut lent = None;
-    for member in members.iter().map(Some).chain([None]) {
-        let mut scripts = query.view_mut(&mut world.ecs);
-        if let Some((row, script)) = lent.take() {
-            *scripts.get_mut(row).expect("removals wait for scripts") = script;
+    let is_enabled = |it: &Script| it.enabled;
+    // Each callback gets a loop of its own, into which it is inlined.
+    match callback {
+        Callback::Update(delta) => {
+            let update = |it: &mut T, context: &mut Context| it.on_update(context, delta);
+            lend_each(world, members, is_enabled, "on_update", update);
         }
-        if let Some(member) = member
-            && let Some(stored) = scripts.get_mut(member.row)
-            && (stored.enabled || matches!(callback, Callback::Destroy))
-        {
-            let (_, script) = lent.insert((member.row, std::mem::take(stored)));
-            let entity = world.table.entity(member.slot);
-            guard(script, &mut Context { entity, world }, &callback);
+        Callback::Destroy => {
+            lend_each(world, members, |it| it.created, "on_destroy", T::on_destroy);
+        }
+        Callback::Collision(phase, contact) => {
+            let (name, method): (_, fn(&mut T, &mut Context, &Contact) -> _) = match phase {
+                Phase::Started => ("on_collision_started", T::on_collision_started),
+                Phase::Ended => ("on_collision_ended", T::on_collision_ended),
+            };
+            let tell = |it: &mut T, context: &mut Context| method(it, context, &contact);
+            lend_each(world, members, is_enabled, name, tell);
         }
     }
     world.scripts.running = false;
 }
 
-/// Runs a callback, and disables the script if that fails.
+/// Lends each script that `is_due` to the callback `name`, and disables those for which it fails.
 #[inline(always)]
-fn guard<T: NativeScript>(script: &mut T, context: &mut Context, callback: &Callback) {
-    let mut name = "on_create";
-    let call = AssertUnwindSafe(|| {
-        call(script, context, callback, &mut name)
-            .err()
-            .map(explain)
-    });
-    if let Some(message) = catch_unwind(call).unwrap_or_else(|it| Some(panic_message(&*it))) {
-        script.enabled = false;
-        context.world.scripts.failures.push(ScriptFailure {
-            class: T::class().name,
-            callback: name,
-            message,
-        });
+fn lend_each<T: NativeScript>(
+    world: &mut World,
+    members: &[Member],
+    is_due: fn(&Script) -> bool,
+    name: &'static str,
+    callback: impl Fn(&mut T, &mut Context) -> Result<()>,
+) {
+    let create = |script: &mut T, context: &mut Context| {
+        script.created = true;
+        script.on_create(context)
+    };
+    let mut scripts = Column::<T>::new(world);
+    for member in members {
+        let entity = world.table.entity(member.slot);
+        let Some(stored) = scripts.get(world, member.row).filter(|it| is_due(it)) else {
+            continue;
+        };
+        let mut script = std::mem::take(stored);
+        let context = &mut Context { entity, world };
+        if script.created || guard(&mut script, context, "on_create", create) {
+            guard(&mut script, context, name, &callback);
+        }
+        let stored = scripts.get(world, member.row);
+        *stored.expect("removals wait for scripts") = script;
     }
+}
+
+/// Whether the callback succeeds. If not, the script is disabled.
+#[inline(always)]
+fn guard<T: NativeScript>(
+    script: &mut T,
+    context: &mut Context,
+    name: &'static str,
+    callback: impl FnOnce(&mut T, &mut Context) -> Result<()>,
+) -> bool {
+    let call = AssertUnwindSafe(|| callback(script, context).err().map(explain));
+    let Some(message) = catch_unwind(call).unwrap_or_else(|it| Some(panic_message(&*it))) else {
+        return true;
+    };
+    script.enabled = false;
+    context.world.scripts.failures.push(ScriptFailure {
+        class: T::class().name,
+        callback: name,
+        message,
+    });
+    false
 }
 
 #[cold]
 fn explain(error: Error) -> String {
     error.to_string()
-}
-
-/// Leaves the name of the callback that it reached in `name`.
-#[inline(always)]
-fn call<T: NativeScript>(
-    script: &mut T,
-    context: &mut Context,
-    callback: &Callback,
-    name: &mut &'static str,
-) -> Result<()> {
-    if !script.created {
-        if matches!(callback, Callback::Destroy) {
-            return Ok(());
-        }
-        script.created = true;
-        script.on_create(context)?;
-    }
-    match callback {
-        Callback::Update(delta) => {
-            *name = "on_update";
-            script.on_update(context, *delta)
-        }
-        Callback::Destroy => {
-            *name = "on_destroy";
-            script.on_destroy(context)
-        }
-        Callback::Collision(Phase::Started, contact) => {
-            *name = "on_collision_started";
-            script.on_collision_started(context, contact)
-        }
-        Callback::Collision(Phase::Ended, contact) => {
-            *name = "on_collision_ended";
-            script.on_collision_ended(context, contact)
-        }
-    }
 }
 
 #[cold]
@@ -300,7 +309,7 @@ impl World {
         for (index, (class, run)) in (0..).map_while(runner).enumerate() {
             members.resize_with(members.len().max(index + 1), Default::default);
             let (listed_at, list) = &mut members[index];
-            if listed_at.replace(self.table.structure) != Some(self.table.structure) {
+            if listed_at.replace(self.table.structure()) != Some(self.table.structure()) {
                 list.clear();
                 list.extend(self.table.members(class.key()));
             }

@@ -173,9 +173,19 @@ impl World {
     /// Moves the entity.
     #[inline(always)]
     pub fn set_position(&mut self, entity: Entity, position: Vec2) -> Result<()> {
-        let old = self.transform(entity)?;
+        if !self.contains(entity) {
+            return Err(Error::DeadEntity);
+        }
         Rules::NONE.check("position", &position)?;
-        self.place(entity.slot, Transform { position, ..old });
+        let placement = &mut self.table.placements[entity.slot()];
+        placement.during(self.frame.tick).position = position;
+        self.frame.mark_changed();
+        if placement.is_mover {
+            self.crowd.moved(entity.slot);
+        }
+        if placement.has_body {
+            self.shift_body(entity.slot, position);
+        }
         Ok(())
     }
 

@@ -92,6 +92,7 @@ impl World {
                     class
                         .storage
                         .add(&mut self.own_row_builder, &**component, piece.is_new);
+                    self.table.restructure();
                     Home::Row(class, self.ecs.spawn(self.own_row_builder.build()))
                 } else {
                     class

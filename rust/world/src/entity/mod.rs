@@ -2,6 +2,7 @@
 
 mod access;
 mod assembly;
+mod column;
 mod handle;
 mod lifetime;
 mod part;
@@ -15,6 +16,7 @@ pub use part::{Hosted, Part, Template, TypeKey};
 pub use query::Query;
 
 pub(crate) use assembly::{Identity, Piece};
+pub(crate) use column::Column;
 pub(crate) use handle::next_serial;
 pub(crate) use part::Link;
 pub(crate) use roster::Member;

@@ -52,14 +52,14 @@ impl Query {
     /// Whether the rows differ from those that [`rows`](Self::rows) last gave.
     pub fn is_outdated(&self, world: &World) -> bool {
         self.structure
-            .is_some_and(|seen| seen != world.table.structure)
+            .is_some_and(|seen| seen != world.table.structure())
             && self.rows != self.select(world)
     }
 
     fn refresh(&mut self, world: &World) {
-        if self.structure != Some(world.table.structure) {
+        if self.structure != Some(world.table.structure()) {
             self.rows = self.select(world);
-            self.structure = Some(world.table.structure);
+            self.structure = Some(world.table.structure());
         }
     }
 

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::roster::{Member, Roster};
 use super::uuids::UuidGenerator;
-use super::{ComponentRef, Entity, Part, TypeKey};
+use super::{ComponentRef, Entity, Part, TypeKey, next_serial};
 use crate::physics::BodyLink;
 use crate::transform::Placement;
 use crate::{Error, Result, Transform};
@@ -50,13 +50,23 @@ pub(crate) struct Table {
     by_name: FxHashMap<Arc<str>, Roster>,
     by_type: FxHashMap<TypeKey, Roster>,
     everyone: Roster,
-    /// Changes whenever an entity or a part comes or goes.
-    pub structure: u64,
+    structure: u64,
 }
 
 const OCCUPIED: &str = "a slot in use has a record";
 
 impl Table {
+    /// Changes whenever an entity or a part comes or goes, to a number that no world has had.
+    #[inline]
+    pub fn structure(&self) -> u64 {
+        self.structure
+    }
+
+    /// Must go with each change of hecs's rows, or a [`Column`](super::Column) reads freed memory.
+    pub fn restructure(&mut self) {
+        self.structure = next_serial();
+    }
+
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
         entity.serial != 0 && self.serials.get(entity.slot()) == Some(&entity.serial)
@@ -184,7 +194,7 @@ impl Table {
         self.serials[entity.slot()] = entity.serial;
         self.records[entity.slot()] = Some(record);
         self.placements[entity.slot()] = placement;
-        self.structure += 1;
+        self.restructure();
     }
 
     pub fn remove(&mut self, slot: u32) -> Record {
@@ -197,7 +207,7 @@ impl Table {
         for key in record.parts.iter().flat_map(Part::keys) {
             leave(&mut self.by_type, &key, record.sequence);
         }
-        self.structure += 1;
+        self.restructure();
         record
     }
 
@@ -207,7 +217,7 @@ impl Table {
             self.by_type.entry(key).or_default().insert(member);
         }
         self.at_mut(slot).parts.push(part);
-        self.structure += 1;
+        self.restructure();
     }
 
     pub fn remove_part(&mut self, slot: u32, position: usize) -> Part {
@@ -218,7 +228,7 @@ impl Table {
                 leave(&mut self.by_type, &key, sequence);
             }
         }
-        self.structure += 1;
+        self.restructure();
         part
     }
 
@@ -242,7 +252,7 @@ impl Table {
         self.by_name.clear();
         self.by_type.clear();
         self.everyone = Roster::default();
-        self.structure += 1;
+        self.restructure();
     }
 
     pub fn member(&self, slot: u32) -> Member {

@@ -60,7 +60,7 @@ impl World {
     ) {
         self.keep_only_survivors(snapshot);
         self.table.allocator = snapshot.state.allocator.clone();
-        self.table.structure += 1;
+        self.table.restructure();
 
         let adopted: Vec<_> = snapshot
             .hosted()

@@ -38,7 +38,7 @@ impl Batcher {
         mut describe: impl FnMut(&Asset) -> TextureInfo,
     ) -> &[Batch] {
         let state =
-            (options.y_sort.is_none()).then_some((world.table.structure, world.sprite_edits));
+            (options.y_sort.is_none()).then_some((world.table.structure(), world.sprite_edits));
         let is_current = std::mem::replace(&mut self.built_for, state) == state
             && state.is_some()
             && !self.has_changed_textures(&mut describe);

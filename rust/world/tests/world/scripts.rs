@@ -178,6 +178,27 @@ fn spawning_and_despawning_from_inside_skips_nobody() {
 }
 
 #[test]
+fn scripts_keep_their_fields_when_one_of_them_moves_the_storage() {
+    let mut world = World::new();
+    let entities = ["a", "b", "c"].map(|label| spawn(&mut world, label));
+    calls(&mut world, 1);
+    // The new ones outgrow the column, and the sprite moves "b" to another one and "c" to its place.
+    on("b update", |it| {
+        let many = [Vec2::ZERO; 1000];
+        it.world
+            .spawn_batch(&mut parts![probe("d")], &many, |_| {})?;
+        let sprite = ferrokit_world::Sprite::default().into();
+        it.world.add(it.entity, &sprite).map(drop)
+    });
+    assert_eq!(calls(&mut world, 1), "a update, b update, c update");
+    let fields = entities.map(|it| world.get::<Probe>(it).map(|it| (it.label, it.updates)));
+    assert_eq!(
+        fields,
+        ["a", "b", "c"].map(|label| Ok((label.to_owned(), 2)))
+    );
+}
+
+#[test]
 fn stepping_and_restoring_from_inside_are_refused() {
     let mut world = World::new();
     let snapshot = world.snapshot().unwrap();
