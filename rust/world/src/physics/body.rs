@@ -3,6 +3,7 @@
 use glam::Vec2;
 use rapier2d::prelude as rapier;
 
+use super::outcome::Pace;
 use crate::declare::Rules;
 use crate::{Component, ComponentRef, Entity, Error, Result, World};
 
@@ -200,24 +201,13 @@ impl World {
             state.forced.push(handle);
         }
         let row = self.table.at(entity.slot).row;
-        self.ecs
-            .query_one_mut::<&mut RigidBody>(row)
-            .expect("it has a body")
-            .copy_motion(body);
+        let component = self.ecs.query_one_mut::<&mut RigidBody>(row);
+        Pace::of(body).give_to(component.expect("it has a body"));
         Ok(())
     }
 }
 
 impl RigidBody {
-    /// Keeps the velocities within what a write would accept, so that a copy is a valid template.
-    #[inline]
-    pub(super) fn copy_motion(&mut self, body: &rapier::RigidBody) {
-        const LIMIT: f32 = crate::declare::MAX_MAGNITUDE;
-        self.linear_velocity = body.linvel().clamp(Vec2::splat(-LIMIT), Vec2::splat(LIMIT));
-        self.angular_velocity = body.angvel().clamp(-LIMIT, LIMIT);
-        self.sleeping = body.is_sleeping();
-    }
-
     /// Passes on everything but the mass. Only what differs wakes the body.
     pub(super) fn configure(&self, body: &mut rapier::RigidBody) {
         let was_sleeping = body.is_sleeping();

@@ -5,6 +5,7 @@ use rapier2d::prelude as rapier;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::outcome::Pace;
 use super::{BodyType, Collider, Joint, RigidBody, Tag, build_shape};
 use crate::entity::Link;
 use crate::{Character, Class, Component, ComponentRef, Entity, TypeKey, World};
@@ -224,7 +225,7 @@ impl World {
             .query_one_mut::<&mut RigidBody>(self.table.at(slot).row)
             && !body.is_fixed()
         {
-            component.copy_motion(body);
+            Pace::of(body).give_to(component);
         }
     }
 

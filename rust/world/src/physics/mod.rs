@@ -10,6 +10,7 @@ mod hooks;
 mod joint;
 mod link;
 mod one_way;
+mod outcome;
 mod shape;
 mod step;
 mod terrain;

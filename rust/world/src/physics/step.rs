@@ -1,10 +1,11 @@
-//! One step of Rapier, and the copying back.
+//! One step of Rapier.
 
 use rapier2d::prelude::{EventHandler, IntegrationParameters, RigidBody as RapierBody};
 
 use super::hooks::{Recorder, Report, Rules};
 use super::one_way::OneWay;
-use super::{Physics, RigidBody, State, Tag, threads};
+use super::outcome::Outcome;
+use super::{Physics, RigidBody, Tag, threads};
 use crate::{ComponentRef, Contact, Event, Result, Settings, Transform, World};
 
 /// A kinematic body on its way to where its transform was put.
@@ -51,13 +52,13 @@ impl World {
         self.link_joints();
         let slides = self.start_slides(delta);
         let recorder = Recorder::default();
-        self.physics.step(
+        let outcomes = self.physics.step(
             &self.settings,
             delta,
             if listening { &recorder } else { &() },
         );
         self.physics.stale.clear();
-        self.copy_back();
+        self.copy_back(&outcomes);
         self.end_slides(slides);
         self.queue_events(recorder.into_reports());
     }
@@ -113,37 +114,6 @@ impl World {
             self.snap_body(slot);
             self.copy_motion(slot);
         }
-    }
-
-    fn copy_back(&mut self) {
-        let State {
-            islands,
-            bodies,
-            awake,
-            ..
-        } = &mut self.physics.state;
-        awake.retain(|handle| bodies.get(*handle).is_some_and(|body| body.is_sleeping()));
-        let fallen_asleep = awake.len();
-        awake.extend(islands.active_bodies());
-        if !awake.is_empty() {
-            self.frame.mark_changed();
-        }
-
-        let mut components = self.ecs.view_mut::<&mut RigidBody>();
-        for handle in awake.iter() {
-            let body = &bodies[*handle];
-            let slot = body.user_data as u32;
-            if let Some(component) = components.get_mut(self.table.at(slot).row) {
-                component.copy_motion(body);
-            }
-            let transform = self.table.placements[slot as usize].during(self.frame.tick);
-            transform.carry_to(body.translation());
-            // A body that does not turn keeps the very angle that it was given.
-            if body.angvel() != 0.0 || !body.is_rotation_locked() && body.is_dynamic() {
-                transform.rotation = body.rotation().angle();
-            }
-        }
-        awake.drain(..fallen_asleep);
     }
 
     fn queue_events(&mut self, reports: Vec<Report>) {
@@ -203,7 +173,7 @@ impl Physics {
         }
     }
 
-    fn step(&mut self, settings: &Settings, delta: f32, events: &dyn EventHandler) {
+    fn step(&mut self, settings: &Settings, delta: f32, events: &dyn EventHandler) -> Vec<Outcome> {
         let parameters = IntegrationParameters {
             dt: delta,
             length_unit: settings.pixels_per_meter,
@@ -213,27 +183,27 @@ impl Physics {
         self.keep_motors_awake();
         let state = &mut self.state;
         let busy = state.awake.len().max(self.stale.members().len());
-        self.pipeline
-            .set_thread_pool(threads::pool(self.threads, busy));
-        self.pipeline.step(
-            settings.gravity,
-            &parameters,
-            &mut state.islands,
-            &mut state.broad_phase,
-            &mut state.narrow_phase,
-            &mut state.bodies,
-            &mut state.colliders,
-            &mut state.joints,
-            &mut self.multibodies,
-            &mut self.soft_bodies,
-            &mut self.ccd,
-            &Rules(OneWay {
-                delta,
-                slack: parameters.prediction_distance(),
-            }),
-            events,
-        );
-        self.pipeline.clear_thread_pool();
+        let outcomes = threads::within(threads::pool(self.threads, busy), || {
+            self.pipeline.step(
+                settings.gravity,
+                &parameters,
+                &mut state.islands,
+                &mut state.broad_phase,
+                &mut state.narrow_phase,
+                &mut state.bodies,
+                &mut state.colliders,
+                &mut state.joints,
+                &mut self.multibodies,
+                &mut self.soft_bodies,
+                &mut self.ccd,
+                &Rules(OneWay {
+                    delta,
+                    slack: parameters.prediction_distance(),
+                }),
+                events,
+            );
+            state.read_outcomes()
+        });
         state.steps += 1;
         for handle in state.forced.drain(..) {
             if let Some(body) = state.bodies.get_mut(handle) {
@@ -241,5 +211,6 @@ impl Physics {
                 body.reset_torques(false);
             }
         }
+        outcomes
     }
 }

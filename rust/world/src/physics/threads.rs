@@ -54,6 +54,14 @@ pub(super) fn pool(threads: usize, bodies: usize) -> Option<Arc<ThreadPool>> {
     pools.last().cloned()
 }
 
+/// Runs `job`, and whatever it does in parallel, on the pool.
+pub(super) fn within<T: Send>(pool: Option<Arc<ThreadPool>>, job: impl FnOnce() -> T + Send) -> T {
+    match pool {
+        Some(pool) => pool.install(job),
+        None => job(),
+    }
+}
+
 /// Runs `job` on the pool while this thread does its `own` work, unless one thread is enough.
 pub(super) fn beside<T: Send, U>(
     pool: Option<Arc<ThreadPool>>,

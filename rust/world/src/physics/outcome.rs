@@ -1,0 +1,97 @@
+//! Copies what a step did to the bodies back into their components.
+
+use glam::Vec2;
+use rapier2d::prelude as rapier;
+use rayon::prelude::*;
+
+use super::{RigidBody, State};
+use crate::World;
+use crate::declare::MAX_MAGNITUDE;
+
+/// Fewer bodies are not worth handing to another thread.
+const BODIES_PER_JOB: usize = 256;
+
+/// The part of a [`RigidBody`] that a step changes.
+pub(super) struct Pace {
+    linear: Vec2,
+    angular: f32,
+    sleeping: bool,
+}
+
+impl Pace {
+    /// Keeps the velocities within what a write would accept, so that a copy is a valid template.
+    #[inline]
+    pub fn of(body: &rapier::RigidBody) -> Self {
+        let limit = Vec2::splat(MAX_MAGNITUDE);
+        Self {
+            linear: body.linvel().clamp(-limit, limit),
+            angular: body.angvel().clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE),
+            sleeping: body.is_sleeping(),
+        }
+    }
+
+    #[inline]
+    pub fn give_to(&self, component: &mut RigidBody) {
+        component.linear_velocity = self.linear;
+        component.angular_velocity = self.angular;
+        component.sleeping = self.sleeping;
+    }
+}
+
+/// Where a step left one body.
+pub(super) struct Outcome {
+    slot: u32,
+    position: Vec2,
+    /// A body that does not turn keeps the very angle that it was given.
+    rotation: Option<f32>,
+    pace: Pace,
+}
+
+impl Outcome {
+    #[inline]
+    fn of(body: &rapier::RigidBody) -> Self {
+        let turns = body.angvel() != 0.0 || !body.is_rotation_locked() && body.is_dynamic();
+        Self {
+            slot: body.user_data as u32,
+            position: body.translation(),
+            rotation: turns.then(|| body.rotation().angle()),
+            pace: Pace::of(body),
+        }
+    }
+}
+
+impl State {
+    /// Reads the bodies that are awake or have just fallen asleep. Call it on the threads that
+    /// stepped, whose caches hold them.
+    pub(super) fn read_outcomes(&mut self) -> Vec<Outcome> {
+        let (awake, bodies) = (&mut self.awake, &self.bodies);
+        let mut fallen_asleep = 0;
+        if !self.islands.active_bodies().eq(awake.iter().copied()) {
+            awake.retain(|handle| bodies.get(*handle).is_some_and(|body| body.is_sleeping()));
+            fallen_asleep = awake.len();
+            awake.extend(self.islands.active_bodies());
+        }
+        let outcomes = (awake.par_iter().with_min_len(BODIES_PER_JOB))
+            .map(|handle| Outcome::of(&bodies[*handle]))
+            .collect();
+        awake.drain(..fallen_asleep);
+        outcomes
+    }
+}
+
+impl World {
+    pub(super) fn copy_back(&mut self, outcomes: &[Outcome]) {
+        if !outcomes.is_empty() {
+            self.frame.mark_changed();
+        }
+        let mut components = self.ecs.view_mut::<&mut RigidBody>();
+        for outcome in outcomes {
+            if let Some(component) = components.get_mut(self.table.at(outcome.slot).row) {
+                outcome.pace.give_to(component);
+            }
+            let transform = self.table.placements[outcome.slot as usize].during(self.frame.tick);
+            transform.carry_to(outcome.position);
+            transform.rotation = outcome.rotation.unwrap_or(transform.rotation);
+        }
+    }
+}
