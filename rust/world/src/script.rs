@@ -130,7 +130,7 @@ impl Context<'_> {
             )
         };
         match rest(new) == rest(old) {
-            true => self.world.set_position(self.entity, new.position),
+            true => self.world.move_to(self.entity.slot, new.position),
             false => self.world.set_transform(self.entity, new),
         }
     }
@@ -271,7 +271,10 @@ fn guard<T: NativeScript>(
     name: &'static str,
     callback: impl FnOnce(&mut T, &mut Context) -> Result<()>,
 ) -> bool {
-    let call = AssertUnwindSafe(|| callback(script, context).err().map(explain));
+    let call = AssertUnwindSafe(|| match callback(script, context) {
+        Ok(()) => None,
+        Err(error) => Some(explain(error)),
+    });
     let Some(message) = catch_unwind(call).unwrap_or_else(|it| Some(panic_message(&*it))) else {
         return true;
     };
@@ -279,21 +282,21 @@ fn guard<T: NativeScript>(
     context.world.scripts.failures.push(ScriptFailure {
         class: T::class().name,
         callback: name,
-        message,
+        message: message.into(),
     });
     false
 }
 
 #[cold]
-fn explain(error: Error) -> String {
-    error.to_string()
+fn explain(error: Error) -> Box<str> {
+    error.to_string().into()
 }
 
 #[cold]
-fn panic_message(payload: &(dyn Any + Send)) -> String {
+fn panic_message(payload: &(dyn Any + Send)) -> Box<str> {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or(payload.downcast_ref::<&str>().copied());
-    format!("it panicked: {}", text.unwrap_or("no message"))
+    format!("it panicked: {}", text.unwrap_or("no message")).into()
 }
 
 impl World {
