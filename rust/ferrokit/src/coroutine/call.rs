@@ -25,7 +25,7 @@ pub(super) fn call<const N: usize>(
     if !callable.is_valid() {
         return None;
     }
-    let result = call_checked(callable, &arguments);
+    let result = call_method(&callable.to_variant(), &"call".into(), &arguments);
     if result.is_none() {
         let given = match N {
             0 => "no arguments",
@@ -40,17 +40,22 @@ pub(super) fn call<const N: usize>(
     result
 }
 
-/// For a failed call, `Callable::callv` gives null without a word, and `Variant::call` panics.
-fn call_checked<const N: usize>(callable: &Callable, arguments: &[Variant; N]) -> Option<Variant> {
-    let (mut callable, method) = (callable.to_variant(), StringName::from("call"));
+/// Calls a method of an object or a Callable, and gives `None` if that fails. `Callable::callv`
+/// would give null without a word, and `Variant::call` allocates, and panics.
+pub(super) fn call_method<const N: usize>(
+    receiver: &Variant,
+    method: &StringName,
+    arguments: &[Variant; N],
+) -> Option<Variant> {
     let arguments = arguments.each_ref().map(Variant::var_sys);
     let mut error = sys::default_call_error();
     // SAFETY: The pointers are to locals and arguments that outlive the call, `N` is the length of
-    // `arguments`, and `variant_call` initializes the result whether or not the call succeeds.
+    // `arguments`, and `variant_call` initializes the result whether or not the call succeeds. No
+    // method changes the variant of an object or a Callable.
     let result = unsafe {
         Variant::new_with_var_uninit(|result| {
             sys::interface_fn!(variant_call)(
-                callable.var_sys_mut(),
+                receiver.var_sys().cast_mut(),
                 method.string_sys(),
                 arguments.as_ptr(),
                 N as i64,
