@@ -10,8 +10,8 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::call::call_method;
 use super::held;
+use crate::runtime::call_method;
 
 struct Gate {
     signal: Signal,
@@ -95,12 +95,12 @@ pub(super) fn is_state(value: &Variant) -> bool {
 
 /// Whether the function is still suspended, and its object and script still exist.
 pub(super) fn can_resume(state: &Variant) -> bool {
-    call_method(state, &gate().is_valid, &[true.to_variant()]).is_some_and(|it| it.booleanize())
+    call_method(state, &gate().is_valid, &[&true.to_variant()]).is_some_and(|it| it.booleanize())
 }
 
 /// Gives what the function returns, or its next state. `None` if it cannot be resumed.
 pub(super) fn resume(state: &Variant, value: Variant) -> Option<Variant> {
-    can_resume(state).then(|| call_method(state, &gate().resume, &[value]))?
+    can_resume(state).then(|| call_method(state, &gate().resume, &[&value]))?
 }
 
 /// Holds the states of functions that await a wait but were themselves called without `await`.

@@ -1,6 +1,7 @@
 //! What the features share: misuse reports, thread checks, per-frame work, tokio and shutdown.
 
 pub mod background;
+mod call;
 mod containers;
 pub(crate) mod debugger;
 pub(crate) mod exit;
@@ -12,6 +13,7 @@ mod script;
 pub(crate) mod settings;
 mod thread;
 
+pub(crate) use call::call_method;
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
 pub use node_argument::NodeArgument;

@@ -2,8 +2,8 @@
 
 use godot::prelude::*;
 
-use super::classdb::call_method;
 use super::{KitQuery, KitWorld2D};
+use crate::runtime::call_method;
 
 /// Code that runs once a step over many entities.
 ///

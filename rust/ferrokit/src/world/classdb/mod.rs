@@ -11,6 +11,6 @@ mod register;
 mod spec;
 
 pub(crate) use help::load_help;
-pub(super) use object::{Family, Instance, call_method, object_type, typed_array};
+pub(super) use object::{Family, Instance, object_type, typed_array};
 pub(super) use register::unregister_all;
 pub(super) use spec::{Arguments, ClassSpec, Creation, Parameter, Type};

@@ -11,8 +11,6 @@ use std::sync::atomic::AtomicU8;
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 
-use super::Arguments;
-
 /// The Rust half of an object. Scripts reach it from any thread, and only ever shared.
 pub struct Instance<T> {
     object: sys::GDExtensionObjectPtr,
@@ -186,30 +184,6 @@ pub(super) unsafe fn variant_from(of: VariantType, value: sys::GDExtensionConstT
             interface_fn!(get_variant_from_type_constructor)(of.sys()).unwrap_unchecked();
         Variant::new_with_uninit(|variant| construct(variant.cast(), value.cast_mut()))
     }
-}
-
-/// Calls a method, and gives `None` when the object lacks it or it takes other arguments.
-///
-/// godot-rust's calls either panic then, or cost twice as much.
-pub fn call_method(object: &Variant, method: &StringName, arguments: Arguments) -> Option<Variant> {
-    let mut error = sys::default_call_error();
-    // SAFETY: a `&Variant` is a pointer to a Variant. The engine checks the call, does not change a
-    // Variant that holds an object, and always initialises the result.
-    let result = unsafe {
-        Variant::new_with_uninit(|result| {
-            let (count, arguments) = (arguments.len() as i64, arguments.as_ptr().cast());
-            let object = object.var_sys().cast_mut();
-            interface_fn!(variant_call)(
-                object,
-                method.string_sys(),
-                arguments,
-                count,
-                result.cast(),
-                &mut error,
-            );
-        })
-    };
-    (error.error == sys::GDEXTENSION_CALL_OK).then_some(result)
 }
 
 /// An `Array[class]`. The engine refuses an element of another class with an error.

@@ -3,7 +3,7 @@
 use godot::classes::Script;
 use godot::prelude::*;
 
-use crate::world::classdb::call_method;
+use crate::runtime::call_method;
 
 /// The signals that a script and its base scripts declare.
 #[derive(Default)]

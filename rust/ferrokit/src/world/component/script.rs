@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::connections::Signals;
 use super::{BASE_CLASS, BEHAVIOUR_CLASS};
-use crate::runtime::{Misuse, as_array};
-use crate::world::classdb::{Arguments, call_method};
+use crate::runtime::{Misuse, as_array, call_method};
+use crate::world::classdb::Arguments;
 use crate::world::csharp::script::{self as csharp, Description};
 use crate::world::value::{from_asset, is_null, to_asset};
 

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::script::{self, ScriptType};
 use super::{BASE_CLASS, BEHAVIOUR_CLASS, named};
-use crate::runtime::Misuse;
-use crate::world::classdb::call_method;
+use crate::runtime::{Misuse, call_method};
 use crate::world::misuse::{describe, is_a};
 
 /// The static method through which each component class tells its name.

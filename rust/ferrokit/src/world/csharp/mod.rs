@@ -20,7 +20,7 @@ use godot::classes::{ClassDb, DirAccess, Os, ResourceLoader};
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use super::classdb::call_method;
+use crate::runtime::call_method;
 
 const BRIDGE: &str = "res://addons/ferrokit/csharp/World/Interop/Bridge.cs";
 

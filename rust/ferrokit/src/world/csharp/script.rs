@@ -11,8 +11,8 @@ use godot::prelude::*;
 
 use super::call_bridge;
 use super::handle::{self, Handle, id_of};
-use crate::runtime::{Misuse, as_dictionary, as_packed, has_csharp_script};
-use crate::world::classdb::{Arguments, call_method};
+use crate::runtime::{Misuse, as_dictionary, as_packed, call_method, has_csharp_script};
+use crate::world::classdb::Arguments;
 use crate::world::component::{Attachment, Callback};
 use crate::world::contact::contact_of;
 use crate::world::host::WorldId;
