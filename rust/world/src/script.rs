@@ -130,7 +130,7 @@ impl Context<'_> {
             )
         };
         match rest(new) == rest(old) {
-            true => self.world.move_to(self.entity.slot, new.position),
+            true => self.world.set_position(self.entity, new.position),
             false => self.world.set_transform(self.entity, new),
         }
     }
@@ -249,11 +249,11 @@ fn lend_each<T: NativeScript>(
     };
     let mut scripts = Column::<T>::new(world);
     for member in members {
-        let entity = world.table.entity(member.slot);
         let Some(stored) = scripts.get(world, member.row).filter(|it| is_due(it)) else {
             continue;
         };
         let mut script = std::mem::take(stored);
+        let entity = world.table.entity(member.slot);
         let context = &mut Context { entity, world };
         if script.created || guard(&mut script, context, "on_create", create) {
             guard(&mut script, context, name, &callback);

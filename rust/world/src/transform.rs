@@ -176,20 +176,15 @@ impl World {
         if !self.contains(entity) {
             return Err(Error::DeadEntity);
         }
-        self.move_to(entity.slot, position)
-    }
-
-    #[inline(always)]
-    pub(crate) fn move_to(&mut self, slot: u32, position: Vec2) -> Result<()> {
         Rules::NONE.check("position", &position)?;
-        let placement = &mut self.table.placements[slot as usize];
+        let placement = &mut self.table.placements[entity.slot()];
         placement.during(self.frame.tick).position = position;
         self.frame.mark_changed();
         if placement.is_mover {
-            self.crowd.moved(slot);
+            self.crowd.moved(entity.slot);
         }
         if placement.has_body {
-            self.shift_body(slot, position);
+            self.shift_body(entity.slot, position);
         }
         Ok(())
     }

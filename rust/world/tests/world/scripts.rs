@@ -182,7 +182,7 @@ fn scripts_keep_their_fields_when_one_of_them_moves_the_storage() {
     let mut world = World::new();
     let entities = ["a", "b", "c"].map(|label| spawn(&mut world, label));
     calls(&mut world, 1);
-    // The new ones outgrow the column, and the sprite moves "b" to another one and "c" to its place.
+    // The new ones outgrow the column, and the sprite moves "b" to another one.
     on("b update", |it| {
         let many = [Vec2::ZERO; 1000];
         it.world
@@ -196,6 +196,22 @@ fn scripts_keep_their_fields_when_one_of_them_moves_the_storage() {
         fields,
         ["a", "b", "c"].map(|label| Ok((label.to_owned(), 2)))
     );
+}
+
+#[test]
+fn moving_a_dead_entity_through_the_context_is_refused() {
+    let mut world = World::new();
+    let dead = spawn(&mut world, "a");
+    world.despawn(dead).unwrap();
+    let heir = spawn(&mut world, "b");
+    on("b update", move |it| {
+        it.entity = dead;
+        it.edit_transform(|it| it.position.x += 1.0)
+    });
+    calls(&mut world, 1);
+    assert_eq!(world.transform(heir).unwrap().position, Vec2::ZERO);
+    let failures = world.take_script_failures();
+    assert_eq!(failures[0].message, Error::DeadEntity.to_string());
 }
 
 #[test]
