@@ -14,7 +14,7 @@ namespace Ferrokit;
 /// resources in it. Pass a <c>typeInfo</c> from a source-generated context to do without reflection.
 /// Calls on one slot take effect in their order, async or not.
 /// </remarks>
-public sealed class KitSaveSubsystem : KitObject
+public sealed partial class KitSaveSubsystem : KitObject
 {
     // Apart from this object, since a migration that held it would keep the engine's object alive.
     private readonly SaveCodec _codec = new();

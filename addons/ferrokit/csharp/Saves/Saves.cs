@@ -8,7 +8,7 @@ using Godot.Collections;
 namespace Ferrokit;
 
 /// <summary>The Saves autoload: the default subsystem, named ones, and saving whole levels.</summary>
-public static class Saves
+public static partial class Saves
 {
     private static readonly Autoload<KitSaves> Autoload = new(nameof(Saves), nameof(KitSaves), native => new(native));
 
