@@ -72,6 +72,18 @@ func test_saved_position_is_a_vector_again():
 	check_eq(run(example("docs/saves.md"), "loaded.data.position"), Vector2(8, 2))
 
 
+func test_saved_level_gets_its_positions_back():
+	var level := Node2D.new()
+	var persist := KitPersist.new()
+	persist.properties = ["position"]
+	level.add_child(persist)
+	level.position = Vector2(3, 4)
+	add_child(level)
+	var source := example("docs/save-levels.md").replace("\n\n", "\nlevel.position.x = 0\n")
+	compile("func run(level: Node2D):\n" + source.indent("\t")).new().run(level)
+	check_eq(level.position, Vector2(3, 4))
+
+
 func test_door_leads_through_the_loading_screen_to_the_cave():
 	var cave := Node.new()
 	cave.name = "Cave"
