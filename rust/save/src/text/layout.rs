@@ -137,7 +137,7 @@ impl Writer {
         match plain {
             Value::Bool(flag) => _ = serde_json::to_writer(&mut self.out, flag),
             Value::Int(number) => _ = serde_json::to_writer(&mut self.out, number),
-            Value::Float(number) => _ = serde_json::to_writer(&mut self.out, number),
+            Value::Float(number) => self.float(*number),
             Value::String(text) => match self.syntax {
                 Syntax::Json => _ = serde_json::to_writer(&mut self.out, text.as_str()),
                 Syntax::Yaml if needs_no_quotes(text) => self.put(text),
@@ -164,6 +164,19 @@ impl Writer {
                 debug_assert_eq!(*plain, Value::Nil, "only plain values are written");
                 self.put("null");
             }
+        }
+    }
+
+    fn float(&mut self, number: f64) {
+        let start = self.out.len();
+        _ = serde_json::to_writer(&mut self.out, &number);
+        let digits = &self.out[start..];
+        // YAML 1.1 takes a number with an exponent for a string, unless it has a point too.
+        if self.syntax == Syntax::Yaml
+            && !digits.contains(&b'.')
+            && let Some(exponent) = digits.iter().position(|byte| *byte == b'e')
+        {
+            self.out.splice(start + exponent..start + exponent, *b".0");
         }
     }
 
@@ -205,7 +218,7 @@ impl Writer {
 
 /// Whether every YAML reader takes the text for this string, those of YAML 1.1 included.
 fn needs_no_quotes(text: &str) -> bool {
-    const WORDS: [&str; 7] = ["null", "true", "false", "yes", "no", "on", "off"];
+    const WORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "y", "n", "on", "off"];
     text.starts_with(|first: char| first.is_ascii_alphabetic() || matches!(first, '_' | '$'))
         && !text.ends_with([' ', '-'])
         && text

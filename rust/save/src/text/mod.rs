@@ -44,7 +44,7 @@ pub fn encode(value: &Value, syntax: Syntax) -> Result<Vec<u8>> {
     write(&tag(value)?, syntax)
 }
 
-/// Reads UTF-8 or UTF-16, with or without a byte-order mark. An error has a [`Position`].
+/// Reads UTF-8, or UTF-16 with a byte-order mark. An error has a [`Position`].
 pub fn decode(bytes: &[u8], syntax: Syntax) -> Result<Value> {
     let plain = parse(&to_utf8(bytes)?, syntax, Extent::Whole)?;
     untag(plain).map_err(|error| place(error, bytes, syntax))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
 use super::position::{self, Token};
 use super::{Extent, MAX_PLAIN_DEPTH};
@@ -10,12 +10,13 @@ use crate::limits::{self, Budget, MAX_ALIASED_VALUES, MAX_VALUES};
 use crate::{Error, ErrorKind, Position, Result, Value};
 
 pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
-    // The parser may hold every token of a list in brackets before it gives the first value.
-    if text.len() >= 2 * MAX_VALUES {
-        Budget::default().spend(text.lines().map(fewest_values).sum())?;
+    // Counting takes no memory, so a text that could be past the limit is counted before it is built.
+    if extent == Extent::Whole && most_values(text) > MAX_VALUES {
+        let values = tokens(text).filter(|token| token.0 != Token::Close);
+        Budget::default().spend(values.take(MAX_VALUES + 1).count())?;
     }
     let mut reader = Reader {
-        parser: Parser::new_from_str(text),
+        parser: parser(text),
         extent,
         position: Position { line: 1, column: 1 },
         budget: Budget::default(),
@@ -33,29 +34,30 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value> {
     })
 }
 
-/// How many values a line of a saved file holds at least, by its punctuation outside of quotes.
-fn fewest_values(line: &str) -> usize {
-    let mut count = usize::from(line.trim_start().starts_with("- "));
-    let (mut bytes, mut is_quoted) = (line.bytes(), false);
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => is_quoted = !is_quoted,
-            b'\\' => _ = bytes.next(),
-            b',' | b':' if !is_quoted => count += 1,
-            _ => {}
-        }
-    }
-    count
+/// It looks at most 1024 characters ahead, so its memory does not grow with the length of a list.
+fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
+    let options = granit_parser::options! {
+        flow_nesting_limit: MAX_PLAIN_DEPTH + 1,
+        block_nesting_limit: MAX_PLAIN_DEPTH + 1,
+    };
+    Parser::new_from_str_with_options(text, options)
+}
+
+/// A bound on the number of values in a text. Each value but the first follows from a mark, which
+/// gives at most a dictionary, a key and a value.
+fn most_values(text: &str) -> usize {
+    let is_mark = |byte: &u8| matches!(byte, b',' | b':' | b'-' | b'?' | b'[' | b'{');
+    1 + 3 * text.bytes().filter(is_mark).count()
 }
 
 /// The structure of a YAML text.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (Token, Position)> {
-    let events = Parser::new_from_str(text).map_while(|event| event.ok());
+    let events = parser(text).map_while(|event| event.ok());
     events.filter_map(|(event, span)| {
         let token = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) => Token::Open,
-            Event::SequenceEnd | Event::MappingEnd => Token::Close,
-            Event::Scalar(..) | Event::Alias(_) => Token::Leaf,
+            Event::SequenceStart { .. } | Event::MappingStart { .. } => Token::Open,
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => Token::Close,
+            Event::Scalar { .. } | Event::Alias { .. } => Token::Leaf,
             _ => return None,
         };
         Some((token, position(&span.start)))
@@ -84,12 +86,14 @@ impl<'a> Reader<'a> {
         let mut document = None;
         loop {
             match self.next()? {
-                Event::StreamEnd => {
+                Event::StreamEnd { .. } => {
                     return document.ok_or_else(|| Error::corrupt("the YAML holds no data"));
                 }
-                Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+                Event::StreamStart { .. }
+                | Event::DocumentStart { .. }
+                | Event::DocumentEnd { .. } => {}
                 // What a closing `---` leaves.
-                Event::Scalar(text, ..) if text.is_empty() && document.is_some() => {}
+                Event::Scalar { style, .. } if style.is_omitted() && document.is_some() => {}
                 _ if document.is_some() => {
                     return Err(Error::corrupt("the YAML holds a second document"));
                 }
@@ -102,17 +106,17 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<Event<'a>> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => {
-                self.position = position(&span.start);
+                self.position = position(&span.tag_start.unwrap_or(span.start));
                 Ok(event)
             }
             Some(Err(error)) => {
                 self.position = position(error.marker());
-                Err(match error.info() {
-                    "recursion limit exceeded" => limits::too_deep(),
-                    cause => Error::corrupt(format_args!("invalid YAML: {cause}")),
+                Err(match error.kind() {
+                    granit_parser::ErrorKind::RecursionLimitExceeded => limits::too_deep(),
+                    _ => Error::corrupt(format_args!("invalid YAML: {}", error.info())),
                 })
             }
-            None => Ok(Event::StreamEnd),
+            None => Ok(Event::stream_end()),
         }
     }
 
@@ -122,19 +126,23 @@ impl<'a> Reader<'a> {
             return Err(limits::too_deep());
         }
         let (value, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                (scalar(&text, style, core_tag(tag.as_deref())?)?, anchor)
-            }
-            Event::SequenceStart(anchor, tag) => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => (scalar(&value, style, core_tag(tag.as_deref())?)?, anchor_id),
+            Event::SequenceStart { anchor_id, tag, .. } => {
                 core_tag(tag.as_deref())?;
-                (self.sequence(depth)?, anchor)
+                (self.sequence(depth)?, anchor_id)
             }
-            Event::MappingStart(anchor, tag) => {
+            Event::MappingStart { anchor_id, tag, .. } => {
                 core_tag(tag.as_deref())?;
-                (self.mapping(depth)?, anchor)
+                (self.mapping(depth)?, anchor_id)
             }
-            Event::Alias(anchor) => {
-                let value = self.anchors.get(&anchor);
+            Event::Alias { anchor_id, .. } => {
+                let value = self.anchors.get(&anchor_id);
                 let value = value.ok_or_else(|| Error::corrupt("an alias contains itself"))?;
                 return copy(value, depth, &mut self.copied);
             }
@@ -151,18 +159,20 @@ impl<'a> Reader<'a> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
-                Event::SequenceEnd => return Ok(Value::Array(items)),
+                Event::SequenceEnd { .. } => break,
                 event => items.push(self.node(event, depth + 1)?),
             }
         }
+        items.shrink_to_fit();
+        Ok(Value::Array(items))
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Value> {
         let mut entries = Vec::new();
         loop {
             let key = match self.next()? {
-                Event::MappingEnd => break,
-                Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<" => {
+                Event::MappingEnd { .. } => break,
+                Event::Scalar { value, style, .. } if style.is_plain() && value == "<<" => {
                     let cause = "YAML 1.2 has no merge key (<<); write the entries out";
                     return Err(Error::corrupt(cause));
                 }
@@ -174,6 +184,7 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
+        entries.shrink_to_fit();
         Ok(Value::Dictionary(entries))
     }
 }
@@ -200,22 +211,20 @@ fn copy(value: &Value, depth: usize, copied: &mut usize) -> Result<Value> {
 }
 
 fn core_tag(tag: Option<&Tag>) -> Result<Option<&str>> {
-    const KNOWN: [&str; 7] = ["str", "int", "float", "bool", "null", "seq", "map"];
-    match tag {
-        None => Ok(None),
-        Some(tag) if tag.is_yaml_core_schema() && KNOWN.contains(&tag.suffix.as_str()) => {
-            Ok(Some(&tag.suffix))
-        }
-        Some(tag) => Err(Error::corrupt(format_args!(
+    let Some(tag) = tag else {
+        return Ok(None);
+    };
+    tag.core_suffix().map(Some).ok_or_else(|| {
+        Error::corrupt(format_args!(
             "the YAML tag !{} is not supported; write a type as in {{$Vector2: [1, 2]}}",
-            tag.suffix
-        ))),
-    }
+            tag.suffix()
+        ))
+    })
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&str>) -> Result<Value> {
     match tag {
-        None if style == ScalarStyle::Plain => Ok(resolve(text)),
+        None if style.is_plain() => Ok(resolve(text)),
         None | Some("str") => Ok(text.into()),
         Some(tag) => match resolve(text) {
             Value::Int(number) if tag == "float" => Ok(Value::Float(number as f64)),

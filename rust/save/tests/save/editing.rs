@@ -28,7 +28,8 @@ fn encodings_and_line_endings_change_nothing() {
             ("", " \n\n"),
         ] {
             let text = mark.to_owned() + written.replace('\n', ending).trim_end();
-            let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+            let marked = "\u{feff}".to_owned() + text.trim_start_matches('\u{feff}');
+            let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
             for bytes in [
                 text.clone().into_bytes(),
                 utf16(u16::to_le_bytes),
@@ -128,6 +129,30 @@ fn legacy_code_page_is_refused_where_it_shows() {
             message.starts_with("line 2, column 4: the text is neither"),
             "{message}"
         );
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused_with_the_fix() {
+    let bytes: Vec<u8> = "[1]".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for syntax in SYNTAXES {
+        assert!(refusal(&bytes, syntax).ends_with("save it as UTF-8)"));
+    }
+}
+
+#[test]
+fn yaml_is_written_so_that_version_1_1_reads_the_same() {
+    let written = |value| String::from_utf8(text::encode(&value, Syntax::Yaml).unwrap()).unwrap();
+    let numbers = [1e21, 1e-7, -2.5e30, 5e-324, 1.5].map(Value::Float);
+    assert_eq!(
+        written(Value::Array(numbers.into())),
+        "[1.0e+21, 1.0e-7, -2.5e+30, 5.0e-324, 1.5]\n"
+    );
+    let vector = Value::Floats(FloatShape::Vector2, [1e-9, 3e20].into());
+    assert_eq!(written(vector), "{$Vector2: [1.0e-9, 3.0e+20]}\n");
+    for word in ["y", "Y", "n", "N", "yes", "OFF"] {
+        let entry = Value::record([(word, word.into())]);
+        assert_eq!(written(entry), format!("{word:?}: {word:?}\n"));
     }
 }
 
