@@ -1,4 +1,4 @@
-//! One file of `docs/api`. Each line is an entry that stands alone, so a change is a lost line.
+//! One file of `docs/api`. Each line is an entry that stands alone, so a diff shows each change.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -35,22 +35,14 @@ impl Listing {
         }
     }
 
-    /// Tells of the released entries that the code no longer has.
-    pub fn breakage(&self) -> Option<String> {
-        let lost = missing_from(&self.current, &self.committed)?;
-        Some(format!(
-            "These entries of {} are gone or changed, which breaks the games that use them:{lost}\n\
-             Bring them back, and give the new form a new name. If no game can be affected, run \
-             `cargo xtask api --allow-breaking`.",
-            self.path
-        ))
-    }
-
-    /// Tells of the entries that are not listed yet.
+    /// Tells of the entries in which the file and the code differ.
     pub fn staleness(&self) -> Option<String> {
-        let new = missing_from(&self.committed, &self.current)?;
+        let gone = self.committed.difference(&self.current).map(|it| ('-', it));
+        let new = self.current.difference(&self.committed).map(|it| ('+', it));
+        let lines = gone.chain(new).map(|(sign, it)| format!("\n  {sign} {it}"));
+        let lines = Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())?;
         Some(format!(
-            "{} lacks these entries:{new}\nRun `cargo xtask api`, and commit the result.",
+            "{} differs from the code:{lines}\nRun `cargo xtask api`, and commit the result.",
             self.path
         ))
     }
@@ -62,38 +54,32 @@ impl Listing {
     }
 }
 
-fn missing_from(these: &BTreeSet<String>, wanted: &BTreeSet<String>) -> Option<String> {
-    let missing = wanted.difference(these).map(|it| format!("\n    {it}"));
-    Some(missing.collect::<String>()).filter(|lines| !lines.is_empty())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn faults(current: &str) -> (Option<String>, Option<String>) {
+    fn staleness(current: &str) -> Option<String> {
         let committed = format!("{FIRST_LINE}\nA.f(x = 1)\nA.g()\n");
-        let listing = Listing::between("a.txt".to_owned(), &committed, current);
-        (listing.breakage(), listing.staleness())
+        Listing::between("a.txt".to_owned(), &committed, current).staleness()
     }
 
     #[test]
     fn same_entries_in_another_order_are_no_fault() {
-        assert_eq!(faults("A.g()\r\nA.f(x = 1)"), (None, None));
+        assert_eq!(staleness("A.g()\r\nA.f(x = 1)"), None);
     }
 
     #[test]
-    fn new_entry_is_stale_and_breaks_nothing() {
-        let (breakage, staleness) = faults("A.f(x = 1)\nA.g()\nA.h()");
-        assert_eq!(breakage, None);
-        assert!(staleness.unwrap().contains(":\n    A.h()\nRun"));
-    }
-
-    #[test]
-    fn removed_or_changed_entry_is_breaking() {
-        for current in ["A.g()", "A.f(x = 2)\nA.g()"] {
-            let breakage = faults(current).0.unwrap();
-            assert!(breakage.contains(":\n    A.f(x = 1)\nBring"), "{breakage}");
+    fn new_removed_and_changed_entries_are_each_shown() {
+        for (current, expected) in [
+            ("A.f(x = 1)\nA.g()\nA.h()", ":\n  + A.h()\nRun"),
+            ("A.g()", ":\n  - A.f(x = 1)\nRun"),
+            (
+                "A.f(x = 2)\nA.g()",
+                ":\n  - A.f(x = 1)\n  + A.f(x = 2)\nRun",
+            ),
+        ] {
+            let staleness = staleness(current).unwrap();
+            assert!(staleness.contains(expected), "{staleness}");
         }
     }
 }

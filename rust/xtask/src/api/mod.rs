@@ -1,4 +1,4 @@
-//! `cargo xtask api`, and the check that the released API is still there.
+//! `cargo xtask api`, and the check that its listings are those of the code.
 
 mod listing;
 
@@ -16,32 +16,13 @@ use crate::workspace::{self, Build};
 use crate::{Task, csharp, install, session};
 use listing::Listing;
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// Also record entries that are gone or changed, which breaks the games that use them
-    #[arg(long)]
-    allow_breaking: bool,
-}
-
-pub fn run(options: &Options) -> Result<()> {
-    let listings = listings()?;
-    if !options.allow_breaking {
-        report(listings.iter().filter_map(Listing::breakage))?;
-    }
-    listings.iter().try_for_each(Listing::write)
+pub fn run() -> Result<()> {
+    listings()?.iter().try_for_each(Listing::write)
 }
 
 /// Fails unless the committed listings are those of the code.
 pub fn check() -> Result<()> {
-    let listings = listings()?;
-    let faults = listings
-        .iter()
-        .flat_map(|it| [it.breakage(), it.staleness()]);
-    report(faults.flatten())
-}
-
-fn report(faults: impl Iterator<Item = String>) -> Result<()> {
-    let faults = Vec::from_iter(faults);
+    let faults = Vec::from_iter(listings()?.iter().filter_map(Listing::staleness));
     ensure!(faults.is_empty(), "{}", faults.join("\n\n"));
     Ok(())
 }
