@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod engine_tests;
 mod settings;
+mod stale;
 #[cfg(test)]
 mod tests;
 
@@ -61,8 +62,12 @@ pub fn install(project: &Path, library: &Path) -> Result<Vec<&'static str>> {
 
     let (contents, addon) = (package::contents()?, project.join(ADDON));
     library::copy_into(library, &addon)?;
-    for (name, bytes) in contents {
-        workspace::replace_file(&addon.join(name), &bytes)?;
+    for (name, bytes) in &contents {
+        workspace::replace_file(&addon.join(name), bytes)?;
+    }
+    for name in stale::set_aside(project, &contents)? {
+        let place = stale::SET_ASIDE;
+        eprintln!("note: moved {name} to {place}, since this version of the addon lacks it.");
     }
     project::list_extension(project)?;
     // Last, so that the project never names files that a failed copy left out.

@@ -132,3 +132,29 @@ fn other_extensions_and_other_systems_libraries_stay() {
         assert_eq!(libraries.len(), 2, "{libraries:?}");
     }
 }
+
+#[test]
+fn files_that_this_version_lacks_leave_the_addon_and_are_not_lost() {
+    let guard = tempfile::tempdir().unwrap();
+    let (project, addon) = (guard.path(), guard.path().join(ADDON));
+    let library = project.join(format!("game{}", std::env::consts::DLL_SUFFIX));
+    fs::write(&library, "code").unwrap();
+    fs::write(project.join("project.godot"), "config_version=5\n").unwrap();
+    install(project, &library).unwrap();
+    let mut expected = workspace::files_under(&addon).unwrap();
+
+    let kept = ["bin/ferrokit.other.dll", "plugin.cfg.uid"];
+    let stale = ["csharp/Old/Inner/A.cs", "old.gd", "old.gd.uid"];
+    for name in kept.iter().chain(&stale) {
+        workspace::replace_file(&addon.join(name), name.as_bytes()).unwrap();
+    }
+    install(project, &library).unwrap();
+    expected.extend(kept.map(str::to_owned));
+    expected.sort();
+    assert_eq!(workspace::files_under(&addon).unwrap(), expected);
+    assert!(!addon.join("csharp/Old").exists());
+    for name in stale {
+        let aside = project.join(stale::SET_ASIDE).join(name);
+        assert_eq!(fs::read_to_string(aside).unwrap(), name);
+    }
+}

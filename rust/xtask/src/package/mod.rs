@@ -22,7 +22,7 @@ use crate::workspace::{self, Build};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Files by their paths inside the addon's folder.
-type Files = BTreeMap<String, Vec<u8>>;
+pub type Files = BTreeMap<String, Vec<u8>>;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -55,7 +55,7 @@ pub fn contents() -> Result<Files> {
     }
     let manual = workspace::files_under(&root.join("docs"))?;
     let manual = manual.iter().map(|name| format!("docs/{name}"));
-    for name in manual.chain(["LICENSE", "README.md"].map(str::to_owned)) {
+    for name in manual.chain(["CHANGELOG.md", "LICENSE", "README.md"].map(str::to_owned)) {
         files.insert(name.clone(), read(&root.join(name))?);
     }
     // Godot would import the manual's pictures, and export them with the game.
