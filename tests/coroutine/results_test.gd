@@ -26,6 +26,7 @@ func test_result_can_be_a_freed_object():
 	check(not is_instance_valid(await Coroutines.after(actor, 0.0, parent.result.front).wait()))
 
 
+## Needs the editor's build: only there does a script's mistake end its function with an error.
 func test_script_error_ends_only_its_own_coroutine():
 	var faulty := func(co):
 		await co.next_frame()

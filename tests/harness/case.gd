@@ -9,6 +9,11 @@ var failures: Array[String] = []
 var checks := 0
 
 
+## The repository's folder, for files that an export keeps in its pack or lacks.
+static func checkout() -> String:
+	return OS.get_environment("FERROKIT_CHECKOUT")
+
+
 func before_each():
 	pass
 
@@ -39,12 +44,25 @@ func check(condition: bool, what := "the condition is false") -> bool:
 func run_godot(arguments: Array) -> Dictionary:
 	var output := []
 	var code := OS.execute(OS.get_executable_path(), godot_arguments(arguments), output, true)
-	return {"code": code, "output": "".join(output)}
+	var text := ErrorLog.new().fault_of_the_template.sub("".join(output), "", true)
+	return {"code": code, "output": text}
 
 
-func godot_arguments(arguments: Array) -> PackedStringArray:
-	var project := ProjectSettings.globalize_path("res://")
-	return PackedStringArray(["--headless", "--fixed-fps", "60", "--path", project] + arguments)
+## The command line for another Godot. [param arguments] may name a scene, or a script after
+## "--script", also in an export. Those after "--" are the game's own.
+func godot_arguments(arguments: Array, headless := true) -> PackedStringArray:
+	var line := PackedStringArray(["--fixed-fps", "60"] + (["--headless"] if headless else []))
+	if OS.has_feature("editor"):
+		return (
+			line
+			+ PackedStringArray(["--path", ProjectSettings.globalize_path("res://")] + arguments)
+		)
+	for argument in arguments:
+		if argument.begins_with("res://") and "--" not in line:
+			line.append("--start=" + argument)
+		elif argument != "--script":
+			line.append(argument)
+	return line
 
 
 func _caller() -> String:

@@ -1,6 +1,14 @@
 extends Logger
 ## Collects every error and warning that the engine prints, from any thread.
 
+## Debian's release template prints this for each child of any container, with or without Ferrokit.
+var fault_of_the_template := RegEx.create_from_string(
+	(
+		r"(ERROR: )?Attempt to disconnect a nonexistent connection .* "
+		+ r"Signal: '(size_flags|visibility)_changed', callable: ''\."
+	)
+)
+
 var _messages: Array[String] = []
 var _mutex := Mutex.new()
 
@@ -15,6 +23,8 @@ func _log_error(
 	_error_type: int,
 	_script_backtraces: Array[ScriptBacktrace]
 ) -> void:
+	if fault_of_the_template.search(code + rationale):
+		return
 	_mutex.lock()
 	_messages.append("%s %s (%s:%d)" % [code, rationale, file, line])
 	_mutex.unlock()

@@ -13,11 +13,12 @@ func only(world: KitWorld2D, type) -> KitEntity:
 
 
 func test_every_page_with_an_example_has_a_test():
+	var tests := text_of("tests/manual/examples_test.gd")
 	for page in DirAccess.get_files_at(checkout().path_join("docs")):
 		var has_example := GDSCRIPT in text_of("docs/" + page)
 		# That page's example is a test itself.
 		if has_example and page != "development.md":
-			check('example("docs/%s")' % page in get_script().source_code, page + " has no test")
+			check('example("docs/%s")' % page in tests, page + " has no test")
 
 
 func test_readme_ball_drops_and_bounces():

@@ -12,10 +12,6 @@ static func text_of(page: String) -> String:
 	return FileAccess.get_file_as_string(checkout().path_join(page))
 
 
-static func checkout() -> String:
-	return ProjectSettings.globalize_path("res://").path_join("..")
-
-
 ## The first GDScript block of a page, indented with tabs.
 static func example(page: String) -> String:
 	var code := text_of(page).get_slice(GDSCRIPT, 1).get_slice(FENCE, 0)

@@ -10,7 +10,7 @@ func after_each():
 
 
 func test_autoload_has_the_methods_of_its_default_subsystem():
-	check_eq(Saves.slot_path("a"), "user://saves_editor/a.save")
+	check_eq(Saves.slot_path("a"), "user://saves%s/a.save" % _suffix())
 	Saves.default_subsystem.version = 1
 	Saves.register_class(Item, "Item")
 	check_ok(Saves.save("a", Item.new("axe")))
@@ -26,7 +26,7 @@ func test_autoload_has_the_methods_of_its_default_subsystem():
 func test_default_subsystem_comes_from_the_project_settings():
 	ProjectSettings.set_setting("ferrokit/saves/default_subsystem", SUBSYSTEM)
 	var local := _local()
-	check_eq(local.slot_path("a"), "user://options_editor/a.yaml")
+	check_eq(local.slot_path("a"), "user://options%s/a.yaml" % _suffix())
 	check(local.default_subsystem.serializer is KitYamlSerializer)
 	check_eq([local.default_subsystem.version, load(SUBSYSTEM).directory], [4, "user://options"])
 	ProjectSettings.set_setting("ferrokit/saves/editor_suffix", "")
@@ -48,6 +48,10 @@ func test_subsystems_are_found_by_name():
 	check_eq(local.get_subsystem("options"), local.get_subsystem("options"))
 	check_eq(local.get_subsystem("other"), null)
 	check_error('no subsystem is called "other"')
+
+
+func _suffix() -> String:
+	return "_editor" if OS.has_feature("editor") else ""
 
 
 func _local() -> KitSaves:

@@ -164,7 +164,7 @@ func test_link_to_a_freed_node_is_saved_as_null():
 
 
 func test_level_of_format_1_is_restored_for_good():
-	saves.directory = "res://save/fixtures/level_1"
+	saves.directory = checkout().path_join("tests/save/fixtures/level_1")
 	check_ok(Saves.restore(level, saves.load("level").data))
 	var pooled := level.get_children().filter(Pools.is_active)
 	check_eq([level.health, pooled.size(), pooled[0].health], [3, 1, 2])

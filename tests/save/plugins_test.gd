@@ -75,7 +75,7 @@ func test_script_serializer_and_cipher_work_now_and_in_the_background():
 
 
 func test_plug_in_file_of_format_1_loads_for_good():
-	saves.directory = "res://save/fixtures/plugins_1"
+	saves.directory = checkout().path_join("tests/save/fixtures/plugins_1")
 	saves.serializer = Words.new()
 	saves.encryption = Aes.new()
 	check_loads({"n": 1}, "full")
@@ -112,6 +112,7 @@ func test_cipher_that_cannot_decrypt_never_replaces_a_save():
 	check_loads("earlier")
 
 
+## Needs the editor's build: only there does a script's mistake end its function with an error.
 func test_failing_serializer_fails_the_call_and_leaves_the_file():
 	var words := Words.new()
 	saves.serializer = words

@@ -22,6 +22,7 @@ func test_migration_of_a_background_load_runs_on_the_main_thread():
 	check_eq((await saves.load_async("a").wait()).data, true)
 
 
+## Needs the editor's build: only there does a script's mistake end its function with an error.
 func test_failing_migration_fails_the_load_and_leaves_the_file():
 	saves.save("a", {"gold": 1})
 	var before := read_slot()
@@ -71,7 +72,7 @@ func test_json_from_before_ferrokit_loads_as_version_0():
 
 
 func test_files_of_format_1_load_for_good():
-	saves.directory = "res://save/fixtures/format_1"
+	saves.directory = checkout().path_join("tests/save/fixtures/format_1")
 	check_eq(saves.list_slots().size(), 7)
 	for slot in saves.list_slots():
 		saves.encryption = null

@@ -3,10 +3,8 @@ extends TestCase
 
 ## Linux draws on a virtual display, with or without a real one.
 func test_sprites_look_and_move_as_nodes_do_and_colliders_can_be_outlined():
-	var command := [OS.get_executable_path(), "--path", ProjectSettings.globalize_path("res://")]
-	command += [
-		"--audio-driver", "Dummy", "--fixed-fps", "60", "--script", "res://world/picture.gd"
-	]
+	var arguments := ["--audio-driver", "Dummy", "--script", "res://world/picture.gd"]
+	var command := [OS.get_executable_path()] + Array(godot_arguments(arguments, false))
 	if OS.get_name() == "Linux":
 		command = ["xvfb-run", "--auto-servernum"] + command
 	var output := []

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::csharp;
 use crate::engine::{self, Dotnet};
+use crate::export::Export;
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::suite::{self, Suite};
@@ -17,14 +18,24 @@ pub fn run(filter: &str) -> Result<()> {
     library::place(Library::Extension)?;
 
     let project = Project::in_checkout(&godot, "tests");
-    let dotnet = Dotnet::find_or_skip("the C# benchmarks")?;
-    let mut files = Suite::BENCHMARKS.discover(&project, filter)?;
-    if let Some(dotnet) = &dotnet {
-        files.extend(csharp::jobs(dotnet, Suite::BENCHMARKS, &project, filter)?);
-    }
-    ensure!(!files.is_empty(), "no benchmark's name holds {filter:?}");
     project.prepare()?;
-    let tally = suite::run_jobs(&files, 1)?;
+    let export = Export::or_skip(&project, suite::EXPORTED, "the export")?;
+    let suite = match &export {
+        Some(export) => Suite::BENCHMARKS.in_export(export),
+        None => {
+            eprintln!(
+                "note: the editor's build is measured, whose nodes are slower than a game's."
+            );
+            Suite::BENCHMARKS
+        }
+    };
+    let mut tally = suite::run_jobs(&suite.discover(&project, filter)?, 1)?;
+    if let Some(dotnet) = Dotnet::find_or_skip("the C# benchmarks")? {
+        let jobs = csharp::jobs(&dotnet, Suite::BENCHMARKS, &project, filter)?;
+        tally += suite::run_jobs(&jobs, 1)?;
+    }
+    let count = tally.passed + tally.failed;
+    ensure!(count > 0, "no benchmark's name holds {filter:?}");
     ensure!(
         tally.failed == 0,
         "{} benchmarks failed to run",

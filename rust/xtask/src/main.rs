@@ -5,6 +5,7 @@ mod bench;
 mod csharp;
 mod demo;
 mod engine;
+mod export;
 mod install;
 mod library;
 mod lint;
@@ -36,7 +37,7 @@ enum Task {
     Package(package::Options),
     /// Runs the Rust tests and the in-engine tests
     Test(test::Options),
-    /// Measures the release build and prints each ratio beside its baseline
+    /// Measures a release export and prints each ratio beside its baseline
     Bench {
         /// Only benchmarks whose file or name holds this text
         filter: Option<String>,
@@ -47,7 +48,7 @@ enum Task {
         filter: Option<String>,
     },
     /// Updates the listing of the public API in docs/api
-    Api(api::Options),
+    Api,
     /// Writes the C# classes of the components that are declared in Rust
     Codegen(csharp::codegen::Options),
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
@@ -69,7 +70,7 @@ impl Task {
             Self::Demo(options) => demo::run(&options)?,
             Self::Install(options) => install::run(&options)?,
             Self::Package(options) => package::run(&options)?,
-            Self::Api(options) => api::run(&options)?,
+            Self::Api => api::run()?,
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
             Self::Lint { filter } => lint::run(filter.as_deref().unwrap_or_default())?,
             Self::Codegen(options) => csharp::codegen::run(&options)?,

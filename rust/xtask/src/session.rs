@@ -76,6 +76,14 @@ pub fn run_cleanly(command: Command, patience: Duration) -> Result<Output> {
     }
 }
 
+/// Debian's release template prints this for each child of any container, with or without Ferrokit.
+/// `tests/harness/error_log.gd` passes over it too.
+fn is_fault_of_the_template(line: &str) -> bool {
+    let signals = ["size_flags_changed", "visibility_changed"];
+    let ends_with = |signal| line.ends_with(&format!("Signal: '{signal}', callable: ''."));
+    line.starts_with("ERROR: Attempt to disconnect a nonexistent") && signals.iter().any(ends_with)
+}
+
 /// What Godot printed, up to a limit.
 #[derive(Debug, Default)]
 pub struct Output {
@@ -86,6 +94,9 @@ pub struct Output {
 
 impl Output {
     pub fn push(&mut self, line: &str) {
+        if is_fault_of_the_template(line) {
+            return;
+        }
         // Until the first complaint the newest lines are kept, and from then on the oldest.
         if !self.has_complaint && self.lines.len() == SHOWN_LINES / 2 {
             self.lines.remove(0);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::csharp;
 use crate::engine::{self, Dotnet, HOW_TO_GET};
+use crate::export::{self, Export, Preset};
 use crate::library::{self, Library};
 use crate::project::Project;
 use crate::suite::{self, Suite, Tally, scenes};
@@ -37,6 +38,8 @@ enum Kind {
     Rust,
     /// The GDScript tests, the demo, the examples, and xtask's tests that start Godot
     Engine,
+    /// The GDScript tests in a release export, which needs a template
+    Export,
     /// The C# tests, which need a Godot .NET
     Csharp,
 }
@@ -48,6 +51,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if wants(Kind::Engine) {
         tally += run_in_engine(filter, options.jobs.get())?;
         tally += run_xtask_in_engine(filter, options.jobs.get())?;
+    }
+    if wants(Kind::Export) {
+        tally += run_in_export(filter, options.jobs.get())?;
     }
     if wants(Kind::Rust) {
         let mut tests = workspace::cargo("test", Build::Checked);
@@ -94,6 +100,26 @@ fn run_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
     suite::run_jobs(&jobs, at_once)
 }
 
+fn run_in_export(filter: &str, at_once: usize) -> Result<Tally> {
+    let tests = Project::in_checkout(&engine::get()?, "tests");
+    if Suite::TESTS.discover(&tests, filter)?.is_empty() {
+        return Ok(Tally::default());
+    }
+    library::build(Build::Checked)?;
+    library::place(Library::Extension)?;
+    tests.prepare()?;
+    let preset = Preset {
+        // With this, a failed check can name its line.
+        features: "call_stacks",
+        ..suite::EXPORTED
+    };
+    let Some(export) = Export::or_skip(&tests, preset, "the tests in an export")? else {
+        return Ok(Tally::default());
+    };
+    let jobs = Suite::TESTS.in_export(&export).discover(&tests, filter)?;
+    suite::run_jobs(&jobs, at_once)
+}
+
 /// xtask's tests that start Godot are marked as ignored.
 fn run_xtask_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
     let mut tests = xtask_tests();
@@ -101,7 +127,10 @@ fn run_xtask_in_engine(filter: &str, at_once: usize) -> Result<Tally> {
     tests.args(CSHARP_TESTS.map(|module| format!("--skip={module}")));
     tests.arg(format!("--test-threads={at_once}"));
     if engine::release_template(&engine::get()?).is_none() {
-        eprintln!("note: skipped the export test. On Linux, set GODOT_TEMPLATE to a template.");
+        eprintln!(
+            "note: skipped the tutorial's export. {}.",
+            export::HOW_TO_GET
+        );
         tests.args(["--skip", EXPORT_TEST]);
     }
     run_cargo(&mut tests)

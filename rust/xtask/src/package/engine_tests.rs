@@ -7,10 +7,10 @@ use tempfile::TempDir;
 use zip::ZipArchive;
 
 use super::*;
+use crate::export::{Export, Preset};
 use crate::manual::Page;
 use crate::project::Project;
-use crate::session::Output;
-use crate::{engine, session};
+use crate::session::{self, Output};
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -23,21 +23,6 @@ enabled=PackedStringArray("res://addons/driver/plugin.cfg")
 
 const DRIVER_PLUGIN: &str =
     "[plugin]\nname=\"\"\ndescription=\"\"\nauthor=\"\"\nversion=\"\"\nscript=\"driver.gd\"";
-
-const PRESET: &str = r#"[preset.0]
-
-name="Linux"
-platform="Linux"
-runnable=true
-export_filter="all_resources"
-include_filter=""
-exclude_filter="addons/driver/*"
-
-[preset.0.options]
-
-custom_template/release="TEMPLATE"
-binary_format/architecture="ARCHITECTURE"
-"#;
 
 /// Unzips the addon into a new project, enables it in the editor, and adds the tutorial's files.
 fn tutorial_game() -> (Project, TempDir) {
@@ -63,20 +48,9 @@ fn tutorial_game() -> (Project, TempDir) {
     (project, guard)
 }
 
-/// Debian's release template prints this for each child of any container, with or without Ferrokit.
-fn is_fault_of_the_template(line: &str) -> bool {
-    let signals = ["size_flags_changed", "visibility_changed"];
-    let ends_with = |signal| line.ends_with(&format!("Signal: '{signal}', callable: ''."));
-    line.starts_with("ERROR: Attempt to disconnect a nonexistent") && signals.iter().any(ends_with)
-}
-
 fn assert_plays_through(game: Command, build: &str) {
     let mut output = Output::default();
-    let ending = session::run(game, PATIENCE, |line| {
-        if !is_fault_of_the_template(line) {
-            output.push(line);
-        }
-    });
+    let ending = session::run(game, PATIENCE, |line| output.push(line));
     let expected = format!("Played in {build}: scored, reused popups, saved, restarted");
     assert_eq!(ending.unwrap(), None, "{}", output.quoted());
     assert!(!output.has_complaint, "{}", output.quoted());
@@ -94,22 +68,12 @@ fn tutorials_game_plays_with_the_addon_from_the_zip() {
 #[ignore = "needs Godot, its release template and the built library"]
 fn exported_game_plays_with_no_warning() {
     let (project, guard) = tutorial_game();
-    let template = engine::release_template(&project.godot).expect("a release template");
-    let preset = PRESET
-        .replace("TEMPLATE", template.to_str().unwrap())
-        .replace("ARCHITECTURE", &ARCH.replace("aarch64", "arm64"));
-    fs::write(project.folder.join("export_presets.cfg"), preset).unwrap();
-
-    let exported = tempfile::tempdir().unwrap();
-    let program = exported.path().join("game");
-    let mut export = project.windowed();
-    export.args(["--headless", "--export-release", "Linux"]);
-    export.arg(&program);
-    session::run_cleanly(export, PATIENCE).unwrap();
+    let preset = Preset {
+        exclude: "addons/driver/*",
+        ..Preset::default()
+    };
+    let export = Export::of(&project, preset).unwrap();
     // Nothing that the game needs may have stayed behind.
     drop(guard);
-
-    let mut game = Command::new(program);
-    game.args(["--headless", "--fixed-fps", "60"]);
-    assert_plays_through(game, "a release build");
+    assert_plays_through(export.headless(), "a release build");
 }
