@@ -171,7 +171,7 @@ func test_a_dead_entity_reports_misuse_and_gives_defaults():
 	var heir := ball(Vector2(1, 1))
 	check_eq([entity.is_alive(), entity.uuid], [false, uuid])
 	check_eq(transform.position, Vector2.ZERO)
-	check_eq(entity.get_component(KitRigidBody2D), null)
+	check_eq(entity.get_component(KitComponent), null)
 	entity.despawn()
 	check_errors(["is_alive()", "get_component: the entity is no", "despawn: the entity is no"])
 	check(heir.is_alive())

@@ -96,3 +96,11 @@ func test_a_batch_gives_a_query_of_its_own_entities_with_their_own_scripts():
 	batch.entities()[0].get_component(Health).tags.append("first")
 	check_eq(batch.read(Health, "tags").map(func(tags): return tags.size()), [1, 0, 0])
 	check_eq(row(0, [Health.new()]).count(), 0)
+
+
+func test_name_keeps_a_pasted_byte_order_mark():
+	var pasted := String.chr(0xFEFF) + "Ada"
+	world.spawn([]).name = pasted
+	check(world.save_scene("user://pasted.yaml").ok and world.load_scene("user://pasted.yaml").ok)
+	check_eq(world.find_by_name(pasted).name, pasted)
+	check_eq(world.find_by_name("Ada"), null)

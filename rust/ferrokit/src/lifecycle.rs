@@ -73,8 +73,19 @@ macro_rules! entry_point {
     ($(components: [$($component:ty),* $(,)?] $(,)?)? $(scripts: [$($script:ty),* $(,)?] $(,)?)?) => {
         struct FerrokitLibrary;
 
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn gdext_rust_init(
+            look_up: ::godot::sys::GDExtensionInterfaceGetProcAddress,
+            library: ::godot::sys::GDExtensionClassLibraryPtr,
+            init: *mut ::godot::sys::GDExtensionInitialization,
+        ) -> ::godot::sys::GDExtensionBool {
+            let look_up = $crate::runtime::with_argument_checks(look_up);
+            // SAFETY: these are the engine's arguments, and `look_up` answers as its own does.
+            unsafe { ferrokit_load(look_up, library, init) }
+        }
+
         // SAFETY: Ferrokit checks what scripts hand to it; see `ExtensionLibrary` for the rest.
-        #[::godot::init::gdextension]
+        #[::godot::init::gdextension(entry_symbol = ferrokit_load)]
         unsafe impl ::godot::init::ExtensionLibrary for FerrokitLibrary {
             fn on_stage_init(stage: ::godot::init::InitStage) {
                 if stage == ::godot::init::InitStage::Scene {

@@ -1,5 +1,6 @@
 //! What the features share: misuse reports, thread checks, per-frame work, tokio and shutdown.
 
+mod arguments;
 pub mod background;
 mod call;
 mod containers;
@@ -7,17 +8,25 @@ pub(crate) mod debugger;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;
+mod nested;
 mod node_argument;
 mod object_list;
 mod script;
 pub(crate) mod settings;
+mod text;
 mod thread;
+mod variants;
 
+pub(crate) use arguments::register_unchecked;
+pub use arguments::with_argument_checks;
 pub(crate) use call::call_method;
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
+pub(crate) use nested::{Endless, deep_copy};
 pub use node_argument::NodeArgument;
 pub use object_list::ObjectList;
 pub(crate) use script::has_csharp_script;
+pub(crate) use text::to_gstring;
 pub use thread::require_main_thread;
 pub(crate) use thread::require_main_thread_in_tree;
+pub(crate) use variants::{describe, zero};

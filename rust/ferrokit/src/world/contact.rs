@@ -58,6 +58,7 @@ pub(super) fn register() {
             Type::Object(entity::CLASS),
             move |this| Host::find(this.0)?.entity_object(view(this.1).collider.entity),
         );
+        class.or_else(entity::no_entity);
         class.getter(
             collider_name,
             collider_doc,

@@ -71,11 +71,12 @@ impl Host {
             .with_borrow(|hosts| hosts.iter().find(|host| host.id == id).cloned())
             .ok_or_else(|| {
                 // Any other thread has no hosts, so the check costs the usual case nothing.
-                let freed = || {
-                    Misuse::new(
+                let freed = || match id {
+                    WorldId::NONE => Error::DeadEntity.into(),
+                    _ => Misuse::new(
                         "the world was freed",
                         "Check is_alive() before using an entity that may be gone",
-                    )
+                    ),
                 };
                 require_main_thread().err().unwrap_or_else(freed)
             })

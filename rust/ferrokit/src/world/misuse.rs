@@ -3,7 +3,7 @@
 use ferrokit_world::Error;
 use godot::prelude::*;
 
-use crate::runtime::Misuse;
+use crate::runtime::{Endless, Misuse, describe};
 
 impl From<Error> for Misuse {
     #[cold]
@@ -34,21 +34,16 @@ pub(super) fn is_a(value: &Variant, class: &str) -> bool {
     object.is_ok_and(|object| object.is_class(class))
 }
 
-/// How an error names a value of the wrong type.
-pub(super) fn describe(value: &Variant) -> String {
-    if value.is_nil() {
-        return "null".to_owned();
-    }
-    match (value.get_type(), value.try_to::<Gd<Object>>()) {
-        (_, Ok(class)) if class.is_class("GDScriptNativeClass") => "a class".to_owned(),
-        (_, Ok(class)) if class.is_class("Script") => "a script".to_owned(),
-        (_, Ok(object)) => format!("a {}", object.get_class()),
-        (VariantType::OBJECT, _) => "a freed object".to_owned(),
-        (other, _) => format!(
-            "a value of type {}",
-            godot::global::type_string(other.ord().into())
-        ),
-    }
+/// What to do about data that no copy can hold.
+pub(super) const UNTANGLE: &str = "Link its parts by index or by name, or keep it in an object";
+
+/// The misuse of keeping data in a component's variable that no copy can hold.
+#[cold]
+pub(super) fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse {
+    Misuse::new(
+        format_args!("the data in the component's variable `{variable}` {why}"),
+        UNTANGLE,
+    )
 }
 
 /// The misuse of passing `value` as `name`.

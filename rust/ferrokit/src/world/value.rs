@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::entity::{self, EntityHandle};
 use super::host::Host;
 use super::misuse::wrong_type;
-use crate::runtime::{Misuse, as_array, as_packed};
+use crate::runtime::{Misuse, as_array, as_packed, to_gstring};
 
 /// A reference-counted object inside an [`Asset`].
 struct Shared(Variant);
@@ -63,7 +63,7 @@ pub(super) fn plain_to_variant(value: &Value) -> Variant {
         Value::Float(value) => value.to_variant(),
         Value::Vector(value) => to_vector2(*value).to_variant(),
         Value::Color(value) => to_color(*value).to_variant(),
-        Value::Text(value) => value.to_variant(),
+        Value::Text(value) => to_gstring(value).to_variant(),
         Value::Points(points) => points
             .iter()
             .copied()

@@ -4,17 +4,17 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::prelude::*;
-use godot::sys::{self, GodotFfi, interface_fn};
+use godot::sys::{self, interface_fn};
 
 use super::object::variant_from;
 use super::spec::{Answer, Body, Method};
 use super::{Arguments, Instance};
-use crate::runtime::OrReport;
+use crate::runtime::{OrReport, zero};
 use crate::world::value::plain_to_variant;
 
 impl<T> Method<T> {
-    /// `result` comes as nil. After a misuse, or a panic that the hook has reported, it is the zero
-    /// of its type.
+    /// `result` comes as nil. After a misuse, or a panic that the hook has reported, it is the
+    /// method's stand-in or the zero of its type.
     #[inline(always)]
     fn run(&self, instance: Option<&Instance<T>>, arguments: Arguments, result: &mut Variant) {
         let outcome = catch_unwind(AssertUnwindSafe(|| match &self.body {
@@ -28,31 +28,18 @@ impl<T> Method<T> {
             Body::Virtual => None,
         }));
         if !matches!(outcome, Ok(Some(()))) {
-            *result = self.zero();
+            *result = self.refused(arguments);
         }
     }
 
     #[cold]
-    fn zero(&self) -> Variant {
-        match &self.signature.returns {
-            super::Type::ArrayOf(class) => super::typed_array(class, []),
-            super::Type::Object(_) => Variant::nil(),
-            other => {
-                let mut error = sys::default_call_error();
-                // SAFETY: every type can be made from no arguments.
-                unsafe {
-                    Variant::new_with_uninit(|zero| {
-                        let of = other.variant_type().sys();
-                        interface_fn!(variant_construct)(
-                            of,
-                            zero.cast(),
-                            std::ptr::null(),
-                            0,
-                            &mut error,
-                        );
-                    })
-                }
+    fn refused(&self, arguments: Arguments) -> Variant {
+        match (self.stand_in, &self.signature.returns) {
+            (Some(stand_in), _) => {
+                catch_unwind(AssertUnwindSafe(|| stand_in(arguments))).unwrap_or_default()
             }
+            (None, super::Type::ArrayOf(class)) => super::typed_array(class, []),
+            (None, other) => zero(other.variant_type()),
         }
     }
 

@@ -11,6 +11,7 @@ use godot::sys::{self, interface_fn};
 
 use super::spec::{Body, Constant, Method, Property};
 use super::{ClassSpec, Creation, Family, Type, call, help, object};
+use crate::runtime::register_unchecked;
 use crate::world::value::plain_to_variant;
 
 /// What the engine points to for as long as a class is registered.
@@ -173,13 +174,7 @@ fn register_method<T>(class: &StringName, method: &Method<T>) {
         default_arguments: default_pointers.as_mut_ptr(),
     };
     // SAFETY: `method` is part of a registered class. The call copies the rest of `info`.
-    unsafe {
-        interface_fn!(classdb_register_extension_class_method)(
-            sys::get_library(),
-            class.string_sys(),
-            &info,
-        )
-    };
+    unsafe { register_unchecked(class, &info) };
 }
 
 fn register_property(class: &StringName, property: &Property) {

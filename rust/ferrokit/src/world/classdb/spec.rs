@@ -114,6 +114,7 @@ pub(super) struct Method<T> {
     /// What its errors call it, such as `KitEntity.name`.
     pub label: String,
     pub body: Body<T>,
+    pub stand_in: Option<fn(Arguments) -> Variant>,
 }
 
 pub struct Property {
@@ -213,6 +214,15 @@ impl<T> ClassSpec<T> {
             handler(this, arguments).map(|value| answer.give(value))
         });
         self.push(name, signature, Body::Method(handler));
+    }
+
+    /// Has the method or getter that was added last give an object in place of null after a misuse.
+    ///
+    /// In a release export, typed GDScript crashes when it calls a method of null. Whether an entity
+    /// is still alive depends on the play, so that mistake may first be made there.
+    pub fn or_else(&mut self, stand_in: fn(Arguments) -> Variant) {
+        let last = self.methods.last_mut().expect("a member comes first");
+        last.stand_in = Some(stand_in);
     }
 
     /// A method that does nothing until a script overrides it.
@@ -317,6 +327,7 @@ impl<T> ClassSpec<T> {
             signature,
             label: format!("{}.{member}", self.name),
             body,
+            stand_in: None,
         });
     }
 }

@@ -59,6 +59,7 @@ fn component() -> ClassSpec<ComponentData> {
             host.entity_object(entity)
         },
     );
+    class.or_else(entity::no_entity);
     class
 }
 

@@ -18,7 +18,7 @@ use ferrokit_world::{AnyComponent, Class, ComponentRef};
 use godot::prelude::*;
 
 pub(super) use named::project_components;
-pub(super) use script::{Callback, ScriptType, duplicate};
+pub(super) use script::{Callback, ScriptType};
 pub(super) use template::{Blueprint, native_template};
 pub(super) use types::{ComponentType, forget_types};
 
@@ -88,6 +88,12 @@ pub(super) fn new_proxy(class: &'static Class, attachment: Attachment) -> Varian
             template: None,
         },
     )
+}
+
+/// A proxy of no world, which holds a handle and refuses every call.
+pub(super) fn detached_proxy(class: &'static Class, component: ComponentRef) -> Variant {
+    let world = WorldId::NONE;
+    new_proxy(class, Attachment { world, component })
 }
 
 /// What a value stands for, if it is a proxy or an entity's own script component.

@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 
 use super::connections::Signals;
 use super::{BASE_CLASS, BEHAVIOUR_CLASS};
-use crate::runtime::{Misuse, as_array, call_method};
+use crate::runtime::{Misuse, as_array, call_method, deep_copy};
 use crate::world::classdb::Arguments;
 use crate::world::csharp::script::{self as csharp, Description};
+use crate::world::misuse::endless;
 use crate::world::value::{from_asset, is_null, to_asset};
 
 /// A script's key is its instance id, which has the highest bit set and is far above these marks.
@@ -283,7 +284,7 @@ impl ScriptType {
                 && value.get_type() == VariantType::OBJECT
                 && !is_null(&copy.get(name));
             if !keeps_its_own {
-                copy.set(name, &duplicate(value));
+                copy.set(name, &deep_copy(&value).map_err(|why| endless(name, why))?);
             }
         }
         Ok(copy)
@@ -332,12 +333,4 @@ fn warn_of_node_callbacks(script: &Gd<Script>, has: impl Fn(&str) -> bool) {
             .warn(BEHAVIOUR_CLASS);
         }
     }
-}
-
-/// Copies containers, however deep, and shares the objects in them.
-pub(in crate::world) fn duplicate(value: Variant) -> Variant {
-    if value.get_type().ord() < VariantType::DICTIONARY.ord() {
-        return value;
-    }
-    varray![&value].duplicate_deep().at(0)
 }

@@ -6,9 +6,9 @@ use ferrokit_world::{AnyComponent, Template, TypeKey};
 use godot::prelude::*;
 
 use super::{COMPONENTS, ScriptType};
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, describe};
 use crate::world::KitPrefab;
-use crate::world::misuse::{describe, is_a};
+use crate::world::misuse::is_a;
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
 pub(in crate::world) fn native_template(

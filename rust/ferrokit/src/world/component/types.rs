@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::script::{self, ScriptType};
 use super::{BASE_CLASS, BEHAVIOUR_CLASS, named};
-use crate::runtime::{Misuse, call_method};
-use crate::world::misuse::{describe, is_a};
+use crate::runtime::{Misuse, call_method, describe};
+use crate::world::misuse::is_a;
 
 /// The static method through which each component class tells its name.
 pub(super) const NAME_METHOD: &str = "_get_component_class";

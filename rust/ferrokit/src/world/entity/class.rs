@@ -6,10 +6,10 @@ use ferrokit_world::declare::{Rules, ValueType};
 use ferrokit_world::{Component, Entity, Error, Transform};
 use godot::prelude::*;
 
-use super::{CLASS, ENTITIES, EntityHandle};
-use crate::runtime::{Misuse, require_main_thread};
+use super::{CLASS, ENTITIES, EntityHandle, no_component};
+use crate::runtime::{Misuse, require_main_thread, to_gstring};
 use crate::world::classdb::{ClassSpec, Creation, Parameter, Type, typed_array};
-use crate::world::component::{Blueprint, ComponentType, attachment_of};
+use crate::world::component::{Blueprint, ComponentType, attachment_of, with_template};
 use crate::world::host::Host;
 use crate::world::value::from_variant;
 
@@ -42,10 +42,8 @@ pub(in crate::world) fn register() {
         "A name for [method KitWorld2D.find_by_name]. It need not be unique.",
         text(),
         |this| {
-            Ok(Host::find(this.world)?
-                .world()?
-                .name(this.entity)?
-                .to_variant())
+            let host = Host::find(this.world)?;
+            Ok(to_gstring(host.world()?.name(this.entity)?).to_variant())
         },
         |this, value| {
             let name: String = Rules::NONE.accept(
@@ -105,6 +103,7 @@ pub(in crate::world) fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, loca
             host.component_object(entity.transform())
         },
     );
+    class.or_else(|_| no_component(Some(Transform::class())));
     class.getter(
         "world",
         "The world that the entity was spawned in.",
@@ -121,6 +120,7 @@ pub(in crate::world) fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, loca
             host.add(entity, &Blueprint::of_one(arguments[0])?)
         },
     );
+    class.or_else(|arguments| no_component(with_template(arguments[0], |it| it.dyn_class())));
     class.method(
         "get_component",
         "The entity's first component of `type`, or null. The type is a class such as
@@ -136,6 +136,10 @@ pub(in crate::world) fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, loca
             })
         },
     );
+    class.or_else(|arguments| {
+        let of = require_main_thread().and_then(|()| ComponentType::of(arguments[0]));
+        no_component(of.ok().and_then(|of| of.class))
+    });
     class.method(
         "get_components",
         "All of the entity's components of `type`, in the order in which they were added.",

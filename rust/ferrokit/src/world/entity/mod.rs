@@ -9,7 +9,7 @@ mod tie;
 
 use std::fmt;
 
-use ferrokit_world::{Entity, Uuid};
+use ferrokit_world::{Class, ComponentRef, Entity, Uuid};
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::info::{ParamMetadata, PropertyHint, PropertyHintInfo, PropertyUsageFlags};
@@ -19,7 +19,8 @@ pub(super) use follower::Followers;
 pub use node::KitEntity2D;
 pub(super) use objects::Objects;
 
-use super::classdb::{Family, object_type, typed_array};
+use super::classdb::{Arguments, Family, object_type, typed_array};
+use super::component::detached_proxy;
 use super::host::{Host, WorldId};
 use crate::runtime::Misuse;
 
@@ -107,6 +108,21 @@ impl ToGodot for EntityArray {
     fn to_godot(&self) -> AnyArray {
         self.0.clone()
     }
+}
+
+/// What a refused call gives in place of an entity: one that is not alive.
+pub(super) fn no_entity(_: Arguments) -> Variant {
+    detached_object(nobody())
+}
+
+/// What a refused call gives in place of a component of a declared class: one that is gone.
+fn no_component(class: Option<&'static Class>) -> Variant {
+    let gone = |class| detached_proxy(class, nobody().transform());
+    class.map(gone).unwrap_or_default()
+}
+
+fn nobody() -> Entity {
+    ComponentRef::from_bits(Default::default()).entity
 }
 
 /// A `KitEntity` of no world, which holds a handle until a restore finds it one.

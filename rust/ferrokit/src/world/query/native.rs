@@ -7,6 +7,7 @@ use godot::prelude::*;
 
 use super::{check_length, elements, unknown_field};
 use crate::runtime::Misuse;
+use crate::runtime::to_gstring;
 use crate::world::host::Host;
 use crate::world::value::{from_variant, to_color, to_variant, to_vec2, to_vector2};
 
@@ -81,7 +82,7 @@ pub(super) fn read(
         ValueType::Float => column.pack(&world, |value: f32| value),
         ValueType::Vector => column.pack(&world, to_vector2),
         ValueType::Color => column.pack(&world, to_color),
-        ValueType::Text => column.pack(&world, |value: String| GString::from(&value)),
+        ValueType::Text => column.pack(&world, |value: String| to_gstring(&value)),
         ValueType::Points | ValueType::Entity | ValueType::Asset => {
             let mut values = Vec::with_capacity(rows.len());
             world.read_column(rows, class, column.index, |value| values.push(value))?;

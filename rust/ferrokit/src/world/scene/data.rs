@@ -6,8 +6,15 @@ use godot::global::type_string;
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
+use crate::runtime::deep_copy;
+
 /// How alike two names must be for one to be offered as what was meant.
 const LIKENESS: f64 = 0.5;
+
+/// A copy that the game's data and the world do not share.
+pub(super) fn copy(data: &Variant) -> Result<Variant> {
+    deep_copy(data).map_err(|why| Error::invalid_data(format_args!("the data {why}")))
+}
 
 /// Records the way to the value that an error is about.
 pub(super) trait Within {

@@ -11,10 +11,9 @@ use godot::classes::Script;
 use godot::meta::inspect::ElementType;
 use godot::prelude::*;
 
-use super::data::{expected, list, number, pairs, string, text, type_name, whole_number};
+use super::data::{copy, expected, list, number, pairs, string, text, type_name, whole_number};
 use super::{numbers, resources};
-use crate::runtime::as_packed;
-use crate::world::component::duplicate;
+use crate::runtime::{as_packed, to_gstring};
 use crate::world::entity;
 
 /// The type of a field, or of the elements of its container.
@@ -132,7 +131,7 @@ impl Kind {
         }
     }
 
-    /// The data for a value. It shares no container with the value.
+    /// The data for a value, which must be a copy: the two may share containers.
     pub fn spell(&self, value: &Variant, entities: SpellEntity) -> Variant {
         let spelled = match self {
             Self::Any => None,
@@ -174,13 +173,13 @@ impl Kind {
                 entries.to_variant()
             }),
         };
-        spelled.unwrap_or_else(|| duplicate(value.clone()))
+        spelled.unwrap_or_else(|| value.clone())
     }
 
     /// The value for some data, which is its spelling or the value itself.
     pub fn read(&self, data: &Variant, entities: FindEntity) -> Result<Variant> {
         match self {
-            Self::Any => Ok(duplicate(data.clone())),
+            Self::Any => copy(data),
             Self::Builtin(wanted) => read_builtin(*wanted, data),
             Self::Enum(constants) => read_enum(constants, data).map(|it| it.to_variant()),
             Self::Entity | Self::Object(_) if data.is_nil() => Ok(Variant::nil()),
@@ -211,18 +210,18 @@ impl Kind {
 
 pub(super) fn read_builtin(wanted: VariantType, data: &Variant) -> Result<Variant> {
     Ok(match wanted {
-        _ if data.get_type() == wanted => duplicate(data.clone()),
+        _ if data.get_type() == wanted => copy(data)?,
         VariantType::BOOL => return Err(expected("true or false", data)),
         VariantType::INT => whole_number(data)?.to_variant(),
         VariantType::FLOAT => number(data)?.to_variant(),
-        VariantType::STRING => string(data)?.to_variant(),
-        VariantType::STRING_NAME => StringName::from(&string(data)?).to_variant(),
+        VariantType::STRING => to_gstring(&string(data)?).to_variant(),
+        VariantType::STRING_NAME => StringName::from(&to_gstring(&string(data)?)).to_variant(),
         VariantType::NODE_PATH => match string(data)? {
             path if path.contains("::") => return Err(expected("a NodePath", data)),
             path => NodePath::from(&path).to_variant(),
         },
         VariantType::PACKED_STRING_ARRAY => {
-            let texts = list(data, |item| Ok(GString::from(&string(item)?)))?;
+            let texts = list(data, |item| Ok(to_gstring(&string(item)?)))?;
             PackedStringArray::from(texts).to_variant()
         }
         _ => numbers::read(wanted, data).unwrap_or_else(|| {

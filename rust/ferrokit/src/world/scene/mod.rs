@@ -19,7 +19,8 @@ use ferrokit_save::{Error, Result, Step, Value, text};
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use crate::runtime::{as_array, as_dictionary};
+use super::misuse::UNTANGLE;
+use crate::runtime::{Misuse, as_array, as_dictionary};
 use crate::save::KitSaveResult;
 use crate::save::shared::{loaded, saved, to_value, to_variant};
 
@@ -44,8 +45,14 @@ impl KitWorld2D {
     /// [method from_data] takes that, but a save refuses it.
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
-        let written = Self::call(this, "to_data", |host| host.callback(|| write::write(host)));
-        written.map(|it| it.data).unwrap_or_default()
+        Self::call(this, "to_data", |host| {
+            let write::Written {
+                data, variables, ..
+            } = host.callback(|| write::write(host))?;
+            let refusal = |error| Misuse::new(name_entity(error, &data.to_variant()), UNTANGLE);
+            variables.map_err(refusal).map(|()| data)
+        })
+        .unwrap_or_default()
     }
 
     /// Replaces the entities with those that [method to_data] gave. After a failure the world is as
@@ -68,9 +75,13 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
-            let write::Written { data, scripts } = host.callback(|| write::write(host))?;
+            let write::Written {
+                data,
+                scripts,
+                variables,
+            } = host.callback(|| write::write(host))?;
             let data = data.to_variant();
-            let value = scripts.and_then(|()| to_value(&data));
+            let value = variables.and(scripts).and_then(|()| to_value(&data));
             let outcome = file::syntax(&path).and_then(|syntax| {
                 let value = value.map_err(|error| name_entity(error, &data))?;
                 file::write(&path, &text::encode(&value, syntax)?)

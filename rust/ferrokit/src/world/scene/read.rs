@@ -16,7 +16,7 @@ use super::plan::{Directory, NativeLink, Plan, Planned, ScriptLink};
 use super::scripts::{self, Layouts};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, settings};
 use crate::runtime::Misuse;
-use crate::world::component::{ScriptType, duplicate};
+use crate::world::component::ScriptType;
 use crate::world::value::from_variant;
 
 /// This loads resources, and runs the constructors and setters of script components.
@@ -174,7 +174,7 @@ impl Reader {
                     object: object.clone(),
                     layout: Rc::clone(&layout),
                     field,
-                    data: duplicate(data.clone()),
+                    data: super::data::copy(data)?,
                 });
             } else {
                 object.set(names[field], &layout.kinds[field].read(data, &no_entity)?);

@@ -4,13 +4,13 @@ use ferrokit_save::Error;
 use ferrokit_world::{AnyComponent, Entity, Hosted, Template, TileMapBody, TypeKey, Value, World};
 use godot::prelude::*;
 
-use super::data::Within;
+use super::data::{Within, copy};
 use super::kind::Kind;
 use super::scripts::Layouts;
 use super::{
     COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, nodes, numbers, settings,
 };
-use crate::runtime::{Misuse, has_csharp_script};
+use crate::runtime::{Misuse, has_csharp_script, to_gstring};
 use crate::world::component::ScriptType;
 use crate::world::entity::handle_of;
 use crate::world::host::Host;
@@ -24,6 +24,8 @@ pub(super) struct Written {
     pub data: VarDictionary,
     /// Refuses the first script without a `class_name`, in better words than a serializer has.
     pub scripts: ferrokit_save::Result<()>,
+    /// Refuses the first variable that no copy can hold, which `data` then lacks.
+    pub variables: ferrokit_save::Result<()>,
 }
 
 pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
@@ -38,6 +40,7 @@ pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
         host,
         layouts: Layouts::default(),
         scripts: Ok(()),
+        variables: Ok(()),
     };
     let mut list = VarArray::new();
     for entity in entities {
@@ -52,6 +55,7 @@ pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
     Ok(Written {
         data,
         scripts: writer.scripts,
+        variables: writer.variables,
     })
 }
 
@@ -59,6 +63,7 @@ struct Writer<'a> {
     host: &'a Host,
     layouts: Layouts,
     scripts: ferrokit_save::Result<()>,
+    variables: ferrokit_save::Result<()>,
 }
 
 impl Writer<'_> {
@@ -66,7 +71,7 @@ impl Writer<'_> {
         let mut data = VarDictionary::new();
         let world = self.host.world()?;
         if !world.name(entity)?.is_empty() {
-            data.set(NAME, world.name(entity)?);
+            data.set(NAME, &to_gstring(world.name(entity)?));
         }
         data.set(UUID, &self::uuid(&world, entity));
         let mut templates = vec![world.transform(entity)?.into()];
@@ -141,9 +146,19 @@ impl Writer<'_> {
                 .and_then(|handle| uuid(handle.entity))
                 .unwrap_or_default()
         };
+        let in_entity = |error: Error| {
+            Err(error)
+                .under(COMPONENTS)
+                .at_index(entity_index)
+                .under(ENTITIES)
+        };
         let mut fields = VarDictionary::new();
         for (name, kind) in layout.names.iter().zip(&layout.kinds) {
-            fields.set(name.as_str(), &kind.spell(&object.get(name), &entities));
+            match copy(&object.get(name)).under(name) {
+                Ok(value) => fields.set(name.as_str(), &kind.spell(&value, &entities)),
+                Err(error) if self.variables.is_ok() => self.variables = in_entity(error),
+                Err(_) => {}
+            }
         }
 
         let class = GString::from(&script.get_global_name());
@@ -160,10 +175,7 @@ impl Writer<'_> {
                 "the script {:?} needs {name} to be in a file",
                 script.get_path().to_string()
             );
-            self.scripts = Err(Error::invalid_data(cause))
-                .under(COMPONENTS)
-                .at_index(entity_index)
-                .under(ENTITIES);
+            self.scripts = in_entity(Error::invalid_data(cause));
         }
         Ok((script.to_variant(), fields))
     }

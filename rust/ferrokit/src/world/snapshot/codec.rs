@@ -14,9 +14,8 @@ use rustc_hash::FxHashMap;
 use super::Contents;
 use super::fields::{Fields, replace};
 use crate::runtime::as_array;
-use crate::world::component::{Attachment, ScriptType, attachment_of, new_proxy};
+use crate::world::component::{ScriptType, attachment_of, detached_proxy};
 use crate::world::entity::{detached_object, handle_of};
-use crate::world::host::WorldId;
 use crate::world::value::{from_asset, is_null, to_asset};
 
 /// Marks a list of strings as standing for an object. No game's list starts with it.
@@ -151,12 +150,9 @@ fn find(words: &[String]) -> Option<Variant> {
             Some(detached_object(handle_from_text(handle)?.entity))
         }
         // It only carries its handle to the restore, so its class does not matter.
-        [_, handle] => Some(new_proxy(
+        [_, handle] => Some(detached_proxy(
             Transform::class(),
-            Attachment {
-                world: WorldId::NONE,
-                component: handle_from_text(handle)?,
-            },
+            handle_from_text(handle)?,
         )),
         [run, id, path] => {
             let id = id

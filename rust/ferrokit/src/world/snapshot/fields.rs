@@ -4,41 +4,37 @@ use ferrokit_world::Hosted;
 use godot::global::var_to_bytes;
 use godot::prelude::*;
 
-use crate::runtime::{as_array, as_dictionary};
-use crate::world::component::{ScriptType, attachment_of, duplicate};
+use crate::runtime::{Misuse, as_array, as_dictionary, deep_copy};
+use crate::world::component::{ScriptType, attachment_of};
 use crate::world::entity::handle_of;
 use crate::world::host::Host;
+use crate::world::misuse::endless;
 use crate::world::value::from_asset;
-
-/// Containers nest no deeper in any real component, and one that holds itself must end somewhere.
-const DEEPEST: usize = 64;
 
 /// Copies of their values, in the script's order.
 pub(super) struct Fields(pub Vec<Variant>);
 
 impl Fields {
-    pub fn read(hosted: &Hosted) -> Self {
+    pub fn read(hosted: &Hosted) -> Result<Self, Misuse> {
         let (Some(script), Ok(object)) = (
             ScriptType::of_hosted(hosted),
             from_asset(&hosted.object).try_to::<Gd<Object>>(),
         ) else {
-            return Self(Vec::new());
+            return Ok(Self(Vec::new()));
         };
-        Self(
-            script
-                .exported()
-                .map(|variable| duplicate(object.get(&variable.name)))
-                .collect(),
-        )
+        let copies = script.exported().map(|variable| {
+            deep_copy(&object.get(&variable.name)).map_err(|why| endless(&variable.name, why))
+        });
+        copies.collect::<Result<_, _>>().map(Self)
     }
 
     /// Sets the variables, with the entities and components in them taken to be `host`'s.
-    pub fn write(&self, hosted: &Hosted, host: &Host) {
+    pub fn write(&self, hosted: &Hosted, host: &Host) -> Result<(), Misuse> {
         let (Some(script), Ok(mut object)) = (
             ScriptType::of_hosted(hosted),
             from_asset(&hosted.object).try_to::<Gd<Object>>(),
         ) else {
-            return;
+            return Ok(());
         };
         let mut adopt = |value: &Variant| match (handle_of(value), attachment_of(value)) {
             (Some(handle), _) if handle.world != host.id => host.entity_object(handle.entity).ok(),
@@ -46,10 +42,12 @@ impl Fields {
             _ => None,
         };
         for (variable, value) in script.exported().zip(&self.0) {
-            let value = duplicate(replace(value, &mut adopt).unwrap_or_else(|| value.clone()));
+            let value = replace(value, &mut adopt).unwrap_or_else(|| value.clone());
+            let value = deep_copy(&value).map_err(|why| endless(&variable.name, why))?;
             let value = retyped(value, object.get(&variable.name));
             object.set(&variable.name, &value);
         }
+        Ok(())
     }
 
     /// Bytes that stand for the values in a checksum.
@@ -76,29 +74,18 @@ impl Fields {
 
 /// A copy in which `swap` has replaced what it wants to, or `None` when that is nothing.
 ///
-/// The containers around a replaced value lose their element types.
+/// The containers around a replaced value lose their element types. The value must be a copy or
+/// come from bytes, so that it has an end.
 pub(super) fn replace(
     value: &Variant,
     swap: &mut impl FnMut(&Variant) -> Option<Variant>,
-) -> Option<Variant> {
-    replace_within(value, swap, DEEPEST)
-}
-
-fn replace_within(
-    value: &Variant,
-    swap: &mut impl FnMut(&Variant) -> Option<Variant>,
-    depth: usize,
 ) -> Option<Variant> {
     if let Some(swapped) = swap(value) {
         return Some(swapped);
     }
     let mut changed = false;
     let mut inner = |element: Variant| {
-        let replaced = if depth == 0 {
-            Some(Variant::nil())
-        } else {
-            replace_within(&element, swap, depth - 1)
-        };
+        let replaced = replace(&element, swap);
         changed |= replaced.is_some();
         replaced.unwrap_or(element)
     };

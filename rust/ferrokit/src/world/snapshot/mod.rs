@@ -101,8 +101,8 @@ impl KitWorld2D {
             let world = host.world()?.snapshot()?;
             let fields = world
                 .hosted()
-                .map(|(component, hosted)| (component, Fields::read(hosted)));
-            let fields = host.callback(|| fields.collect());
+                .map(|(component, hosted)| Ok((component, Fields::read(hosted)?)));
+            let fields = host.callback(|| fields.collect::<Result<_, Misuse>>())?;
             Ok(KitSnapshot::create(Ok(Contents { world, fields })))
         })
     }
@@ -132,9 +132,11 @@ impl KitWorld2D {
             host.read_followers()?;
             // A getter may use the world, so the scripts are read first.
             let scripts = host.all_scripts()?;
-            let digest =
-                |(_, hosted): &(_, Hosted)| (hosted.object.id(), Fields::read(hosted).digest(host));
-            let digests: FxHashMap<_, _> = host.callback(|| scripts.iter().map(digest).collect());
+            let digest = |(_, hosted): &(_, Hosted)| {
+                Ok((hosted.object.id(), Fields::read(hosted)?.digest(host)))
+            };
+            let digests = scripts.iter().map(digest);
+            let digests = host.callback(|| digests.collect::<Result<FxHashMap<_, _>, Misuse>>())?;
             let checksum = host
                 .world()?
                 .checksum_with(|hosted, hasher: &mut dyn Hasher| {
@@ -187,7 +189,7 @@ impl Host {
         self.tile_maps.borrow_mut().doubt();
         self.release_dead_objects()?;
         for (component, _) in contents.world.hosted() {
-            contents.fields[&component].write(&adopted[&component], self);
+            contents.fields[&component].write(&adopted[&component], self)?;
         }
         self.move_followers()
     }
