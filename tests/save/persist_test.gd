@@ -174,6 +174,20 @@ func test_level_of_format_1_is_restored_for_good():
 	check_eq([_node("Player/Guard").tint, _node("Player/Guard/Shield").modulate.a], [7, 0.5])
 
 
+func test_path_of_too_many_names_is_refused_wherever_it_stands():
+	var long := "a/".repeat(50_000) + "a"
+	for data in [
+		{"nodes": {long: {}}},
+		{"nodes": {"Player": {"home": long}}},
+		{"nodes": {"Player": {"links": {"target": long}}}},
+		{"nodes": {}, "removed": [long]},
+	]:
+		var restored := Saves.restore(level, data)
+		check_eq(restored.error, ERR_INVALID_DATA)
+		check("limit of 256 names" in restored.message, restored.message.left(200))
+	check_eq(Saves.restore(level, {"nodes": {long.right(511): {}}}).data.size(), 1)
+
+
 func test_parent_can_prepare_for_a_capture():
 	_node("KitPersist").about_to_capture.connect(func(): level.health = 99)
 	_reload()

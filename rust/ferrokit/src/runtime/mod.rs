@@ -3,6 +3,7 @@
 mod arguments;
 pub mod background;
 mod call;
+mod connection;
 mod containers;
 pub(crate) mod debugger;
 pub(crate) mod exit;
@@ -20,6 +21,7 @@ mod variants;
 pub(crate) use arguments::register_unchecked;
 pub use arguments::with_argument_checks;
 pub(crate) use call::call_method;
+pub(crate) use connection::Connection;
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
 pub(crate) use nested::{Endless, deep_copy};

@@ -3,11 +3,14 @@
 //! A *placed* node comes from a scene file, and its *home* is the path that it has there. A
 //! *spawned* node is an instance of a scene that code added. Paths are relative to the root.
 
+mod bodies;
+mod connections;
 mod node;
 mod record;
 mod restore;
 mod revive;
 mod survey;
+mod wiring;
 
 pub use node::KitPersist;
 pub(super) use record::capture;

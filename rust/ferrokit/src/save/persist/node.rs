@@ -5,7 +5,7 @@
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::survey;
+use super::{survey, wiring};
 
 /// Names the properties of its parent that [method KitSaves.capture] saves.
 ///
@@ -49,6 +49,7 @@ impl INode for KitPersist {
             && !Engine::singleton().is_editor_hint()
         {
             survey::remember_home(&parent);
+            wiring::remember_soon(&parent);
         }
     }
 

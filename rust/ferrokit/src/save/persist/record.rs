@@ -7,8 +7,12 @@ use godot::prelude::*;
 
 use super::node::{KitPersist, has_property};
 use super::survey::{Member, Origin, ROOT, Survey};
+use super::wiring;
 use crate::runtime::Misuse;
 use crate::save::convert;
+
+/// How many names a node's path may have. Finding a node takes a call for each.
+const LONGEST_PATH: usize = 256;
 
 const NODES: &str = "nodes";
 const REMOVED: &str = "removed";
@@ -32,6 +36,7 @@ pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
         return VarDictionary::new();
     }
     let survey = Survey::of(root);
+    wiring::remember(root, &survey.members);
     let mut nodes = VarDictionary::new();
     for member in survey
         .members
@@ -160,12 +165,16 @@ impl Entry {
                 is_pooled: field(&entry, POOLED)?.unwrap_or(false),
             },
         };
+        let links: Option<AnyDictionary> = field(&entry, LINKS)?;
+        for (_, target) in links.iter().flat_map(AnyDictionary::iter_shared) {
+            inside_path(&target).map_err(|error| error.within(Step::key(LINKS)))?;
+        }
         Ok(Self {
             path: path.to_owned(),
             source,
             index: field(&entry, INDEX)?,
             properties: field(&entry, PROPERTIES)?,
-            links: field(&entry, LINKS)?,
+            links,
         })
     }
 }
@@ -182,6 +191,10 @@ fn field<T: FromGodot>(dictionary: &AnyDictionary, key: &str) -> Result<Option<T
 /// Refuses a path that could reach a node outside the level.
 pub(super) fn inside_path(path: &Variant) -> Result<String> {
     let path: String = path.try_to_relaxed().map_err(|_| foreign())?;
+    if path.split('/').nth(LONGEST_PATH).is_some() {
+        let cause = format_args!("a node's path passes the limit of {LONGEST_PATH} names");
+        return Err(Error::invalid_data(cause));
+    }
     let is_name = |name: &str| !name.is_empty() && !name.contains(['.', ':', '%', '"']);
     if path == ROOT || path.split('/').all(is_name) {
         Ok(path)

@@ -8,10 +8,11 @@ use std::collections::{HashMap, HashSet};
 use ferrokit_save::Result;
 use godot::prelude::*;
 
-use super::KitPersist;
 use super::record::{self, Entry, Level, Source};
 use super::revive::Originals;
 use super::survey::{self, Origin, ROOT, Survey};
+use super::wiring::Rewirer;
+use super::{KitPersist, bodies};
 use crate::pool;
 
 /// Gives the paths of the saved nodes that the level no longer has a place for.
@@ -33,12 +34,10 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     }
     restoration.remove_the_rest(&level);
     restoration.order(&level);
-    let markers: Vec<_> = level
-        .entries
-        .iter()
-        .filter_map(|e| restoration.fill(e))
-        .flatten()
-        .collect();
+    restoration.rewire(&level);
+    let filled = level.entries.iter().filter_map(|it| restoration.fill(it));
+    let fill = |root| bodies::teleporting(&root, || Vec::from_iter(filled.flatten()));
+    let markers = live(root).map(fill).unwrap_or_default();
     for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
         marker.signals().restored().emit();
     }
@@ -189,6 +188,16 @@ impl Restoration {
                 parent.move_child(&node, index.clamp(0, last.into()) as i32);
             }
         }
+    }
+
+    fn rewire(&self, level: &Level) -> Option<()> {
+        let find = |path: &str| self.find(path);
+        let rewirer = Rewirer::new(&live(&self.root)?, &find);
+        for entry in &level.entries {
+            let is_pooled = matches!(entry.source, Source::Scene { is_pooled, .. } if is_pooled);
+            rewirer.rewire(&entry.path, is_pooled);
+        }
+        Some(())
     }
 
     /// Sets the properties that the node's own markers list, whatever else the data holds.

@@ -9,8 +9,8 @@ use godot::classes::object::ConnectFlags;
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
+use super::connections::{self, Lister};
 use super::survey;
-use crate::runtime::as_array;
 use crate::save::convert;
 
 /// The spare instances, by the id of the running one.
@@ -40,9 +40,9 @@ impl Originals {
             running,
             node: node.clone(),
         };
-        let mut owners = Vec::new();
-        for mut part in subtree(&node) {
-            transplant.reconnect(&part);
+        let (mut owners, mut lister) = (Vec::new(), Lister::default());
+        for mut part in survey::subtree(&node) {
+            transplant.reconnect(&part, &mut lister);
             transplant.relink(&mut part);
             if let Some(owner) = part.get_owner().and_then(|owner| transplant.twin(&owner)) {
                 part.set_owner(Gd::null_arg());
@@ -106,41 +106,13 @@ impl Transplant {
         self.twin(&object?.try_cast().ok()?)
     }
 
-    fn reconnect(&self, part: &Gd<Node>) {
-        let names = part.get_signal_list();
-        let names = names.iter_shared().filter_map(|signal| signal.get("name"));
-        let outgoing = names.map(|name| part.get_signal_connection_list(&name.to_string()));
-        for connections in outgoing.chain([part.get_incoming_connections()]) {
-            for connection in connections.iter_shared() {
-                self.copy_connection(&connection);
-            }
+    fn reconnect(&self, part: &Gd<Node>, lister: &mut Lister) {
+        let twin = |id| self.twin(&Gd::try_from_instance_id(id).ok()?);
+        let listed = lister.connections(part);
+        let from_the_file = (listed.iter()).filter(|it| it.flags.is_set(ConnectFlags::PERSIST));
+        for connection in from_the_file.filter_map(|it| connections::moved(it, &twin)) {
+            connection.connect();
         }
-    }
-
-    fn copy_connection(&self, connection: &VarDictionary) -> Option<()> {
-        let flags: ConnectFlags = connection.get("flags")?.try_to().ok()?;
-        let signal: Signal = connection.get("signal")?.try_to().ok()?;
-        let mut callable: Callable = connection.get("callable")?.try_to().ok()?;
-        let mut source = signal
-            .object()
-            .filter(|_| flags.is_set(ConnectFlags::PERSIST))?;
-        if let Some(twin) = self.twin_of_object(signal.object()) {
-            source = twin.upcast();
-        } else {
-            let target = self.twin_of_object(callable.object())?;
-            let bound = callable.to_variant().call("get_bound_arguments", &[]);
-            let unbound = callable
-                .to_variant()
-                .call("get_unbound_arguments_count", &[]);
-            callable = target
-                .callable(&callable.method_name()?)
-                .bindv(&as_array(&bound)?);
-            if let count @ 1.. = unbound.try_to::<u32>().ok()? {
-                callable = callable.unbind(count as usize);
-            }
-        }
-        source.connect_flags(&signal.name(), &callable, flags);
-        Some(())
     }
 
     /// Points the variables that were set to other nodes in the inspector at their twins.
@@ -155,14 +127,4 @@ impl Transplant {
             }
         }
     }
-}
-
-fn subtree(root: &Gd<Node>) -> Vec<Gd<Node>> {
-    let mut nodes = vec![root.clone()];
-    let mut next = 0;
-    while let Some(children) = nodes.get(next).map(|node| node.get_children()) {
-        nodes.extend(children.iter_shared());
-        next += 1;
-    }
-    nodes
 }

@@ -76,6 +76,17 @@ pub(super) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or((ROOT, path))
 }
 
+/// A node and all the nodes under it, parents first.
+pub(super) fn subtree(root: &Gd<Node>) -> Vec<Gd<Node>> {
+    let mut nodes = vec![root.clone()];
+    let mut next = 0;
+    while let Some(children) = nodes.get(next).map(|node| node.get_children()) {
+        nodes.extend(children.iter_shared());
+        next += 1;
+    }
+    nodes
+}
+
 pub(super) fn is_present(node: &Gd<Node>) -> bool {
     !node.is_queued_for_deletion() && !pool::is_idle(node)
 }
