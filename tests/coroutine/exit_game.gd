@@ -22,6 +22,7 @@ func _ready():
 		await get_tree().process_frame
 	Coroutines.stop_all(actors[0])
 	actors[1].free()
+	_await_task(Coroutines.after(self, 100.0, get_name))
 	print("quitting")
 	get_tree().quit()
 
@@ -30,6 +31,7 @@ func _exit_tree():
 	if _scenario == "late":
 		Coroutines.start(self, _sleep)
 		Coroutines.every(self, 1.0, func(): pass)
+		_await_task(Saves.save_async("slot", 1))
 
 
 func _functions(actor: Case.Actor) -> Array:
@@ -51,3 +53,7 @@ func _functions(actor: Case.Actor) -> Array:
 
 func _sleep(co: KitCoroutine):
 	await _static_sleep(co)
+
+
+func _await_task(task: RefCounted):
+	await task.wait()

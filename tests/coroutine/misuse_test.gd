@@ -94,6 +94,25 @@ func test_waiting_function_called_without_await_is_reported_and_leaks_nothing():
 	check_eq(trace, [])
 
 
+func test_forgotten_await_disturbs_no_other_coroutine():
+	var sleeper := Coroutines.start(actor, actor.nested.bind(1))
+	await frames(1)
+	Coroutines.start(actor, func(co): co.next_frame())
+	check_error("not awaited")
+	check_eq(await sleeper.wait(), "woke")
+
+
+func test_emitting_the_signal_of_a_wait_resumes_nothing():
+	var function := func(co):
+		var gate: Signal = co.seconds(10.0)
+		trace.append(gate)
+		await gate
+	var co := Coroutines.start(actor, function)
+	trace[0].emit()
+	await frames(2)
+	check(co.is_running())
+
+
 func test_function_that_starts_itself_forever_is_reported():
 	_start_again()
 	check_error("have started each other")

@@ -185,3 +185,16 @@ func _new_launcher() -> KitCoroutineLauncher:
 	var launcher := KitCoroutineLauncher.new()
 	add_child(launcher)
 	return launcher
+
+
+func test_function_whose_object_is_freed_stops_without_an_error_at_any_depth():
+	var helper := new_actor()
+	var callee_dies := start_wait(func(co): return await helper.sleep(co, 0.05))
+	var caller_dies := Coroutines.start(actor, helper.wait_for.bind(actor.sleep.bind(0.05)))
+	var listener_dies := Coroutines.start(actor, helper.listen.bind(actor.poked))
+	helper.free()
+	actor.poked.emit()
+	await frames(5)
+	for co in [callee_dies, caller_dies, listener_dies]:
+		check_eq([co.is_running(), co.result], [false, null])
+	check_eq(trace, ["woke"])

@@ -20,6 +20,7 @@ pub fn on_stage_init(stage: InitStage) {
         InitStage::Editor => crate::world::load_help(),
         InitStage::MainLoop => {
             debugger::attach();
+            crate::coroutine::check_engine();
             crate::world::check_csharp_version();
         }
         _ => {}

@@ -23,6 +23,12 @@ pub(crate) enum Alarm {
     },
     /// Rings at the next advance of its phase. Most waits are such, and a list is cheaper than a queue.
     NextFrame(Phase),
+    /// Set during `frame`, before that frame's advance, which must not ring it.
+    Early {
+        clock: Clock,
+        left: u64,
+        frame: u64,
+    },
     /// Out of the queue, because its task stands still.
     Frozen {
         clock: Clock,
@@ -68,7 +74,7 @@ impl Clocks {
             Alarm::Off => None,
             Alarm::Set { clock, at } => Some((clock, at - self.now[clock.index()])),
             Alarm::NextFrame(phase) => Some((Clock::new(phase, Unit::Frames), 1)),
-            Alarm::Frozen { clock, left } => Some((clock, left)),
+            Alarm::Early { clock, left, .. } | Alarm::Frozen { clock, left } => Some((clock, left)),
             Alarm::Rung { clock, .. } => Some((clock, 0)),
         }
     }

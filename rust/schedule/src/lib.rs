@@ -12,9 +12,9 @@
 //! schedule.set_alarm(task, Clock::new(Phase::Idle, Unit::Scaled), nanoseconds(0.5));
 //!
 //! let step = Step { scaled: nanoseconds(0.3), real: 0 };
-//! schedule.advance(Phase::Idle, step);
+//! schedule.advance(1, Phase::Idle, step);
 //! assert_eq!(schedule.pop_due(), None);
-//! schedule.advance(Phase::Idle, step);
+//! schedule.advance(2, Phase::Idle, step);
 //! assert_eq!(schedule.pop_due().map(|due| due.task), Some(task));
 //! ```
 

@@ -19,6 +19,10 @@ pub struct Schedule<T> {
     clocks: Clocks,
     /// The tasks whose alarms rang, oldest last. Some may have been removed or reset since.
     rung: Vec<TaskId>,
+    /// For each phase, the tasks that were given an [`Alarm::Early`], which some have lost since.
+    early: [Vec<TaskId>; 2],
+    /// For each phase, the frame of its latest advance.
+    frames: [Option<u64>; 2],
     next_serial: u64,
 }
 
@@ -29,6 +33,8 @@ impl<T> Default for Schedule<T> {
             scopes: HashMap::new(),
             clocks: Clocks::default(),
             rung: Vec::new(),
+            early: Default::default(),
+            frames: [None; 2],
             next_serial: 0,
         }
     }
@@ -87,16 +93,18 @@ impl<T> Schedule<T> {
         self.tasks.iter().map(|(_, task)| task.id)
     }
 
-    /// The tasks that `scope` owns, oldest first.
-    pub fn owned_by(&self, scope: ScopeId) -> impl ExactSizeIterator<Item = TaskId> {
-        let tasks = self.scopes.get(&scope).map(|scope| scope.owned.iter());
-        tasks.unwrap_or_default().copied()
-    }
-
     /// The tasks that `scope` launched, oldest first.
     pub fn launched_by(&self, scope: ScopeId) -> impl ExactSizeIterator<Item = TaskId> {
         let tasks = self.scopes.get(&scope).map(|scope| scope.launched.iter());
         tasks.unwrap_or_default().copied()
+    }
+
+    /// The tasks that `owner` owns and `launcher` launched, oldest first. It goes through the
+    /// smaller of the two sets.
+    pub fn shared_by(&self, owner: ScopeId, launcher: ScopeId) -> impl Iterator<Item = TaskId> {
+        let scopes = self.scopes.get(&owner).zip(self.scopes.get(&launcher));
+        let shared = scopes.map(|(owner, launcher)| owner.owned.intersection(&launcher.launched));
+        shared.into_iter().flatten().copied()
     }
 
     /// Makes a task due once `clock` has moved by `amount`, and no sooner than its next advance.
@@ -106,6 +114,19 @@ impl<T> Schedule<T> {
             let task = &mut self.tasks[id.slot];
             self.clocks.unset(id, task.alarm);
             task.alarm = self.clocks.set(id, clock, amount, task.active);
+        }
+    }
+
+    /// Like [`set_alarm`](Self::set_alarm), for an alarm that is set during `frame` and must ring in
+    /// a later one. If the advance of `frame` is yet to come, it counts as time but not as a frame.
+    pub fn set_alarm_during(&mut self, frame: u64, id: TaskId, clock: Clock, left: u64) {
+        let phase = clock.phase as usize;
+        if self.frames[phase] == Some(frame) {
+            self.set_alarm(id, clock, left);
+        } else if self.task(id).is_some() {
+            self.clear_alarm(id);
+            self.tasks[id.slot].alarm = Alarm::Early { clock, left, frame };
+            self.early[phase].push(id);
         }
     }
 
@@ -163,8 +184,42 @@ impl<T> Schedule<T> {
         removed
     }
 
-    /// Starts a frame of `phase`. Follow it with [`pop_due`](Self::pop_due) until that gives `None`.
-    pub fn advance(&mut self, phase: Phase, step: Step) {
+    /// Starts the frame of `phase` that has the number `frame`. Follow it with
+    /// [`pop_due`](Self::pop_due) until that gives `None`.
+    pub fn advance(&mut self, frame: u64, phase: Phase, step: Step) {
+        self.frames[phase as usize] = Some(frame);
+        let mut early = std::mem::take(&mut self.early[phase as usize]);
+        early.retain(|&id| match self.early_alarm(id, phase) {
+            Some((clock, left, set_in)) if set_in != frame => {
+                self.set_alarm(id, clock, left);
+                false
+            }
+            alarm => alarm.is_some(),
+        });
+        self.ring(phase, step);
+        for id in early {
+            if let Some((clock, left, _)) = self.early_alarm(id, phase) {
+                let passed = match clock.unit {
+                    Unit::Scaled if self.is_active(id) => step.scaled,
+                    Unit::Real if self.is_active(id) => step.real,
+                    _ => 0,
+                };
+                self.set_alarm(id, clock, left.saturating_sub(passed));
+            }
+        }
+    }
+
+    /// The clock, the amount and the frame of a task's [`Alarm::Early`] of `phase`.
+    fn early_alarm(&self, id: TaskId, phase: Phase) -> Option<(Clock, u64, u64)> {
+        match self.task(id)?.alarm {
+            Alarm::Early { clock, left, frame } if clock.phase == phase => {
+                Some((clock, left, frame))
+            }
+            _ => None,
+        }
+    }
+
+    fn ring(&mut self, phase: Phase, step: Step) {
         for id in self.clocks.take_next_frame(phase) {
             if let Some(task) = self.tasks.get_mut(id.slot).filter(|task| task.id == id)
                 && matches!(task.alarm, Alarm::NextFrame(own) if own == phase)
@@ -261,7 +316,7 @@ impl<T> Schedule<T> {
                 };
             let task = &mut self.tasks[id.slot];
             if std::mem::replace(&mut task.active, active) != active
-                && !matches!(task.alarm, Alarm::Rung { .. })
+                && !matches!(task.alarm, Alarm::Rung { .. } | Alarm::Early { .. })
                 && let Some((clock, left)) = self.clocks.left(task.alarm)
             {
                 self.set_alarm(id, clock, left);

@@ -13,6 +13,8 @@ enum Action {
     InsertChild(Index),
     Remove(Index),
     SetAlarm(Index, Clock, u64),
+    /// In the frame of the latest advance, the next one, or one that gets no advance.
+    SetAlarmDuring(u64, Index, Clock, u64),
     ClearAlarm(Index),
     SetPaused(Index, bool),
     SetHalted(u64, bool),
@@ -29,6 +31,8 @@ struct ModelTask {
     removed: bool,
     paused: bool,
     alarm: Option<(Clock, i128)>,
+    /// The frame in which the alarm must not ring.
+    set_during: Option<u64>,
     rung: bool,
 }
 
@@ -38,6 +42,8 @@ struct Pair {
     /// Removed tasks stay, so that actions also pick stale ids.
     tasks: Vec<ModelTask>,
     halted: [bool; SCOPES as usize],
+    /// The latest frame of each phase. The numbers go up by two.
+    frames: [u64; 2],
 }
 
 impl Pair {
@@ -72,6 +78,7 @@ impl Pair {
             removed: false,
             paused: false,
             alarm: None,
+            set_during: None,
             rung: false,
         });
     }
@@ -117,6 +124,15 @@ impl Pair {
                 let task = pick.get_mut(&mut self.tasks);
                 self.schedule.set_alarm(task.id, clock, amount);
                 (task.alarm, task.rung) = (Some((clock, amount.into())), false);
+                task.set_during = None;
+            }
+            Action::SetAlarmDuring(ahead, pick, clock, amount) => {
+                let task = pick.get_mut(&mut self.tasks);
+                let frame = self.frames[clock.phase as usize] + ahead;
+                self.schedule
+                    .set_alarm_during(frame, task.id, clock, amount);
+                (task.alarm, task.rung) = (Some((clock, amount.into())), false);
+                task.set_during = Some(frame);
             }
             Action::ClearAlarm(pick) => {
                 let task = pick.get_mut(&mut self.tasks);
@@ -145,7 +161,9 @@ impl Pair {
     }
 
     fn frame(&mut self, phase: Phase, step: Step, inner: &[Action]) {
-        self.schedule.advance(phase, step);
+        self.frames[phase as usize] += 2;
+        let frame = self.frames[phase as usize];
+        self.schedule.advance(frame, phase, step);
         for at in 0..self.tasks.len() {
             let active = self.is_active(at);
             let task = &mut self.tasks[at];
@@ -153,12 +171,16 @@ impl Pair {
                 && active
                 && clock.phase == phase
             {
+                let is_early = task.set_during == Some(frame);
                 *left -= i128::from(match clock.unit {
-                    Unit::Frames => 1,
+                    Unit::Frames => u64::from(!is_early),
                     Unit::Scaled => step.scaled,
                     Unit::Real => step.real,
                 });
-                task.rung = *left <= 0;
+                task.rung = *left <= 0 && !is_early;
+                if is_early {
+                    *left = (*left).max(0);
+                }
             }
         }
         let mut inner = inner.iter();
@@ -192,11 +214,18 @@ impl Pair {
         assert_eq!(self.schedule.ids().count(), alive.len());
         for scope in 0..SCOPES {
             let tasks = || alive.iter().map(|&at| &self.tasks[at]);
-            let owned = tasks().filter(|task| task.owner == scope);
-            let launched = tasks().filter(|task| task.launcher == scope);
+            let launched = || tasks().filter(|task| task.launcher == scope);
             let (schedule, scope) = (&self.schedule, ScopeId(scope));
-            assert!(schedule.owned_by(scope).eq(owned.map(|task| task.id)));
-            assert!(schedule.launched_by(scope).eq(launched.map(|task| task.id)));
+            assert!(
+                schedule
+                    .launched_by(scope)
+                    .eq(launched().map(|task| task.id))
+            );
+            for owner in 0..SCOPES {
+                let shared = launched().filter(|task| task.owner == owner);
+                let found = schedule.shared_by(ScopeId(owner), scope);
+                assert!(found.eq(shared.map(|task| task.id)));
+            }
         }
     }
 }
@@ -206,15 +235,20 @@ fn phase() -> impl Strategy<Value = Phase> {
 }
 
 fn edit() -> impl Strategy<Value = Action> {
-    let unit = prop_oneof![Just(Unit::Frames), Just(Unit::Scaled), Just(Unit::Real)];
+    let unit = || prop_oneof![Just(Unit::Frames), Just(Unit::Scaled), Just(Unit::Real)];
     let rarely = || prop::bool::weighted(0.3);
     prop_oneof![
         6 => (0..SCOPES, 0..SCOPES).prop_map(|(owner, launcher)| Action::Insert(owner, launcher)),
         4 => any::<Index>().prop_map(Action::InsertChild),
         2 => any::<Index>().prop_map(Action::Remove),
-        40 => (any::<Index>(), phase(), unit, 0..5u64).prop_map(|(task, phase, unit, amount)| {
+        20 => (any::<Index>(), phase(), unit(), 0..5u64).prop_map(|(task, phase, unit, amount)| {
             Action::SetAlarm(task, Clock::new(phase, unit), amount)
         }),
+        20 => (0..3u64, any::<Index>(), phase(), unit(), 0..5u64).prop_map(
+            |(ahead, task, phase, unit, amount)| {
+                Action::SetAlarmDuring(ahead, task, Clock::new(phase, unit), amount)
+            }
+        ),
         2 => any::<Index>().prop_map(Action::ClearAlarm),
         8 => (any::<Index>(), rarely()).prop_map(|(task, on)| Action::SetPaused(task, on)),
         8 => (0..SCOPES, rarely()).prop_map(|(scope, on)| Action::SetHalted(scope, on)),
@@ -257,7 +291,7 @@ fn endless_alarm_never_rings() {
     let mut schedule = Schedule::default();
     let task = *schedule.insert(ScopeId(0), ScopeId(0), |id| id);
     schedule.set_alarm(task, Clock::new(Phase::Idle, Unit::Scaled), u64::MAX);
-    schedule.advance(Phase::Idle, Step::from_seconds(f64::INFINITY, 0.0));
+    schedule.advance(1, Phase::Idle, Step::from_seconds(f64::INFINITY, 0.0));
     assert_eq!(schedule.pop_due(), None);
 }
 

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use super::routine::{Cancel, Routine, schedule};
 use super::wait::Wait;
-use super::{KitCoroutine, children, tick};
+use super::{KitCoroutine, children, tags, tick};
 use crate::runtime::frame;
 
 thread_local! {
@@ -95,6 +95,7 @@ pub(super) fn close() {
 
 fn mark_ended(routine: &Routine, result: Variant) {
     routine.ended.set(true);
+    tags::set(routine, None);
     routine.handle.bind().mark_ended(result);
     if tick::is_closed() {
         return;

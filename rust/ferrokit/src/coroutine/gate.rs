@@ -1,26 +1,25 @@
-//! All that Ferrokit knows of `GDScriptFunctionState`, which the engine does not expose by type.
+//! How the launcher takes control of a suspended GDScript function, and resumes it.
 //!
-//! `await` suspends a function into such a state and connects it to the awaited signal. The waits
-//! all return one signal, the *gate*, which is never emitted. The launcher disconnects each state
-//! as soon as the function has suspended, and later calls `resume` on it. Only that call reveals
-//! the next state, and so keeps the function under control whatever it awaits next.
+//! The waits all return one signal, the *gate*, which is never emitted. Each function under the
+//! launcher's control is connected to the gate and to nothing else. The launcher resumes it by
+//! calling the method that the signal would call. Only that call reveals the next state, and so
+//! keeps the function under control whatever it awaits next.
+//!
+//! None of this is public API of the engine. [`probe`](super::probe) checks that it works.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::held;
-use crate::runtime::call_method;
+use crate::runtime::{Source, Suspended, call_method, waiters};
+
+const GATE_SIGNAL: &str = "coroutine_resumed";
 
 struct Gate {
-    signal: Signal,
-    _emitter: Gd<RefCounted>,
-    class: GString,
+    source: Rc<Source>,
+    /// The method of a state that `await` connects. Its arguments are the value and the state.
     callback: StringName,
-    completed: StringName,
-    is_valid: StringName,
-    resume: StringName,
 }
 
 thread_local! {
@@ -31,19 +30,15 @@ fn gate() -> Rc<Gate> {
     GATE.with_borrow_mut(|gate| {
         gate.get_or_insert_with(|| {
             let mut emitter = RefCounted::new_gd();
-            emitter.add_user_signal("coroutine_resumed");
-            let signal = Signal::from_object_signal(&emitter, "coroutine_resumed");
+            emitter.add_user_signal(GATE_SIGNAL);
+            // A script can get hold of the signal, and must not resume every coroutine with it.
+            emitter.set_block_signals(true);
+            let filler = emitter.callable("get_class");
+            let source = Source::new(emitter, GATE_SIGNAL);
             // Removing a signal's last connection makes the engine search the class for its name.
-            signal.connect(&emitter.callable("get_class"));
-            Rc::new(Gate {
-                signal,
-                _emitter: emitter,
-                class: "GDScriptFunctionState".into(),
-                callback: "_signal_callback".into(),
-                completed: "completed".into(),
-                is_valid: "is_valid".into(),
-                resume: "resume".into(),
-            })
+            source.signal.connect(&filler);
+            let callback = "_signal_callback".into();
+            Rc::new(Gate { source, callback })
         })
         .clone()
     })
@@ -60,74 +55,67 @@ pub(super) enum Awaited {
 
 /// The signal that a wait returns.
 pub(super) fn signal() -> Signal {
-    gate().signal.clone()
+    gate().source.signal.clone()
 }
 
-/// Disconnects a state from what it awaits. Gives `None` for any other value.
-pub(super) fn detach(value: &Variant) -> Option<Awaited> {
+/// Takes control of the function whose state `value` is. Gives any other value back.
+pub(super) fn capture(value: Variant) -> Result<(Suspended, Awaited), Variant> {
     if !value
         .object_id_unchecked()
         .is_some_and(InstanceId::is_ref_counted)
     {
-        return None;
+        return Err(value);
     }
     let gate = gate();
-    let callback = Callable::from_variant_method(value, &gate.callback);
-    if gate.signal.is_connected(&callback) {
-        gate.signal.disconnect(&callback);
-        return Some(Awaited::Gate);
+    let callback = Callable::from_variant_method(&value, &gate.callback);
+    let awaited = if gate.source.signal.is_connected(&callback) {
+        Awaited::Gate
+    } else {
+        let Some(signal) = awaited_signal(&value).filter(|it| it.is_connected(&callback)) else {
+            return Err(value);
+        };
+        signal.disconnect(&callback);
+        gate.source.signal.connect(&callback);
+        classify(signal)
+    };
+    let function = Suspended::new(value, callback, gate.source.clone());
+    Ok((function, awaited))
+}
+
+/// Gives what the function returns, or its next state. `None` if its object or script is gone.
+pub(super) fn resume(function: Suspended, value: &Variant) -> Option<Variant> {
+    let state = function.into_state()?;
+    call_method(&state, &gate().callback, &[value, &state])
+}
+
+/// Keeps the functions that await a wait but were themselves called without `await`.
+///
+/// They cannot be told from the others at the gate, so all are kept while they wait there. Later
+/// waits get a new gate, so that the next mistake does not go through the same functions again.
+pub(super) fn keep_strays() {
+    if let Some(gate) = GATE.take() {
+        waiters::keep(gate.source.waiters());
     }
-    let state = as_ref_counted(value).filter(|state| state.is_class(&gate.class))?;
-    let connection = state.get_incoming_connections().front()?;
-    let signal: Signal = connection.get("signal")?.try_to().ok()?;
-    signal.disconnect(&callback);
-    let callee = (signal.name() == gate.completed).then(|| signal.object());
-    let callee = callee.flatten().map(|callee| callee.to_variant());
-    Some(match callee {
-        Some(callee) if is_state(&callee) && can_resume(&callee) => Awaited::Function(callee),
-        _ => Awaited::Signal(signal),
-    })
-}
-
-pub(super) fn is_state(value: &Variant) -> bool {
-    as_ref_counted(value).is_some_and(|object| object.is_class(&gate().class))
-}
-
-/// Whether the function is still suspended, and its object and script still exist.
-pub(super) fn can_resume(state: &Variant) -> bool {
-    call_method(state, &gate().is_valid, &[&true.to_variant()]).is_some_and(|it| it.booleanize())
-}
-
-/// Gives what the function returns, or its next state. `None` if it cannot be resumed.
-pub(super) fn resume(state: &Variant, value: Variant) -> Option<Variant> {
-    can_resume(state).then(|| call_method(state, &gate().resume, &[&value]))?
-}
-
-/// Holds the states of functions that await a wait but were themselves called without `await`.
-pub(super) fn hold_strays(owner: InstanceId) {
-    let gate = gate();
-    let mut states = Vec::new();
-    let mut signals = vec![gate.signal.clone()];
-    while let Some(signal) = signals.pop() {
-        for connection in signal.connections().iter_shared() {
-            let callable = connection.get_or_nil("callable").try_to::<Callable>();
-            if let Ok(callable) = callable
-                && let Some(state) = callable.object()
-                && state.is_class(&gate.class)
-            {
-                signals.push(Signal::from_object_signal(&state, &gate.completed));
-                states.push(state.to_variant());
-                signal.disconnect(&callable);
-            }
-        }
-    }
-    held::hold(owner, states);
 }
 
 pub(super) fn close() {
     drop(GATE.take());
 }
 
-fn as_ref_counted(value: &Variant) -> Option<Gd<RefCounted>> {
-    (value.get_type() == VariantType::OBJECT).then(|| value.try_to().ok())?
+/// `None` unless `value` is the state of a function that can still go on.
+fn awaited_signal(value: &Variant) -> Option<Signal> {
+    let state: Gd<RefCounted> = Suspended::is_state(value).then(|| value.to())?;
+    let connection = state.get_incoming_connections().front()?;
+    connection.get("signal")?.try_to().ok()
+}
+
+fn classify(signal: Signal) -> Awaited {
+    if signal.name() == GATE_SIGNAL {
+        return Awaited::Gate;
+    }
+    let callee = (signal.name() == Suspended::COMPLETED).then(|| signal.object());
+    match callee.flatten().map(|callee| callee.to_variant()) {
+        Some(callee) if awaited_signal(&callee).is_some() => Awaited::Function(callee),
+        _ => Awaited::Signal(signal),
+    }
 }

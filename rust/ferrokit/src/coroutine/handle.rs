@@ -11,8 +11,8 @@ use super::children::Join;
 use super::driver::{Driver, External, Script};
 use super::routine::{Routine, schedule};
 use super::wait::{self, Request};
-use super::{ending, gate, tick};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use super::{ending, gate, tags, tick};
+use crate::runtime::{Callback, Misuse, OrReport, require_main_thread, waiters};
 
 /// A running function that can be stopped, paused and awaited. `Coroutines.start` makes one.
 ///
@@ -48,7 +48,8 @@ impl KitCoroutine {
     #[signal]
     fn finished(result: Variant);
 
-    /// Waits for the next frame, or in `PHYSICS` mode the next physics tick. Gives `true`.
+    /// Waits for the frame after the one in which it is called, or in `PHYSICS` mode for the physics
+    /// tick after this one. Gives `true`.
     #[func(gd_self)]
     fn next_frame(this: Gd<Self>) -> Signal {
         begin(&this, "KitCoroutine.next_frame", Ok(Request::Frames(1)))
@@ -91,7 +92,9 @@ impl KitCoroutine {
     #[func(gd_self)]
     fn until(this: Gd<Self>, condition: Callable, #[opt(default = -1.0)] timeout: f64) -> Signal {
         let request = check_callable(&condition).map(|()| {
-            let ask = move || Some(call("KitCoroutine.until", &condition, [])?.booleanize());
+            const CALL: &str = "KitCoroutine.until";
+            let condition = Callback::new(condition).or_report(CALL);
+            let ask = move || Some(call(CALL, condition.as_ref()?, [])?.booleanize());
             Request::Until(Rc::new(ask), optional(timeout))
         });
         begin(&this, "KitCoroutine.until", request)
@@ -100,7 +103,8 @@ impl KitCoroutine {
     /// Waits for a signal. Gives its one argument, an [Array] of several, or `true` if it has none.
     ///
     /// Gives `false` after `timeout` seconds of game time; a negative `timeout` means none. If the
-    /// signal's object is freed first, the coroutine stops.
+    /// signal's object is freed first, or is a [Tween] that is killed or loses its node, the
+    /// coroutine stops.
     #[func(gd_self)]
     fn wait_signal(this: Gd<Self>, signal: Signal, #[opt(default = -1.0)] timeout: f64) -> Signal {
         let request = Request::Signal(signal, optional(timeout));
@@ -199,9 +203,7 @@ impl KitCoroutine {
     fn wait(&self) -> Variant {
         on_main("KitCoroutine.wait", || {
             let outcome = self.outcome.borrow().clone();
-            outcome.unwrap_or_else(|| {
-                Signal::from_object_signal(&self.to_gd(), "finished").to_variant()
-            })
+            outcome.unwrap_or_else(|| waiters::wait_for(self.to_gd()))
         })
     }
 
@@ -224,7 +226,7 @@ impl KitCoroutine {
     pub fn set_tag(&self, tag: StringName) {
         on_main("KitCoroutine.tag", || {
             if let Some(routine) = Routine::find(self.id) {
-                routine.tag.replace(tag.clone());
+                tags::set(&routine, Some(tag.clone()));
             }
             self.stored_tag.replace(tag);
         });

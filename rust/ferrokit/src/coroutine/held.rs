@@ -1,32 +1,33 @@
 //! The function states of stopped GDScript coroutines.
 //!
-//! Godot 4.6 destroys the locals of a suspended function only when it runs to its end, or when its
+//! Godot 4.6 frees the locals of a suspended function only when it runs to its end, or when its
 //! script instance (for a static function, its script) dies while the state is still referenced.
-//! A state that is dropped any earlier leaks them for good. So each is kept until the engine has
-//! emptied it.
+//! A state that is dropped any earlier leaks them for good. So each stays at the gate until the
+//! engine has emptied it, which also disconnects it.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use godot::prelude::*;
 
-use super::gate;
 use super::owners::visit_subtree;
+use crate::runtime::Suspended;
 
 #[derive(Default)]
 struct Pile {
-    states: Vec<Variant>,
+    states: Vec<Suspended>,
     /// The size at which to look for emptied states again. Doubling it keeps that cost constant.
     sweep_at: usize,
 }
 
 impl Pile {
     /// An emptied state holds no locals, so dropping it runs no script.
-    fn add(&mut self, states: impl IntoIterator<Item = Variant>) {
+    fn add(&mut self, states: impl IntoIterator<Item = Suspended>) {
         self.states
-            .extend(states.into_iter().filter(gate::can_resume));
+            .extend(states.into_iter().filter(Suspended::is_waiting));
         if self.states.len() >= self.sweep_at {
-            self.states.retain(gate::can_resume);
+            self.states.retain(Suspended::is_waiting);
+            self.states.shrink_to(self.states.len() * 2);
             self.sweep_at = (self.states.len() * 2).max(8);
         }
     }
@@ -53,7 +54,7 @@ pub(crate) fn held_within(root: &Gd<Node>) -> usize {
     })
 }
 
-pub(super) fn hold(owner: InstanceId, states: Vec<Variant>) {
+pub(super) fn hold(owner: InstanceId, states: Vec<Suspended>) {
     if !states.is_empty() {
         let owner = Some(owner).filter(|owner| owner.lookup_validity());
         PILES.with_borrow_mut(|piles| piles.entry(owner).or_default().add(states));

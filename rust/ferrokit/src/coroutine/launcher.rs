@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::driver::{Driver, External, Script, Timer};
 use super::routine::{Home, Routine, live_id, schedule};
-use super::{KitCoroutine, ending, held, listing, owners, tick};
+use super::{KitCoroutine, ending, held, listing, owners, tags, tick};
 use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 /// Starts coroutines that can be stopped, paused and counted.
@@ -99,10 +99,10 @@ impl KitCoroutineLauncher {
     fn stop_all(this: Gd<Self>, owner: NodeArgument) {
         let owner = require_main_thread().and_then(|()| live_id(owner.node().as_ref(), "owner"));
         if let Some(owner) = owner.or_report("Coroutines.stop_all") {
-            let launcher = this.instance_id();
-            let owned =
-                schedule(|schedule| Vec::from_iter(schedule.owned_by(owners::scope(owner))));
-            stop_matching(owned, |routine| routine.home.launcher == launcher);
+            let (owner, launcher) = (owners::scope(owner), owners::scope(this.instance_id()));
+            ending::stop(schedule(|schedule| {
+                Vec::from_iter(schedule.shared_by(owner, launcher))
+            }));
         }
     }
 
@@ -115,11 +115,9 @@ impl KitCoroutineLauncher {
                 "Pass a tag, or call clear() to stop everything",
             ))
         } else {
-            launched(&this)
+            require_main_thread().map(|()| tags::find(this.instance_id(), tag))
         };
-        if let Some(ids) = ids.or_report("Coroutines.stop_tagged") {
-            stop_matching(ids, |routine| *routine.tag.borrow() == tag);
-        }
+        ending::stop(ids.or_report("Coroutines.stop_tagged").unwrap_or_default());
     }
 
     /// Stops all of this launcher's coroutines.
@@ -229,9 +227,4 @@ fn launched(launcher: &Gd<KitCoroutineLauncher>) -> Result<Vec<TaskId>, Misuse> 
     require_main_thread()?;
     let scope = owners::scope(launcher.instance_id());
     Ok(schedule(|schedule| schedule.launched_by(scope).collect()))
-}
-
-fn stop_matching(mut ids: Vec<TaskId>, matches: impl Fn(&Routine) -> bool) {
-    schedule(|schedule| ids.retain(|&id| schedule.get(id).is_some_and(|routine| matches(routine))));
-    ending::stop(ids);
 }

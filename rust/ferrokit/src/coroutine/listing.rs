@@ -27,7 +27,15 @@ pub(super) fn describe(routine: &Routine) -> VarDictionary {
             .to_variant(),
     );
     row.set("function", &function(&routine.name.borrow()));
-    row.set("tag", &routine.tag.borrow().to_variant());
+    row.set(
+        "tag",
+        &routine
+            .tag
+            .borrow()
+            .clone()
+            .unwrap_or_default()
+            .to_variant(),
+    );
     row.set("mode", routine.home.phase as i64);
     row.set("waits_for", &waits_for(routine).to_variant());
     row.set("paused", paused);

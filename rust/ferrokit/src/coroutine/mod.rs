@@ -20,8 +20,11 @@ mod listener;
 mod listing;
 mod mailbox;
 mod owners;
+mod probe;
 mod routine;
+mod tags;
 mod tick;
+mod tweens;
 mod wait;
 mod watcher;
 
@@ -31,3 +34,4 @@ pub use handle::KitCoroutine;
 pub(crate) use held::held_within;
 pub use launcher::KitCoroutineLauncher;
 pub(crate) use owners::stop_owned_within;
+pub(crate) use probe::check_engine;

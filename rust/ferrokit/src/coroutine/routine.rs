@@ -79,8 +79,8 @@ pub(super) struct Routine {
     pub parent: Option<TaskId>,
     pub handle: Gd<KitCoroutine>,
     pub name: RefCell<Variant>,
-    /// A copy of the handle's tag, which is much quicker to search.
-    pub tag: RefCell<StringName>,
+    /// The tag under which [`tags`](super::tags) lists it.
+    pub tag: RefCell<Option<StringName>>,
     /// `None` while its code is on the stack, and once it has ended.
     pub driver: RefCell<Option<Box<dyn Driver>>>,
     /// A driver that takes over when the present one returns.
@@ -167,9 +167,21 @@ impl Routine {
         self.timed_out.get() || self.cancel.get() == Cancel::Delivered
     }
 
+    /// Sets an alarm on a clock of its own mode.
     pub fn set_alarm(&self, unit: Unit, amount: u64) {
-        let clock = Clock::new(self.home.phase, unit);
-        schedule(|schedule| schedule.set_alarm(self.id, clock, amount));
+        self.set_alarm_on(Clock::new(self.home.phase, unit), amount);
+    }
+
+    /// Sets an alarm that rings no sooner than in the engine's next frame of that clock.
+    pub fn set_alarm_on(&self, clock: Clock, amount: u64) {
+        let frame = tick::frame_number(clock.phase);
+        schedule(|schedule| schedule.set_alarm_during(frame, self.id, clock, amount));
+    }
+
+    /// Makes it due at the next chance, which may still come in this frame.
+    pub fn set_due(&self) {
+        let clock = Clock::new(self.home.phase, Unit::Frames);
+        schedule(|schedule| schedule.set_alarm(self.id, clock, 1));
     }
 
     /// Resumes it now if its wait is over and nothing holds it back. Otherwise its alarm will.

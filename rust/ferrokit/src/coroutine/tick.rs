@@ -11,23 +11,22 @@ use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 
 use super::routine::schedule;
-use super::{ending, gate, held, mailbox, owners, wait};
+use super::{ending, gate, held, mailbox, owners, tweens, wait};
 use crate::runtime::exit::{ExitStage, at_exit};
 
 thread_local! {
     static PREPARED: Cell<bool> = const { Cell::new(false) };
     static CONNECTED: Cell<bool> = const { Cell::new(false) };
     static CLOSED: Cell<bool> = const { Cell::new(false) };
+    /// The phase and the number of the frame whose coroutines are being resumed.
+    static RESUMING: Cell<Option<(Phase, u64)>> = const { Cell::new(None) };
     /// When the latest frame of each phase began.
     static FRAME_STARTS: [Cell<Instant>; 2] = [Instant::now(); 2].map(Cell::new);
 }
 
 /// Hooks into the tree and the shutdown, if that has not happened yet.
 pub(super) fn prepare() {
-    if !PREPARED.replace(true) {
-        at_exit(ExitStage::BeforeTreeExits, close);
-        at_exit(ExitStage::BeforeUnload, unload);
-    }
+    prepare_exit();
     if !CONNECTED.get()
         && let Some(tree) = tree()
         && let Some(root) = tree.get_root()
@@ -42,6 +41,23 @@ pub(super) fn prepare() {
             let callable = Callable::from_fn("Ferrokit coroutines", move |_| run(phase, &root));
             Signal::from_object_signal(&tree, name).connect(&callable);
         }
+    }
+}
+
+pub(super) fn prepare_exit() {
+    if !PREPARED.replace(true) {
+        at_exit(ExitStage::BeforeTreeExits, close);
+        at_exit(ExitStage::BeforeUnload, unload);
+    }
+}
+
+/// The engine's number for the present frame of `phase`.
+pub(super) fn frame_number(phase: Phase) -> u64 {
+    match (RESUMING.get(), phase) {
+        // Most waits begin while their coroutine is resumed, and need not ask the engine.
+        (Some((resuming, number)), _) if resuming == phase => number,
+        (_, Phase::Idle) => Engine::singleton().get_process_frames(),
+        (_, Phase::Physics) => Engine::singleton().get_physics_frames(),
     }
 }
 
@@ -68,13 +84,19 @@ fn run(phase: Phase, root: &Gd<Node>) {
     };
     let step = Step::from_seconds(scaled, real.as_secs_f64());
 
+    RESUMING.set(None);
+    let frame = frame_number(phase);
+
     owners::watch_all();
     // The clocks move before any coroutine runs, so that a wait begun now ends in a later frame.
-    schedule(|schedule| schedule.advance(phase, step));
+    schedule(|schedule| schedule.advance(frame, phase, step));
+    RESUMING.set(Some((phase, frame)));
     mailbox::deliver(phase);
+    tweens::stop_waits_for_dead();
     while let Some(due) = schedule(|schedule| schedule.pop_due()) {
         wait::ring(due, step.scaled);
     }
+    RESUMING.set(None);
     ending::announce();
 }
 

@@ -9,7 +9,7 @@ use super::children::{self, Children, Join};
 use super::driver::Driver;
 use super::listener::Link;
 use super::routine::{Cancel, Routine, require_stack_room, schedule};
-use super::{KitCoroutine, ending, tick};
+use super::{KitCoroutine, ending, gate, tick};
 use crate::runtime::Misuse;
 
 /// Gives whether the wait is over, or `None` when it can no longer be asked.
@@ -92,8 +92,7 @@ pub(super) fn begin(handle: &Gd<KitCoroutine>, call: &str, request: Request) -> 
         Request::Frames(count) => routine.sleep(Unit::Frames, count.unsigned_abs()),
         Request::PhysicsFrame => {
             routine.set_wait(Wait::Alarm);
-            let clock = Clock::new(Phase::Physics, Unit::Frames);
-            schedule(|schedule| schedule.set_alarm(routine.id, clock, 1));
+            routine.set_alarm_on(Clock::new(Phase::Physics, Unit::Frames), 1);
         }
         Request::Seconds(seconds) => routine.sleep(Unit::Scaled, nanoseconds(seconds)),
         Request::RealSeconds(seconds) => {
@@ -176,7 +175,7 @@ impl Routine {
     /// Gives the wait its outcome, without resuming the function.
     pub fn resolve(&self, value: Variant) {
         self.set_wait(Wait::Ready(value));
-        self.set_alarm(Unit::Frames, 1);
+        self.set_due();
     }
 
     /// Makes the wait give `false` and leaves its children running. Fails for what the function
@@ -189,7 +188,7 @@ impl Routine {
             return false;
         }
         self.replace_wait(Wait::Ready(false.to_variant()));
-        self.set_alarm(Unit::Frames, 1);
+        self.set_due();
         true
     }
 
@@ -203,7 +202,7 @@ impl Routine {
             "Put await before each wait and before each function that waits, or use all() to wait for several things",
         )
         .report(call);
-        super::gate::hold_strays(self.home.owner);
+        gate::keep_strays();
         self.set_wait(Wait::None);
     }
 

@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::request::Load;
 use super::source::Source;
-use crate::runtime::{OrReport, frame, require_main_thread};
+use crate::runtime::{OrReport, frame, require_main_thread, waiters};
 
 /// A load or a scene change that is running in the background, or has ended.
 ///
@@ -79,7 +79,7 @@ impl KitLoadTask {
         {
             Variant::nil()
         } else if self.status == Self::LOADING {
-            Signal::from_object_signal(&self.to_gd(), "finished").to_variant()
+            waiters::wait_for(self.to_gd())
         } else {
             self.result.clone()
         }

@@ -35,7 +35,7 @@ impl KitPrewarmTask {
     pub fn wait(&self) -> Variant {
         match self.outcome {
             Some(completed) => completed.to_variant(),
-            None => Signal::from_object_signal(&self.to_gd(), "finished").to_variant(),
+            None => crate::runtime::waiters::wait_for(self.to_gd()),
         }
     }
 

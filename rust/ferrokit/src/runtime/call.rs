@@ -1,10 +1,56 @@
-//! A call into the engine that may fail.
+//! Calls into the engine, and into the game's code, that may fail.
 
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 
+use super::{Misuse, arity};
+
+/// A game's Callable that is safe to call with `N` arguments.
+///
+/// A release export does not count the arguments of an engine method, and reads past their end if
+/// some are missing. Every Callable that a game hands over must therefore be called through this.
+pub(crate) struct Callback<const N: usize> {
+    callable: Callable,
+}
+
+impl<const N: usize> Callback<N> {
+    /// Refuses an engine method that takes another number of arguments. A script's function checks
+    /// its own in every build, so its mistake shows in [`call`](Self::call).
+    pub fn new(callable: Callable) -> Result<Self, Misuse> {
+        match arity::accepts(&callable, N) {
+            true => Ok(Self { callable }),
+            false => Err(Self::misfit(&callable)),
+        }
+    }
+
+    pub fn callable(&self) -> &Callable {
+        &self.callable
+    }
+
+    /// Gives what the Callable returns, or `None` if its object or method no longer exists.
+    pub fn call(&self, arguments: [&Variant; N]) -> Result<Option<Variant>, Misuse> {
+        if !self.callable.is_valid() {
+            return Ok(None);
+        }
+        let result = call_method(&self.callable.to_variant(), &"call".into(), &arguments);
+        result.map(Some).ok_or_else(|| Self::misfit(&self.callable))
+    }
+
+    fn misfit(callable: &Callable) -> Misuse {
+        let given = match N {
+            0 => "no arguments".to_owned(),
+            1 => "one argument".to_owned(),
+            _ => format!("{N} arguments"),
+        };
+        Misuse::new(
+            format_args!("{callable} cannot be called with {given}"),
+            "Check its parameters, and pass values for any others with bind()",
+        )
+    }
+}
+
 /// Calls a method of an object or a Callable, and gives `None` when it lacks the method or that takes
-/// other arguments.
+/// other arguments. The arguments of an engine method must be known to fit; see [`Callback`].
 ///
 /// godot-rust's calls then panic or give null without a word, or they cost twice as much.
 pub(crate) fn call_method(
@@ -13,8 +59,8 @@ pub(crate) fn call_method(
     arguments: &[&Variant],
 ) -> Option<Variant> {
     let mut error = sys::default_call_error();
-    // SAFETY: a `&Variant` is a pointer to a Variant. The engine checks the call, does not change a
-    // Variant that holds an object or a Callable, and always initialises the result.
+    // SAFETY: a `&Variant` is a pointer to a Variant. The engine looks the method up, does not
+    // change a Variant that holds an object or a Callable, and always initialises the result.
     let result = unsafe {
         Variant::new_with_uninit(|result| {
             let (count, arguments) = (arguments.len() as i64, arguments.as_ptr().cast());

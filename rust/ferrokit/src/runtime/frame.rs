@@ -30,6 +30,11 @@ pub(crate) fn poll_each_frame(poller: impl FnMut() -> Poll<()> + 'static) {
     });
 }
 
+/// Whether the main loop has ended, so that there will be no further frame.
+pub(crate) fn has_stopped() -> bool {
+    POLLERS.with_borrow(Option::is_none)
+}
+
 pub(crate) fn run() {
     let Some(mut due) = POLLERS.with_borrow_mut(|pollers| pollers.as_mut().map(std::mem::take))
     else {

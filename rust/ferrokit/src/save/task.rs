@@ -40,7 +40,7 @@ impl KitSaveTask {
     pub fn wait(&self) -> Variant {
         match &self.result {
             Some(result) => result.to_variant(),
-            None => Signal::from_object_signal(&self.to_gd(), "finished").to_variant(),
+            None => crate::runtime::waiters::wait_for(self.to_gd()),
         }
     }
 

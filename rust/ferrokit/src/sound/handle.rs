@@ -8,7 +8,7 @@ use godot::prelude::*;
 use super::player::Place;
 use super::values;
 use super::voice::Voice;
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, OrReport, require_main_thread, waiters};
 
 /// One playing of a sound, as given by [method KitSounds.play].
 ///
@@ -56,7 +56,7 @@ impl KitVoice {
     pub fn wait(&self) -> Variant {
         let outcome = |voice: &Voice| match voice.outcome() {
             Some(completed) => Ok(completed.to_variant()),
-            None => Ok(Signal::from_object_signal(&self.to_gd(), "finished").to_variant()),
+            None => Ok(waiters::wait_for(self.to_gd())),
         };
         self.with_voice("wait", outcome)
     }

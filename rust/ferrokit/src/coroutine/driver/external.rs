@@ -7,11 +7,11 @@ use godot::prelude::*;
 use super::{Driver, Step};
 use crate::coroutine::call::{call, check_callable};
 use crate::coroutine::routine::Routine;
-use crate::runtime::Misuse;
+use crate::runtime::{Callback, Misuse};
 
 pub struct External {
-    step: Callable,
-    on_stopped: Callable,
+    step: Callback<2>,
+    on_stopped: Callback<0>,
     name: GString,
 }
 
@@ -23,8 +23,8 @@ impl External {
     ) -> Result<Box<dyn Driver>, Misuse> {
         check_callable(&step)?;
         Ok(Box::new(Self {
-            step,
-            on_stopped,
+            step: Callback::new(step)?,
+            on_stopped: Callback::new(on_stopped)?,
             name,
         }))
     }
@@ -37,7 +37,7 @@ impl Driver for External {
 
     fn resume(&mut self, routine: &Rc<Routine>, value: Option<Variant>) -> Step {
         let arguments = [routine.handle.to_variant(), value.unwrap_or_default()];
-        if call("KitCoroutine", &self.step, arguments).is_none() {
+        if call("KitCoroutine", &self.step, arguments.each_ref()).is_none() {
             return Step::Lost;
         }
         routine

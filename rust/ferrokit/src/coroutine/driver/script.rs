@@ -5,20 +5,19 @@ use std::rc::Rc;
 use godot::prelude::*;
 
 use super::{Driver, Step};
-use crate::coroutine::call::{call, check_callable};
+use crate::coroutine::call::check_callable;
 use crate::coroutine::gate::{self, Awaited};
-use crate::coroutine::held;
 use crate::coroutine::routine::Routine;
 use crate::coroutine::wait::Wait;
-use crate::runtime::Misuse;
+use crate::coroutine::{held, probe};
+use crate::runtime::{Callback, Misuse, OrReport, Suspended};
 
 pub struct Script {
     function: Callable,
-    /// The suspended call that waits. Like its callers it is connected to nothing, so that only
-    /// the launcher resumes it. It is kept out of the list to save a cache miss on each resume.
-    innermost: Option<Variant>,
+    /// The suspended call that waits. It is kept out of the list to save a cache miss on each resume.
+    innermost: Option<Suspended>,
     /// The calls that await it, outermost first.
-    callers: Vec<Variant>,
+    callers: Vec<Suspended>,
 }
 
 impl Script {
@@ -32,32 +31,44 @@ impl Script {
     }
 
     fn call(&self, routine: &Routine) -> Option<Variant> {
-        match self.function.get_argument_count() {
-            0 => call("KitCoroutine", &self.function, []),
-            _ => call(
-                "KitCoroutine",
-                &self.function,
-                [routine.handle.to_variant()],
-            ),
+        if !probe::is_supported() {
+            return None;
         }
+        let function = self.function.clone();
+        let handle = routine.handle.to_variant();
+        let result = match function.get_argument_count() {
+            0 => Callback::new(function).and_then(|function| function.call([])),
+            _ => Callback::new(function).and_then(|function| function.call([&handle])),
+        };
+        let misfit = |_| {
+            Misuse::new(
+                format_args!(
+                    "{} cannot be called with the coroutine as its first argument",
+                    self.function
+                ),
+                "Check its parameters, and pass values for any others with bind()",
+            )
+        };
+        result.map_err(misfit).or_report("KitCoroutine")?
     }
 
     /// Takes over the calls that `state` stands for, or gives it back if it is a return value.
     fn capture(&mut self, routine: &Routine, mut state: Variant) -> Result<(), Variant> {
         loop {
-            match gate::detach(&state) {
-                None => return Err(state),
-                Some(Awaited::Function(callee)) => {
-                    self.callers.push(std::mem::replace(&mut state, callee));
+            let (function, awaited) = gate::capture(state)?;
+            match awaited {
+                Awaited::Function(callee) => {
+                    self.callers.push(function);
+                    state = callee;
                     continue;
                 }
-                Some(Awaited::Gate) => {}
-                Some(Awaited::Signal(signal)) => {
+                Awaited::Gate => {}
+                Awaited::Signal(signal) => {
                     routine.abandon_unawaited("KitCoroutine");
                     routine.listen(signal, Wait::PlainSignal);
                 }
             }
-            self.innermost = Some(state);
+            self.innermost = Some(function);
             return Ok(());
         }
     }
@@ -70,7 +81,7 @@ impl Driver for Script {
 
     fn resume(&mut self, routine: &Rc<Routine>, value: Option<Variant>) -> Step {
         let mut next = match self.innermost.take() {
-            Some(state) => gate::resume(&state, value.unwrap_or_default()),
+            Some(function) => gate::resume(function, &value.unwrap_or_default()),
             None => self.call(routine),
         };
         while let Some(returned) = next {
@@ -87,7 +98,7 @@ impl Driver for Script {
             next = self
                 .callers
                 .pop()
-                .and_then(|caller| gate::resume(&caller, result));
+                .and_then(|caller| gate::resume(caller, &result));
         }
         Step::Lost
     }

@@ -7,13 +7,13 @@ use godot::prelude::*;
 
 use super::{Driver, Step};
 use crate::coroutine::call::{call, check_callable};
-use crate::coroutine::gate;
 use crate::coroutine::routine::Routine;
 use crate::coroutine::wait::check_seconds;
-use crate::runtime::Misuse;
+use crate::runtime::{Callback, Misuse, OrReport, Suspended};
 
 pub struct Timer {
-    callback: Callable,
+    /// A mistake here stops the coroutine as it starts, as it does for a function.
+    callback: Result<Callback<0>, Misuse>,
     interval: u64,
     repeats: bool,
 }
@@ -27,7 +27,7 @@ impl Timer {
         check_seconds(seconds)?;
         check_callable(&callback)?;
         Ok(Box::new(Self {
-            callback,
+            callback: Callback::new(callback),
             interval: nanoseconds(seconds),
             repeats,
         }))
@@ -36,24 +36,32 @@ impl Timer {
 
 impl Driver for Timer {
     fn name(&self) -> Variant {
-        self.callback.to_variant()
+        let callback = self.callback.as_ref();
+        callback.map_or_else(|_| Variant::nil(), |it| it.callable().to_variant())
     }
 
     fn resume(&mut self, routine: &Rc<Routine>, value: Option<Variant>) -> Step {
+        let caller = match self.repeats {
+            true => "Coroutines.every",
+            false => "Coroutines.after",
+        };
+        let Some(callback) = self
+            .callback
+            .as_ref()
+            .map_err(Misuse::clone)
+            .or_report(caller)
+        else {
+            return Step::Lost;
+        };
         if let Some(elapsed) = value {
             if !elapsed.booleanize() {
                 return Step::Finished(Variant::nil());
             }
-            let caller = if self.repeats {
-                "Coroutines.every"
-            } else {
-                "Coroutines.after"
-            };
-            let Some(result) = call(caller, &self.callback, []) else {
+            let Some(result) = call(caller, callback, []) else {
                 return Step::Lost;
             };
             if !self.repeats {
-                let result = Some(result).filter(|result| !gate::is_state(result));
+                let result = Some(result).filter(|result| !Suspended::is_state(result));
                 return Step::Finished(result.unwrap_or_default());
             }
         }
