@@ -1,6 +1,20 @@
 extends "res://loading/fixtures/loading_case.gd"
 
 
+class Door:
+	extends Node
+
+	func await_wait(start: Callable, tasks: Array):
+		var task: KitLoadTask = start.call()
+		tasks.append(weakref(task))
+		await task.wait()
+
+	func await_finished(start: Callable, tasks: Array):
+		var task: KitLoadTask = start.call()
+		tasks.append(weakref(task))
+		await task.finished
+
+
 func test_old_scene_runs_until_the_new_one_is_ready():
 	await Scenes.change_to(Files.level()).wait()
 	var old := current()
@@ -90,7 +104,7 @@ func test_changes_asked_for_while_scenes_leave_and_enter_follow_in_order():
 	check_eq(changes, [paths[0], paths[1], paths[1], paths[2], paths[0]])
 
 
-func test_arguments_reach_the_next_scene_and_its_reloads_but_no_further():
+func test_arguments_stay_until_they_are_cleared():
 	var typed: Dictionary[String, int] = {"door": 2}
 	Scenes.arguments = typed
 	await Scenes.change_to(Files.level()).wait()
@@ -100,6 +114,9 @@ func test_arguments_reach_the_next_scene_and_its_reloads_but_no_further():
 	check(not is_instance_valid(old))
 	check_eq(current().arguments, {"door": 2})
 	await Scenes.change_to(Files.level()).wait()
+	check_eq(current().arguments, {"door": 2})
+	Scenes.arguments.clear()
+	await Scenes.change_to(Files.level()).wait()
 	check_eq([current().arguments, Scenes.arguments], [{}, {}])
 
 
@@ -108,9 +125,46 @@ func test_arguments_set_again_or_edited_in_place_are_carried():
 		Scenes.arguments = {"door": 2}
 		await Scenes.change_to(Files.level()).wait()
 		check_eq(current().arguments, {"door": 2})
-	Scenes.arguments["lives"] = 3
+	for i in 2:
+		Scenes.arguments["lives"] = 3
+		await Scenes.change_to(Files.level()).wait()
+		check_eq(current().arguments, {"door": 2, "lives": 3})
+
+
+func test_door_that_awaits_its_own_change_leaves_no_level_loaded():
 	await Scenes.change_to(Files.level()).wait()
-	check_eq(current().arguments, {"door": 2, "lives": 3})
+	var screen := Files.pack(KitCutScene.new())
+	var left := []
+	var tasks := []
+	for method in ["await_wait", "await_finished"]:
+		for start in [Scenes.change_to, func(path): return Scenes.change_through(screen, path)]:
+			var path := Files.level()
+			var door := Door.new()
+			left.append(current().scene_file_path)
+			current().add_child(door)
+			door.call(method, start.bind(path), tasks)
+			await until(func(): return changes.back() == path)
+	await idle(3)
+	check_eq(tasks.map(func(task): return task.get_ref()), [null, null, null, null])
+	check_eq(left.slice(1).filter(ResourceLoader.has_cached), [])
+
+
+func test_every_change_takes_uid_paths():
+	var path := Files.level()
+	var screen := Files.write("tscn", "")
+	ResourceSaver.save(Files.pack(KitCutScene.new()), screen)
+	var uids := [Files.uid(screen), Files.uid(path)]
+	check_eq((await Scenes.change_to(uids[1]).wait()).resource_path, path)
+	check_eq((await Scenes.reload().wait()).resource_path, path)
+	var task := Scenes.change_through(uids[0], uids[1])
+	check_eq(Scenes.change_through(screen, path), task, "the same change")
+	await task.wait()
+	var cutscene := KitCutScene.new()
+	cutscene.scene_path = uids[1]
+	current().add_child(cutscene)
+	await until(func(): return changes.size() == 5)
+	check_eq(changes, [path, path, screen, path, path])
+	check_eq((await Scenes.load_all(uids).wait())[1].resource_path, path)
 
 
 func test_all_changes_work_while_paused_and_carry_arguments():

@@ -42,10 +42,8 @@ func test_finished_fires_later_while_paused_and_with_no_reference_kept():
 
 func test_one_scene_by_path_and_by_uid_is_one_load():
 	var path := Files.level([Files.slow(20)])
-	var id := ResourceUID.create_id()
-	ResourceUID.add_id(id, path)
 	var tasks := []
-	for spelling in [path, ResourceUID.id_to_text(id), path.replace("://", "://./")]:
+	for spelling in [path, Files.uid(path), path.replace("://", "://./")]:
 		tasks.append(Scenes.load(spelling))
 	for task in tasks:
 		check(await task.wait() is PackedScene)

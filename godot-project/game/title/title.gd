@@ -30,6 +30,7 @@ func _on_slot_continued(slot: String) -> void:
 
 func _on_gallery_pressed() -> void:
 	Sounds.stop_music()
+	Scenes.arguments.clear()
 	Scenes.change_to(Screens.GALLERY)
 
 

@@ -11,7 +11,7 @@ public sealed class KitScenes : KitNode
 {
     internal KitScenes(GodotObject native) : base(native) { }
 
-    /// <summary>What one scene hands to the next. Set it when you ask for a change, and read it in the new scene.</summary>
+    /// <summary>What one scene hands to the next. It stays through every change, until you replace, edit or clear it.</summary>
     public Dictionary Arguments { get => Live().Read("arguments").Take<Dictionary>(); set => Live().Write("arguments", value); }
 
     /// <summary>Makes one as a child of <paramref name="parent"/>.</summary>

@@ -7,14 +7,13 @@ use std::task::Poll;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::arguments::{self, Leftovers};
 use super::cutscene::KitCutScene;
 use super::failure::Failure;
 use super::playback;
 use super::request::{self, Load};
 use super::source::Source;
 use super::task::Task;
-use crate::runtime::{Misuse, frame};
+use crate::runtime::{Misuse, frame, waiters};
 
 thread_local! {
     static LATEST: RefCell<Weak<Change>> = const { RefCell::new(Weak::new()) };
@@ -26,7 +25,8 @@ thread_local! {
 /// A loading screen, as `change_through` takes it.
 #[derive(Clone, PartialEq)]
 pub(super) enum Screen {
-    Path(GString),
+    /// As [`Source`] spells it.
+    Path(String),
     Scene(Gd<PackedScene>),
 }
 
@@ -36,7 +36,6 @@ pub(super) struct Route {
     /// As [`Source`] spells it.
     pub path: String,
     pub screen: Option<Screen>,
-    pub leftovers: Leftovers,
 }
 
 /// A change that has not removed the old scene yet.
@@ -54,7 +53,7 @@ pub(super) fn start(route: Route) -> Task {
         pending.task.object().bind_mut().cancel();
     }
     let first_stop = match &route.screen {
-        None => Stop::load(&GString::from(&route.path)),
+        None => Stop::load(&route.path),
         Some(Screen::Path(path)) => Stop::load(path),
         Some(Screen::Scene(scene)) => Stop::Ready(scene.clone()),
     };
@@ -98,15 +97,11 @@ pub(super) fn quit(exit_code: i32) {
     });
 }
 
-pub(super) fn instantiate(
-    scene: &Gd<PackedScene>,
-    leftovers: Leftovers,
-) -> Result<Gd<Node>, Failure> {
+pub(super) fn instantiate(scene: &Gd<PackedScene>) -> Result<Gd<Node>, Failure> {
     let failure = || Failure::NotInstantiable(scene.get_path().to_string());
     if !scene.can_instantiate() {
         return Err(failure());
     }
-    arguments::deliver(leftovers);
     scene.instantiate().ok_or_else(failure)
 }
 
@@ -142,8 +137,8 @@ enum Stop {
 }
 
 impl Stop {
-    fn load(path: &GString) -> Self {
-        Self::Loading(Load::start(Source::scene(path)))
+    fn load(path: &str) -> Self {
+        Self::Loading(Load::start(Source::scene(&path.into())))
     }
 }
 
@@ -178,7 +173,7 @@ impl Change {
     }
 
     fn enter(&self, scene: Gd<PackedScene>) -> Result<(), Failure> {
-        let root = instantiate(&scene, self.route.leftovers)?;
+        let root = instantiate(&scene)?;
         let task = self.task.clone();
         // A script's `_init` may have asked for another scene.
         if self.is_given_up() {
@@ -195,6 +190,8 @@ impl Change {
         };
         self.stop_pending();
         task.commit();
+        // The old scene may await `finished` itself, without a call of `wait()`.
+        waiters::keep_waiters_of(task.object());
         if let Some(mut cutscene) = cutscene {
             cutscene.bind_mut().lead_to(&self.route.path);
             playback::start(cutscene.instance_id(), Some(task));

@@ -204,7 +204,7 @@ impl KitCutScene {
                 "Scene Path is empty. Choose the scene to load, unless this screen is only shown \
                  by Scenes.change_through().",
             );
-        } else if let Err(failure) = Source::scene(&self.scene_path).check_file() {
+        } else if let Err(failure) = Source::scene(&self.scene_path).check_scene_file() {
             warnings.push(&format!("Scene Path is wrong: {failure}"));
         }
         if self.auto_skip && self.input_skip {

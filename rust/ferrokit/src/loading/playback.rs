@@ -8,7 +8,6 @@ use std::time::Instant;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::arguments::Leftovers;
 use super::change;
 use super::cutscene::KitCutScene;
 use super::failure::Failure;
@@ -137,7 +136,7 @@ impl Playback {
 
     fn leave(&mut self, scene: Gd<PackedScene>) {
         self.stage = Stage::Idle;
-        match change::instantiate(&scene, Leftovers::Keep) {
+        match change::instantiate(&scene) {
             Ok(root) => {
                 let task = self.task.take();
                 change::swap(root, move || match &task {

@@ -2,6 +2,9 @@
 //!
 //! Godot cannot cancel a request and keeps its resource until it is collected. It also merges all
 //! requests for one path, whatever their options, so those that cannot be shared take turns.
+//!
+//! Collecting a request connects the resource to its parts, through bare pointers that were noted
+//! during the load. So each is collected once, before the game gets the resource and can free a part.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
@@ -19,8 +22,7 @@ use crate::runtime::exit::{self, ExitStage};
 use crate::runtime::frame;
 
 /// Godot reports a load as done just before its thread lets go of the request, and leaks a request
-/// that is collected in between. So each is made twice: one claim gives the result at once, and the
-/// other is kept for this long.
+/// that is collected in between. Where it cannot be seen that the thread has let go, it gets this long.
 const GRACE: Duration = Duration::from_millis(50);
 
 /// Godot's progress can reach 1 long before the end, as it does not count a scene's nodes.
@@ -32,8 +34,8 @@ type Outcome = Result<Gd<Resource>, Failure>;
 struct Requests {
     /// The requests that a new load of the same path joins.
     shared: HashMap<String, Weak<Request>>,
-    /// How many calls of `load_threaded_get` Godot is owed for each path.
-    claims: HashMap<String, u8>,
+    /// The paths for which Godot is owed a call of `load_threaded_get`.
+    submitted: BTreeSet<String>,
     /// The serial numbers of the requests that have no outcome yet.
     unfinished: BTreeSet<u64>,
     made: u64,
@@ -120,9 +122,8 @@ enum Stage {
     New,
     Queued,
     Running,
-    /// Godot has reported the end. Its thread still gives the resource its path.
-    Ending,
-    Ended(Instant, Outcome),
+    /// Godot reported the end at this time. Its thread may not have let go yet.
+    Ending(Instant),
 }
 
 /// Takes one request through Godot's loader.
@@ -134,71 +135,76 @@ struct Driver {
 
 impl Driver {
     fn poll(&mut self) -> Poll<()> {
-        let Source { path, options } = &self.request.source;
-        match &self.stage {
+        match self.stage {
             Stage::New => self.stage = Stage::Queued,
             Stage::Queued if Rc::strong_count(&self.request) == 1 => return self.retire(),
-            Stage::Queued => self.submit_if_free(),
+            Stage::Queued => return self.submit_if_free(),
             Stage::Running => self.read_progress(),
-            Stage::Ending => {
-                let outcome = collect(path).ok_or_else(|| Failure::Broken(path.clone()));
-                // While a claim is left, a plain `load()` of the path gets this same outcome. That
-                // is right for a cached resource; a failure or a private copy is held back.
-                if outcome.is_ok() && options.cache_mode == CacheMode::REUSE {
-                    self.publish(&outcome);
-                }
-                self.stage = Stage::Ended(Instant::now(), outcome);
-            }
-            Stage::Ended(since, _) if since.elapsed() < GRACE => {}
-            Stage::Ended(_, outcome) => {
-                collect(path);
-                self.publish(outcome);
-                return self.retire();
-            }
+            Stage::Ending(_) => {}
         }
-        Poll::Pending
+        match self.stage {
+            Stage::Ending(since) if since.elapsed() >= GRACE || self.has_thread_let_go() => {
+                self.finish()
+            }
+            _ => Poll::Pending,
+        }
     }
 
-    fn publish(&self, outcome: &Outcome) {
-        if outcome.is_ok() {
-            self.request.progress.set(1.0);
+    fn submit_if_free(&mut self) -> Poll<()> {
+        let source = &self.request.source;
+        let Source { path, options } = source;
+        if !REQUESTS.with_borrow_mut(|requests| requests.submitted.insert(path.clone())) {
+            return Poll::Pending;
         }
-        self.request.outcome.get_or_init(|| outcome.clone());
-        REQUESTS.with_borrow_mut(|requests| requests.unfinished.remove(&self.serial));
-    }
-
-    fn submit_if_free(&mut self) {
-        let Source { path, options } = &self.request.source;
-        if REQUESTS.with_borrow(|requests| requests.claims.contains_key(path)) {
-            return;
-        }
-        for _ in 0..2 {
-            // A refused request shows as an invalid one when it is polled.
-            ResourceLoader::singleton()
-                .load_threaded_request_ex(path)
-                .type_hint(options.engine_hint())
-                .use_sub_threads(options.use_sub_threads)
-                .cache_mode(options.cache_mode)
-                .done();
-        }
-        REQUESTS.with_borrow_mut(|requests| requests.claims.insert(path.clone(), 2));
+        // Godot starts no thread for a cached resource. Holding it keeps it in the cache meanwhile.
+        let cached = self.cached();
+        // A refused request shows as an invalid one when it is polled.
+        ResourceLoader::singleton()
+            .load_threaded_request_ex(path)
+            .type_hint(source.engine_hint())
+            .use_sub_threads(options.use_sub_threads)
+            .cache_mode(options.cache_mode)
+            .done();
         self.stage = Stage::Running;
         self.read_progress();
+        match self.stage {
+            Stage::Ending(_) if cached.is_some() => self.finish(),
+            _ => Poll::Pending,
+        }
     }
 
     fn read_progress(&mut self) {
-        let reported = varray![0.0];
-        let status = ResourceLoader::singleton()
-            .load_threaded_get_status_ex(&self.request.source.path)
-            .progress(&reported)
-            .done();
-        if status == ThreadLoadStatus::IN_PROGRESS {
-            let reported = reported.at(0).try_to::<f64>().unwrap_or_default();
-            let raise = |old: f64| old.max(reported).min(UNFINISHED_PROGRESS);
-            self.request.progress.update(raise);
-        } else {
-            self.stage = Stage::Ending;
+        match progress_of(&self.request.source.path) {
+            Some(reported) => {
+                let raise = |old: f64| old.max(reported).min(UNFINISHED_PROGRESS);
+                self.request.progress.update(raise);
+            }
+            None => self.stage = Stage::Ending(Instant::now()),
         }
+    }
+
+    /// The resource that the request gives, if that is the one in the cache.
+    fn cached(&self) -> Option<Gd<Resource>> {
+        let Source { path, options } = &self.request.source;
+        let is_reused = options.cache_mode == CacheMode::REUSE;
+        is_reused.then(|| ResourceLoader::singleton().get_cached_ref(path))?
+    }
+
+    /// The thread refers to the resource until after it has let go of the request. So it has, if
+    /// the only references are the request's and the one that is made here.
+    fn has_thread_let_go(&self) -> bool {
+        self.cached()
+            .is_some_and(|resource| resource.get_reference_count() == 2)
+    }
+
+    fn finish(&self) -> Poll<()> {
+        let path = &self.request.source.path;
+        let outcome = collect(path).ok_or_else(|| Failure::Broken(path.clone()));
+        if outcome.is_ok() {
+            self.request.progress.set(1.0);
+        }
+        self.request.outcome.get_or_init(|| outcome);
+        self.retire()
     }
 
     fn retire(&self) -> Poll<()> {
@@ -214,31 +220,34 @@ impl Driver {
     }
 }
 
-/// Gives up one claim. Blocks while the load is running.
+/// `None` once the load has ended.
+fn progress_of(path: &str) -> Option<f64> {
+    let reported = varray![0.0];
+    let status = ResourceLoader::singleton()
+        .load_threaded_get_status_ex(path)
+        .progress(&reported)
+        .done();
+    (status == ThreadLoadStatus::IN_PROGRESS).then(|| reported.at(0).try_to().unwrap_or_default())
+}
+
 fn collect(path: &str) -> Option<Gd<Resource>> {
-    REQUESTS.with_borrow_mut(|requests| match requests.claims.get_mut(path) {
-        Some(claims @ 2..) => *claims -= 1,
-        _ => drop(requests.claims.remove(path)),
-    });
+    REQUESTS.with_borrow_mut(|requests| requests.submitted.remove(path));
     ResourceLoader::singleton().load_threaded_get(path)
 }
 
 /// Godot's own clean-up can hang on a running load, or pull the scripts from under it.
 fn collect_all() {
-    let paths_owed = |least| -> Vec<String> {
-        REQUESTS.with_borrow(|requests| {
-            let owed = requests.claims.iter().filter(|(_, owed)| **owed >= least);
-            owed.map(|(path, _)| path.clone()).collect()
-        })
-    };
-    for path in paths_owed(2) {
-        collect(&path);
+    let paths = REQUESTS.with_borrow(|requests| requests.submitted.clone());
+    if paths.is_empty() {
+        return;
     }
-    let ended = paths_owed(1);
-    if !ended.is_empty() {
-        std::thread::sleep(GRACE);
+    for path in &paths {
+        while progress_of(path).is_some() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
-    for path in ended {
-        collect(&path);
+    std::thread::sleep(GRACE);
+    for path in &paths {
+        collect(path);
     }
 }

@@ -5,7 +5,7 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-use super::arguments::{self, Leftovers};
+use super::arguments;
 use super::change::{self, Route, Screen};
 use super::source::{Options, Source};
 use super::task::{KitLoadTask, Task};
@@ -24,8 +24,8 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 #[class(init, base = Node)]
 pub struct KitScenes {
     /// What one scene hands to the next. Set it when you ask for a change, and read it in the new
-    /// scene, from `_init` on. [method reload] and loading screens pass it on; any other change
-    /// empties it, unless it was set or edited since.
+    /// scene, from `_init` on. It stays as it is through every change, until you replace, edit or
+    /// clear it.
     #[var(get, set, usage_flags = [NONE])]
     arguments: PhantomVar<Arguments>,
     base: Base<Node>,
@@ -42,9 +42,9 @@ impl SimpleVar for Arguments {}
 impl KitScenes {
     /// Loads a resource on a thread. Tasks for the same file share one load.
     ///
-    /// With a `type_hint`, an engine class or a `class_name`, the task fails for a resource of
-    /// another type. `use_sub_threads` loads its parts on several threads, which is sooner done but
-    /// can slow the game. `cache_mode` is a `ResourceLoader.CacheMode`.
+    /// With a `type_hint`, an engine class or a `class_name`, the task fails for a resource that
+    /// neither is nor extends that class. `use_sub_threads` loads its parts on several threads,
+    /// which is sooner done but can slow the game. `cache_mode` is a `ResourceLoader.CacheMode`.
     #[func]
     pub fn load(
         &self,
@@ -86,9 +86,7 @@ impl KitScenes {
     /// A later change cancels this one. Asking for the same change again gives the same task.
     #[func]
     pub fn change_to(&self, path: GString) -> Option<Gd<KitLoadTask>> {
-        start("Scenes.change_to", || {
-            Ok(change(&path, None, Leftovers::Drop))
-        })
+        start("Scenes.change_to", || Ok(change(&path, None)))
     }
 
     /// Changes to a loading screen, which loads the scene at `path` and changes to it.
@@ -98,7 +96,7 @@ impl KitScenes {
     #[func]
     pub fn change_through(&self, cutscene: Variant, path: GString) -> Option<Gd<KitLoadTask>> {
         start("Scenes.change_through", || {
-            Ok(change(&path, Some(screen(&cutscene)?), Leftovers::Drop))
+            Ok(change(&path, Some(screen(&cutscene)?)))
         })
     }
 
@@ -112,7 +110,7 @@ impl KitScenes {
                     "Call change_to with the path of a scene",
                 )
             })?;
-            Ok(change(&GString::from(&path), None, Leftovers::Keep))
+            Ok(change(&GString::from(&path), None))
         })
     }
 
@@ -161,11 +159,10 @@ fn start(call: &str, task: impl FnOnce() -> Result<Task, Misuse>) -> Option<Gd<K
     task.or_report(call).map(|task| task.object())
 }
 
-fn change(path: &GString, screen: Option<Screen>, leftovers: Leftovers) -> Task {
+fn change(path: &GString, screen: Option<Screen>) -> Task {
     change::start(Route {
         path: Source::scene(path).path,
         screen,
-        leftovers,
     })
 }
 
@@ -208,7 +205,7 @@ fn strings(paths: &Variant) -> Result<Vec<GString>, Misuse> {
 fn screen(cutscene: &Variant) -> Result<Screen, Misuse> {
     let scene = || cutscene.try_to().ok().map(Screen::Scene);
     string(cutscene)
-        .map(Screen::Path)
+        .map(|path| Screen::Path(Source::scene(&path).path))
         .or_else(scene)
         .ok_or_else(|| {
             Misuse::new(

@@ -23,12 +23,6 @@ impl Options {
             cache_mode: CacheMode::REUSE,
         }
     }
-
-    /// The hint for Godot's loaders, which know no script classes.
-    pub fn engine_hint(&self) -> &str {
-        let is_native = ClassDb::singleton().class_exists(&self.type_hint);
-        if is_native { &self.type_hint } else { "" }
-    }
 }
 
 /// A file to load.
@@ -51,19 +45,36 @@ impl Source {
 
     /// Finds what is wrong without reading the file. Godot would print an error for each of these.
     pub fn check_file(&self) -> Result<(), Failure> {
-        let exists_as = |hint: &str| {
-            let mut loader = ResourceLoader::singleton();
-            loader.exists_ex(&self.path).type_hint(hint).done()
-        };
         if self.path.is_empty() {
             Err(Failure::EmptyPath)
-        } else if self.path.starts_with("uid://") || !exists_as("") {
+        } else if self.path.starts_with("uid://") || !self.exists_as("") {
             Err(Failure::Missing(self.path.clone()))
-        } else if !exists_as(self.options.engine_hint()) {
-            Err(self.wrong_type())
         } else {
             Ok(())
         }
+    }
+
+    /// Like [`check_file`](Self::check_file), and refuses a file that no loader of scenes reads.
+    pub fn check_scene_file(&self) -> Result<(), Failure> {
+        self.check_file()?;
+        let fits = self.exists_as("PackedScene");
+        fits.then_some(()).ok_or_else(|| self.wrong_type())
+    }
+
+    /// The hint for Godot, which picks the loader. A loader may answer only to its resource's own
+    /// class and not to a base class, and none knows script classes. Any other hint is left out.
+    pub fn engine_hint(&self) -> &str {
+        let hint = &self.options.type_hint;
+        // A cached file exists as any type, so it tells nothing about the loaders.
+        let has_loader = ClassDb::singleton().class_exists(hint)
+            && !ResourceLoader::singleton().has_cached(&self.path)
+            && self.exists_as(hint);
+        if has_loader { hint } else { "" }
+    }
+
+    fn exists_as(&self, hint: &str) -> bool {
+        let mut loader = ResourceLoader::singleton();
+        loader.exists_ex(&self.path).type_hint(hint).done()
     }
 
     /// To Godot the hint only picks a loader, so the result can be of any type.
