@@ -36,6 +36,27 @@ func test_sound_reaches_its_bus_at_its_volume():
 	check_eq(players(stream)[0].bus, &"Master")
 
 
+func test_volume_of_a_3d_sound_is_heard_at_any_distance():
+	AudioServer.add_bus()
+	AudioServer.set_bus_name(1, "Effects")
+	var capture := AudioEffectCapture.new()
+	AudioServer.add_bus_effect(1, capture)
+	sounds.default_bus = "Effects"
+	add_child(Camera3D.new())
+	var settles_at := func(wanted: float):
+		var mixed := capture.get_buffer(capture.get_frames_available())
+		return mixed and absf(mixed[-1].x - wanted) <= wanted * 0.03 + 0.0001
+	# Half the full level, shared by two speakers, and at most 3 dB louder for being near.
+	var levels := {0.1: 0.5, 1.0: 0.5, 20.0: 0.177}
+	for metres: float in levels:
+		var voice := sounds.play_at(tone(), Vector3(0, 0, -metres))
+		for factor: float in [1.0, 0.25, 1.5, 0.0]:
+			voice.fade_to(linear_to_db(factor), 0.05)
+			var is_heard := settles_at.bind(levels[metres] * factor)
+			check(await eventually(is_heard), "%s of the level at %s m" % [factor, metres])
+		voice.stop()
+
+
 func test_play_at_places_a_2d_or_3d_player():
 	var stream := tone()
 	sounds.max_distance_2d = 300.0

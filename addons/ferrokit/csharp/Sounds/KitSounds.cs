@@ -11,7 +11,10 @@ public sealed class KitSounds : KitNode
 {
     internal KitSounds(GodotObject native) : base(native) { }
 
-    /// <summary>How many sounds can play at once, music aside. One more cuts off the oldest.</summary>
+    /// <summary>
+    /// How many sounds can play at once, music aside. One more cuts off the sound that is missed least: one out of
+    /// earshot before one that is heard, then one that would end anyway before one that loops, and then the oldest.
+    /// </summary>
     public int MaxVoices { get => Live().Read("max_voices").Take<int>(); set => Live().Write("max_voices", value); }
 
     /// <summary>How many times one stream can play at once, unless it was registered with its own limit.</summary>

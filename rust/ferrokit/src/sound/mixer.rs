@@ -10,7 +10,9 @@ use godot::classes::node::ProcessMode;
 use godot::classes::{AudioStream, Engine};
 use godot::prelude::*;
 
+use super::earshot::Listeners;
 use super::handle::KitVoice;
+use super::limit;
 use super::player::{Falloff, Place, Player};
 use super::shutdown;
 use super::voice::{Request, Voice};
@@ -145,6 +147,7 @@ impl Mixer {
         }
         let voice = Rc::new(Voice::new(
             request,
+            self.settings.borrow().falloff,
             Engine::singleton().get_process_frames(),
         ));
         let entry = Entry {
@@ -157,10 +160,14 @@ impl Mixer {
         }
         let running = self.make_room(&voice);
         self.collect_ended();
+        if !voice.is_playing() {
+            self.ended.borrow_mut().push(entry.clone());
+            self.keep_polling();
+            return Ok(entry);
+        }
         let is_running = running.is_some();
         let mut player = running.unwrap_or_else(|| self.spare_player(voice.place()));
         player.set_bus(&self.bus_for(&voice));
-        player.set_falloff(self.settings.borrow().falloff);
         // What starts during a pause belongs to the pause menu.
         let ignores_pause = voice.is_music || !self.node.can_process();
         player.node().set_process_mode(if ignores_pause {
@@ -183,39 +190,64 @@ impl Mixer {
         }
     }
 
-    /// Stops voices until the new one is within the limits. If one of them began the same stream in
-    /// this frame, its player is given back still running, so that a burst costs few playbacks.
+    /// Stops voices, or else the new one, to stay within the limits. If one of them began the same
+    /// stream in this frame, its player is given back still running, so that a burst costs few
+    /// playbacks.
     fn make_room(&self, new: &Voice) -> Option<Player> {
-        let mut running = None;
-        let mut keep_below = |limit: usize, voices: Vec<Rc<Voice>>| {
-            for old in &voices[..(voices.len() + 1).saturating_sub(limit)] {
-                let is_twin = old.start_frame == new.start_frame
-                    && old.stream == new.stream
-                    && old.place().is_same_kind(new.place());
-                if is_twin && running.is_none() {
-                    running = old.give_up_player();
-                } else {
-                    old.stop();
-                }
-            }
+        let cut = match new.is_music {
+            true => Some(self.tracks_to_cut()),
+            false => self.sounds_to_cut(new),
         };
-        if new.is_music {
-            let mut tracks = self.voices(|voice| voice.is_music);
-            tracks.sort_by(|a, b| a.gain().total_cmp(&b.gain()));
-            keep_below(MAX_MUSIC_VOICES, tracks);
-        } else {
-            let own_limit = (self.registrations.borrow().get(&new.stream.instance_id()))
-                .and_then(|registration| registration.max_voices);
-            let Settings {
-                max_voices,
-                max_voices_per_stream,
-                ..
-            } = *self.settings.borrow();
-            let same_stream = self.voices(|voice| !voice.is_music && voice.stream == new.stream);
-            keep_below(own_limit.unwrap_or(max_voices_per_stream), same_stream);
-            keep_below(max_voices, self.voices(|voice| !voice.is_music));
+        let Some(cut) = cut else {
+            new.stop();
+            return None;
+        };
+        let mut running = None;
+        for old in cut {
+            let is_twin = old.start_frame == new.start_frame
+                && old.stream == new.stream
+                && old.place().is_same_kind(new.place());
+            if is_twin && running.is_none() {
+                running = old.give_up_player();
+            } else {
+                old.stop();
+            }
         }
         running
+    }
+
+    /// The quietest go first.
+    fn tracks_to_cut(&self) -> Vec<Rc<Voice>> {
+        let mut tracks = self.voices(|voice| voice.is_music);
+        tracks.sort_by(|a, b| a.gain().total_cmp(&b.gain()));
+        tracks.truncate((tracks.len() + 1).saturating_sub(MAX_MUSIC_VOICES));
+        tracks
+    }
+
+    /// `None` if the new sound would be missed less than one of those.
+    fn sounds_to_cut(&self, new: &Voice) -> Option<Vec<Rc<Voice>>> {
+        let own_limit = (self.registrations.borrow().get(&new.stream.instance_id()))
+            .and_then(|registration| registration.max_voices);
+        let Settings {
+            max_voices,
+            max_voices_per_stream,
+            ..
+        } = *self.settings.borrow();
+        let listeners = Listeners::of(&self.node);
+        let choose = |voices: Vec<Rc<Voice>>, limit: usize| {
+            if voices.len() < limit {
+                return Some(Vec::new());
+            }
+            let worths = Vec::from_iter(voices.iter().map(|voice| voice.worth(&listeners)));
+            let cut = limit::choose_cut(&worths, new.worth(&listeners), limit)?;
+            Some(Vec::from_iter(cut.into_iter().map(|at| voices[at].clone())))
+        };
+        let same_stream = self.voices(|voice| !voice.is_music && voice.stream == new.stream);
+        let mut cut = choose(same_stream, own_limit.unwrap_or(max_voices_per_stream))?;
+        let is_cut = |voice: &Voice| cut.iter().any(|it| std::ptr::eq(&**it, voice));
+        let others = self.voices(|voice| !voice.is_music && !is_cut(voice));
+        cut.extend(choose(others, max_voices)?);
+        Some(cut)
     }
 
     fn spare_player(&self, place: Place) -> Player {

@@ -5,7 +5,10 @@
 
 mod buses;
 mod defaults;
+mod earshot;
 mod handle;
+mod limit;
+mod looping;
 mod mixer;
 mod player;
 mod ramp;

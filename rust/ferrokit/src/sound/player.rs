@@ -3,6 +3,9 @@
 use godot::classes::{AudioStream, AudioStreamPlayer, AudioStreamPlayer2D, AudioStreamPlayer3D};
 use godot::prelude::*;
 
+/// How much louder a 3D sound gets as it comes close to the listener. It is Godot's default.
+const NEAR_BOOST_DB: f64 = 3.0;
+
 /// Where a sound comes from, in global coordinates.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Place {
@@ -97,6 +100,10 @@ impl Player {
 
     pub fn set_amplitude(&mut self, amplitude: f64) {
         on_any!(self, |node| node.set_volume_linear(amplitude as f32));
+        // The engine caps the sum of volume and nearness, which would hide the volume close by.
+        if let Self::Spatial(node) = self {
+            node.set_max_db((godot::global::linear_to_db(amplitude) + NEAR_BOOST_DB) as f32);
+        }
     }
 
     pub fn set_pitch_scale(&mut self, scale: f32) {

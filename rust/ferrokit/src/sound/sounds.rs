@@ -26,13 +26,15 @@ use crate::runtime::{Misuse, OrReport, require_main_thread, require_main_thread_
 #[derive(GodotClass)]
 #[class(base = Node)]
 pub struct KitSounds {
-    /// How many sounds can play at once, music aside. One more cuts off the oldest.
+    /// How many sounds can play at once, music aside. One more cuts off the sound that is missed
+    /// least: one out of earshot before one that is heard, then one that would end anyway before
+    /// one that loops, and then the oldest.
     #[export(range = (1.0, 128.0, 1.0, or_greater))]
     #[var(get, set)]
     max_voices: PhantomVar<i64>,
 
     /// How many times one stream can play at once, unless [method register] gave it its own limit.
-    /// One more cuts off the oldest.
+    /// One more cuts off one of them, chosen as for [member max_voices].
     #[export(range = (1.0, 128.0, 1.0, or_greater))]
     #[var(get, set)]
     max_voices_per_stream: PhantomVar<i64>,

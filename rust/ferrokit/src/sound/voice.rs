@@ -1,12 +1,15 @@
 //! One playing of a stream.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::f64::consts::FRAC_PI_2;
 
 use godot::classes::AudioStream;
 use godot::prelude::*;
 
-use super::player::{Place, Player};
+use super::earshot::Listeners;
+use super::limit::Worth;
+use super::looping;
+use super::player::{Falloff, Place, Player};
 use super::ramp::Ramp;
 
 /// What a game asks to hear.
@@ -23,6 +26,8 @@ pub(super) struct Voice {
     pub stream: Gd<AudioStream>,
     pub is_music: bool,
     pub start_frame: u64,
+    falloff: Falloff,
+    is_endless: OnceCell<bool>,
     player: RefCell<Option<Player>>,
     /// Once it has ended, whether it played to its end.
     outcome: Cell<Option<bool>>,
@@ -35,11 +40,13 @@ pub(super) struct Voice {
 
 impl Voice {
     /// Music starts silent, to be faded in.
-    pub fn new(request: Request, start_frame: u64) -> Self {
+    pub fn new(request: Request, falloff: Falloff, start_frame: u64) -> Self {
         Self {
             stream: request.stream,
             is_music: request.is_music,
             start_frame,
+            falloff,
+            is_endless: OnceCell::new(),
             player: RefCell::default(),
             outcome: Cell::default(),
             place: Cell::new(request.place),
@@ -52,6 +59,7 @@ impl Voice {
     /// Takes over a player, which `is_running` if it has just begun this very stream.
     pub fn start(&self, mut player: Player, is_running: bool) {
         player.move_to(self.place.get());
+        player.set_falloff(self.falloff);
         player.set_pitch_scale(self.pitch_scale.get());
         player.set_amplitude(self.gain());
         if !is_running {
@@ -70,6 +78,19 @@ impl Voice {
 
     pub fn is_fading_out(&self) -> bool {
         self.presence.get().target() == 0.0
+    }
+
+    /// How much it would be missed. A loop that is fading out is about to end like any other sound.
+    pub fn worth(&self, listeners: &Listeners) -> Worth {
+        let is_endless = self.is_endless.get().copied().unwrap_or_else(|| {
+            // Not within `get_or_init`: a stream that is a script may call back into us.
+            let is_endless = looping::is_endless(&self.stream);
+            *self.is_endless.get_or_init(|| is_endless)
+        });
+        Worth {
+            is_in_earshot: listeners.hear(self.place(), self.falloff, self.amplitude()),
+            is_endless: is_endless && !self.is_fading_out(),
+        }
     }
 
     pub fn stop(&self) {
