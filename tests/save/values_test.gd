@@ -127,9 +127,10 @@ func test_data_that_contains_itself_is_refused():
 	check_fails(saves.save("a", data), ERR_INVALID_DATA, 'itself, at ["inner"]["back"][0].')
 	data.clear()
 	var item := Item.new()
-	item.any = item
-	check_fails(saves.save("a", item), ERR_INVALID_DATA, 'itself, at ["any"].')
-	item.any = null
+	item.any = [0]
+	item.any[0] = item.any
+	check_fails(saves.save("a", item), ERR_INVALID_DATA, 'itself, at ["any"][0].')
+	item.any.clear()
 	check(not saves.exists("a"))
 
 

@@ -56,7 +56,7 @@ func test_file_from_a_newer_game_is_refused_and_left_untouched():
 
 
 func test_file_from_a_newer_format_is_refused():
-	write_slot('{"ferrokit": {"format": 2, "novel": 1}, "other": []}'.to_utf8_buffer())
+	write_slot('{"ferrokit": {"format": 99, "novel": 1}, "other": []}'.to_utf8_buffer())
 	check_fails(saves.load("a"), ERR_FILE_UNRECOGNIZED, "newer Ferrokit")
 	check_fails(saves.save("a", 1), ERR_FILE_UNRECOGNIZED)
 

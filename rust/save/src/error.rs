@@ -145,6 +145,13 @@ impl Error {
         self
     }
 
+    /// Like [`within`](Self::within), for several steps, outermost first.
+    #[must_use]
+    pub fn within_all(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+        self.0.path.splice(..0, steps);
+        self
+    }
+
     /// Records where a text has the fault.
     #[must_use]
     pub fn at(mut self, position: Option<Position>) -> Self {

@@ -2,7 +2,8 @@
 //!
 //! A [`Value`] is a copy of a Godot `Variant` that any thread may hold. [`text`] and [`binary`]
 //! turn it into bytes and back, [`disk`] replaces files safely, and [`slot`] joins them into save
-//! files with versions, previews, encryption and backups. `docs/save-format.md` specifies the bytes.
+//! files with versions, previews, encryption and backups. [`links`] handles objects that are shared.
+//! `docs/save-format.md` specifies the bytes.
 //!
 //! ```
 //! use ferrokit_save::text::{self, Syntax};
@@ -22,6 +23,7 @@ pub mod binary;
 pub mod cipher;
 pub mod disk;
 pub mod limits;
+pub mod links;
 pub mod queue;
 pub mod slot;
 pub mod text;
@@ -32,4 +34,6 @@ mod value;
 
 pub use error::{Error, ErrorKind, Position, Result, Step};
 pub use shape::{FloatShape, IntShape, Shape};
-pub use value::{Entries, Object, Text, TypedArray, TypedDictionary, Value};
+pub use value::{
+    ChangedResource, Entries, Fields, Linked, Object, Text, TypedArray, TypedDictionary, Value,
+};

@@ -8,8 +8,13 @@ pub const MAX_BYTES: usize = 256 << 20;
 /// The number of values in a file. Keys count, and in a text so does each number of a vector.
 pub const MAX_VALUES: usize = 10_000_000;
 
-/// How deeply arrays, dictionaries and objects may nest.
+/// How deeply arrays, dictionaries and objects may nest in a file.
 pub const MAX_DEPTH: usize = 128;
+
+/// The length of a chain of objects that each hold the next. Each object is a link, and so is each
+/// array or dictionary between two. Godot frees a chain by recursion, and one of this length fits
+/// the 1 MiB of stack that a phone gives it.
+pub const MAX_CHAIN: usize = 4000;
 
 /// The number of values that YAML anchors and aliases may copy.
 pub const MAX_ALIASED_VALUES: usize = 1_000_000;
@@ -33,7 +38,8 @@ pub fn deeper(depth: usize) -> Result<usize> {
     }
 }
 
-pub(crate) fn too_deep() -> Error {
+/// The refusal of data that is past [`MAX_DEPTH`].
+pub fn too_deep() -> Error {
     let cause = format!("the data passes the nesting limit of {MAX_DEPTH} levels");
     Error::new(ErrorKind::Limit, cause)
 }

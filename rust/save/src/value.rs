@@ -1,12 +1,15 @@
 //! The data of a save, apart from the engine.
 
-use crate::{FloatShape, IntShape, Shape};
+use crate::{FloatShape, IntShape, Result, Shape, Step};
 
 /// An immutable string. Up to 23 bytes, as most keys are, it needs no allocation.
 pub type Text = smol_str::SmolStr;
 
 /// A dictionary's keys and values, in order.
 pub type Entries = Vec<(Value, Value)>;
+
+/// An object's variables, by name.
+pub type Fields = Vec<(Text, Value)>;
 
 /// A copy of any `Variant` that can be saved. As with floats, a NaN is not equal to itself.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,6 +53,13 @@ pub enum Value {
     Object(Box<Object>),
     /// A reference to a resource of the project, by its path.
     Resource(Text),
+    /// A resource of the project, with the variables in which it differs from its file. Other
+    /// places that hold it have a [`Resource`](Self::Resource).
+    ChangedResource(Box<ChangedResource>),
+    /// The object with this [`id`](Object::id), which stands elsewhere in the tree.
+    Reference(u32),
+    /// Data with objects that have no place inside it. Only the root of a save is one.
+    Linked(Box<Linked>),
 }
 
 /// The contents of [`Value::TypedArray`].
@@ -77,8 +87,36 @@ pub struct TypedDictionary {
 pub struct Object {
     /// The name under which the class is registered.
     pub class: Text,
-    /// The properties, by name.
-    pub fields: Vec<(Text, Value)>,
+    /// What each [`Value::Reference`] to it holds, if there is any.
+    pub id: Option<u32>,
+    /// The variables.
+    pub fields: Fields,
+}
+
+/// The contents of [`Value::ChangedResource`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChangedResource {
+    /// The path of the file, followed by `::` and an id for a resource that is built into it.
+    pub path: Text,
+    /// The variables that differ from the file.
+    pub fields: Fields,
+}
+
+/// The contents of [`Value::Linked`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Linked {
+    /// What the game saved.
+    pub data: Value,
+    /// The objects that would stand too deep in the data, and the changed resources that the data
+    /// holds only through other resources.
+    pub rest: Vec<Value>,
+}
+
+impl Linked {
+    /// The key of [`data`](Self::data), in a text and in the path of an error.
+    pub const DATA: &str = "$data";
+    /// The key of [`rest`](Self::rest).
+    pub const REST: &str = "$rest";
 }
 
 impl Value {
@@ -133,9 +171,72 @@ impl Value {
             Self::Array(_) | Self::TypedArray(_) => "Array",
             Self::Dictionary(_) | Self::TypedDictionary(_) => "Dictionary",
             Self::Object(object) => &object.class,
-            Self::Resource(_) => "Resource",
+            Self::Resource(_) | Self::ChangedResource(_) => "Resource",
+            Self::Reference(_) => "Object",
+            Self::Linked(linked) => linked.data.type_name(),
         }
     }
+
+    /// Visits the values directly inside this one, keys included, in the order of a file. An error
+    /// gets the step to its value.
+    pub fn try_for_each_child(&self, mut visit: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+        match self {
+            Self::Array(items) => visit_items(items, visit),
+            Self::TypedArray(array) => visit_items(&array.items, visit),
+            Self::Dictionary(entries) => visit_entries(entries, visit),
+            Self::TypedDictionary(typed) => visit_entries(&typed.entries, visit),
+            Self::Object(object) => visit_fields(&object.fields, visit),
+            Self::ChangedResource(changed) => visit_fields(&changed.fields, visit),
+            Self::Linked(linked) => {
+                visit(&linked.data).map_err(|error| error.within(Step::key(Linked::DATA)))?;
+                visit_items(&linked.rest, visit)
+                    .map_err(|error| error.within(Step::key(Linked::REST)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Like [`try_for_each_child`](Self::try_for_each_child), to change the values.
+    pub(crate) fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+        let mut entries = |entries: &mut Entries| {
+            for (key, value) in entries {
+                visit(key);
+                visit(value);
+            }
+        };
+        match self {
+            Self::Dictionary(plain) => entries(plain),
+            Self::TypedDictionary(typed) => entries(&mut typed.entries),
+            Self::Array(items) => items.iter_mut().for_each(visit),
+            Self::TypedArray(array) => array.items.iter_mut().for_each(visit),
+            Self::Object(object) => object.fields.iter_mut().for_each(|it| visit(&mut it.1)),
+            Self::ChangedResource(changed) => {
+                changed.fields.iter_mut().for_each(|it| visit(&mut it.1));
+            }
+            Self::Linked(linked) => {
+                visit(&mut linked.data);
+                linked.rest.iter_mut().for_each(visit);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn visit_items(items: &[Value], mut visit: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+    let mut items = items.iter().enumerate();
+    items.try_for_each(|(index, item)| visit(item).map_err(|e| e.within(Step::Index(index))))
+}
+
+fn visit_entries(entries: &Entries, mut visit: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+    entries.iter().try_for_each(|(key, value)| {
+        visit(key)?;
+        visit(value).map_err(|error| error.within(Step::Key(key.clone())))
+    })
+}
+
+fn visit_fields(fields: &Fields, mut visit: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+    let mut fields = fields.iter();
+    fields.try_for_each(|(name, value)| visit(value).map_err(|e| e.within(Step::key(name))))
 }
 
 impl From<&str> for Value {

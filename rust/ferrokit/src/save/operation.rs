@@ -14,7 +14,7 @@ use ferrokit_save::{Error, Result};
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::convert::{self, Classes};
+use super::convert::{self, Classes, Undo};
 use super::encryption::{self, CipherKind};
 use super::info::Details;
 use super::migration::Migrations;
@@ -160,15 +160,15 @@ impl Setup {
                 )
             }
         };
-        let data = match payload {
-            Payload::Value(value) => {
-                convert::into_variant(value, &self.classes).map_err(|error| source.place(error))?
-            }
-            Payload::Custom { bytes, is_blank } => {
-                self.serializer.deserialize_in_script(&bytes, is_blank)?
-            }
+        let (data, undo) = match payload {
+            Payload::Value(value) => convert::load(value, &source, &self.classes)?,
+            Payload::Custom { bytes, is_blank } => (
+                self.serializer.deserialize_in_script(&bytes, is_blank)?,
+                Undo::default(),
+            ),
         };
         let data = self.migrations.apply(data, fetched.version, self.version)?;
+        undo.dismiss();
         Ok((data, fetched.recovered_from))
     }
 

@@ -4,18 +4,20 @@ use ferrokit_save::{Result, Value};
 use godot::prelude::*;
 
 use super::KitSaveResult;
-use super::convert::{self, Classes};
+use super::convert::{self, Classes, Resources};
 pub(crate) use super::convert::{check_resource_path, load_resource};
 use super::result::Action;
 
 /// Copies a variant that holds no object but resources with a file.
 pub(crate) fn to_value(variant: &Variant) -> Result<Value> {
-    convert::to_value(variant, &Classes::default())
+    convert::read(variant, &Classes::default(), Resources::ByPath)
 }
 
 /// The reverse of [`to_value`].
 pub(crate) fn to_variant(value: &Value) -> Result<Variant> {
-    convert::to_variant(value, &Classes::default())
+    let (variant, undo) = convert::build(value.clone(), &Classes::default(), Resources::ByPath)?;
+    undo.dismiss();
+    Ok(variant)
 }
 
 /// The result of saving to `place`.

@@ -40,9 +40,13 @@ enum Body {
     Packed(Packed),
 }
 
-/// The text that data was read from, if it was, to find the line of a value that is refused later.
-#[derive(Debug, Default)]
-pub struct Source(Option<(Vec<u8>, Syntax)>);
+/// What data was read from.
+#[derive(Debug)]
+pub struct Source {
+    format: u16,
+    /// The text, if it was one, to find the line of a value that is refused later.
+    text: Option<(Vec<u8>, Syntax)>,
+}
 
 impl SaveFile {
     /// Checks a file without its key.
@@ -88,10 +92,19 @@ impl SaveFile {
         match self.body {
             Body::Plain(plain) => {
                 let data = plain.data.expect("the file was checked for its data");
-                let source = Source(Some((self.bytes, plain.syntax)));
+                let source = Source {
+                    format: plain.format,
+                    text: Some((self.bytes, plain.syntax)),
+                };
                 Ok((Payload::Value(data), source))
             }
-            Body::Packed(packed) => Ok((packed.data(&self.bytes, cipher)?, Source::default())),
+            Body::Packed(packed) => {
+                let source = Source {
+                    format: packed.format,
+                    text: None,
+                };
+                Ok((packed.data(&self.bytes, cipher)?, source))
+            }
         }
     }
 
@@ -107,16 +120,22 @@ impl SaveFile {
 }
 
 impl Source {
+    /// Whether the data has every change to the resources that it holds. Format 1 has only their
+    /// paths, and so does not say that they were as in their files.
+    pub fn has_resource_changes(&self) -> bool {
+        self.format >= 2
+    }
+
     /// Adds the line and the column to an error about a value in the data.
     pub fn place(&self, error: Error) -> Error {
-        match &self.0 {
+        match &self.text {
             Some((bytes, syntax)) => text::place(error.within(Step::key("data")), bytes, *syntax),
             None => error,
         }
     }
 }
 
-pub(super) fn check_format(format: i64) -> Result<()> {
+pub(super) fn check_format(format: i64) -> Result<u16> {
     if format > FORMAT_VERSION.into() {
         let cause = format!(
             "it is from a newer Ferrokit: its file format is {format}, not {FORMAT_VERSION}"
@@ -125,6 +144,6 @@ pub(super) fn check_format(format: i64) -> Result<()> {
     } else if format < 1 {
         Err(Error::corrupt(format_args!("{format} is no file format")))
     } else {
-        Ok(())
+        Ok(format as u16)
     }
 }

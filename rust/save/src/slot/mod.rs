@@ -19,4 +19,4 @@ pub use name::{Folder, Slot};
 pub use store::{Found, MAX_BACKUPS};
 
 /// The version of the file format that is written, and the newest that is read.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;

@@ -27,6 +27,7 @@ const DATA_SECTION: u8 = b'D';
 
 #[derive(Debug)]
 pub(super) struct Packed {
+    pub format: u16,
     pub header: Header,
     encoding: u8,
     flags: u8,
@@ -99,7 +100,7 @@ impl Packed {
             }
             _ => return Err(Error::corrupt("the file is damaged: its checksum is wrong")),
         };
-        check_format(u16::from_le_bytes(field(&mut rest)?).into())?;
+        let format = check_format(u16::from_le_bytes(field(&mut rest)?).into())?;
         let [encoding, flags] = field(&mut rest)?;
         let header = Header {
             version: i64::from_le_bytes(field(&mut rest)?),
@@ -112,6 +113,7 @@ impl Packed {
         }
         let start = HEADER_SIZE + 4;
         Ok(Some(Self {
+            format,
             header,
             encoding,
             flags,

@@ -15,6 +15,7 @@ const END: &str = "end";
 
 #[derive(Debug)]
 pub(super) struct Plain {
+    pub format: u16,
     pub syntax: Syntax,
     pub header: Header,
     pub preview: Preview,
@@ -86,6 +87,7 @@ impl Plain {
                 return Err(Error::corrupt("the file is no save"));
             }
             return Ok(Self {
+                format: 0,
                 syntax,
                 header: Header::default(),
                 preview: Preview::default(),
@@ -111,7 +113,7 @@ impl Plain {
             Some(Value::Float(number)) if number.fract() == 0.0 => Ok(*number as i64),
             _ => Err(inside(name)(Error::corrupt("expected a whole number"))),
         };
-        check_format(whole("format")?)?;
+        let format = check_format(whole("format")?)?;
         check_entries(
             &head,
             &["format", "version", "time", "summary", "thumbnail"],
@@ -133,6 +135,7 @@ impl Plain {
                 .unwrap_or_default(),
         };
         Ok(Self {
+            format,
             syntax,
             header,
             preview,

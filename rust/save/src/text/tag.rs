@@ -5,10 +5,14 @@ use base64::prelude::BASE64_STANDARD;
 use smol_str::format_smolstr;
 
 use crate::limits::{self, Budget};
-use crate::{Entries, Result, Shape, Value};
+use crate::{Entries, Fields, Linked, Result, Shape, Value};
 
 /// The key that makes a dictionary an object, and holds the name of its class.
 pub(super) const CLASS: &str = "$class";
+/// The key of the number by which references name an object.
+pub(super) const ID: &str = "$id";
+/// The key of a resource's path. Other keys beside it are the resource's changes.
+pub(super) const RESOURCE: &str = "$Resource";
 
 /// Whether a key names a type. One that only looks like it is written with another `$` in front.
 pub(super) fn is_tag(key: &str) -> bool {
@@ -41,89 +45,120 @@ fn string_key(text: &crate::Text) -> Value {
 }
 
 pub(crate) fn tag(value: &Value) -> Result<Value> {
-    plain(value, 0)
+    Tagger::default().plain(value, 0)
 }
 
-fn plain(value: &Value, depth: usize) -> Result<Value> {
-    let content = match value {
-        Value::Float(number) if !number.is_finite() => double(*number),
-        Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => {
-            return Ok(value.clone());
-        }
-        Value::StringName(text) | Value::NodePath(text) | Value::Resource(text) => {
-            Value::String(text.clone())
-        }
-        Value::Floats(shape, numbers) => {
-            debug_assert!(shape.fits(numbers.len()));
-            list(numbers, |number| single(*number))?
-        }
-        Value::Ints(_, numbers) => list(numbers, |number| Value::Int((*number).into()))?,
-        Value::Int64s(numbers) => list(numbers, |number| Value::Int(*number))?,
-        Value::Float64s(numbers) => list(numbers, |number| double(*number))?,
-        Value::Strings(texts) => list(texts, |text| Value::String(text.clone()))?,
-        Value::Bytes(bytes) => Value::String(BASE64_STANDARD.encode(bytes).into()),
-        Value::Array(items) => return array(items, depth),
-        Value::Dictionary(entries) => match dictionary(entries, depth)? {
-            pairs @ Value::Array(_) => pairs,
-            ordinary => return Ok(ordinary),
-        },
-        Value::TypedArray(typed) => {
-            let name = format!("Array[{}]", typed.element);
-            return Ok(tagged(&name, array(&typed.items, depth)?));
-        }
-        Value::TypedDictionary(typed) => {
-            let name = format!("Dictionary[{}, {}]", typed.key, typed.value);
-            return Ok(tagged(&name, dictionary(&typed.entries, depth)?));
-        }
-        Value::Object(object) => {
-            let depth = limits::deeper(depth)?;
-            let mut entries = vec![(CLASS.into(), Value::String(object.class.clone()))];
-            for (name, value) in &object.fields {
-                entries.push((string_key(name), plain(value, depth)?));
+#[derive(Default)]
+struct Tagger {
+    /// Of the numbers in packed arrays, which take far more memory as plain values.
+    budget: Budget,
+}
+
+impl Tagger {
+    fn plain(&mut self, value: &Value, depth: usize) -> Result<Value> {
+        let content = match value {
+            Value::Float(number) if !number.is_finite() => double(*number),
+            Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => {
+                return Ok(value.clone());
             }
-            return Ok(Value::Dictionary(entries));
+            Value::StringName(text) | Value::NodePath(text) | Value::Resource(text) => {
+                Value::String(text.clone())
+            }
+            Value::Floats(shape, numbers) => {
+                debug_assert!(shape.fits(numbers.len()));
+                self.list(numbers, |number| single(*number))?
+            }
+            Value::Ints(_, numbers) => self.list(numbers, |number| Value::Int((*number).into()))?,
+            Value::Int64s(numbers) => self.list(numbers, |number| Value::Int(*number))?,
+            Value::Float64s(numbers) => self.list(numbers, |number| double(*number))?,
+            Value::Strings(texts) => self.list(texts, |text| Value::String(text.clone()))?,
+            Value::Bytes(bytes) => Value::String(BASE64_STANDARD.encode(bytes).into()),
+            Value::Array(items) => return self.array(items, depth),
+            Value::Dictionary(entries) => match self.dictionary(entries, depth)? {
+                pairs @ Value::Array(_) => pairs,
+                ordinary => return Ok(ordinary),
+            },
+            Value::TypedArray(typed) => {
+                let name = format!("Array[{}]", typed.element);
+                return Ok(tagged(&name, self.array(&typed.items, depth)?));
+            }
+            Value::TypedDictionary(typed) => {
+                let name = format!("Dictionary[{}, {}]", typed.key, typed.value);
+                return Ok(tagged(&name, self.dictionary(&typed.entries, depth)?));
+            }
+            Value::Object(object) => {
+                let mut head = vec![(CLASS.into(), Value::String(object.class.clone()))];
+                head.extend(object.id.map(|id| (ID.into(), Value::Int(id.into()))));
+                return self.fields(head, &object.fields, depth);
+            }
+            Value::ChangedResource(changed) => {
+                let head = vec![(RESOURCE.into(), Value::String(changed.path.clone()))];
+                return self.fields(head, &changed.fields, depth);
+            }
+            Value::Reference(id) => return Ok(tagged("ref", Value::Int((*id).into()))),
+            Value::Linked(linked) => {
+                return Ok(Value::record([
+                    (
+                        Linked::DATA,
+                        self.plain(&linked.data, limits::deeper(depth)?)?,
+                    ),
+                    (Linked::REST, self.array(&linked.rest, depth)?),
+                ]));
+            }
+        };
+        Ok(tagged(value.type_name(), content))
+    }
+
+    fn list<T>(&mut self, items: &[T], convert: impl Fn(&T) -> Value) -> Result<Value> {
+        self.budget.spend(items.len())?;
+        Ok(Value::Array(items.iter().map(convert).collect()))
+    }
+
+    fn array(&mut self, items: &[Value], depth: usize) -> Result<Value> {
+        let depth = limits::deeper(depth)?;
+        let mut converted = Vec::with_capacity(items.len());
+        for item in items {
+            converted.push(self.plain(item, depth)?);
         }
-    };
-    Ok(tagged(value.type_name(), content))
+        Ok(Value::Array(converted))
+    }
+
+    /// A plain dictionary when every key has a spelling, or else a list of pairs.
+    fn dictionary(&mut self, entries: &Entries, depth: usize) -> Result<Value> {
+        let depth = limits::deeper(depth)?;
+        let mut converted = Vec::with_capacity(entries.len());
+        converted.extend(
+            entries
+                .iter()
+                .map_while(|entry| Some((key(&entry.0)?, Value::Nil))),
+        );
+        if converted.len() == entries.len() {
+            for (target, (_, value)) in converted.iter_mut().zip(entries) {
+                target.1 = self.plain(value, depth)?;
+            }
+            return Ok(Value::Dictionary(converted));
+        }
+        let pairs = entries.iter().map(|(key, value)| {
+            Ok(Value::Array(vec![
+                self.plain(key, depth)?,
+                self.plain(value, depth)?,
+            ]))
+        });
+        pairs.collect::<Result<_>>().map(Value::Array)
+    }
+
+    fn fields(&mut self, mut head: Entries, fields: &Fields, depth: usize) -> Result<Value> {
+        let depth = limits::deeper(depth)?;
+        head.reserve_exact(fields.len());
+        for (name, value) in fields {
+            head.push((string_key(name), self.plain(value, depth)?));
+        }
+        Ok(Value::Dictionary(head))
+    }
 }
 
 fn tagged(name: &str, content: Value) -> Value {
     Value::Dictionary(vec![(Value::String(format_smolstr!("${name}")), content)])
-}
-
-fn list<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Result<Value> {
-    Budget::default().spend(items.len())?;
-    Ok(Value::Array(items.iter().map(convert).collect()))
-}
-
-fn array(items: &[Value], depth: usize) -> Result<Value> {
-    let depth = limits::deeper(depth)?;
-    let mut converted = Vec::with_capacity(items.len());
-    for item in items {
-        converted.push(plain(item, depth)?);
-    }
-    Ok(Value::Array(converted))
-}
-
-/// A plain dictionary when every key has a spelling, or else a list of pairs.
-fn dictionary(entries: &Entries, depth: usize) -> Result<Value> {
-    let depth = limits::deeper(depth)?;
-    let mut converted = Vec::with_capacity(entries.len());
-    converted.extend(
-        entries
-            .iter()
-            .map_while(|entry| Some((key(&entry.0)?, Value::Nil))),
-    );
-    if converted.len() == entries.len() {
-        for (target, (_, value)) in converted.iter_mut().zip(entries) {
-            target.1 = plain(value, depth)?;
-        }
-        return Ok(Value::Dictionary(converted));
-    }
-    let pairs = entries
-        .iter()
-        .map(|(key, value)| Ok(Value::Array(vec![plain(key, depth)?, plain(value, depth)?])));
-    pairs.collect::<Result<_>>().map(Value::Array)
 }
 
 fn double(number: f64) -> Value {

@@ -6,10 +6,10 @@ use std::mem::take;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::tag::{CLASS, int_key, is_tag};
+use super::tag::{CLASS, ID, RESOURCE, int_key, is_tag};
 use crate::{
-    Entries, Error, FloatShape, IntShape, Object, Result, Shape, Step, Text, TypedArray,
-    TypedDictionary, Value, limits,
+    ChangedResource, Entries, Error, Fields, FloatShape, IntShape, Linked, Object, Result, Shape,
+    Step, Text, TypedArray, TypedDictionary, Value, limits,
 };
 
 /// The bits of the NaNs that are spelled `nan`. The others keep their bits in the text.
@@ -28,21 +28,52 @@ fn resolve(value: &mut Value, depth: usize) -> Result<()> {
             let Some(at) = entries.iter().position(has_tag) else {
                 return resolve_entries(entries, depth);
             };
-            let (tag, content) = entries.remove(at);
-            let tag = tag.as_str().unwrap_or_default();
-            *value = if tag == CLASS {
-                object(content, take(entries), depth)?
-            } else if entries.is_empty() {
-                tagged(&tag[1..], content, depth)?
-            } else {
-                return Err(Error::corrupt(format_args!(
-                    "the tag {tag} must be alone in its braces; as a key, write it ${tag}"
-                )));
-            };
+            *value = with_tag(take(entries), at, depth)?;
             Ok(())
         }
         _ => Ok(()),
     }
+}
+
+/// What a dictionary spells whose first tag is the entry `at`.
+fn with_tag(mut entries: Entries, at: usize, depth: usize) -> Result<Value> {
+    if let Some(class) = remove(&mut entries, CLASS) {
+        return Ok(Value::Object(Box::new(Object {
+            class: string(class)?,
+            id: remove(&mut entries, ID).map(integer).transpose()?,
+            fields: fields(entries, depth)?,
+        })));
+    }
+    if entries.len() == 1 {
+        let (tag, content) = entries.remove(at);
+        return tagged(&tag.as_str().unwrap_or_default()[1..], content, depth);
+    }
+    if let Some(path) = remove(&mut entries, RESOURCE) {
+        return Ok(Value::ChangedResource(Box::new(ChangedResource {
+            path: string(path)?,
+            fields: fields(entries, depth)?,
+        })));
+    }
+    let tag = Text::new(entries[at].0.as_str().unwrap_or_default());
+    match [Linked::DATA, Linked::REST].map(|key| remove(&mut entries, key)) {
+        [Some(data), Some(rest)] if entries.is_empty() => linked(data, rest, depth),
+        _ => Err(Error::corrupt(format_args!(
+            "the tag {tag} must be alone in its braces; as a key, write it ${tag}"
+        ))),
+    }
+}
+
+fn remove(entries: &mut Entries, key: &str) -> Option<Value> {
+    let at = entries.iter().position(|it| it.0.as_str() == Some(key))?;
+    Some(entries.remove(at).1)
+}
+
+fn linked(mut data: Value, rest: Value, depth: usize) -> Result<Value> {
+    let inside = |key| move |error: Error| error.within(Step::key(key));
+    resolve(&mut data, limits::deeper(depth)?).map_err(inside(Linked::DATA))?;
+    let mut rest = array(rest).map_err(inside(Linked::REST))?;
+    resolve_items(&mut rest, depth).map_err(inside(Linked::REST))?;
+    Ok(Value::Linked(Box::new(Linked { data, rest })))
 }
 
 fn resolve_items(items: &mut [Value], depth: usize) -> Result<()> {
@@ -104,14 +135,12 @@ fn repeated_key(entries: &Entries) -> Option<&Value> {
     })
 }
 
-fn object(class: Value, mut entries: Entries, depth: usize) -> Result<Value> {
-    let class = string(class)?;
+fn fields(mut entries: Entries, depth: usize) -> Result<Fields> {
     resolve_entries(&mut entries, depth)?;
     let fields = entries
         .into_iter()
         .map(|(name, value)| Ok((string(name)?, value)));
-    let fields = fields.collect::<Result<_>>()?;
-    Ok(Value::Object(Box::new(Object { class, fields })))
+    fields.collect()
 }
 
 fn tagged(name: &str, content: Value, depth: usize) -> Result<Value> {
@@ -126,6 +155,7 @@ fn tagged(name: &str, content: Value, depth: usize) -> Result<Value> {
         "StringName" => Value::StringName(string(content)?),
         "NodePath" => Value::NodePath(string(content)?),
         "Resource" => Value::Resource(string(content)?),
+        "ref" => Value::Reference(integer(content)?),
         "PackedInt64Array" => Value::Int64s(list(content, integer)?),
         "PackedFloat64Array" => Value::Float64s(list(content, double)?),
         "PackedStringArray" => Value::Strings(list(content, string)?),
@@ -249,7 +279,12 @@ fn single(content: Value) -> Result<f32> {
     };
     match bits.map(f32::from_bits) {
         Some(number) if number.is_nan() => Ok(number),
-        _ => double(content).map(|number| number as f32),
+        _ => match double(content)? {
+            number if number.is_finite() && (number as f32).is_infinite() => Err(Error::corrupt(
+                format_args!("{number:e} does not fit 32 bits"),
+            )),
+            number => Ok(number as f32),
+        },
     }
 }
 

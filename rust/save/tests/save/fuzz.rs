@@ -1,5 +1,6 @@
 //! Mutated files give a value or an error, never a panic, and a value that can be saved again.
 
+use ferrokit_save::links::Graph;
 use ferrokit_save::slot::{Encoding, Need, SaveFile};
 use ferrokit_save::{Value, binary, text};
 use proptest::collection::vec;
@@ -38,6 +39,8 @@ const FRAGMENTS: &[&[u8]] = &[
     b"\xdd\0\0\xff\xff",
     b"\xf0\x9f\x8e\xae",
     b"\"$class\"",
+    b"\"$id\": 1,",
+    b"\"$Resource\"",
 ];
 
 /// Where to edit, how many bytes to remove, and what to put there.
@@ -57,6 +60,7 @@ fn mutate(mut bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
 }
 
 fn assert_savable(value: &Value) {
+    _ = Graph::of(value);
     binary::decode(&binary::encode(value).unwrap()).unwrap();
 }
 

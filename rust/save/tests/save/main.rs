@@ -4,5 +4,6 @@ mod durability;
 mod editing;
 mod fuzz;
 mod limits;
+mod links;
 mod round_trip;
 mod support;

@@ -6,7 +6,8 @@ use ferrokit_save::slot::{
 };
 use ferrokit_save::text::Syntax;
 use ferrokit_save::{
-    FloatShape, IntShape, Object, Result, Shape, Text, TypedArray, TypedDictionary, Value,
+    ChangedResource, FloatShape, IntShape, Linked, Object, Result, Shape, Text, TypedArray,
+    TypedDictionary, Value,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -122,6 +123,7 @@ pub fn value() -> impl Strategy<Value = Value> {
         text().prop_map(Value::StringName),
         text().prop_map(Value::NodePath),
         text().prop_map(Value::Resource),
+        any::<u32>().prop_map(Value::Reference),
         shaped::<FloatShape, _>(prop::num::f32::ANY).prop_map(|(s, n)| Value::Floats(s, n.into())),
         shaped::<IntShape, _>(any::<i32>()).prop_map(|(s, n)| Value::Ints(s, n.into())),
         vec(any::<u8>(), 0..9).prop_map(|run| Value::Bytes(run.into())),
@@ -137,6 +139,9 @@ pub fn value() -> impl Strategy<Value = Value> {
             1 => inner.clone(),
         ];
         let entries = vec((key, inner.clone()), 0..5).prop_map(distinct);
+        let fields = |fewest| {
+            prop::collection::btree_map(text(), inner.clone(), fewest..4).prop_map(Vec::from_iter)
+        };
         prop_oneof![
             vec(inner.clone(), 0..5).prop_map(Value::Array),
             entries.clone().prop_map(Value::Dictionary),
@@ -154,14 +159,14 @@ pub fn value() -> impl Strategy<Value = Value> {
                     entries,
                 }))
             }),
-            (text(), prop::collection::btree_map(text(), inner, 0..4)).prop_map(
-                |(class, fields)| {
-                    Value::Object(Box::new(Object {
-                        class,
-                        fields: fields.into_iter().collect(),
-                    }))
-                }
-            ),
+            (text(), any::<Option<u32>>(), fields(0)).prop_map(|(class, id, fields)| {
+                Value::Object(Box::new(Object { class, id, fields }))
+            }),
+            (text(), fields(1)).prop_map(|(path, fields)| {
+                Value::ChangedResource(Box::new(ChangedResource { path, fields }))
+            }),
+            (inner.clone(), vec(inner.clone(), 0..3))
+                .prop_map(|(data, rest)| Value::Linked(Box::new(Linked { data, rest }))),
         ]
     })
 }

@@ -1,63 +1,24 @@
 //! From a value to a `Variant`.
 
-use ferrokit_save::{Entries, Error, Result, Step, Text, Value};
+use ferrokit_save::{ChangedResource, Entries, Error, Fields, Linked, Result, Step, Text, Value};
 use godot::prelude::*;
 
-use super::classes::{Classes, ElementType, Fields};
-use super::{numbers, raw, resources};
-
-/// The metadata in which a loaded object keeps the saved fields that its class no longer takes.
-const UNKNOWN_FIELDS: &str = "kit_unknown_fields";
-
-/// Refuses, before anything is built, the names that a file may not use.
-pub(super) fn check(value: &Value, classes: &Classes) -> Result<()> {
-    let items = |items: &[Value]| {
-        items.iter().enumerate().try_for_each(|(index, item)| {
-            check(item, classes).map_err(|error| error.within(Step::Index(index)))
-        })
-    };
-    let entries = |entries: &Entries| {
-        entries.iter().try_for_each(|(key, value)| {
-            check(key, classes)?;
-            check(value, classes).map_err(|error| error.within(Step::Key(key.clone())))
-        })
-    };
-    match value {
-        Value::Array(array) => items(array),
-        Value::Dictionary(dictionary) => entries(dictionary),
-        Value::TypedArray(array) => {
-            classes.element_type(&array.element)?;
-            items(&array.items)
-        }
-        Value::TypedDictionary(dictionary) => {
-            classes.element_type(&dictionary.key)?;
-            classes.element_type(&dictionary.value)?;
-            entries(&dictionary.entries)
-        }
-        Value::Object(object) => {
-            classes.script(&object.class)?;
-            object.fields.iter().try_for_each(|(name, value)| {
-                check(value, classes).map_err(|error| error.within(Step::key(name)))
-            })
-        }
-        Value::Resource(path) => resources::check_resource_path(classes.resource_path(path)),
-        _ => Ok(()),
-    }
-}
+use super::classes::ElementType;
+use super::objects::{Field, Objects};
+use super::variables::Variable;
+use super::{fit, numbers, raw};
 
 /// Consumes what it builds from, so that the engine reuses that memory while it is in the cache.
 pub(super) struct Builder<'a> {
-    classes: &'a Classes,
-    fields: Fields,
+    pub objects: Objects<'a>,
     /// Records repeat their keys, so recent ones are shared instead of being made again.
     recent_keys: [Option<Box<(Value, Variant)>>; 256],
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(classes: &'a Classes) -> Self {
+    pub fn new(objects: Objects<'a>) -> Self {
         Self {
-            classes,
-            fields: Fields::default(),
+            objects,
             recent_keys: [const { None }; 256],
         }
     }
@@ -83,7 +44,7 @@ impl<'a> Builder<'a> {
             Value::Array(items) => self.array(items, None)?,
             Value::Dictionary(entries) => self.dictionary(entries, None, None)?,
             Value::TypedArray(array) => {
-                let element = self.classes.element_type(&array.element)?;
+                let element = self.objects.classes().element_type(&array.element)?;
                 let items = self.array(array.items, Some((&array.element, &element)))?;
                 match element.builtin {
                     VariantType::NIL => items,
@@ -91,16 +52,17 @@ impl<'a> Builder<'a> {
                 }
             }
             Value::TypedDictionary(typed) => {
-                let key = self.classes.element_type(&typed.key)?;
-                let value = self.classes.element_type(&typed.value)?;
+                let key = self.objects.classes().element_type(&typed.key)?;
+                let value = self.objects.classes().element_type(&typed.value)?;
                 let types = (Some((&typed.key, &key)), Some((&typed.value, &value)));
                 let entries = self.dictionary(typed.entries, types.0, types.1)?;
                 raw::typed_dictionary(&key, &value, entries)
             }
             Value::Object(object) => self.object(*object)?,
-            Value::Resource(path) => {
-                resources::load_resource(self.classes.resource_path(&path))?.to_variant()
-            }
+            Value::Reference(id) => self.objects.referred_to(id)?.to_variant(),
+            Value::Resource(path) => self.objects.resource(&path)?.to_variant(),
+            Value::ChangedResource(changed) => self.changed_resource(*changed)?,
+            Value::Linked(linked) => self.linked(*linked)?,
         })
     }
 
@@ -112,7 +74,7 @@ impl<'a> Builder<'a> {
         let variant = match value {
             // Godot's own JSON class turns every number into a float.
             Value::Float(number) if name == "int" && number.fract() == 0.0 => {
-                (number as i64).to_variant()
+                check_int(number).map(|()| (number as i64).to_variant())?
             }
             value => self.variant(value)?,
         };
@@ -147,10 +109,13 @@ impl<'a> Builder<'a> {
         let mut dictionary = raw::NewDictionary::default();
         for (key, value) in entries {
             let within = |error: Error| error.within(Step::Key(key.clone()));
-            let value = self.element(value, values).map_err(within)?;
-            match (key.as_str(), keys) {
-                (Some(name), None) => dictionary.insert(self.shared_key(&key, name)?, value),
-                _ => dictionary.insert(&self.element(key.clone(), keys).map_err(within)?, value),
+            if let (Some(name), None) = (key.as_str(), keys) {
+                let value = self.element(value, values).map_err(within)?;
+                dictionary.insert(self.shared_key(&key, name)?, value);
+            } else {
+                // A key can be an object, and objects are built in the order of the file.
+                let key = self.element(key.clone(), keys).map_err(within)?;
+                dictionary.insert(&key, self.element(value, values).map_err(within)?);
             }
         }
         Ok(dictionary.finish())
@@ -167,30 +132,84 @@ impl<'a> Builder<'a> {
     }
 
     fn object(&mut self, saved: ferrokit_save::Object) -> Result<Variant> {
-        let mut script = self.classes.script(&saved.class)?.clone();
-        let built = script.can_instantiate() && !script.is_abstract();
-        let built = built.then(|| script.try_call("new", &[]).ok()).flatten();
-        let mut instance = built.unwrap_or_default();
-        let Ok(mut object) = instance.try_to::<Gd<Object>>() else {
-            let cause = format_args!("the class {} cannot be built", saved.class);
-            return Err(Error::invalid_data(cause));
-        };
-        let known = self.fields.of(&saved.class, &object);
-        let mut unknown = VarDictionary::new();
-        for (name, value) in saved.fields {
-            let value = self
-                .variant(value)
-                .map_err(|e| e.within(Step::key(&name)))?;
-            let field = known.iter().find(|field| field.0 == name);
-            if !field.is_some_and(|field| raw::try_set(&mut instance, &field.1, &value)) {
-                unknown.set(&string(&name)?.to_variant(), &value);
-            }
-        }
-        if !unknown.is_empty() {
-            object.set_meta(UNKNOWN_FIELDS, &unknown.to_variant());
-        }
-        Ok(instance)
+        let node = self.objects.next_node();
+        let object = self.objects.instance(node, &saved.class)?;
+        let fields = self.fields(&object, &saved.class, saved.fields)?;
+        self.objects.fill(node, fields);
+        Ok(object.to_variant())
     }
+
+    fn changed_resource(&mut self, saved: ChangedResource) -> Result<Variant> {
+        let node = self.objects.next_node();
+        let resource = self.objects.resource(&saved.path)?;
+        let fields = self.fields(&resource.clone().upcast(), &saved.path, saved.fields)?;
+        self.objects.change(node, resource.clone());
+        self.objects.fill(node, fields);
+        Ok(resource.to_variant())
+    }
+
+    fn fields(&mut self, object: &Gd<Object>, called: &str, saved: Fields) -> Result<Vec<Field>> {
+        let variables = self.objects.variables(object);
+        let mut fields = Vec::with_capacity(saved.len());
+        for (name, value) in saved {
+            let variable = variables
+                .iter()
+                .find(|variable| variable.name == name)
+                .cloned();
+            let variable = variable.or_else(|| Variable::unlisted(object, &name));
+            let value = check_field(&name, variable.as_ref(), &value, called)
+                .and_then(|()| self.variant(value))
+                .map_err(|error| error.within(Step::key(&name)))?;
+            fields.push(Field {
+                name,
+                variable,
+                value,
+            });
+        }
+        Ok(fields)
+    }
+
+    fn linked(&mut self, linked: Linked) -> Result<Variant> {
+        let data = self.variant(linked.data);
+        let data = data.map_err(|error| error.within(Step::key(Linked::DATA)))?;
+        for (index, value) in linked.rest.into_iter().enumerate() {
+            self.rest(value)
+                .map_err(|error| error.within_all([Step::key(Linked::REST), Step::Index(index)]))?;
+        }
+        Ok(data)
+    }
+
+    /// Changes go with a built-in resource that only its file held, if a patch has removed it.
+    fn rest(&mut self, value: Value) -> Result<()> {
+        match value {
+            Value::ChangedResource(changed) if self.objects.is_cut(&changed.path) => {
+                self.objects.next_node();
+                // The data may hold the objects in them too.
+                let mut values = changed.fields.into_iter().map(|field| field.1);
+                values.try_for_each(|value| self.variant(value).map(drop))
+            }
+            value => self.variant(value).map(drop),
+        }
+    }
+}
+
+fn check_field(name: &Text, variable: Option<&Variable>, value: &Value, owner: &str) -> Result<()> {
+    match (variable, value) {
+        (None, _) => string(name).map(drop),
+        (Some(variable), Value::Float(number)) if variable.declared == VariantType::INT => {
+            check_int(*number)
+        }
+        (Some(variable), _) => variable.check_text(value, owner),
+    }
+}
+
+fn check_int(number: f64) -> Result<()> {
+    if fit::is_within_int(number) {
+        return Ok(());
+    }
+    Err(Error::invalid_data(format_args!(
+        "{number:e} does not fit an int"
+    )))
 }
 
 /// The name and the type of a typed container's elements.

@@ -1,18 +1,17 @@
 //! The script classes that a save may hold, and the names of types.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use ferrokit_save::{Error, Result, Text};
 use godot::classes::{ClassDb, Script};
 use godot::global::type_string;
 use godot::meta::inspect;
-use godot::obj::{EngineBitfield, EngineEnum};
+use godot::obj::EngineEnum;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 
 use super::raw;
-use crate::runtime::{Misuse, as_array, has_csharp_script};
+use super::resources::{file_of, resolve_uid};
+use crate::runtime::{Misuse, as_array};
 
 const UNTYPED: &str = "Variant";
 
@@ -65,13 +64,28 @@ impl Classes {
         ))
     }
 
-    /// Makes references to `from` load `to`.
+    /// Makes references to `from` load `to`. Either may be a `uid://` path.
     pub fn redirect(&mut self, from: &str, to: &str) {
-        self.redirects.insert(from.into(), to.into());
+        self.redirects
+            .insert(resolve_uid(from).into(), resolve_uid(to).into());
     }
 
-    pub(super) fn resource_path<'a>(&'a self, saved: &'a str) -> &'a str {
-        self.redirects.get(saved).map_or(saved, Text::as_str)
+    /// Where the resource is that a file names. What is built into a file moves with it.
+    pub(super) fn resource_path(&self, saved: &str) -> Text {
+        let (file, id) = saved.split_at(file_of(saved).len());
+        let file = resolve_uid(file);
+        match (self.redirects.get(saved), self.redirects.get(&*file)) {
+            (Some(path), _) => path.clone(),
+            (None, moved) => [moved.map_or(&*file, Text::as_str), id]
+                .into_iter()
+                .collect(),
+        }
+    }
+
+    /// Whether the script of an object is registered.
+    pub(super) fn has_class_of(&self, object: &Object) -> bool {
+        let script = object.get_script();
+        script.is_some_and(|script| self.names.contains_key(&script.instance_id()))
     }
 
     pub(super) fn script(&self, name: &str) -> Result<&Gd<Script>> {
@@ -118,6 +132,24 @@ impl Classes {
 }
 
 impl ElementType {
+    pub fn builtin(builtin: VariantType) -> Self {
+        Self {
+            builtin,
+            class: StringName::default(),
+            script: Variant::nil(),
+        }
+    }
+
+    /// The type that a container gives through its methods whose names start with `getter`.
+    pub fn of(container: &Variant, getter: &str) -> Self {
+        let get = |part| container.call(&format!("{getter}_{part}"), &[]);
+        Self {
+            builtin: VariantType::from_ord(get("builtin").to()),
+            class: get("class_name").to(),
+            script: get("script"),
+        }
+    }
+
     /// Whether a container of this type takes the variant without an error.
     pub fn accepts(&self, variant: &Variant) -> bool {
         use VariantType as Type;
@@ -135,36 +167,6 @@ impl ElementType {
             | (Type::STRING, Type::STRING_NAME) => true,
             (wanted, actual) => wanted == actual,
         }
-    }
-}
-
-/// The properties that are saved of each class, looked up once for a whole conversion.
-#[derive(Default)]
-pub(super) struct Fields(HashMap<Text, Rc<[(Text, StringName)]>>);
-
-impl Fields {
-    /// Every script variable, and what the engine's base class stores besides its bookkeeping.
-    /// Of a C# script only the exported members count, so that the editor and a game agree.
-    pub fn of(&mut self, class: &Text, instance: &Gd<Object>) -> Rc<[(Text, StringName)]> {
-        let is_csharp = has_csharp_script(instance);
-        let field = |property: VarDictionary| {
-            let name: GString = property.get("name")?.try_to_relaxed().ok()?;
-            let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
-            let text = raw::text(&name);
-            let is_bookkeeping =
-                text == "script" || text.starts_with("resource_") || text.starts_with("metadata/");
-            let is_saved = (usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE) && !is_csharp)
-                || (usage.is_set(PropertyUsageFlags::STORAGE) && !is_bookkeeping);
-            is_saved.then(|| (text, StringName::from(&name)))
-        };
-        let list = || {
-            instance
-                .get_property_list()
-                .iter_shared()
-                .filter_map(field)
-                .collect()
-        };
-        self.0.entry(class.clone()).or_insert_with(list).clone()
     }
 }
 

@@ -104,6 +104,29 @@ pub(super) fn try_set(object: &mut Variant, property: &StringName, value: &Varia
     is_valid != 0
 }
 
+/// The value of a property, or null if the object has none of that name.
+pub(super) fn get(object: &Variant, property: &StringName) -> Variant {
+    let (mut value, mut is_valid) = (Variant::nil(), 0);
+    // SAFETY: every pointer comes from a live value of the type that the engine expects. The engine
+    // constructs the result in place, over a null that owns nothing.
+    unsafe {
+        interface_fn!(variant_get_named)(
+            object.var_sys(),
+            property.string_sys(),
+            value.var_sys_mut().cast(),
+            &mut is_valid,
+        );
+    }
+    value
+}
+
+/// Whether Godot converts a value of one type when it is assigned to a variable of the other.
+pub(super) fn can_convert(from: VariantType, to: VariantType) -> bool {
+    let [from, to] = [from, to].map(|kind| kind.ord() as sys::GDExtensionVariantType);
+    // SAFETY: the engine only compares the two numbers.
+    unsafe { interface_fn!(variant_can_convert_strict)(from, to) != 0 }
+}
+
 /// A typed copy of an array whose elements all have that type.
 pub(super) fn typed_array(element: &ElementType, items: Variant) -> Variant {
     let mut array = VarArray::new();

@@ -6,19 +6,27 @@ use ferrokit_save::{
     Value,
 };
 use godot::builtin::{AnyArray, AnyDictionary};
-use godot::classes::Script;
 use godot::global::is_same;
+use godot::meta::inspect;
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
-use super::classes::{Classes, Fields, builtin_name};
+use super::numbers;
 use super::raw::{self, Elements};
-use super::{numbers, resources};
 
-pub(super) struct Reader<'a> {
-    classes: &'a Classes,
-    fields: Fields,
-    budget: Budget,
+/// What a [`Reader`] makes of the things that are no plain data.
+pub(super) trait References {
+    /// The value for an object, a `Callable`, a `Signal` or an `RID` that stands at `depth`.
+    fn reference(&mut self, variant: &Variant, depth: usize) -> Result<Value>;
+
+    /// The name of a typed container's type.
+    fn type_name(&self, element: inspect::ElementType) -> Result<Text>;
+}
+
+/// Copies the built-in types. All that one reader copies counts against the limits together.
+pub(super) struct Reader<R> {
+    pub references: R,
+    pub budget: Budget,
     /// Of strings and packed arrays. One that is shared counts each time, as in the file.
     bytes: usize,
     depth: usize,
@@ -26,11 +34,10 @@ pub(super) struct Reader<'a> {
     unwound: Option<Vec<Variant>>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(classes: &'a Classes) -> Self {
+impl<R: References> Reader<R> {
+    pub fn new(references: R) -> Self {
         Self {
-            classes,
-            fields: Fields::default(),
+            references,
             budget: Budget::default(),
             bytes: 0,
             depth: 0,
@@ -38,7 +45,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read(mut self, variant: &Variant) -> Result<Value> {
+    pub fn read(&mut self, variant: &Variant, depth: usize) -> Result<Value> {
+        self.depth = depth;
         self.value(variant)
             .map_err(|error| self.explain_cycle(error))
     }
@@ -72,7 +80,6 @@ impl<'a> Reader<'a> {
             VariantType::NODE_PATH => Value::NodePath(self.text(&variant.stringify())?),
             VariantType::ARRAY => return self.nested(variant, Self::array),
             VariantType::DICTIONARY => return self.nested(variant, Self::dictionary),
-            VariantType::OBJECT => return self.object(variant),
             VariantType::PACKED_BYTE_ARRAY => {
                 Value::Bytes(self.counted(variant.to::<PackedByteArray>().as_slice().into())?)
             }
@@ -88,11 +95,11 @@ impl<'a> Reader<'a> {
                 let texts = strings.as_slice().iter().map(|string| self.text(string));
                 Value::Strings(texts.collect::<Result<_>>()?)
             }
-            other => return self.numbers(other, variant),
+            other => return self.other(other, variant),
         })
     }
 
-    fn numbers(&mut self, kind: VariantType, variant: &Variant) -> Result<Value> {
+    fn other(&mut self, kind: VariantType, variant: &Variant) -> Result<Value> {
         let code = kind.ord() as i8;
         if let Some(shape) = FloatShape::from_code(code) {
             let numbers = self.counted(numbers::read_floats(shape, variant))?;
@@ -101,10 +108,7 @@ impl<'a> Reader<'a> {
             let numbers = self.counted(numbers::read_ints(shape, variant))?;
             Ok(Value::Ints(shape, numbers))
         } else {
-            let name = builtin_name(kind);
-            Err(Error::invalid_data(format_args!(
-                "a {name} cannot be saved"
-            )))
+            self.references.reference(variant, self.depth)
         }
     }
 
@@ -147,7 +151,7 @@ impl<'a> Reader<'a> {
         if !element.is_typed() {
             return Ok(Value::Array(items));
         }
-        let element = self.classes.type_name(element)?;
+        let element = self.references.type_name(element)?;
         Ok(Value::TypedArray(Box::new(TypedArray { element, items })))
     }
 
@@ -172,54 +176,9 @@ impl<'a> Reader<'a> {
             return Ok(Value::Dictionary(entries));
         }
         Ok(Value::TypedDictionary(Box::new(TypedDictionary {
-            key: self.classes.type_name(key)?,
-            value: self.classes.type_name(value)?,
+            key: self.references.type_name(key)?,
+            value: self.references.type_name(value)?,
             entries,
         })))
     }
-
-    fn object(&mut self, variant: &Variant) -> Result<Value> {
-        let Ok(object) = variant.try_to::<Gd<Object>>() else {
-            return Err(Error::invalid_data("a freed object cannot be saved"));
-        };
-        if let Ok(resource) = object.clone().try_cast::<Resource>() {
-            let path = raw::text(&resource.get_path());
-            if resource.try_cast::<Script>().is_ok() {
-                return Err(resources::script_refused(&path));
-            }
-            // One that is embedded in a scene has no path of its own that lasts.
-            if path.starts_with("res://") && !path.contains("::") {
-                return resources::check_resource_path(&path).map(|()| Value::Resource(path));
-            }
-        }
-        let class = match object.get_script() {
-            Some(script) if object.is_class("RefCounted") => self.classes.name(&script)?,
-            _ => return Err(unsavable(&object)),
-        };
-        self.nested(variant, |this, _| {
-            let names = this.fields.of(&class, &object);
-            this.budget.spend(names.len() * 2)?;
-            let mut fields = Vec::with_capacity(names.len());
-            for (name, property) in names.iter() {
-                let value = this.value(&object.get(property));
-                fields.push((name.clone(), value.map_err(|e| e.within(Step::key(name)))?));
-            }
-            Ok(Value::Object(Box::new(ferrokit_save::Object {
-                class,
-                fields,
-            })))
-        })
-    }
-}
-
-fn unsavable(object: &Gd<Object>) -> Error {
-    let why = if object.is_class("Node") {
-        "save its path or its properties, or use KitPersist"
-    } else if object.is_class("Resource") {
-        "it has no file of its own in res://"
-    } else {
-        "only registered script classes can"
-    };
-    let class = object.get_class();
-    Error::invalid_data(format_args!("a {class} cannot be saved ({why})"))
 }

@@ -1,36 +1,18 @@
-//! The compact encoding of a value: MessagePack, with extension types for what it lacks.
+//! MessagePack to a value.
 
 use rmp::Marker;
-use rmp::encode::{self as put, ByteBuf};
 
+use super::{
+    CHANGED_RESOURCE, FLOAT64S, INT64S, LINKED, NODE_PATH, OBJECT, REFERENCE, RESOURCE,
+    STRING_NAME, STRINGS, TYPED_ARRAY, TYPED_DICTIONARY,
+};
 use crate::limits::{self, Budget};
 use crate::{
-    Entries, Error, FloatShape, IntShape, Object, Result, Shape, Text, TypedArray, TypedDictionary,
-    Value,
+    ChangedResource, Entries, Error, Fields, FloatShape, IntShape, Linked, Object, Result, Shape,
+    Text, TypedArray, TypedDictionary, Value,
 };
 
-// Extension types are numbered as in Godot's `Variant.Type`.
-const STRING_NAME: i8 = 21;
-const NODE_PATH: i8 = 22;
-const INT64S: i8 = 31;
-const FLOAT64S: i8 = 33;
-const RESOURCE: i8 = 64;
-
-// These are empty, and open an array whose other elements describe the value.
-const OBJECT: i8 = 24;
-const TYPED_DICTIONARY: i8 = 27;
-const TYPED_ARRAY: i8 = 28;
-const STRINGS: i8 = 34;
-
-/// Encodes a value, unless it is past the [`limits`].
-pub fn encode(value: &Value) -> Result<Vec<u8>> {
-    let mut writer = Writer::default();
-    writer.value(value, 0)?;
-    limits::check_size(writer.out.as_slice().len())?;
-    Ok(writer.out.into_vec())
-}
-
-/// Decodes what [`encode`] gave. Any other input is an error, never a panic.
+/// Decodes what [`encode`](super::encode) gave. Any other input is an error, never a panic.
 pub fn decode(bytes: &[u8]) -> Result<Value> {
     limits::check_size(bytes.len())?;
     let mut reader = Reader {
@@ -42,113 +24,6 @@ pub fn decode(bytes: &[u8]) -> Result<Value> {
         Ok(value)
     } else {
         Err(malformed())
-    }
-}
-
-/// Writes to memory, which cannot fail, so the results of `rmp` are dropped.
-#[derive(Default)]
-struct Writer {
-    out: ByteBuf,
-    budget: Budget,
-}
-
-impl Writer {
-    fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
-        match value {
-            Value::Nil => _ = put::write_nil(&mut self.out),
-            Value::Bool(flag) => _ = put::write_bool(&mut self.out, *flag),
-            Value::Int(number) => _ = put::write_sint(&mut self.out, *number),
-            Value::Float(number) => _ = put::write_f64(&mut self.out, *number),
-            Value::String(text) => self.text(text)?,
-            Value::StringName(text) => self.run(STRING_NAME, text.as_bytes(), u8::to_le_bytes)?,
-            Value::NodePath(text) => self.run(NODE_PATH, text.as_bytes(), u8::to_le_bytes)?,
-            Value::Resource(path) => self.run(RESOURCE, path.as_bytes(), u8::to_le_bytes)?,
-            Value::Floats(shape, numbers) => self.run(shape.code(), numbers, f32::to_le_bytes)?,
-            Value::Ints(shape, numbers) => self.run(shape.code(), numbers, i32::to_le_bytes)?,
-            Value::Int64s(numbers) => self.run(INT64S, numbers, i64::to_le_bytes)?,
-            Value::Float64s(numbers) => self.run(FLOAT64S, numbers, f64::to_le_bytes)?,
-            Value::Bytes(bytes) => {
-                self.check_room(bytes.len())?;
-                _ = put::write_bin(&mut self.out, bytes);
-            }
-            Value::Strings(texts) => {
-                self.budget.spend(texts.len())?;
-                self.open(STRINGS, texts.len());
-                texts.iter().try_for_each(|text| self.text(text))?;
-            }
-            Value::Array(items) => self.items(items, depth)?,
-            Value::Dictionary(entries) => self.entries(entries, depth)?,
-            Value::TypedArray(array) => {
-                self.open(TYPED_ARRAY, 2);
-                self.text(&array.element)?;
-                self.items(&array.items, depth)?;
-            }
-            Value::TypedDictionary(dictionary) => {
-                self.open(TYPED_DICTIONARY, 3);
-                self.text(&dictionary.key)?;
-                self.text(&dictionary.value)?;
-                self.entries(&dictionary.entries, depth)?;
-            }
-            Value::Object(object) => {
-                self.open(OBJECT, 2);
-                self.text(&object.class)?;
-                let depth = self.open_map(object.fields.len(), depth)?;
-                for (name, value) in &object.fields {
-                    self.text(name)?;
-                    self.value(value, depth)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn check_room(&self, bytes: usize) -> Result<()> {
-        limits::check_size(self.out.as_slice().len() + bytes)
-    }
-
-    fn text(&mut self, text: &str) -> Result<()> {
-        self.check_room(text.len())?;
-        _ = put::write_str(&mut self.out, text);
-        Ok(())
-    }
-
-    fn run<T: Copy, const N: usize>(
-        &mut self,
-        code: i8,
-        items: &[T],
-        to_bytes: impl Fn(T) -> [u8; N],
-    ) -> Result<()> {
-        self.check_room(items.len() * N)?;
-        _ = put::write_ext_meta(&mut self.out, (items.len() * N) as u32, code);
-        let bytes = items.iter().flat_map(|item| to_bytes(*item));
-        self.out.as_mut_vec().extend(bytes);
-        Ok(())
-    }
-
-    fn open(&mut self, code: i8, parts: usize) {
-        _ = put::write_array_len(&mut self.out, parts as u32 + 1);
-        _ = put::write_ext_meta(&mut self.out, 0, code);
-    }
-
-    fn open_map(&mut self, count: usize, depth: usize) -> Result<usize> {
-        self.budget.spend(count * 2)?;
-        _ = put::write_map_len(&mut self.out, count as u32);
-        limits::deeper(depth)
-    }
-
-    fn items(&mut self, items: &[Value], depth: usize) -> Result<()> {
-        let depth = limits::deeper(depth)?;
-        self.budget.spend(items.len())?;
-        _ = put::write_array_len(&mut self.out, items.len() as u32);
-        items.iter().try_for_each(|item| self.value(item, depth))
-    }
-
-    fn entries(&mut self, entries: &Entries, depth: usize) -> Result<()> {
-        let depth = self.open_map(entries.len(), depth)?;
-        entries.iter().try_for_each(|(key, value)| {
-            self.value(key, depth)?;
-            self.value(value, depth)
-        })
     }
 }
 
@@ -187,26 +62,30 @@ impl<'a> Reader<'a> {
                 self.budget.spend(parts)?;
                 Value::Strings((0..parts).map(|_| self.text()).collect::<Result<_>>()?)
             }
-            (TYPED_ARRAY, 2) => {
-                let (element, Token::Array(count)) = (self.text()?, self.token()?) else {
-                    return Err(malformed());
-                };
-                let items = self.items(count, depth)?;
-                Value::TypedArray(Box::new(TypedArray { element, items }))
-            }
+            (TYPED_ARRAY, 2) => Value::TypedArray(Box::new(TypedArray {
+                element: self.text()?,
+                items: self.array(depth)?,
+            })),
             (TYPED_DICTIONARY, 3) => Value::TypedDictionary(Box::new(TypedDictionary {
                 key: self.text()?,
                 value: self.text()?,
                 entries: self.map(depth)?,
             })),
-            (OBJECT, 2) => {
-                let class = self.text()?;
-                let fields = self.map(depth)?.into_iter().map(|entry| match entry {
-                    (Value::String(name), value) => Ok((name, value)),
-                    _ => Err(malformed()),
-                });
-                let fields = fields.collect::<Result<_>>()?;
-                Value::Object(Box::new(Object { class, fields }))
+            (OBJECT, 2 | 3) => Value::Object(Box::new(Object {
+                class: self.text()?,
+                fields: self.fields(depth)?,
+                id: (parts == 3).then(|| self.id()).transpose()?,
+            })),
+            (CHANGED_RESOURCE, 2) => Value::ChangedResource(Box::new(ChangedResource {
+                path: self.text()?,
+                fields: self.fields(depth)?,
+            })),
+            (LINKED, 2) => {
+                self.budget.spend(1)?;
+                Value::Linked(Box::new(Linked {
+                    data: self.value(limits::deeper(depth)?)?,
+                    rest: self.array(depth)?,
+                }))
             }
             _ => return Err(malformed()),
         })
@@ -230,6 +109,28 @@ impl<'a> Reader<'a> {
             entries.push((self.value(depth)?, self.value(depth)?));
         }
         Ok(entries)
+    }
+
+    fn array(&mut self, depth: usize) -> Result<Vec<Value>> {
+        match self.token()? {
+            Token::Array(count) => self.items(count, depth),
+            _ => Err(malformed()),
+        }
+    }
+
+    fn fields(&mut self, depth: usize) -> Result<Fields> {
+        let fields = self.map(depth)?.into_iter().map(|entry| match entry {
+            (Value::String(name), value) => Ok((name, value)),
+            _ => Err(malformed()),
+        });
+        fields.collect()
+    }
+
+    fn id(&mut self) -> Result<u32> {
+        match self.token()? {
+            Token::Scalar(Value::Int(id)) => id.try_into().map_err(|_| malformed()),
+            _ => Err(malformed()),
+        }
     }
 
     fn map(&mut self, depth: usize) -> Result<Entries> {
@@ -313,7 +214,10 @@ impl<'a> Reader<'a> {
 }
 
 fn is_opener(code: i8) -> bool {
-    matches!(code, OBJECT | TYPED_DICTIONARY | TYPED_ARRAY | STRINGS)
+    matches!(
+        code,
+        OBJECT | TYPED_DICTIONARY | TYPED_ARRAY | STRINGS | CHANGED_RESOURCE | LINKED
+    )
 }
 
 fn extension(code: i8, bytes: &[u8]) -> Result<Value> {
@@ -322,6 +226,9 @@ fn extension(code: i8, bytes: &[u8]) -> Result<Value> {
         STRING_NAME => Value::StringName(utf8(bytes)?),
         NODE_PATH => Value::NodePath(utf8(bytes)?),
         RESOURCE => Value::Resource(utf8(bytes)?),
+        REFERENCE => Value::Reference(u32::from_le_bytes(
+            bytes.try_into().map_err(|_| malformed())?,
+        )),
         INT64S => Value::Int64s(numbers(bytes, i64::from_le_bytes)?),
         FLOAT64S => Value::Float64s(numbers(bytes, f64::from_le_bytes)?),
         _ => match (FloatShape::from_code(code), IntShape::from_code(code)) {

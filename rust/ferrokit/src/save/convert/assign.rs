@@ -1,0 +1,139 @@
+//! Setting variables so that they end up with their saved values, whatever their setters do.
+
+use godot::builtin::{AnyArray, AnyDictionary};
+use godot::global::is_same;
+use godot::obj::EngineEnum;
+use godot::prelude::*;
+
+use super::fit::Fitter;
+use super::raw;
+
+/// Each round settles at least one more of a row of setters that each read the next variable.
+const MAX_ROUNDS: usize = 32;
+
+/// Sets the variables of any number of objects, and then [`settle`](Self::settle)s them.
+///
+/// A setter may read a variable that is not set yet, as `health` is clamped to `max_health`, or
+/// write one that already is. No order of setting is right for every class, so the variables that
+/// come out wrong are set again.
+#[derive(Default)]
+pub(crate) struct Assignments(Vec<Assignment>);
+
+struct Assignment {
+    object: Variant,
+    property: StringName,
+    /// The object gets a copy of a container, so that a change that a setter makes to it shows.
+    value: Variant,
+}
+
+impl Assignments {
+    /// Sets a property of the `declared` type, which is `NIL` for one that takes any. A value of
+    /// another type is converted, element by element in a container.
+    ///
+    /// Tells whether the property took all of the value. If not, it was left alone, or got the
+    /// nearest value of its type.
+    pub fn set(
+        &mut self,
+        object: &Gd<Object>,
+        property: &StringName,
+        declared: VariantType,
+        value: &Variant,
+    ) -> bool {
+        let mut fitter = Fitter::default();
+        let Some(value) = fitter.builtin(value, declared) else {
+            return false;
+        };
+        let mut assignment = Assignment {
+            object: object.to_variant(),
+            property: property.clone(),
+            value,
+        };
+        if assignment.has_other_types(declared) || !assignment.set() {
+            let is_container = matches!(declared, VariantType::ARRAY | VariantType::DICTIONARY);
+            let retyped =
+                is_container.then(|| fitter.container(&assignment.value, &assignment.get()));
+            let Some(retyped) = retyped.flatten() else {
+                return false;
+            };
+            assignment.value = retyped;
+            if !assignment.set() {
+                return false;
+            }
+        }
+        self.0.push(assignment);
+        !fitter.is_lossy
+    }
+
+    /// Makes a property keep its present `value`, should a setter change it.
+    pub fn keep(&mut self, object: &Gd<Object>, property: &StringName, value: &Variant) {
+        self.0.push(Assignment {
+            object: object.to_variant(),
+            property: property.clone(),
+            value: copy(value),
+        });
+    }
+
+    /// Sets again each variable that does not have its value, until that helps no more.
+    pub fn settle(mut self) {
+        // The variables that the last round set, each with whether it took its value.
+        let mut last = Vec::new();
+        for _ in 0..MAX_ROUNDS {
+            let mut round = Vec::new();
+            for (at, assignment) in self.0.iter_mut().enumerate() {
+                if !assignment.holds() {
+                    round.push((at, assignment.set() && assignment.holds()));
+                }
+            }
+            if round == last {
+                break;
+            }
+            last = round;
+        }
+        // A setter that never takes its value must not have the last word on those that do.
+        for (at, _) in last.into_iter().filter(|(_, took)| *took) {
+            if !self.0[at].holds() {
+                self.0[at].set();
+            }
+        }
+    }
+}
+
+impl Assignment {
+    fn set(&mut self) -> bool {
+        raw::try_set(&mut self.object, &self.property, &copy(&self.value))
+    }
+
+    fn get(&self) -> Variant {
+        raw::get(&self.object, &self.property)
+    }
+
+    fn holds(&self) -> bool {
+        let present = self.get();
+        present == self.value || is_same(&present, &self.value)
+    }
+
+    /// Godot lets a typed dictionary into a variable whose types are stricter than its own.
+    fn has_other_types(&self, declared: VariantType) -> bool {
+        let is_typed = |dictionary: &Variant| {
+            dictionary.try_to::<AnyDictionary>().is_ok_and(|it| {
+                it.key_element_type().is_typed() || it.value_element_type().is_typed()
+            })
+        };
+        declared == VariantType::DICTIONARY && is_typed(&self.value) && {
+            let present = self.get();
+            is_typed(&present) && !self.value.call("is_same_typed", &[present]).booleanize()
+        }
+    }
+}
+
+/// A container with the same elements, or else the value itself.
+fn copy(value: &Variant) -> Variant {
+    match value.get_type() {
+        VariantType::ARRAY => value.to::<AnyArray>().duplicate_shallow().to_variant(),
+        VariantType::DICTIONARY => value.to::<AnyDictionary>().duplicate_shallow().to_variant(),
+        other if other.ord() >= VariantType::PACKED_BYTE_ARRAY.ord() => {
+            value.call("duplicate", &[])
+        }
+        _ => value.clone(),
+    }
+}

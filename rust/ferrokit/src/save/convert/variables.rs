@@ -1,0 +1,138 @@
+//! Which of an object's properties are saved.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use ferrokit_save::{Error, Result, Text, Value};
+use godot::obj::{EngineBitfield, EngineEnum};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::raw;
+use crate::runtime::has_csharp_script;
+
+/// The engine's resources that consist of settings, which a game changes and a save may set. The
+/// others are assets: they are large, the engine writes caches into some, and some hold code.
+const SETTINGS: [&str; 15] = [
+    "CameraAttributes",
+    "Curve",
+    "Curve2D",
+    "Curve3D",
+    "Environment",
+    "Gradient",
+    "InputEvent",
+    "LabelSettings",
+    "Material",
+    "Noise",
+    "PhysicsMaterial",
+    "Shape2D",
+    "Shape3D",
+    "StyleBox",
+    "Theme",
+];
+
+/// A property that is saved.
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: Text,
+    pub property: StringName,
+    /// `NIL` if it takes any type.
+    pub declared: VariantType,
+    /// Whether Godot would write it to a file, as it does an exported variable.
+    pub is_stored: bool,
+    /// Whether a file may put text into it. A game may evaluate a text, or open it as a path, so
+    /// only a class that it has registered takes one.
+    pub takes_text: bool,
+}
+
+/// The variables of each script, looked up once for a whole conversion.
+#[derive(Default)]
+pub(super) struct Variables(HashMap<InstanceId, Rc<[Variable]>>);
+
+impl Variables {
+    /// Of a registered class: every script variable, and what the engine's base class stores. Of
+    /// another: what its script stores, and what the engine's class stores if it is no asset.
+    pub fn of(&mut self, object: &Gd<Object>, is_registered: bool) -> Rc<[Variable]> {
+        let script = object.get_script().map(|script| script.instance_id());
+        if let Some(known) = script.and_then(|script| self.0.get(&script)) {
+            return known.clone();
+        }
+        match (script, has_settings(object)) {
+            (None, false) => Rc::new([]),
+            // The properties of these differ between instances.
+            (_, true) => list(object, is_registered, true),
+            (Some(script), false) => {
+                let variables = list(object, is_registered, false);
+                self.0.entry(script).or_insert(variables).clone()
+            }
+        }
+    }
+}
+
+impl Variable {
+    /// An item of a theme, or a shader's parameter, which an object lists only once it is set.
+    pub fn unlisted(object: &Gd<Object>, name: &Text) -> Option<Self> {
+        let is_item = name.contains('/') && !name.contains('\0') && !is_bookkeeping(name);
+        (is_item && has_settings(object)).then(|| Self {
+            name: name.clone(),
+            property: name.as_str().into(),
+            declared: VariantType::NIL,
+            is_stored: true,
+            takes_text: false,
+        })
+    }
+
+    /// Refuses a value with text in it, unless the variable [`takes_text`](Self::takes_text).
+    pub fn check_text(&self, value: &Value, resource: &str) -> Result<()> {
+        match value {
+            _ if self.takes_text => Ok(()),
+            Value::Object(_) | Value::ChangedResource(_) => Ok(()),
+            Value::String(_)
+            | Value::StringName(_)
+            | Value::NodePath(_)
+            | Value::Strings(_)
+            | Value::Bytes(_) => Err(Error::invalid_data(format_args!(
+                "text that was changed in {resource} needs its class to be registered \
+                 (see register_class)"
+            ))),
+            _ => value.try_for_each_child(|child| self.check_text(child, resource)),
+        }
+    }
+}
+
+fn has_settings(object: &Gd<Object>) -> bool {
+    SETTINGS.iter().any(|class| object.is_class(*class))
+}
+
+fn is_bookkeeping(name: &str) -> bool {
+    name == "script" || name.starts_with("resource_") || name.starts_with("metadata/")
+}
+
+fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Variable]> {
+    // Of a C# script only the exported members count, so that the editor and a game agree.
+    let takes_all = is_registered && !has_csharp_script(object);
+    // `Resource` itself stores only bookkeeping, so the rest comes from `_get_property_list`.
+    let takes_others = is_registered || has_settings || object.get_class() == "Resource";
+    let variable = |property: VarDictionary| {
+        let spelled: GString = property.get("name")?.try_to_relaxed().ok()?;
+        let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
+        let name = raw::text(&spelled);
+        let is_stored = usage.is_set(PropertyUsageFlags::STORAGE);
+        let is_scripted = usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE);
+        let is_saved = if is_scripted {
+            is_stored || takes_all
+        } else {
+            is_stored && takes_others && !is_bookkeeping(&name)
+        };
+        is_saved.then_some(())?;
+        Some(Variable {
+            name,
+            property: StringName::from(&spelled),
+            declared: VariantType::from_ord(property.get("type")?.try_to().ok()?),
+            is_stored,
+            takes_text: is_registered || (has_settings && !is_scripted),
+        })
+    };
+    let properties = object.get_property_list();
+    properties.iter_shared().filter_map(variable).collect()
+}
