@@ -70,6 +70,62 @@ func save_and_load(scale: int, format: String) -> float:
 	return median_ms(func(): check(saves.save(slot, data).ok and saves.load(slot).ok), 3)
 
 
+## 20 saves to slots that exist and 20 to new ones, in a folder of 20,000 slots against one of 200.
+func bench_many_slots():
+	var turns := [200, 20000].map(saves_among)
+	var best := await best_of(5, turns[1], turns[0])
+	report_cost("saves among 100 times the slots", best[0], best[1], 1.5)
+
+
+func saves_among(slots: int) -> Callable:
+	var saves := KitSaveSubsystem.new()
+	saves.directory = "user://chunks_%d" % slots
+	saves.save("first", [1, 2, 3])
+	for i in slots:
+		DirAccess.copy_absolute(saves.slot_path("first"), saves.slot_path("Chunk %d" % i))
+	var save_some := func():
+		var batch := Time.get_ticks_usec()
+		for i in 20:
+			check(saves.save("Chunk %d" % i, i).ok and saves.save("New %d %d" % [batch, i], i).ok)
+	return median_ms.bind(save_some, 3)
+
+
+## 5,000 saves that are pending at once against 500, each to a slot of its own.
+func bench_pending_saves():
+	report_tenfold("the pending saves", save_chunks)
+
+
+func save_chunks(scale: int) -> float:
+	var saves := KitSaveSubsystem.new()
+	saves.directory = "user://pending_%d" % OS.get_process_id()
+	var save_all := func():
+		for i in 500 * scale:
+			saves.save_async("chunk %d" % i, records(10))
+		check(saves.list_slots().size() == 500 * scale)
+	start_counting_memory()
+	return median_ms(save_all, 1)
+
+
+## How much the process grows over a million calls, each fifty of them on a slot with a new name.
+func bench_memory_over_a_million_uses():
+	var saves := KitSaveSubsystem.new()
+	saves.directory = "user://churn"
+	var warm := 0.0
+	for batch in 440:
+		var last: KitSaveTask
+		for i in 50:
+			var slot := "Slot %d %d" % [batch, i]
+			saves.save_async(slot, records(1))
+			for use in 16:
+				saves.load_async(slot)
+				check(saves.load(slot).ok and saves.slot_info(slot).ok)
+			last = saves.delete_async(slot)
+		await last.wait()
+		if batch == 39:
+			warm = process_mib()
+	report_cost("memory after a million uses", process_mib(), warm, 1.02, "MiB")
+
+
 ## YAML has no target; it is for small files that people edit.
 func bench_yaml():
 	var saves := KitSaveSubsystem.new()

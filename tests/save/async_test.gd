@@ -1,6 +1,16 @@
 extends "support/save_case.gd"
 
 
+class SavesOnPause:
+	extends Node
+	var saves: KitSaveSubsystem
+	var task: KitSaveTask
+
+	func _notification(what):
+		if what == NOTIFICATION_APPLICATION_PAUSED:
+			task = saves.save_async("on pause", range(50000))
+
+
 func test_file_holds_the_data_as_it_was_at_the_call():
 	var data := {"list": [1], "bytes": PackedByteArray([1]), "item": Item.new("before")}
 	var task := saves.save_async("a", data)
@@ -68,3 +78,41 @@ func test_is_busy_while_a_save_waits():
 	check(Saves.is_busy())
 	saves.list_slots()
 	check(not Saves.is_busy())
+
+
+func test_thousand_saves_at_once_all_succeed_on_a_few_threads():
+	saves.save_async("first", 0)
+	var threads := _thread_count()
+	var tasks := []
+	for i in 1000:
+		tasks.append(saves.save_async("chunk %d" % (i % 900), i))
+	check(_thread_count() <= threads + 4, "%d more threads" % (_thread_count() - threads))
+	check_eq(saves.list_slots().size(), 901)
+	await frames(2)
+	check(tasks.all(func(task): return task.result.ok))
+	check_loads(999, "chunk 99")
+
+
+func test_pause_of_a_phone_waits_for_pending_saves_and_for_those_that_it_starts():
+	var node := SavesOnPause.new()
+	node.saves = saves
+	add_child(node)
+	for i in 50:
+		saves.save_async("pending %d" % i, range(2000))
+	get_tree().notification(NOTIFICATION_APPLICATION_PAUSED)
+	check(not Saves.is_busy())
+	check_eq(DirAccess.get_files_at(saves.directory).size(), 51)
+	check(not node.task.is_finished())
+	check_ok(await node.task.wait())
+
+	await frames(2)
+	saves.encryption = with_password("takes a while to derive")
+	saves.save_async("after the pause", range(200000))
+	check(Saves.is_busy(), "saves run in the background again")
+	saves.list_slots()
+
+
+## 0 on systems other than Linux.
+func _thread_count() -> int:
+	var tasks := DirAccess.open("/proc/self/task")
+	return tasks.get_directories().size() if tasks else 0

@@ -11,6 +11,24 @@ func test_saves_at_quit_and_in_exit_tree_reach_the_disk():
 	check_eq(saves.load("async").data, range(100000))
 
 
+func test_five_thousand_pending_saves_reach_the_disk_at_quit():
+	check_clean_exit(run_godot(_arguments("quit_with_pending_saves", ["5000"])))
+	check_eq(_whole_chunks(5000), 5000)
+
+
+func test_pending_saves_survive_a_kill_after_a_pause():
+	check(run_godot(_arguments("be_killed_while_paused")).code != 0)
+	check_eq(_whole_chunks(100), 100)
+
+
+func test_file_that_one_run_could_not_load_outlasts_the_autosaves_of_the_next():
+	saves.save("a", Item.new("80 hours"))
+	run_godot(_arguments("fail_to_load"))
+	check_clean_exit(run_godot(_arguments("autosave")))
+	check_loads(2)
+	check_eq(saves.load_kept("a", saves.list_kept("a")[0].kept_id).data.title, "80 hours")
+
+
 func test_game_killed_while_saving_loses_nothing():
 	var kills := int(OS.get_environment("FERROKIT_KILLS"))
 	var random := RandomNumberGenerator.new()
@@ -80,6 +98,10 @@ func test_saves_and_scene_files_past_the_limits_are_refused_under_a_memory_cap_o
 
 func _arguments(method: String, more := []) -> Array:
 	return ["--script", "res://save/support/other_game.gd", "--", method, saves.directory] + more
+
+
+func _whole_chunks(count: int) -> int:
+	return range(count).filter(func(i): return saves.load("chunk %d" % i).data == i).size()
 
 
 func _start_saving(first: int) -> Dictionary:

@@ -42,6 +42,41 @@ func test_slot_must_be_a_plain_file_name():
 		check(slot in saves.list_slots())
 
 
+func test_names_that_differ_in_case_are_slots_of_their_own_with_files_that_differ_by_more():
+	var names := ["Hero", "hero", "HERO", "Straße", "STRASSE", "Éa", "éa"]
+	for slot in names:
+		check(not saves.exists(slot), slot)
+		saves.save_async(slot, slot)
+	check_eq(saves.list_slots().size(), names.size())
+	var files := {}
+	for slot in names:
+		check_loads(slot, slot)
+		check(slot in saves.list_slots() and FileAccess.file_exists(saves.slot_path(slot)), slot)
+		files[saves.slot_path(slot).to_lower()] = true
+	check_eq(files.size(), names.size())
+	check_eq(saves.slot_path("Hero").get_file(), "Hero.save")
+	check_ok(saves.delete("Hero"))
+	check_loads("hero", "hero")
+
+
+func test_both_encodings_of_an_accent_name_one_slot():
+	saves.save("Zo\u00eb", 1)
+	check_loads(1, "Zoe\u0308")
+	saves.save("Zoe\u0308", 2)
+	check_loads(2, "Zo\u00eb")
+	check_eq(saves.list_slots().size(), 1)
+
+
+func test_pasted_name_with_a_byte_order_mark_is_listed_as_it_was_given():
+	var pasted := String.chr(0xFEFF) + "Ada"
+	saves.save(pasted, "pasted")
+	saves.save("Ada", "typed")
+	check(pasted in saves.list_slots() and "Ada" in saves.list_slots())
+	check_loads("pasted", pasted)
+	check_loads("typed", "Ada")
+	check_eq(saves.slot_path(pasted), saves.directory + "/" + pasted + ".save")
+
+
 func test_slots_are_listed_in_natural_order_and_deleted_with_their_backups():
 	for slot in ["slot10", "slot2", "slot2", "auto"]:
 		saves.save(slot, 1)

@@ -21,6 +21,7 @@ pub fn on_stage_init(stage: InitStage) {
         InitStage::MainLoop => {
             debugger::attach();
             crate::coroutine::check_engine();
+            crate::save::start();
             crate::world::check_csharp_version();
         }
         _ => {}

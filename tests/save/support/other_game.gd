@@ -33,6 +33,34 @@ func quit_after_saving():
 	quit()
 
 
+func quit_with_pending_saves(count: String):
+	for i in int(count):
+		_saves.save_async("chunk %d" % i, i)
+	quit()
+
+
+## A phone ends a paused game without an exit. This one has no autoloads.
+func be_killed_while_paused():
+	await process_frame
+	for autoload in root.get_children():
+		autoload.free()
+	for i in 100:
+		_saves.save_async("chunk %d" % i, i)
+	notification(NOTIFICATION_APPLICATION_PAUSED)
+	OS.kill(OS.get_process_id())
+
+
+func fail_to_load():
+	_saves.load("a")
+	OS.kill(OS.get_process_id())
+
+
+func autosave():
+	for i in 3:
+		_saves.save("a", i)
+	quit()
+
+
 ## Prints the number of each save that has returned ok.
 func save_until_killed(first: String):
 	_saves.backups = 2

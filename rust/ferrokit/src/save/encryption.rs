@@ -1,6 +1,6 @@
 //! The base class of ciphers, and what a subsystem makes of its `encryption`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ferrokit_save::cipher::{self, Cipher, Negation, Password};
 use ferrokit_save::{Error, ErrorKind, Result};
@@ -11,6 +11,9 @@ use super::script;
 const METHODS: [&str; 2] = ["_encrypt", "_decrypt"];
 
 pub(super) type SharedCipher = Arc<dyn Cipher + Send + Sync>;
+
+/// One for all, since the keyring tells ciphers apart by their addresses.
+static NEGATION: LazyLock<SharedCipher> = LazyLock::new(|| Arc::new(Negation));
 
 /// Encrypts a save's data and preview.
 ///
@@ -64,6 +67,7 @@ impl KitSaveEncryption {
 }
 
 /// A subsystem's cipher, by where it can run.
+#[derive(Clone)]
 pub(super) enum CipherKind {
     /// None at all, or one that any thread can run.
     Shared(Option<SharedCipher>),
@@ -84,7 +88,7 @@ impl CipherKind {
         let ours = resource.clone().try_cast::<KitSaveEncryption>().ok();
         let mut ours = ours.filter(|_| !is_half_done).ok_or_else(incomplete)?;
         let cipher = match script::built_in_name(&resource).as_str() {
-            "negation" => Arc::new(Negation),
+            "negation" => NEGATION.clone(),
             "password" => {
                 let password = resource.get("password").try_to().unwrap_or_default();
                 ours.bind_mut().password_cipher(password)?
@@ -92,6 +96,24 @@ impl CipherKind {
             _ => ours.bind().native.clone().ok_or_else(incomplete)?,
         };
         Ok(Self::Shared(Some(cipher)))
+    }
+
+    /// `None` for a script's cipher.
+    pub fn shared(&self) -> Option<&Option<SharedCipher>> {
+        match self {
+            Self::Shared(cipher) => Some(cipher),
+            Self::Script(_) => None,
+        }
+    }
+
+    /// Whether the two are one object, or both no cipher.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Shared(None), Self::Shared(None)) => true,
+            (Self::Shared(Some(one)), Self::Shared(Some(other))) => Arc::ptr_eq(one, other),
+            (Self::Script(one), Self::Script(other)) => one.0 == other.0,
+            _ => false,
+        }
     }
 
     pub fn as_cipher(&self) -> Option<&dyn Cipher> {
@@ -106,6 +128,7 @@ pub(super) fn borrow(cipher: &Option<SharedCipher>) -> Option<&dyn Cipher> {
     cipher.as_deref().map(|cipher| cipher as &dyn Cipher)
 }
 
+#[derive(Clone)]
 pub(super) struct ScriptCipher(Gd<Resource>);
 
 impl Cipher for ScriptCipher {

@@ -2,22 +2,26 @@
 
 #![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
 
-use ferrokit_save::Result;
-use ferrokit_save::slot::Header;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use ferrokit_save::slot::{Header, Kept, Reason, SaveFile};
+use ferrokit_save::{Error, Result};
 use godot::classes::{Image, ImageTexture};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
 use super::result::{Action, describe};
 
-/// What a menu shows of a slot. [method KitSaveSubsystem.slot_info] gives it.
+/// What a menu shows of a slot. [method KitSaveSubsystem.slot_info] gives it, and
+/// [method KitSaveSubsystem.list_kept] gives one for each file that a slot keeps aside.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct KitSlotInfo {
     /// The slot's name.
     #[var(no_set)]
     pub slot: GString,
-    /// Whether the slot could be read. If not, the members after [member message] are empty.
+    /// Whether the slot could be read. If not, the members after [member message] are empty,
+    /// except that a kept file has its size, and its time and version as far as they can be seen.
     #[var(no_set)]
     pub ok: bool,
     /// The cause of a failure, as in [member KitSaveResult.error].
@@ -44,10 +48,32 @@ pub struct KitSlotInfo {
     /// Whether the save is damaged or missing, so that all of this describes a backup.
     #[var(no_set)]
     pub recovered: bool,
+    /// Names a kept file for [method KitSaveSubsystem.load_kept]; -1 for the slot's own save.
+    #[var(no_set)]
+    pub kept_id: i64,
+    /// Why the file is kept, as one of the `KEPT_` constants.
+    #[var(no_set)]
+    pub kept_reason: i64,
 }
 
 #[godot_api]
 impl KitSlotInfo {
+    /// This is the slot's own save, and no kept file.
+    #[constant]
+    pub const KEPT_NONE: i64 = 0;
+    /// The game could not load it, or called [method KitSaveSubsystem.keep_aside].
+    #[constant]
+    pub const KEPT_UNLOADED: i64 = 1;
+    /// The game's encryption did not open it, as with a wrong password.
+    #[constant]
+    pub const KEPT_LOCKED: i64 = 2;
+    /// It is the last save of an older [member version].
+    #[constant]
+    pub const KEPT_OLDER_VERSION: i64 = 3;
+    /// It is damaged or mistyped.
+    #[constant]
+    pub const KEPT_DAMAGED: i64 = 4;
+
     /// A new texture of the [member thumbnail], for a [TextureRect] or a button; `null` without one.
     #[func]
     pub fn thumbnail_texture(&self) -> Option<Gd<ImageTexture>> {
@@ -65,13 +91,42 @@ pub(super) struct Details {
     pub recovered: bool,
 }
 
+impl Details {
+    /// What can be seen of a file without its key.
+    pub fn of(file: &SaveFile, modified: Option<SystemTime>) -> Self {
+        Self::unread(file.header(), file.bytes().len(), modified)
+    }
+
+    pub fn unread(mut header: Header, size: usize, modified: Option<SystemTime>) -> Self {
+        if header.time == 0.0 {
+            // A file from before the game used Ferrokit has no time of its own.
+            let age = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+            header.time = age.unwrap_or_default().as_secs_f64();
+        }
+        Self {
+            header,
+            size,
+            ..Self::default()
+        }
+    }
+}
+
 impl KitSlotInfo {
     pub(super) fn new(slot: GString, outcome: Result<Details>) -> Gd<Self> {
-        let (error, message) = match &outcome {
-            Ok(_) => (Code::OK, GString::new()),
-            Err(error) => describe(Action::Load, &slot, error),
+        let fault = outcome.as_ref().err().cloned();
+        Self::of(slot, outcome.unwrap_or_default(), fault, None)
+    }
+
+    pub(super) fn of(
+        slot: GString,
+        details: Details,
+        fault: Option<Error>,
+        kept: Option<&Kept>,
+    ) -> Gd<Self> {
+        let (error, message) = match &fault {
+            None => (Code::OK, GString::new()),
+            Some(error) => describe(Action::Load, &slot, error),
         };
-        let details = outcome.unwrap_or_default();
         Gd::from_object(Self {
             slot,
             ok: error == Code::OK,
@@ -83,6 +138,13 @@ impl KitSlotInfo {
             summary: details.summary,
             thumbnail: details.thumbnail,
             recovered: details.recovered,
+            kept_id: kept.map_or(-1, |kept| kept.id.into()),
+            kept_reason: kept.map_or(Self::KEPT_NONE, |kept| match kept.reason {
+                Reason::Unloaded => Self::KEPT_UNLOADED,
+                Reason::Locked => Self::KEPT_LOCKED,
+                Reason::Version(_) => Self::KEPT_OLDER_VERSION,
+                Reason::Damaged => Self::KEPT_DAMAGED,
+            }),
         })
     }
 }

@@ -6,8 +6,11 @@
 mod convert;
 mod encryption;
 mod info;
+mod kept;
+mod keyring;
 mod migration;
 mod operation;
+mod pause;
 mod persist;
 mod result;
 mod saves;
@@ -25,6 +28,7 @@ pub use ferrokit_save::cipher::{Cipher, wrong_key};
 pub use ferrokit_save::slot::Serializer;
 pub use ferrokit_save::{Error, ErrorKind, Result, Value};
 pub use info::KitSlotInfo;
+pub use kept::Encryptions;
 pub use persist::KitPersist;
 pub use result::KitSaveResult;
 pub use saves::KitSaves;
@@ -32,3 +36,9 @@ pub use serializer::KitSaveSerializer;
 pub use subsystem::KitSaveSubsystem;
 pub use task::KitSaveTask;
 pub(crate) use worker::is_busy;
+
+/// Call this when the main loop has been made.
+pub(crate) fn start() {
+    pause::watch();
+    keyring::open();
+}

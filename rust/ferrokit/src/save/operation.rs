@@ -4,27 +4,28 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use ferrokit_save::cipher::Cipher;
 use ferrokit_save::disk::System;
-use ferrokit_save::queue::Lane;
 use ferrokit_save::slot::{
-    Encoding, Expected, Folder, Format, Header, Need, Payload, Preview, Save, SaveFile, Serializer,
-    Slot, Source,
+    Encoding, Expected, Folder, Format, Header, Key, Keying, Need, Payload, Preview, Reason,
+    Rekeying, Save, SaveFile, Serializer, Slot, Source,
 };
 use ferrokit_save::text::Syntax;
-use ferrokit_save::{Error, Result};
+use ferrokit_save::{Error, ErrorKind, Result};
 use godot::classes::Image;
 use godot::prelude::*;
 
 use super::convert::{self, Classes, Undo};
 use super::encryption::{self, CipherKind};
 use super::info::Details;
+use super::keyring::{self, Keyring};
 use super::migration::Migrations;
 use super::serializer::{self, SerializerKind};
 use super::thumbnail;
-use super::worker::Work;
+use super::worker::{self, Work};
 
 /// A copy of a subsystem's settings at one call. Scripts that run during the call, or before a
 /// task ends, can therefore use and change the subsystem freely.
 pub(super) struct Setup {
+    pub subsystem: InstanceId,
     pub folder: Folder,
     pub serializer: SerializerKind,
     pub cipher: CipherKind,
@@ -55,6 +56,11 @@ impl Contents {
 
 /// A file, taken as far as it can be without the main thread.
 pub(super) struct Fetched {
+    slot: Slot,
+    /// To keep aside if the load fails, by when a later save may have replaced the file.
+    bytes: Vec<u8>,
+    /// Whether an earlier load of it failed for its encryption.
+    was_locked: bool,
     version: i64,
     recovered_from: Option<Error>,
     stage: Stage,
@@ -62,7 +68,7 @@ pub(super) struct Fetched {
 
 enum Stage {
     Encrypted(SaveFile),
-    Opened(Payload, Source),
+    Opened(Result<(Payload, Source)>),
 }
 
 impl Setup {
@@ -86,20 +92,40 @@ impl Setup {
             })
         };
         let (expected, backups) = (self.expected(), self.backups);
-        let write =
-            move |slot: &Slot, bytes: Vec<u8>| slot.write(&System, &bytes, expected, backups);
-        Ok(match &self.cipher {
-            CipherKind::Script(cipher) => {
-                let bytes = encode(Some(cipher))?;
-                work(slot, move |slot| write(slot, bytes))
-            }
-            CipherKind::Shared(cipher) => {
-                let cipher = cipher.clone();
-                work(slot, move |slot| {
-                    write(slot, encode(encryption::borrow(&cipher))?)
-                })
-            }
-        })
+        let write = move |slot: &Slot, bytes: &[u8], keying: Keying<'_>| {
+            slot.write(&System, bytes, expected, backups, keying)
+        };
+        let keyring = Keyring::of(&self.folder, self.subsystem, &self.cipher);
+        let remember =
+            |file| keyring::remember(&self.folder, Some(self.subsystem), &self.cipher, file);
+        if let Some(keyring) = keyring.shared() {
+            remember(None);
+            return Ok(Work::on(slot, move |slot| {
+                let bytes = encode(encryption::borrow(&keyring.current))?;
+                keyring.with_keys(|keys| write(slot, &bytes, Keying::Keys(keys)))
+            }));
+        }
+        let bytes = encode(self.cipher.as_cipher())?;
+        let rekeying = self.plan_rekeying(&slot, &keyring)?;
+        remember(Some(&bytes));
+        Ok(Work::on(slot, move |slot| {
+            write(slot, &bytes, Keying::Planned(rekeying))
+        }))
+    }
+
+    /// Tries the keys on the main thread, for the ciphers of scripts.
+    fn plan_rekeying(&self, slot: &Slot, keyring: &Keyring) -> Result<Rekeying> {
+        let plan = || keyring.with_keys(|keys| slot.plan_rekeying(&System, self.expected(), keys));
+        // If the file on disk has the current key, so have the saves that are pending, and the
+        // call need not wait for them.
+        if slot.exists(&System)
+            && let Ok(rekeying) = plan()
+            && rekeying.is_empty()
+        {
+            return Ok(rekeying);
+        }
+        worker::finish_slot(slot);
+        plan()
     }
 
     fn snapshot(&self, contents: &Contents) -> Result<Save> {
@@ -128,19 +154,20 @@ impl Setup {
 
     pub fn fetch(&self, slot: &GString) -> Result<Work<Fetched>> {
         let (expected, rust) = (self.expected(), self.serializer.rust());
-        let shared = match &self.cipher {
-            CipherKind::Shared(cipher) => Some(cipher.clone()),
-            CipherKind::Script(_) => None,
-        };
-        Ok(work(self.slot(slot)?, move |slot| {
+        let shared = self.cipher.shared().cloned();
+        Ok(Work::on(self.slot(slot)?, move |slot| {
             let found = slot.read(&System, expected, Need::Data)?;
+            let bytes = found.file.bytes().to_vec();
             Ok(Fetched {
+                slot: slot.clone(),
+                was_locked: slot.is_locked(&System, &bytes).unwrap_or(false),
+                bytes,
                 version: found.file.header().version,
                 recovered_from: found.recovered_from,
                 stage: match shared {
                     Some(cipher) => {
-                        let (payload, source) = found.file.data(encryption::borrow(&cipher))?;
-                        Stage::Opened(deserialize_in_rust(payload, rust.as_deref())?, source)
+                        let cipher = encryption::borrow(&cipher);
+                        Stage::Opened(open(found.file, cipher, rust.as_deref()))
                     }
                     None => Stage::Encrypted(found.file),
                 },
@@ -149,17 +176,47 @@ impl Setup {
     }
 
     /// Builds and migrates the data. Gives also what was wrong with the save, if it is a backup's.
-    pub fn finish_load(&self, fetched: Fetched) -> Result<(Variant, Option<Error>)> {
-        let (payload, source) = match fetched.stage {
-            Stage::Opened(payload, source) => (payload, source),
-            Stage::Encrypted(file) => {
-                let (payload, source) = file.data(self.cipher.as_cipher())?;
-                (
-                    deserialize_in_rust(payload, self.serializer.rust().as_deref())?,
-                    source,
-                )
-            }
+    ///
+    /// `carry_out` is given any work that the outcome calls for, such as keeping the file aside.
+    pub fn finish_load(
+        &self,
+        fetched: Fetched,
+        carry_out: impl FnOnce(Work<()>),
+    ) -> Result<(Variant, Option<Error>)> {
+        let opened = match fetched.stage {
+            Stage::Opened(opened) => opened,
+            Stage::Encrypted(file) => self.open(file, self.cipher.as_cipher()),
         };
+        let data = opened.and_then(|opened| self.build(opened, fetched.version));
+        let failure = data.as_ref().err().map(|error| match error.kind() {
+            ErrorKind::Unauthorized => Reason::Locked,
+            _ => Reason::Unloaded,
+        });
+        let (bytes, has_key) = (fetched.bytes, failure != Some(Reason::Locked));
+        if has_key {
+            keyring::remember(&self.folder, None, &self.cipher, Some(&bytes));
+        }
+        let unlocks = has_key && fetched.was_locked;
+        if failure.is_some() || unlocks {
+            carry_out(Work::on(fetched.slot, move |slot| {
+                if let Some(reason) = failure {
+                    slot.keep(&System, &bytes, reason)?;
+                }
+                match unlocks {
+                    true => slot.unlock(&System, &bytes),
+                    false => Ok(()),
+                }
+            }));
+        }
+        Ok((data?, fetched.recovered_from))
+    }
+
+    pub fn open(&self, file: SaveFile, key: Key<'_>) -> Result<(Payload, Source)> {
+        open(file, key, self.serializer.rust().as_deref())
+    }
+
+    /// The game's data from a file of this `version`, migrated.
+    pub fn build(&self, (payload, source): (Payload, Source), version: i64) -> Result<Variant> {
         let (data, undo) = match payload {
             Payload::Value(value) => convert::load(value, &source, &self.classes)?,
             Payload::Custom { bytes, is_blank } => (
@@ -167,40 +224,33 @@ impl Setup {
                 Undo::default(),
             ),
         };
-        let data = self.migrations.apply(data, fetched.version, self.version)?;
+        let data = self.migrations.apply(data, version, self.version)?;
         undo.dismiss();
-        Ok((data, fetched.recovered_from))
+        Ok(data)
     }
 
     pub fn details(&self, slot: &GString) -> Result<Details> {
         let expected = self.expected();
-        let (slot, read) = (self.slot(slot)?, move |slot: &Slot| {
-            slot.read(&System, expected, Need::Preview)
-        });
-        let path = slot.path();
-        let found = work(slot, read).run()?;
-        let preview = found.file.preview(self.cipher.as_cipher())?;
-        let mut header = found.file.header();
-        if header.time == 0.0 {
-            // A file from before the game used Ferrokit has no time of its own.
-            let modified = path.metadata().and_then(|file| file.modified()).ok();
-            let age = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-            header.time = age.unwrap_or_default().as_secs_f64();
-        }
-        Ok(Details {
-            header,
-            size: found.file.bytes().len(),
-            summary: convert::to_variant(&preview.summary, &self.classes)?,
-            thumbnail: thumbnail::decode(&preview.thumbnail),
-            recovered: found.recovered_from.is_some(),
-        })
+        let read = move |slot: &Slot| slot.read(&System, expected, Need::Preview);
+        let found = Work::on(self.slot(slot)?, read).run()?;
+        let mut details = Details::of(&found.file, found.modified);
+        details.recovered = found.recovered_from.is_some();
+        self.add_preview(&mut details, &found.file, self.cipher.as_cipher())?;
+        Ok(details)
     }
 
-    fn slot(&self, name: &GString) -> Result<Slot> {
+    pub fn add_preview(&self, details: &mut Details, file: &SaveFile, key: Key<'_>) -> Result<()> {
+        let preview = file.preview(key)?;
+        details.summary = convert::to_variant(&preview.summary, &self.classes)?;
+        details.thumbnail = thumbnail::decode(&preview.thumbnail);
+        Ok(())
+    }
+
+    pub fn slot(&self, name: &GString) -> Result<Slot> {
         slot_in(&self.folder, name)
     }
 
-    fn expected(&self) -> Expected {
+    pub fn expected(&self) -> Expected {
         Expected {
             version: self.version,
             syntax: match self.serializer.encoding() {
@@ -215,24 +265,16 @@ pub(super) fn slot_in(folder: &Folder, name: &GString) -> Result<Slot> {
     folder.slot(&name.to_string())
 }
 
-pub(super) fn work<T>(
-    slot: Slot,
-    job: impl FnOnce(&Slot) -> Result<T> + Send + 'static,
-) -> Work<T> {
-    Work {
-        lane: Lane::of(&slot.path()),
-        job: Box::new(move || job(&slot)),
-    }
-}
-
-fn deserialize_in_rust(
-    payload: Payload,
+/// Decrypts and decodes a file, as far as that takes no script.
+fn open(
+    file: SaveFile,
+    key: Key<'_>,
     serializer: Option<&(dyn Serializer + Send + Sync)>,
-) -> Result<Payload> {
-    match (payload, serializer) {
-        (Payload::Custom { bytes, .. }, Some(serializer)) => {
-            serializer.deserialize(&bytes).map(Payload::Value)
+) -> Result<(Payload, Source)> {
+    Ok(match (file.data(key)?, serializer) {
+        ((Payload::Custom { bytes, .. }, source), Some(serializer)) => {
+            (Payload::Value(serializer.deserialize(&bytes)?), source)
         }
-        (payload, _) => Ok(payload),
-    }
+        (opened, _) => opened,
+    })
 }

@@ -91,6 +91,7 @@ pub(super) enum Action {
     Save,
     Load,
     Delete,
+    Keep,
     Restore,
 }
 
@@ -116,6 +117,7 @@ pub(super) fn describe(action: Action, slot: &GString, error: &Error) -> (Code, 
         Action::Save => "save",
         Action::Load => "load",
         Action::Delete => "delete",
+        Action::Keep => "keep",
         Action::Restore => "restore",
     };
     // A message can quote a file, and the engine complains about a zero in a string.

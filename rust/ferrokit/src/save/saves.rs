@@ -223,7 +223,7 @@ impl KitSaves {
     }
 }
 
-fn default_of(saves: Gd<KitSaves>) -> Option<Subsystem> {
+pub(super) fn default_of(saves: Gd<KitSaves>) -> Option<Subsystem> {
     saves.bind().get_default_subsystem()
 }
 

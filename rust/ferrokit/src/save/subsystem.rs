@@ -11,12 +11,12 @@ use godot::prelude::*;
 use super::convert::{self, Classes};
 use super::encryption::CipherKind;
 use super::migration::Migrations;
-use super::operation::{Contents, Setup, slot_in, work};
+use super::operation::{Contents, Setup, slot_in};
 use super::result::Action;
 use super::serializer::SerializerKind;
 use super::worker::{self, Work};
 use super::{KitSaveResult, KitSaveTask, KitSlotInfo, thumbnail};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, OrReport, require_main_thread, to_gstring};
 
 /// A set of save slots in one folder, with its own format and encryption.
 ///
@@ -48,7 +48,8 @@ pub struct KitSaveSubsystem {
     #[var(hint = RESOURCE_TYPE, hint_string = "KitSaveSerializer")]
     pub serializer: Option<Gd<Resource>>,
     /// How files are encrypted; not at all when empty. While it is set, files without encryption
-    /// are refused. Any resource with `_encrypt` and `_decrypt` works here.
+    /// are refused. To change it, load each slot with the old one and save it with the new. Any
+    /// resource with `_encrypt` and `_decrypt` works here.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = "KitSaveEncryption")]
     pub encryption: Option<Gd<Resource>>,
@@ -62,7 +63,8 @@ pub struct KitSaveSubsystem {
     #[init(val = 1)]
     backups: i64,
     /// The version of your game's data. Raise it when the data changes shape, and see
-    /// [method add_migration]. Files with a higher version are neither loaded nor overwritten.
+    /// [method add_migration]. Files with a higher version are neither loaded nor overwritten. The
+    /// last file of each lower version is kept: see [method list_kept].
     #[export(range = (0.0, 100.0, or_greater))]
     #[var(set)]
     #[init(val = 1)]
@@ -79,7 +81,7 @@ pub struct KitSaveSubsystem {
 #[godot_api]
 impl KitSaveSubsystem {
     /// Writes `data` to `slot`, and returns once it is safely on disk. The slot's name must be a
-    /// plain file name.
+    /// plain file name. Names that differ in case are different slots, on every system.
     #[func(gd_self)]
     pub fn save(this: Gd<Self>, slot: GString, data: Variant) -> Option<Gd<KitSaveResult>> {
         Self::save_now(
@@ -133,12 +135,13 @@ impl KitSaveSubsystem {
     }
 
     /// Reads `slot` into [member KitSaveResult.data], from a backup if the save is damaged, and
-    /// migrates it. The file is not changed.
+    /// migrates it. The file is not changed. If the load fails, later saves do not destroy it: see
+    /// [method list_kept].
     #[func(gd_self)]
     pub fn load(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveResult>> {
         on_main_thread("load")?;
-        let outcome =
-            Self::setup(&this).and_then(|setup| setup.finish_load(setup.fetch(&slot)?.run()?));
+        let outcome = Self::setup(&this)
+            .and_then(|setup| setup.finish_load(setup.fetch(&slot)?.run()?, |work| _ = work.run()));
         Some(KitSaveResult::new(Action::Load, &slot, outcome))
     }
 
@@ -152,12 +155,13 @@ impl KitSaveSubsystem {
             .map_err(Error::clone)
             .and_then(|setup| setup.fetch(&slot));
         Some(KitSaveTask::start(work, move |fetched| {
-            let outcome = setup.and_then(|setup| setup.finish_load(fetched?));
+            let outcome =
+                setup.and_then(|setup| setup.finish_load(fetched?, |work| _ = work.start()));
             KitSaveResult::new(Action::Load, &slot, outcome)
         }))
     }
 
-    /// Removes `slot` and its backups, whatever their version or password.
+    /// Removes `slot`, its backups and its kept files, whatever their version or password.
     #[func]
     pub fn delete(&self, slot: GString) -> Option<Gd<KitSaveResult>> {
         on_main_thread("delete")?;
@@ -177,7 +181,7 @@ impl KitSaveSubsystem {
     /// Whether `slot` has a save or a backup, once its pending saves are done. It may be damaged.
     #[func]
     pub fn exists(&self, slot: GString) -> bool {
-        let check = |slot| work(slot, |slot| Ok(slot.exists())).run();
+        let check = |slot| Work::on(slot, |slot| Ok(slot.exists(&System))).run();
         on_main_thread("exists").is_some() && self.slot(&slot).and_then(check) == Ok(true)
     }
 
@@ -190,10 +194,10 @@ impl KitSaveSubsystem {
                 .folder()
                 .map_err(misuse)
                 .or_report("KitSaveSubsystem.list_slots")?;
-            worker::wait_for(&folder);
+            worker::finish_folder(&folder);
             folder.list(&System).ok()
         };
-        let mut names: Vec<_> = list().iter().flatten().map(GString::from).collect();
+        let mut names: Vec<_> = list().iter().flatten().map(|it| to_gstring(it)).collect();
         names.sort_by(|a, b| a.naturalnocasecmp_to(b));
         names.into()
     }
@@ -201,9 +205,10 @@ impl KitSaveSubsystem {
     /// The path of the slot's file, whether or not it exists. Empty if `slot` is no valid name.
     #[func]
     pub fn slot_path(&self, slot: GString) -> GString {
-        let path = self
-            .slot(&slot)
-            .map(|slot| self.directory.path_join(slot.file_name()));
+        let path = self.slot(&slot).map(|slot| {
+            self.directory
+                .path_join(&to_gstring(&slot.file_name(&System)))
+        });
         path.unwrap_or_default()
     }
 
@@ -315,15 +320,16 @@ impl KitSaveSubsystem {
         }))
     }
 
-    fn setup(this: &Gd<Self>) -> Result<Setup> {
+    pub(super) fn setup(this: &Gd<Self>) -> Result<Setup> {
         // Looking at a plug-in can run its script, so the subsystem is not bound meanwhile.
         let (serializer, encryption) = {
             let this = this.bind();
             (this.serializer.clone(), this.encryption.clone())
         };
         let (serializer, cipher) = (SerializerKind::of(serializer)?, CipherKind::of(encryption)?);
-        let this = this.bind();
+        let (subsystem, this) = (this.instance_id(), this.bind());
         Ok(Setup {
+            subsystem,
             folder: this.folder()?,
             serializer,
             cipher,
@@ -337,10 +343,10 @@ impl KitSaveSubsystem {
     }
 
     fn deletion(&self, slot: &GString) -> Result<Work<()>> {
-        Ok(work(self.slot(slot)?, |slot| slot.delete(&System)))
+        Ok(Work::on(self.slot(slot)?, |slot| slot.delete(&System)))
     }
 
-    fn slot(&self, name: &GString) -> Result<Slot> {
+    pub(super) fn slot(&self, name: &GString) -> Result<Slot> {
         slot_in(&self.folder()?, name)
     }
 
@@ -358,12 +364,12 @@ impl KitSaveSubsystem {
     }
 }
 
-fn on_main_thread(method: &str) -> Option<()> {
+pub(super) fn on_main_thread(method: &str) -> Option<()> {
     let report = |misuse: Misuse| misuse.report(&format!("KitSaveSubsystem.{method}"));
     require_main_thread().map_err(report).ok()
 }
 
-fn misuse(error: Error) -> Misuse {
+pub(super) fn misuse(error: Error) -> Misuse {
     Misuse::new(error, "Correct the subsystem's settings")
 }
 

@@ -19,7 +19,8 @@ use crate::runtime::frame::poll_each_frame;
 /// A save, load or delete that runs in the background.
 ///
 /// `var result: KitSaveResult = await task.wait()` gives its outcome. The work is done whether or
-/// not you keep the task, also while the tree is paused, and before the game exits.
+/// not you keep the task, also while the tree is paused, and before the game exits or a phone
+/// pauses it.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct KitSaveTask {
@@ -52,8 +53,24 @@ impl KitSaveTask {
 }
 
 thread_local! {
-    /// For each slot, a token that lives until its latest task has finished.
-    static LATEST: RefCell<BTreeMap<Lane, Weak<()>>> = RefCell::default();
+    /// For each slot with unfinished tasks, the token of the latest.
+    static LATEST: RefCell<BTreeMap<Lane, Weak<Token>>> = RefCell::default();
+}
+
+/// Lives as long as a task is unfinished, and then takes its slot out of [`LATEST`].
+struct Token(Option<Lane>);
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        let Some(lane) = &self.0 else { return };
+        // The thread's variables may be gone, if its pollers were never stopped.
+        _ = LATEST.try_with(|latest| {
+            let mut latest = latest.borrow_mut();
+            if latest.get(lane).is_some_and(|it| it.strong_count() == 0) {
+                latest.remove(lane);
+            }
+        });
+    }
 }
 
 impl KitSaveTask {
@@ -62,12 +79,9 @@ impl KitSaveTask {
         work: Result<Work<T>>,
         finish: impl FnOnce(Result<T>) -> Gd<KitSaveResult> + 'static,
     ) -> Gd<Self> {
-        let token = Rc::new(());
+        let token = Rc::new(Token(work.as_ref().ok().map(|work| work.lane.clone())));
         let earlier = work.as_ref().ok().and_then(|work| {
-            LATEST.with_borrow_mut(|latest| {
-                latest.retain(|_, token| token.strong_count() > 0);
-                latest.insert(work.lane.clone(), Rc::downgrade(&token))
-            })
+            LATEST.with_borrow_mut(|latest| latest.insert(work.lane.clone(), Rc::downgrade(&token)))
         });
         let pending = work.map(Work::start);
         let task = Gd::from_init_fn(|base| Self { result: None, base });

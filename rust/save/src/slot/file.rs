@@ -108,9 +108,21 @@ impl SaveFile {
         }
     }
 
+    pub(super) fn is_encrypted(&self) -> bool {
+        matches!(&self.body, Body::Packed(packed) if packed.is_encrypted())
+    }
+
+    /// The same save as a file that is not encrypted. Its data is not decoded.
+    pub(super) fn without_encryption(self, cipher: Option<&dyn Cipher>) -> Result<Vec<u8>> {
+        self.check_cipher(cipher)?;
+        match &self.body {
+            Body::Plain(_) => Ok(self.bytes),
+            Body::Packed(packed) => packed.without_encryption(&self.bytes, cipher),
+        }
+    }
+
     fn check_cipher(&self, cipher: Option<&dyn Cipher>) -> Result<()> {
-        let is_encrypted = matches!(&self.body, Body::Packed(packed) if packed.is_encrypted());
-        let cause = match (is_encrypted, cipher) {
+        let cause = match (self.is_encrypted(), cipher) {
             (true, None) => "the file is encrypted, but no encryption is set",
             (false, Some(_)) => "the file is not encrypted, but encryption is set",
             _ => return Ok(()),

@@ -1,34 +1,69 @@
-//! The text files that this process has lately written or parsed.
-//!
-//! A save must know that the file it replaces is whole before making it the backup. Text has no
-//! checksum, so without this every save would parse the one before it.
+//! What this process remembers about the files that it has lately seen, in bounded room.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-const CAPACITY: usize = 64;
+/// Tells the contents of one file from those of another.
+///
+/// A CRC would not do: all files that end in their own CRC have the same one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Fingerprint(pub u64);
 
-/// A file's length and CRC-32.
-type Fingerprint = (usize, u32);
+impl Fingerprint {
+    pub fn of(file: &[u8]) -> Self {
+        Self(twox_hash::XxHash64::oneshot(0, file))
+    }
+}
 
-static WHOLE: Mutex<VecDeque<Fingerprint>> = Mutex::new(VecDeque::new());
+/// The last `CAPACITY` files that were added.
+#[derive(Debug, Default)]
+pub struct RecentFiles<const CAPACITY: usize>(Mutex<VecDeque<Fingerprint>>);
+
+impl<const CAPACITY: usize> RecentFiles<CAPACITY> {
+    /// A list without files.
+    pub const fn new() -> Self {
+        Self(Mutex::new(VecDeque::new()))
+    }
+
+    /// Adds a file, and forgets the oldest if there is no room.
+    pub fn insert(&self, file: &[u8]) {
+        let fingerprint = Fingerprint::of(file);
+        let mut files = self.files();
+        files.truncate(CAPACITY - 1);
+        files.push_front(fingerprint);
+    }
+
+    /// Whether a file with these contents is remembered.
+    pub fn contains(&self, file: &[u8]) -> bool {
+        self.fingerprint_unless_empty(file)
+            .is_some_and(|fingerprint| self.files().contains(&fingerprint))
+    }
+
+    pub(super) fn remove(&self, file: &[u8]) {
+        if let Some(fingerprint) = self.fingerprint_unless_empty(file) {
+            self.files().retain(|other| *other != fingerprint);
+        }
+    }
+
+    fn fingerprint_unless_empty(&self, file: &[u8]) -> Option<Fingerprint> {
+        let is_empty = self.files().is_empty();
+        (!is_empty).then(|| Fingerprint::of(file))
+    }
+
+    fn files(&self) -> MutexGuard<'_, VecDeque<Fingerprint>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The text files that were written or parsed. A save must know that the file it replaces is whole
+/// before making it the backup. Text has no checksum, so without this every save would parse the
+/// one before it.
+static WHOLE: RecentFiles<64> = RecentFiles::new();
 
 pub(super) fn remember_whole(file: &[u8]) {
-    let fingerprint = fingerprint(file);
-    let mut whole = whole();
-    whole.truncate(CAPACITY - 1);
-    whole.push_front(fingerprint);
+    WHOLE.insert(file);
 }
 
 pub(super) fn is_whole(file: &[u8]) -> bool {
-    let fingerprint = fingerprint(file);
-    whole().contains(&fingerprint)
-}
-
-fn fingerprint(file: &[u8]) -> Fingerprint {
-    (file.len(), crc32fast::hash(file))
-}
-
-fn whole() -> MutexGuard<'static, VecDeque<Fingerprint>> {
-    WHOLE.lock().unwrap_or_else(PoisonError::into_inner)
+    WHOLE.contains(file)
 }

@@ -1,111 +1,96 @@
-//! The names of slots and of their files. The rules are the same on every system, so that a save
-//! made on one can be copied to another.
+//! The names of slots and of their files. The rules are the same on every system, so that a folder
+//! of saves made on one can be copied to another.
 
-use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
 use super::MAX_BACKUPS;
 use crate::{Error, ErrorKind, Result};
 
-/// Leaves room, within 255 bytes, for the extension and the suffixes of temporary files.
+/// Leaves room, within 255 bytes, for a tag, the extension and the suffixes.
 const MAX_NAME_BYTES: usize = 180;
 const MAX_EXTENSION_BYTES: usize = 32;
 
-const BACKUP: &str = "bak";
-const DAMAGED: &str = "damaged";
+pub(super) const BACKUP: &str = "bak";
+pub(super) const DAMAGED: &str = "damaged";
 
-/// Where a set of slots is kept.
-#[derive(Debug, Clone)]
-pub struct Folder {
-    pub(super) path: PathBuf,
-    extension: String,
+/// Gives the same text for any two names that Windows or macOS takes for one file. It also joins a
+/// few that they tell apart, which does no harm.
+pub(crate) fn fold(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_uppercase();
+    }
+    let is_ignored_by_hfs = |c: &char| matches!(u32::from(*c), 0x200c..=0x200f | 0x202a..=0x202e | 0x206a..=0x206f | 0xfeff);
+    let letters = name.nfd().filter(|c| !is_ignored_by_hfs(c));
+    let capitals = letters
+        .flat_map(char::to_lowercase)
+        .flat_map(char::to_uppercase);
+    capitals.nfd().collect()
 }
 
-/// One save file, and its backups.
-#[derive(Debug, Clone)]
-pub struct Slot {
-    pub(super) folder: PathBuf,
-    file_name: String,
+/// The name itself, and the other ways in which keyboards and systems encode its accents.
+pub(super) fn encodings(name: &str) -> Vec<String> {
+    let mut all = vec![name.to_owned()];
+    if !name.is_ascii() {
+        let normal: [String; 2] = [name.nfc().collect(), name.nfd().collect()];
+        all.extend(normal.into_iter().filter(|form| form != name));
+        all.dedup();
+    }
+    all
 }
 
-impl Folder {
-    /// `extension` may start with a dot.
-    pub fn new(path: impl Into<PathBuf>, extension: &str) -> Result<Self> {
-        let extension = extension.strip_prefix('.').unwrap_or(extension);
-        let is_word = |part: &str| {
-            let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-            !part.is_empty() && part.chars().all(is_allowed) && part != DAMAGED
-        };
-        let is_free = |part| is_word(part) && backup_number(part).is_none();
-        if extension.len() > MAX_EXTENSION_BYTES || !extension.split('.').all(is_free) {
-            let cause = format!("{extension:?} cannot be the extension; use one such as \"save\"");
-            return Err(Error::new(ErrorKind::InvalidParameter, cause));
-        }
-        Ok(Self {
-            path: path.into(),
-            extension: extension.to_owned(),
-        })
-    }
+/// What stands for a slot in the names of its files, if another slot's name differs only in case.
+/// The tag is a checksum of the name, which tells it from a part that a game chose.
+pub(super) fn tagged(name: &str) -> String {
+    let normal: String = name.nfc().collect();
+    format!("{name}~{:08x}", crc32fast::hash(normal.as_bytes()))
+}
 
-    /// The folder itself.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The slot with this name, which must be a plain file name on every system.
-    pub fn slot(&self, name: &str) -> Result<Slot> {
-        if let Some(fault) = fault(name) {
-            let cause = format!("the slot's name {fault}");
-            return Err(Error::new(ErrorKind::InvalidParameter, cause));
-        }
-        Ok(Slot {
-            folder: self.path.clone(),
-            file_name: format!("{name}.{}", self.extension),
-        })
-    }
-
-    /// The name of the slot whose save or backup a file is.
-    pub(super) fn slot_of<'a>(&self, file_name: &'a str) -> Option<&'a str> {
-        let main = match file_name.rsplit_once('.') {
-            Some((main, suffix)) if backup_number(suffix).is_some() => main,
-            _ => file_name,
-        };
-        let name = main.strip_suffix(&self.extension)?.strip_suffix('.')?;
-        fault(name).is_none().then_some(name)
+fn untagged(stem: &str) -> &str {
+    match stem.rsplit_once('~') {
+        Some((name, _)) if tagged(name) == stem => name,
+        _ => stem,
     }
 }
 
-impl Slot {
-    /// The path of the save file.
-    pub fn path(&self) -> PathBuf {
-        self.folder.join(&self.file_name)
-    }
-
-    /// The name of the save file.
-    pub fn file_name(&self) -> &str {
-        &self.file_name
-    }
-
-    /// Backup 1 is the newest.
-    pub(super) fn backup(&self, number: usize) -> PathBuf {
-        self.folder
-            .join(format!("{}.{BACKUP}{number}", self.file_name))
-    }
-
-    pub(super) fn damaged(&self) -> PathBuf {
-        self.folder.join(format!("{}.{DAMAGED}", self.file_name))
-    }
-
-    /// Whether a file is this slot's save or one of its backups.
-    pub(super) fn owns(&self, file_name: &str) -> bool {
-        file_name.strip_prefix(&self.file_name).is_some_and(|rest| {
-            rest.is_empty() || rest.strip_prefix('.').and_then(backup_number).is_some()
-        })
+/// The name of the save whose backup a file is, or else the file's own name.
+pub(super) fn save_of(file_name: &str) -> &str {
+    match file_name.rsplit_once('.') {
+        Some((save, suffix)) if is_backup(suffix) => save,
+        _ => file_name,
     }
 }
 
-fn backup_number(suffix: &str) -> Option<usize> {
-    let number = suffix.strip_prefix(BACKUP)?.parse().ok()?;
-    (1..=MAX_BACKUPS).contains(&number).then_some(number)
+/// The name of the slot whose save or backup a file is.
+pub(super) fn slot_of<'a>(file_name: &'a str, extension: &str) -> Option<&'a str> {
+    let stem = save_of(file_name).strip_suffix(extension)?;
+    Some(untagged(stem.strip_suffix('.')?)).filter(|name| fault(name).is_none())
+}
+
+pub(super) fn check_slot(name: &str) -> Result<()> {
+    fault(name).map_or(Ok(()), |fault| {
+        let cause = format!("the slot's name {fault}");
+        Err(Error::new(ErrorKind::InvalidParameter, cause))
+    })
+}
+
+/// Gives the extension without the dot that it may start with.
+pub(super) fn check_extension(extension: &str) -> Result<&str> {
+    let extension = extension.strip_prefix('.').unwrap_or(extension);
+    let is_word = |part: &str| {
+        let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+        !part.is_empty() && part.chars().all(is_allowed)
+    };
+    let is_free = |part| is_word(part) && part != DAMAGED && !is_backup(part);
+    if extension.len() > MAX_EXTENSION_BYTES || !extension.split('.').all(is_free) {
+        let cause = format!("{extension:?} cannot be the extension; use one such as \"save\"");
+        return Err(Error::new(ErrorKind::InvalidParameter, cause));
+    }
+    Ok(extension)
+}
+
+fn is_backup(suffix: &str) -> bool {
+    let number = suffix.strip_prefix(BACKUP).and_then(|it| it.parse().ok());
+    number.is_some_and(|number| (1..=MAX_BACKUPS).contains(&number))
 }
 
 fn fault(name: &str) -> Option<&'static str> {
@@ -119,6 +104,8 @@ fn fault(name: &str) -> Option<&'static str> {
         "starts or ends with a dot or a space"
     } else if is_device(name) {
         "is one that Windows reserves for a device"
+    } else if untagged(name) != name {
+        "is that of another slot's file"
     } else {
         return None;
     })

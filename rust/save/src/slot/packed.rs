@@ -12,6 +12,7 @@ use crate::{Error, ErrorKind, Result, Value, binary, limits};
 /// No text starts like this, even with one bit flipped.
 const MAGIC: &[u8; 8] = b"\x89FKS\r\n\x1a\n";
 const HEADER_SIZE: usize = 28;
+const FLAGS_AT: usize = 11;
 
 const JSON: u8 = 0;
 const YAML: u8 = 1;
@@ -77,10 +78,14 @@ pub(super) fn encode(save: &Save, format: Format<'_>) -> Result<Vec<u8>> {
         data = seal(cipher, &header, DATA_SECTION, &data)?.into();
     }
 
+    assemble(&header, &preview, &data)
+}
+
+fn assemble(header: &[u8], preview: &[u8], data: &[u8]) -> Result<Vec<u8>> {
     let size = header.len() + 4 + preview.len() + data.len() + 4;
     limits::check_size(size)?;
     let mut file = Vec::with_capacity(size);
-    for part in [&header[..], &length(&preview), &preview, &data] {
+    for part in [header, &length(preview), preview, data] {
         file.extend_from_slice(part);
     }
     file.extend(crc32fast::hash(&file).to_le_bytes());
@@ -124,6 +129,18 @@ impl Packed {
 
     pub fn is_encrypted(&self) -> bool {
         self.flags & ENCRYPTED != 0
+    }
+
+    pub fn starts_as_encrypted(file: &[u8]) -> bool {
+        file.starts_with(MAGIC) && file.get(FLAGS_AT).is_some_and(|it| it & ENCRYPTED != 0)
+    }
+
+    pub fn without_encryption(&self, file: &[u8], cipher: Option<&dyn Cipher>) -> Result<Vec<u8>> {
+        let mut header = file[..HEADER_SIZE].to_vec();
+        header[FLAGS_AT] &= !ENCRYPTED;
+        let preview = section(file, &self.preview, PREVIEW_SECTION, cipher)?;
+        let data = section(file, &self.data, DATA_SECTION, cipher)?;
+        assemble(&header, &preview, &data)
     }
 
     pub fn preview(&self, file: &[u8], cipher: Option<&dyn Cipher>) -> Result<Preview> {

@@ -1,12 +1,13 @@
-//! Writing, finding and deleting a slot's files.
+//! Reading, writing and deleting a slot.
 //!
 //! After every single operation here, the slot loads as either the earlier save or the new one.
 
-use std::collections::BTreeSet;
-use std::io;
-use std::path::Path;
+use std::time::SystemTime;
 
-use super::{Expected, Folder, Need, SaveFile, Slot};
+use super::files::{BACKUPS, Files};
+use super::kept::Reason;
+use super::rekey::{Keying, Rekeying};
+use super::{Expected, Need, SaveFile, Slot};
 use crate::disk::{self, Disk};
 use crate::{Error, ErrorKind, Result};
 
@@ -20,34 +21,102 @@ pub struct Found {
     pub file: SaveFile,
     /// What is wrong with the save, if `file` is a backup.
     pub recovered_from: Option<Error>,
-}
-
-impl Folder {
-    /// The names of the slots that have a save or a backup, sorted.
-    pub fn list(&self, disk: &impl Disk) -> Result<Vec<String>> {
-        let files = disk.list(&self.path).map_err(failed("list", &self.path))?;
-        let names: BTreeSet<_> = files.iter().filter_map(|file| self.slot_of(file)).collect();
-        Ok(names.into_iter().map(str::to_owned).collect())
-    }
+    /// The time of the file on disk.
+    pub modified: Option<SystemTime>,
+    /// Which backup it is; 0 for the save.
+    pub(super) number: usize,
 }
 
 impl Slot {
-    /// Whether there is a save or a backup, whole or not.
-    pub fn exists(&self) -> bool {
-        self.path().is_file() || (1..=MAX_BACKUPS).any(|number| self.backup(number).is_file())
-    }
-
     /// Reads the save or, if that is damaged or missing, the newest whole backup.
     pub fn read(&self, disk: &impl Disk, expected: Expected, need: Need) -> Result<Found> {
-        let read = |path: &Path| SaveFile::check(disk::read_from(disk, path)?, expected, need);
+        self.existing(disk)?.read(disk, expected, need)
+    }
+
+    /// Makes `bytes` the save, and the earlier save the newest of `backups` backups.
+    ///
+    /// A file from a newer version is left untouched. A damaged one never pushes out a backup.
+    /// It is kept aside, as are the last file of an older version and one with an unknown key.
+    pub fn write(
+        &self,
+        disk: &impl Disk,
+        bytes: &[u8],
+        expected: Expected,
+        backups: usize,
+        keying: Keying<'_>,
+    ) -> Result<()> {
+        disk::create_folder(disk, self.folder.path())?;
+        let _lock = self.folder.lock(disk)?;
+        let files = self.find_or_choose(disk)?;
+        let earlier = files.earlier(disk, expected)?;
+        let rekeying = match keying {
+            Keying::Keys(keys) => Rekeying::plan(disk, &files, earlier.as_ref(), expected, keys)?,
+            Keying::Planned(rekeying) => rekeying,
+        };
+        if rekeying.replaces_backups() {
+            self.folder.index().refresh(disk, files.folder())?;
+        }
+        files.remove_leftovers(disk)?;
+
+        // Staged first, so that a full disk changes nothing.
+        let new = files.stage_save(disk, bytes)?;
+        if earlier.as_ref().is_none_or(|found| found.number > 0) {
+            files.keep_damaged(disk)?;
+        }
+        if let Some(found) = &earlier {
+            for reason in Reason::all_for(&found.file, expected, rekeying.is_locked_out()) {
+                files.keep(disk, found.file.bytes(), reason)?;
+            }
+        }
+        // The save goes last: as long as it has the old key, the next write does all this again.
+        rekeying.apply(disk, &files)?;
+        let backups = backups.min(MAX_BACKUPS);
+        if rekeying.replaces_backups() {
+            files.restart_backups(disk, earlier.as_ref(), bytes, backups)?;
+        } else if let Some(found) = earlier.filter(|found| found.number == 0) {
+            files.rotate(disk, found.file.bytes(), backups)?;
+        }
+        let committed = new.commit();
+        self.folder.index().insert(&files.name);
+        committed?;
+        disk::sync_folder(disk, files.folder())?;
+
+        // The save is safe now, and a backup too many does no harm until the next one.
+        for number in backups + 1..=MAX_BACKUPS {
+            _ = disk.remove(&files.backup(number));
+        }
+        Ok(())
+    }
+
+    /// Removes the save, its backups and the files that were kept aside.
+    pub fn delete(&self, disk: &impl Disk) -> Result<()> {
+        self.existing(disk)?;
+        let _lock = self.folder.lock(disk)?;
+        let files = self.existing(disk)?;
+        files.remove_leftovers(disk)?;
+        files.remove_all_kept(disk)?;
+        // The save goes last, or a delete that is cut short would bring back an older one.
+        files.remove_backups(disk)?;
+        disk::sync_folder(disk, files.folder())?;
+        disk::remove(disk, &files.save())?;
+        self.folder.index().remove(&files.name);
+        disk::sync_folder(disk, files.folder())
+    }
+}
+
+impl Files<'_> {
+    fn read(&self, disk: &impl Disk, expected: Expected, need: Need) -> Result<Found> {
         let mut fault = None;
-        let backups = (1..=MAX_BACKUPS).map(|number| self.backup(number));
-        for path in std::iter::once(self.path()).chain(backups) {
-            match read(&path) {
+        for number in 0..=MAX_BACKUPS {
+            let path = self.backup(number);
+            let bytes = disk::read_from(disk, &path);
+            match bytes.and_then(|bytes| SaveFile::check(bytes, expected, need)) {
                 Ok(file) => {
                     return Ok(Found {
                         file,
                         recovered_from: fault,
+                        modified: disk.modified(&path),
+                        number,
                     });
                 }
                 Err(error) if matches!(error.kind(), ErrorKind::Corrupt | ErrorKind::NotFound) => {
@@ -60,66 +129,12 @@ impl Slot {
         Err(fault.expect("the save itself was tried"))
     }
 
-    /// Makes `bytes` the save, and the earlier save the newest of `backups` backups.
-    ///
-    /// A file from a newer version is left untouched. One that cannot be loaded never pushes out
-    /// a backup: it is kept aside, since a person may be able to mend it.
-    pub fn write(
-        &self,
-        disk: &impl Disk,
-        bytes: &[u8],
-        expected: Expected,
-        backups: usize,
-    ) -> Result<()> {
-        let (folder, path) = (&self.folder, self.path());
-        disk.create_folder(folder)
-            .map_err(failed("create", folder))?;
-        let _lock = disk.lock(folder).map_err(failed("lock", folder))?;
-        let earlier = match self.read(disk, expected, Need::Verdict) {
-            Ok(found) => found.recovered_from.is_none().then_some(found.file),
-            Err(error) if matches!(error.kind(), ErrorKind::Newer | ErrorKind::Io(_)) => {
-                return Err(error);
-            }
-            Err(_) => None,
-        };
-        self.remove_leftovers(disk)?;
-
-        // Staged first, so that a full disk changes nothing.
-        let new = disk.stage(&path, bytes).map_err(failed("write", &path))?;
-        match earlier {
-            Some(file) => self.rotate(disk, file.bytes(), backups.min(MAX_BACKUPS))?,
-            None => {
-                if_present(disk.rename(&path, &self.damaged())).map_err(failed("move", &path))?
-            }
+    /// The file that a load would use. An error means that it must not be saved over.
+    pub fn earlier(&self, disk: &impl Disk, expected: Expected) -> Result<Option<Found>> {
+        match self.read(disk, expected, Need::Verdict) {
+            Err(error) if matches!(error.kind(), ErrorKind::Newer | ErrorKind::Io(_)) => Err(error),
+            found => Ok(found.ok()),
         }
-        disk.commit(new).map_err(failed("replace", &path))?;
-
-        // The save is safe now, and a backup too many does no harm until the next one.
-        for number in backups + 1..=MAX_BACKUPS {
-            _ = disk.remove(&self.backup(number));
-        }
-        Ok(())
-    }
-
-    /// Removes the save and its backups.
-    pub fn delete(&self, disk: &impl Disk) -> Result<()> {
-        let folder = &self.folder;
-        if !self.exists() {
-            let cause = format!("there is no file {}", self.path().display());
-            return Err(Error::new(ErrorKind::NotFound, cause));
-        }
-        let _lock = disk.lock(folder).map_err(failed("lock", folder))?;
-        let remove = |path: &Path| if_present(disk.remove(path)).map_err(failed("delete", path));
-        let sync = || disk.sync_folder(folder).map_err(failed("flush", folder));
-        self.remove_leftovers(disk)?;
-        remove(&self.damaged())?;
-        // The save goes last, or a delete that is cut short would bring back an older one.
-        for number in (1..=MAX_BACKUPS).rev() {
-            remove(&self.backup(number))?;
-        }
-        sync()?;
-        remove(&self.path())?;
-        sync()
     }
 
     /// Copies the save rather than moving it, so that its name never stands empty.
@@ -127,40 +142,33 @@ impl Slot {
         if backups == 0 {
             return Ok(());
         }
-        let newest = self.backup(1);
-        let copy = disk
-            .stage(&newest, earlier)
-            .map_err(failed("write", &newest))?;
+        let copy = self.stage_copy(disk, &self.backup(1), earlier)?;
         for number in (1..backups).rev() {
-            let from = self.backup(number);
-            let moved = disk.rename(&from, &self.backup(number + 1));
-            if_present(moved).map_err(failed("move", &from))?;
+            disk::rename(disk, &self.backup(number), &self.backup(number + 1))?;
         }
-        disk.commit(copy).map_err(failed("replace", &newest))
+        copy.commit()
     }
 
-    /// Removes the temporary files of a process that was killed. The lock must be held.
-    fn remove_leftovers(&self, disk: &impl Disk) -> Result<()> {
-        let names = disk
-            .list(&self.folder)
-            .map_err(failed("list", &self.folder))?;
-        for name in names {
-            if disk::is_staged(&name, |target| self.owns(target)) {
-                // One that will not go is in nobody's way.
-                _ = disk.remove(&self.folder.join(name));
-            }
+    /// Replaces all backups, which have another key, by a copy of the `new` save.
+    fn restart_backups(
+        &self,
+        disk: &impl Disk,
+        earlier: Option<&Found>,
+        new: &[u8],
+        backups: usize,
+    ) -> Result<()> {
+        let copy = (backups > 0).then(|| self.stage_copy(disk, &self.backup(1), new));
+        let copy = copy.transpose()?;
+        if let Some(found) = earlier.filter(|found| found.number > 0) {
+            disk::rename(disk, &self.backup(found.number), &self.save())?;
+            disk::sync_folder(disk, self.folder())?;
         }
-        Ok(())
+        self.remove_backups(disk)?;
+        copy.map_or(Ok(()), |copy| copy.commit())?;
+        disk::sync_folder(disk, self.folder())
     }
-}
 
-fn if_present(result: io::Result<()>) -> io::Result<()> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result,
+    fn remove_backups(&self, disk: &impl Disk) -> Result<()> {
+        (BACKUPS.rev()).try_for_each(|number| disk::remove(disk, &self.backup(number)))
     }
-}
-
-fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::io(action, path, &error)
 }
