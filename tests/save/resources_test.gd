@@ -3,6 +3,7 @@ extends "support/save_case.gd"
 
 const Gear := preload("support/gear.gd")
 const HERO := "res://save/support/hero.tres"
+const MATERIAL := "res://save/support/material.tres"
 const PATCHED := "res://save/support/hero_patched.tres"
 const SWORD := "res://save/support/sword.tres"
 const THEME := "res://save/support/theme.tres"
@@ -34,7 +35,7 @@ func test_changes_are_there_after_a_restart():
 		check_eq(data, [hero, hero.pouch[0], hero.any, hero])
 		check_eq([hero.title, hero.health, hero.experience], ["Ada", 40, 900])
 		check_eq([hero.any.title, hero.weapon.level, hero.pouch[0].level], ["key", 4, 7])
-		check_eq(hero.pouch[0].any.point_count, 2)
+		check_eq(hero.pouch[0].any.get_point_position(1), Vector2(1, 1))
 		check(hero.weapon == load(SWORD))
 		data.clear()
 		hero = null
@@ -158,6 +159,16 @@ func test_settings_of_the_engine_are_saved():
 	check_eq(theme.get_stylebox("panel", "Panel").bg_color, Color.GREEN)
 
 
+func test_setting_of_a_feature_that_the_file_has_off_is_saved():
+	var material: CanvasItemMaterial = load(MATERIAL)
+	material.particles_animation = true
+	material.particles_anim_h_frames = 4
+	check_ok(saves.save("a", material))
+	material = null
+	material = saves.load("a").data
+	check_eq([material.particles_animation, material.particles_anim_h_frames], [true, 4])
+
+
 func test_file_can_change_no_scene_and_no_script():
 	_write('{"$Resource": "res://save/support/enemy.tscn", "_bundled": {}}')
 	check_fails(saves.load("a"), ERR_INVALID_DATA, "cannot hold changes")
@@ -167,8 +178,11 @@ func test_file_can_change_no_scene_and_no_script():
 
 
 func test_instances_that_were_loaded_past_the_cache_stay_apart():
-	saves.register_class(Gear, "Gear")
+	check_ok(saves.save("a", [4, 4].map(_own_sword)))
+	check_eq(saves.load("a").data[1].level, 4)
 	var swords := [4, 5].map(_own_sword)
+	check_fails(saves.save("a", swords), ERR_INVALID_DATA, "different changes")
+	saves.register_class(Gear, "Gear")
 	check_ok(saves.save("a", swords))
 	check_eq(saves.load("a").data.map(func(sword): return sword.level), [4, 5])
 	check_eq(load(SWORD).level, 3)

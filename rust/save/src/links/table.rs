@@ -1,5 +1,6 @@
 //! From objects that are read one at a time to one tree.
 
+use std::collections::HashMap;
 use std::mem::take;
 
 use crate::limits::MAX_DEPTH;
@@ -18,6 +19,8 @@ pub type Holder = Option<u32>;
 #[derive(Debug, Default)]
 pub struct Table {
     entries: Vec<Entry>,
+    /// The entry that has the changes to each path.
+    changed: HashMap<Text, u32>,
 }
 
 #[derive(Debug)]
@@ -56,8 +59,25 @@ impl Table {
     }
 
     /// Sets what an id stands for: an object, or a resource with or without changes.
-    pub fn fill(&mut self, id: u32, content: Value) {
+    ///
+    /// Two instances of one resource are loaded as one, so their changes must not differ.
+    pub fn fill(&mut self, id: u32, mut content: Value) -> Result<()> {
+        if let Value::ChangedResource(changed) = &content {
+            let path = changed.path.clone();
+            match *self.changed.entry(path.clone()).or_insert(id) {
+                first if first == id => {}
+                first if self.entries[first as usize].content == content => {
+                    content = Value::Resource(path);
+                }
+                _ => {
+                    return Err(Error::invalid_data(format_args!(
+                        "two instances of {path} have different changes (see register_class)"
+                    )));
+                }
+            }
+        }
         self.entries[id as usize].content = content;
+        Ok(())
     }
 
     /// Puts the way from `data` to an object in front of the path of an error inside it.

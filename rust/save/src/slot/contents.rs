@@ -6,6 +6,9 @@ use crate::text::Syntax;
 use crate::{Result, Value};
 
 /// A game's own way to turn its data into bytes.
+///
+/// It must keep an object's `id` and each [`Value::Reference`] to it as they are. To wrap a built-in
+/// encoding, call [`binary`](crate::binary) or [`text`](crate::text).
 pub trait Serializer {
     /// Gives the bytes to store. An error fails the save, and leaves the file as it was.
     fn serialize(&self, data: &Value) -> Result<Vec<u8>>;

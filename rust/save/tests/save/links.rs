@@ -42,7 +42,7 @@ fn gather(model: &Model) -> (Table, Value) {
             class: object.to_string().into(),
             id: None,
         };
-        table.fill(id, Value::Object(Box::new(object)));
+        table.fill(id, Value::Object(Box::new(object))).unwrap();
     }
     (table, data)
 }

@@ -40,7 +40,13 @@ impl Assignments {
         value: &Variant,
     ) -> bool {
         let mut fitter = Fitter::default();
-        let Some(value) = fitter.builtin(value, declared) else {
+        // Only the object knows whether it takes null, as a C# array does.
+        let wanted = if value.is_nil() {
+            VariantType::NIL
+        } else {
+            declared
+        };
+        let Some(value) = fitter.builtin(value, wanted) else {
             return false;
         };
         let mut assignment = Assignment {

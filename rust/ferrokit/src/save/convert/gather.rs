@@ -38,8 +38,9 @@ pub(super) fn gather(data: &Variant, classes: &Classes, resources: Resources) ->
             _ => Err(limits::too_deep()),
         };
         let gatherer = &mut reader.references;
-        let content = content.map_err(|error| gatherer.table.locate(id, &data, error))?;
-        gatherer.table.fill(id, content);
+        content
+            .and_then(|content| gatherer.table.fill(id, content))
+            .map_err(|error| gatherer.table.locate(id, &data, error))?;
         for met in gatherer.met.drain(..) {
             // Only a getter that has just made an object leaves it with no other owner. Getters
             // can do so without end, which shows soonest if those objects go first.

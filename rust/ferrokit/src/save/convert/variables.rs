@@ -1,9 +1,10 @@
 //! Which of an object's properties are saved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ferrokit_save::{Error, Result, Text, Value};
+use godot::classes::ClassDb;
 use godot::obj::{EngineBitfield, EngineEnum};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
@@ -36,7 +37,8 @@ const SETTINGS: [&str; 15] = [
 pub(super) struct Variable {
     pub name: Text,
     pub property: StringName,
-    /// `NIL` if it takes any type.
+    /// `NIL` if it takes any type, and for the engine's properties, some of which are declared
+    /// with a type that they do not have.
     pub declared: VariantType,
     /// Whether Godot would write it to a file, as it does an exported variable.
     pub is_stored: bool,
@@ -111,8 +113,11 @@ fn is_bookkeeping(name: &str) -> bool {
 fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Variable]> {
     // Of a C# script only the exported members count, so that the editor and a game agree.
     let takes_all = is_registered && !has_csharp_script(object);
-    // `Resource` itself stores only bookkeeping, so the rest comes from `_get_property_list`.
-    let takes_others = is_registered || has_settings || object.get_class() == "Resource";
+    // These two store only bookkeeping, so every other property comes from the script.
+    let class = object.get_class();
+    let is_all_script = class == "Resource" || class == "RefCounted";
+    let takes_others = is_registered || has_settings || is_all_script;
+    let mut names = HashSet::new();
     let variable = |property: VarDictionary| {
         let spelled: GString = property.get("name")?.try_to_relaxed().ok()?;
         let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
@@ -124,15 +129,23 @@ fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Var
         } else {
             is_stored && takes_others && !is_bookkeeping(&name)
         };
-        is_saved.then_some(())?;
+        (is_saved && names.insert(name.clone())).then_some(())?;
         Some(Variable {
             name,
             property: StringName::from(&spelled),
-            declared: VariantType::from_ord(property.get("type")?.try_to().ok()?),
+            declared: match is_scripted || is_all_script {
+                true => VariantType::from_ord(property.get("type")?.try_to().ok()?),
+                false => VariantType::NIL,
+            },
             is_stored,
             takes_text: is_registered || (has_settings && !is_scripted),
         })
     };
-    let properties = object.get_property_list();
+    let mut properties = object.get_property_list();
+    if has_settings {
+        // A material lists no property of a feature that is off, but its class does.
+        properties
+            .extend_array(&ClassDb::singleton().class_get_property_list(&StringName::from(&class)));
+    }
     properties.iter_shared().filter_map(variable).collect()
 }
