@@ -104,9 +104,9 @@ func test_change_of_encryption_leaves_nothing_readable_the_old_way():
 		func(): return null,
 		with_password.bind("old"),
 		with_password.bind("new"),
-		Xor.new.bind(1),
-		Xor.new.bind(2),
-		KitNegationEncryption.new,
+		func(): return Xor.new(1),
+		func(): return Xor.new(2),
+		func(): return KitNegationEncryption.new(),
 	]
 	for pair in [[0, 1], [1, 2], [1, 0], [0, 3], [3, 4], [3, 1], [1, 3], [5, 1]]:
 		before_each()
@@ -161,6 +161,16 @@ func test_save_that_a_wrong_password_could_not_load_stays_as_it_is():
 			check_eq(_kept_data([pair[0]]), ["80 hours"])
 
 
+func test_save_whose_preview_a_wrong_password_could_not_open_is_kept():
+	saves.encryption = with_password("right")
+	saves.save("a", "80 hours")
+	saves.encryption = with_password("typo")
+	check_fails(saves.slot_info("a"), ERR_UNAUTHORIZED)
+	check_eq(saves.list_kept("a"), [])
+	saves.save("a", "anew")
+	check_eq(_kept_data([with_password("right")]), ["80 hours"])
+
+
 func test_mistyped_password_that_is_corrected_leaves_no_trace():
 	saves.encryption = with_password("right")
 	saves.save("a", 1)
@@ -186,6 +196,37 @@ func test_cipher_may_save_in_its_folder_while_its_key_is_tried():
 	saves.encryption = Xor.new(2)
 	check_ok(saves.save("a", "secret new"))
 	check(saves.exists("b"))
+
+
+func test_manuals_recipe_recovers_the_progress():
+	Saves.default_subsystem = saves
+	saves.save("a", Item.new("80 hours"))
+	var patched := _restarted()
+	patched.load("a")
+	patched.save("a", "anew")
+	check(_recipe("recover").recover("a"))
+	check_eq([saves.load("a").data.title, saves.list_kept("a")], ["80 hours", []])
+	Saves.default_subsystem = null
+
+
+func test_manuals_recipe_changes_the_password_and_may_run_again():
+	_save_history(with_password("old"))
+	saves = _restarted(with_password("new"))
+	for run in 2:
+		_recipe("reencrypt").reencrypt(saves, with_password("old"))
+		check_eq(_files_that_open_with(with_password("old")), [])
+		check_eq(_kept_data(), ["secret unloaded", "secret version 1"])
+	check_loads("secret 2")
+
+
+## An object with the function of this name from the manual.
+func _recipe(function: String) -> Object:
+	var page := FileAccess.get_file_as_string(checkout().path_join("docs/saves.md"))
+	var script := GDScript.new()
+	var start := "func %s(" % function
+	script.source_code = start + page.get_slice(start, 1).get_slice("```", 0)
+	script.reload()
+	return script.new()
 
 
 ## A subsystem for the same folder that knows no classes.

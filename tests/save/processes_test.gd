@@ -16,6 +16,12 @@ func test_five_thousand_pending_saves_reach_the_disk_at_quit():
 	check_eq(_whole_chunks(5000), 5000)
 
 
+func test_background_save_that_fails_at_quit_is_reported():
+	saves.save("a", "a file where the other game wants a folder")
+	var output: String = run_godot(_arguments("quit_with_a_failing_save")).output
+	check('failed unnoticed. Cannot save "async"' in output, output)
+
+
 func test_pending_saves_survive_a_kill_after_a_pause():
 	check(run_godot(_arguments("be_killed_while_paused")).code != 0)
 	check_eq(_whole_chunks(100), 100)

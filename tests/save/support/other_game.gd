@@ -39,6 +39,14 @@ func quit_with_pending_saves(count: String):
 	quit()
 
 
+func quit_with_a_failing_save():
+	_saves.directory = _saves.slot_path("a")
+	var node := SavesOnExit.new()
+	node.saves = _saves
+	root.add_child(node)
+	quit()
+
+
 ## A phone ends a paused game without an exit. This one has no autoloads.
 func be_killed_while_paused():
 	await process_frame

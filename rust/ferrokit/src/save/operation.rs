@@ -235,8 +235,11 @@ impl Setup {
         let found = Work::on(self.slot(slot)?, read).run()?;
         let mut details = Details::of(&found.file, found.modified);
         details.recovered = found.recovered_from.is_some();
-        self.add_preview(&mut details, &found.file, self.cipher.as_cipher())?;
-        Ok(details)
+        let added = self.add_preview(&mut details, &found.file, self.cipher.as_cipher());
+        if (added.as_ref()).is_err_and(|error| error.kind() == ErrorKind::Unauthorized) {
+            Slot::note_locked(found.file.bytes());
+        }
+        added.map(|()| details)
     }
 
     pub fn add_preview(&self, details: &mut Details, file: &SaveFile, key: Key<'_>) -> Result<()> {

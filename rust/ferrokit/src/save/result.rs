@@ -79,10 +79,14 @@ impl KitSaveResult {
 impl Drop for KitSaveResult {
     fn drop(&mut self) {
         if *self.is_unnoticed.get_mut() {
-            let fix = format!("{} Check the result's `ok`", self.message);
-            Misuse::new("a save failed unnoticed", fix).warn("KitSaveResult.ok");
+            warn_unnoticed(&self.message);
         }
     }
+}
+
+pub(super) fn warn_unnoticed(message: &GString) {
+    let fix = format!("{message} Check the result's `ok`");
+    Misuse::new("a save failed unnoticed", fix).warn("KitSaveResult.ok");
 }
 
 /// What a call was doing, for its messages.

@@ -315,9 +315,7 @@ impl KitSaveSubsystem {
     ) -> Option<Gd<KitSaveTask>> {
         on_main_thread(method)?;
         let work = Self::setup(this).and_then(|setup| setup.save(&slot, &contents));
-        Some(KitSaveTask::start(work, move |outcome| {
-            KitSaveResult::without_data(Action::Save, &slot, outcome)
-        }))
+        Some(KitSaveTask::start_save(work, slot))
     }
 
     pub(super) fn setup(this: &Gd<Self>) -> Result<Setup> {

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
-use std::sync::mpsc::TryRecvError;
+use std::sync::mpsc::{Receiver, TryRecvError};
 use std::task::Poll;
 
 use ferrokit_save::Result;
@@ -13,7 +13,9 @@ use ferrokit_save::queue::Lane;
 use godot::prelude::*;
 
 use super::KitSaveResult;
+use super::result::{Action, describe, warn_unnoticed};
 use super::worker::{self, Work};
+use crate::runtime::exit::{ExitStage, at_exit};
 use crate::runtime::frame::poll_each_frame;
 
 /// A save, load or delete that runs in the background.
@@ -73,17 +75,68 @@ impl Drop for Token {
     }
 }
 
+/// The outcome of work that was started, or why it could not be, until that is taken.
+struct Pending<T: 'static> {
+    outcome: Option<Result<Receiver<Result<T>>>>,
+    /// Set if the work is a save.
+    saved_slot: Option<GString>,
+}
+
+impl<T> Pending<T> {
+    fn try_take(&mut self) -> Option<Result<T>> {
+        let outcome = match self.outcome.as_ref()?.as_ref().map(Receiver::try_recv) {
+            Ok(Err(TryRecvError::Empty)) => return None,
+            Ok(received) => received.unwrap_or_else(|_| Err(worker::panicked())),
+            Err(refusal) => Err(refusal.clone()),
+        };
+        self.outcome = None;
+        Some(outcome)
+    }
+}
+
+impl<T> Drop for Pending<T> {
+    /// Pollers are dropped unfinished only when the game exits.
+    fn drop(&mut self) {
+        if let (Some(outcome), Some(slot)) = (self.outcome.take(), self.saved_slot.take()) {
+            at_exit(ExitStage::BeforeUnload, move || {
+                let wait = |it: Receiver<_>| it.recv().unwrap_or_else(|_| Err(worker::panicked()));
+                if let Err(error) = outcome.and_then(wait) {
+                    warn_unnoticed(&describe(Action::Save, &slot, &error).1);
+                }
+            });
+        }
+    }
+}
+
 impl KitSaveTask {
     /// Starts the work, if it could be prepared, and ends on the main thread with `finish`.
     pub(super) fn start<T: Send + 'static>(
         work: Result<Work<T>>,
         finish: impl FnOnce(Result<T>) -> Gd<KitSaveResult> + 'static,
     ) -> Gd<Self> {
+        Self::poll(work, None, finish)
+    }
+
+    /// Starts a save. If it fails when the game has no frame left to learn of that, it warns.
+    pub(super) fn start_save(work: Result<Work<()>>, slot: GString) -> Gd<Self> {
+        Self::poll(work, Some(slot.clone()), move |outcome| {
+            KitSaveResult::without_data(Action::Save, &slot, outcome)
+        })
+    }
+
+    fn poll<T: Send + 'static>(
+        work: Result<Work<T>>,
+        saved_slot: Option<GString>,
+        finish: impl FnOnce(Result<T>) -> Gd<KitSaveResult> + 'static,
+    ) -> Gd<Self> {
         let token = Rc::new(Token(work.as_ref().ok().map(|work| work.lane.clone())));
         let earlier = work.as_ref().ok().and_then(|work| {
             LATEST.with_borrow_mut(|latest| latest.insert(work.lane.clone(), Rc::downgrade(&token)))
         });
-        let pending = work.map(Work::start);
+        let mut pending = Pending {
+            outcome: Some(work.map(Work::start)),
+            saved_slot,
+        };
         let task = Gd::from_init_fn(|base| Self { result: None, base });
         let mut ending = Some((task.clone(), finish, token));
         poll_each_frame(move || {
@@ -94,10 +147,8 @@ impl KitSaveTask {
             {
                 return Poll::Pending;
             }
-            let outcome = match pending.as_ref().map(|pending| pending.try_recv()) {
-                Ok(Err(TryRecvError::Empty)) => return Poll::Pending,
-                Ok(received) => received.unwrap_or_else(|_| Err(worker::panicked())),
-                Err(refusal) => Err(refusal.clone()),
+            let Some(outcome) = pending.try_take() else {
+                return Poll::Pending;
             };
             if let Some((mut task, finish, _token)) = ending.take() {
                 let result = finish(outcome);

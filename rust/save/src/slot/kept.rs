@@ -20,8 +20,8 @@ pub const MAX_KEPT: usize = 8;
 /// The id of the damaged file beside the save. Those in the folder count up from 1.
 const LATEST_DAMAGED: u32 = 0;
 
-/// Files whose copy could not be made when their load failed, as on a full disk. The write that
-/// would replace one makes it, or fails.
+/// Files that have no copy yet: it failed with their load, as on a full disk, or only their preview
+/// was refused. The write that would replace one makes the copy, or fails.
 static UNLOADED_TO_KEEP: RecentFiles<1024> = RecentFiles::new();
 static LOCKED_TO_KEEP: RecentFiles<1024> = RecentFiles::new();
 
@@ -129,6 +129,12 @@ impl Slot {
         })
     }
 
+    /// Notes that the game's encryption did not open the preview of `file`. It writes nothing, since
+    /// a menu may look at the slots of every player.
+    pub fn note_locked(file: &[u8]) {
+        LOCKED_TO_KEEP.insert(file);
+    }
+
     /// Whether the last load of the slot's `file` failed for its encryption.
     pub fn is_locked(&self, disk: &impl Disk, file: &[u8]) -> Result<bool> {
         self.existing(disk)?.is_locked(disk, file)
@@ -137,8 +143,11 @@ impl Slot {
     /// Takes back that `file` was [locked](Reason::Locked), since the game has found its key.
     pub fn unlock(&self, disk: &impl Disk, file: &[u8]) -> Result<()> {
         LOCKED_TO_KEEP.remove(file);
-        let _lock = self.folder.lock(disk)?;
         let files = self.existing(disk)?;
+        if files.locked_copy(disk, file)?.is_none() {
+            return Ok(());
+        }
+        let _lock = self.folder.lock(disk)?;
         files.remove_kept(disk, files.locked_copy(disk, file)?)
     }
 }

@@ -29,6 +29,7 @@ impl<const CAPACITY: usize> RecentFiles<CAPACITY> {
     pub fn insert(&self, file: &[u8]) {
         let fingerprint = Fingerprint::of(file);
         let mut files = self.files();
+        files.retain(|other| *other != fingerprint);
         files.truncate(CAPACITY - 1);
         files.push_front(fingerprint);
     }
