@@ -14,6 +14,9 @@ class Sleeper:
 	func sleep(co: KitCoroutine):
 		await co.seconds(1e6)
 
+	func await_end(co: KitCoroutine):
+		await co.wait()
+
 
 ## Whole frames with 100,000 functions asleep, each on a node of its own: first in `co.seconds`,
 ## then each awaiting a SceneTreeTimer. The cost of an empty frame is part of both figures.
@@ -70,6 +73,37 @@ func bench_tenfold():
 	report_tenfold("the waking coroutines", wake_in_launcher)
 
 
+## Stopping 100,000 enemies one by one against 10,000, when each has an owner and a tag of its own,
+## with a look at the count after each.
+func bench_tenfold_stops():
+	for way in ["stop_tagged", "stop_all", "stop", "cancel", "free"]:
+		report_tenfold("the coroutines, to end by %s" % way, stop_one_by_one, [way])
+
+
+## How much the process grows over a million coroutines, after 100,000 to warm up. Each has an owner
+## and a tag of its own, is awaited, and ends in one of five ways.
+func bench_memory_over_a_million_coroutines():
+	await _churn(100_000)
+	var before := process_mib()
+	await _churn(1_000_000)
+	report_figure("growth over a million coroutines", process_mib() - before, "MiB")
+	check(Coroutines.count() == 0 and Coroutines._count_held(null) == 0)
+
+
+func stop_one_by_one(scale: int, way: String) -> float:
+	var stops: Array[Callable] = []
+	for sleeper in _add_sleepers(STOPPED * scale).get_children():
+		var co := Coroutines.start(sleeper, sleeper.sleep)
+		co.tag = str(stops.size())
+		stops.append(_way_to_stop(way, sleeper, co))
+	stops.reverse()
+	var stop := func():
+		for i in stops.size():
+			stops[i].call()
+			check(Coroutines.count() == stops.size() - i - 1)
+	return median_ms(stop, 1)
+
+
 func start_sleepers(scale: int) -> float:
 	var sleepers := _add_sleepers(SLEEPERS * scale).get_children()
 	start_counting_memory()
@@ -81,6 +115,34 @@ func start_sleepers(scale: int) -> float:
 
 func wake_in_launcher(scale: int) -> float:
 	return await _measure_wakers(Coroutines.start.bind(self, _wake_in_launcher), WAKERS * scale)
+
+
+func _way_to_stop(way: String, sleeper: Node, co: KitCoroutine) -> Callable:
+	match way:
+		"stop_tagged":
+			return Coroutines.stop_tagged.bind(co.tag)
+		"stop_all":
+			return Coroutines.stop_all.bind(sleeper)
+		"free":
+			return func(): sleeper.free()
+	return func(): co.call(way)
+
+
+func _churn(count: int):
+	var ways := ["stop_tagged", "stop_all", "stop", "cancel", "free"]
+	for batch in range(0, count, 100):
+		var nest := _add_sleepers(100)
+		var stops: Array[Callable] = []
+		for sleeper in nest.get_children():
+			var co := Coroutines.start(sleeper, sleeper.sleep)
+			co.tag = str(co.get_instance_id())
+			sleeper.await_end(co)
+			stops.append(_way_to_stop(ways[stops.size() % ways.size()], sleeper, co))
+		await frames(1)
+		for stop in stops:
+			stop.call()
+		nest.queue_free()
+	await frames(3)
 
 
 func _add_sleepers(count := SLEEPERS) -> Node:

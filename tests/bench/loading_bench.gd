@@ -4,6 +4,14 @@ const PATH := "user://level.tscn"
 const FRAME_USEC := 16_667
 
 
+class Door:
+	extends Node
+
+	func enter(path: String):
+		var task := Scenes.load(path)
+		await task.wait()
+
+
 ## Generates a text scene of lines, each with a gradient of its own, and doubles it until a blocking
 ## load takes a second. That stall is the baseline. The same file, out of the cache again, is then
 ## loaded by Scenes.change_to while frames are paced at 60 a second. A frame's time is all that the
@@ -44,6 +52,17 @@ func bench_tenfold():
 	report_tenfold("the level", load_level)
 
 
+## How much the process grows over a million tasks, after 100,000 to warm up. A node that is freed
+## at once awaits each. The paths of the failing half are all different.
+func bench_memory_over_a_million_tasks():
+	_write_level(1)
+	await _churn(100_000)
+	var before := process_mib()
+	await _churn(1_000_000)
+	report_figure("growth over a million loads", process_mib() - before, "MiB")
+	check(not ResourceLoader.has_cached(PATH))
+
+
 func load_level(scale: int) -> float:
 	_write_level(5000 * scale)
 	var start := Time.get_ticks_usec()
@@ -53,6 +72,18 @@ func load_level(scale: int) -> float:
 		OS.delay_usec(1000)
 	check(task.result is PackedScene)
 	return (Time.get_ticks_usec() - start) / 1000.0
+
+
+func _churn(count: int):
+	for batch in range(0, count, 100):
+		var door := Door.new()
+		add_child(door)
+		for i in 50:
+			door.enter(PATH)
+			door.enter("user://missing_%d_%d.tscn" % [batch, i])
+		door.free()
+		await Scenes.load(PATH).wait()
+	await frames(3)
 
 
 func _blocking_load_ms() -> float:

@@ -198,3 +198,19 @@ func test_function_whose_object_is_freed_stops_without_an_error_at_any_depth():
 	for co in [callee_dies, caller_dies, listener_dies]:
 		check_eq([co.is_running(), co.result], [false, null])
 	check_eq(trace, ["woke"])
+
+
+func test_count_drops_at_once_however_an_owner_is_freed():
+	var owners := [Node.new(), Node.new(), new_actor(), new_actor()]
+	for holder in owners:
+		Coroutines.every(holder, 1.0, get_name)
+	var thread := Thread.new()
+	thread.start(func(): owners[0].free())
+	thread.wait_to_finish()
+	check_eq(Coroutines.count(), 3)
+	owners[1].free()
+	owners[2].free()
+	check_eq(Coroutines.count(), 1)
+	await frames(2)
+	owners[3].free()
+	check_eq(Coroutines.count(), 0)

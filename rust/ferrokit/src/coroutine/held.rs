@@ -3,7 +3,7 @@
 //! Godot 4.6 frees the locals of a suspended function only when it runs to its end, or when its
 //! script instance (for a static function, its script) dies while the state is still referenced.
 //! A state that is dropped any earlier leaks them for good. So each stays at the gate until the
-//! engine has emptied it, which also disconnects it.
+//! engine has emptied it, which also disconnects it. Later engines need none of this.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use godot::prelude::*;
 
 use super::owners::visit_subtree;
+use super::probe;
 use crate::runtime::Suspended;
 
 #[derive(Default)]
@@ -55,7 +56,12 @@ pub(crate) fn held_within(root: &Gd<Node>) -> usize {
 }
 
 pub(super) fn hold(owner: InstanceId, states: Vec<Suspended>) {
-    if !states.is_empty() {
+    if states.is_empty() {
+        return;
+    }
+    if probe::dropping_frees_locals() {
+        states.into_iter().for_each(|it| drop(it.into_state()));
+    } else {
         let owner = Some(owner).filter(|owner| owner.lookup_validity());
         PILES.with_borrow_mut(|piles| piles.entry(owner).or_default().add(states));
     }

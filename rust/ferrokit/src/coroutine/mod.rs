@@ -11,6 +11,7 @@ mod call;
 mod children;
 mod driver;
 mod ending;
+mod freed;
 mod futures;
 mod gate;
 mod handle;

@@ -2,7 +2,7 @@
 //!
 //! A node is *watched* once it has a [`KitOwnerWatcher`] child. A child cannot be added at every
 //! moment, so that happens at the start of the next frame; until then the node is asked directly.
-//! A freed node loses its watcher first, and is then found missing among the unwatched ones.
+//! A freed node loses its watcher first, and [`freed`] then tells of its end.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ use godot::prelude::*;
 
 use super::routine::{Routine, schedule};
 use super::watcher::KitOwnerWatcher;
-use super::{ending, held};
+use super::{ending, freed, held};
 
 #[derive(Default)]
 struct Owners {
@@ -55,6 +55,7 @@ pub(super) fn scope(node: InstanceId) -> ScopeId {
 pub(super) fn track(node: InstanceId) {
     OWNERS.with_borrow_mut(|owners| {
         owners.is_watched.entry(node).or_insert_with(|| {
+            freed::follow(node);
             owners.unwatched.push(node);
             false
         });
@@ -86,8 +87,11 @@ pub(super) fn is_active_now(routine: &Routine) -> bool {
 
 /// Asks a node directly whether it can process.
 pub(super) fn refresh(id: InstanceId) {
-    let node = Gd::<Node>::try_from_instance_id(id);
-    set_halted(id, !node.is_ok_and(|node| can_process(&node)));
+    // News from another thread can arrive after its node was forgotten.
+    if OWNERS.with_borrow(|owners| owners.is_watched.contains_key(&id)) {
+        let node = Gd::<Node>::try_from_instance_id(id);
+        set_halted(id, !node.is_ok_and(|node| can_process(&node)));
+    }
 }
 
 pub(super) fn can_process(node: &Node) -> bool {
@@ -96,15 +100,12 @@ pub(super) fn can_process(node: &Node) -> bool {
 
 /// Ends the coroutines of the nodes that have been freed.
 pub(super) fn reap() {
-    let freed: Vec<_> = OWNERS.with_borrow_mut(|owners| {
-        let is_freed = |node: &mut InstanceId| !node.lookup_validity();
-        owners.unwatched.extract_if(.., is_freed).collect()
-    });
-    freed.into_iter().for_each(forget);
+    freed::take().into_iter().for_each(forget);
 }
 
 /// Gives each unwatched node a watcher. Call it only where children can be added to any node.
 pub(super) fn watch_all() {
+    reap();
     for id in OWNERS.with_borrow_mut(|owners| std::mem::take(&mut owners.unwatched)) {
         match Gd::<Node>::try_from_instance_id(id) {
             Ok(node) => {

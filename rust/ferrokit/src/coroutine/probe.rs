@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use godot::classes::{Engine, GDScript};
+use godot::classes::{ClassDb, Engine, GDScript};
 use godot::prelude::*;
 
 use super::gate::{self, Awaited};
@@ -20,6 +20,12 @@ func kit_inner(kit_gate: Signal) -> Variant:
 
 thread_local! {
     static IS_SUPPORTED: OnceCell<bool> = const { OnceCell::new() };
+    /// Trying it out would leak on the engines that do not. They learned it before the class lost
+    /// its `resume`, so an engine without that method is sure to.
+    static DROPPING_FREES_LOCALS: bool = {
+        let classes = ClassDb::singleton();
+        classes.class_exists(Suspended::CLASS) && !classes.class_has_method(Suspended::CLASS, "resume")
+    };
 }
 
 /// Reports, as the game starts, an engine on which GDScript coroutines cannot run.
@@ -37,6 +43,11 @@ pub(super) fn is_supported() -> bool {
             probe().map_err(misuse).or_report("Coroutines").is_some()
         })
     })
+}
+
+/// Whether the engine frees the locals of a function whose state is dropped.
+pub(super) fn dropping_frees_locals() -> bool {
+    DROPPING_FREES_LOCALS.with(|frees| *frees)
 }
 
 fn misuse(step: &str) -> Misuse {

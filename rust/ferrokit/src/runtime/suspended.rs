@@ -43,6 +43,8 @@ pub(crate) struct Suspended {
 }
 
 impl Suspended {
+    /// The class of a state.
+    pub const CLASS: &str = "GDScriptFunctionState";
     /// The state's signal to which the function that awaits it is connected.
     pub const COMPLETED: &str = "completed";
 
@@ -57,7 +59,7 @@ impl Suspended {
 
     pub fn is_state(value: &Variant) -> bool {
         let object = (value.get_type() == VariantType::OBJECT).then(|| value.try_to().ok());
-        (object.flatten()).is_some_and(|it: Gd<RefCounted>| it.is_class("GDScriptFunctionState"))
+        (object.flatten()).is_some_and(|it: Gd<RefCounted>| it.is_class(Self::CLASS))
     }
 
     /// False once the function was resumed, or the engine has freed its locals.
