@@ -258,7 +258,7 @@ impl KitSaveSubsystem {
     }
 
     /// Makes saves that refer to a resource at `old_path` load the one at `new_path`. Use it after
-    /// moving a file in your project.
+    /// moving a file in your project. Either may be a `uid://` path.
     #[func]
     pub fn redirect_resource(&mut self, old_path: GString, new_path: GString) {
         let new_path = new_path.to_string();

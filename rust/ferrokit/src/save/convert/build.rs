@@ -7,6 +7,7 @@ use super::classes::ElementType;
 use super::objects::{Field, Objects};
 use super::variables::Variable;
 use super::{fit, numbers, raw};
+use crate::runtime::to_gstring;
 
 /// Consumes what it builds from, so that the engine reuses that memory while it is in the cache.
 pub(super) struct Builder<'a> {
@@ -220,11 +221,8 @@ fn string(text: &Text) -> Result<GString> {
         Err(Error::invalid_data(
             "a string cannot hold the character U+0000",
         ))
-    } else if text.starts_with('\u{feff}') {
-        // The engine would drop it from UTF-8, as a byte-order mark.
-        Ok(text.chars().collect::<Vec<_>>().as_slice().into())
     } else {
-        Ok(text.as_str().into())
+        Ok(to_gstring(text))
     }
 }
 

@@ -14,20 +14,29 @@ use crate::runtime::has_csharp_script;
 
 /// The engine's resources that consist of settings, which a game changes and a save may set. The
 /// others are assets: they are large, the engine writes caches into some, and some hold code.
-const SETTINGS: [&str; 15] = [
+const SETTINGS: &[&str] = &[
+    "AtlasTexture",
+    "AudioEffect",
     "CameraAttributes",
     "Curve",
     "Curve2D",
     "Curve3D",
+    "CurveTexture",
     "Environment",
     "Gradient",
+    "GradientTexture1D",
+    "GradientTexture2D",
     "InputEvent",
     "LabelSettings",
     "Material",
     "Noise",
+    "NoiseTexture2D",
     "PhysicsMaterial",
+    "PrimitiveMesh",
     "Shape2D",
     "Shape3D",
+    "Shortcut",
+    "Sky",
     "StyleBox",
     "Theme",
 ];
