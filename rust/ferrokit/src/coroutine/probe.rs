@@ -67,15 +67,17 @@ fn probe() -> Result<(), &'static str> {
     const RESUME: &str = "resume a suspended function";
     const NOTICE: &str = "notice that a suspended function's object was freed";
 
+    // They outlive the object, so that a step that fails leaks no locals.
+    let mut states = Vec::new();
     let object = instantiate().ok_or("run a script of its own")?;
-    let (outer, inner) = start(&object).ok_or(CAPTURE)?;
+    let (outer, inner) = start(&object, &mut states).ok_or(CAPTURE)?;
     let next = gate::resume(inner, &Variant::nil()).ok_or(RESUME)?;
     let (inner, _) = gate::capture(next).map_err(|_| RESUME)?;
     let sent = 7.to_variant();
     let returned = gate::resume(inner, &sent).and_then(|result| gate::resume(outer, &result));
     returned.filter(|it| *it == sent).ok_or(RESUME)?;
 
-    let (outer, inner) = start(&object).ok_or(CAPTURE)?;
+    let (outer, inner) = start(&object, &mut states).ok_or(CAPTURE)?;
     drop(object);
     match outer.is_waiting() || inner.is_waiting() {
         true => Err(NOTICE),
@@ -90,8 +92,9 @@ fn instantiate() -> Option<Variant> {
 }
 
 /// Gives the outer function and the inner one.
-fn start(object: &Variant) -> Option<(Suspended, Suspended)> {
+fn start(object: &Variant, states: &mut Vec<Variant>) -> Option<(Suspended, Suspended)> {
     let state = call_method(object, &"kit_outer".into(), &[&gate::signal().to_variant()])?;
+    states.push(state.clone());
     let (outer, Awaited::Function(callee)) = gate::capture(state).ok()? else {
         return None;
     };
