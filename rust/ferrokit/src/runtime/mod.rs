@@ -27,7 +27,7 @@ pub(crate) use call::{Callback, call_method};
 pub(crate) use connection::Connection;
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};
-pub(crate) use nested::{Endless, deep_copy};
+pub(crate) use nested::{Endless, UNTANGLE, deep_copy, deep_copy_with};
 pub use node_argument::NodeArgument;
 pub use object_list::ObjectList;
 pub(crate) use script::has_csharp_script;

@@ -20,6 +20,9 @@ pub(crate) enum Endless {
     TooLarge,
 }
 
+/// What to do about data that is [`Endless`].
+pub(crate) const UNTANGLE: &str = "Link its parts by index or by name, or keep it in an object";
+
 /// A copy that shares no container with the value, and all of its objects.
 #[inline]
 pub(crate) fn deep_copy(value: &Variant) -> Result<Variant, Endless> {

@@ -3,7 +3,7 @@
 use ferrokit_world::Error;
 use godot::prelude::*;
 
-use crate::runtime::{Endless, Misuse, describe};
+use crate::runtime::{Endless, Misuse, UNTANGLE, describe};
 
 impl From<Error> for Misuse {
     #[cold]
@@ -33,9 +33,6 @@ pub(super) fn is_a(value: &Variant, class: &str) -> bool {
     let object = value.try_to::<Gd<Object>>();
     object.is_ok_and(|object| object.is_class(class))
 }
-
-/// What to do about data that no copy can hold.
-pub(super) const UNTANGLE: &str = "Link its parts by index or by name, or keep it in an object";
 
 /// The misuse of keeping data in a component's variable that no copy can hold.
 #[cold]

@@ -1,6 +1,7 @@
 //! The script classes that a save may hold, and the names of types.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use ferrokit_save::{Error, Result, Text};
 use godot::classes::{ClassDb, Script};
@@ -31,6 +32,16 @@ pub(super) struct ElementType {
     pub script: Variant,
 }
 
+thread_local! {
+    static REGISTERED: RefCell<HashSet<InstanceId>> = RefCell::default();
+}
+
+/// Whether any subsystem has the object's class. A capture does not know which one will save it.
+pub(super) fn is_registered_anywhere(object: &Object) -> bool {
+    let script = object.get_script().map(|script| script.instance_id());
+    script.is_some_and(|script| REGISTERED.with_borrow(|scripts| scripts.contains(&script)))
+}
+
 impl Classes {
     /// Allows a class under `name`; if that is empty, under its `class_name`, or else its path.
     pub fn register(&mut self, script: &Gd<Script>, name: &str) -> std::result::Result<(), Misuse> {
@@ -43,6 +54,7 @@ impl Classes {
         check_buildable(script, &name)?;
         self.scripts.insert(Text::new(&name), script.clone());
         self.names.insert(script.instance_id(), name.into());
+        REGISTERED.with_borrow_mut(|scripts| scripts.insert(script.instance_id()));
         Ok(())
     }
 

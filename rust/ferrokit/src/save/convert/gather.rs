@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use ferrokit_save::limits::{self, MAX_DEPTH};
 use ferrokit_save::links::{Graph, Holder, Table};
 use ferrokit_save::{ChangedResource, Error, Fields, Result, Step, Text, Value};
-use godot::classes::{ResourceLoader, Script};
+use godot::classes::Script;
 use godot::meta::inspect;
 use godot::prelude::*;
 
@@ -180,7 +180,7 @@ impl Gatherer<'_> {
                 // One that was loaded past the cache has the path, but is an object of its own.
                 let is_own = is_in_save
                     && classes.has_class_of(object)
-                    && ResourceLoader::singleton().get_cached_ref(path.as_str()) != Some(resource);
+                    && !resources::is_the_projects(&resource, &path);
                 if !is_own {
                     return Ok(Name::Path(path));
                 }

@@ -8,6 +8,7 @@ mod build;
 mod changes;
 mod classes;
 mod copies;
+pub(crate) mod detach;
 mod fit;
 mod gather;
 mod numbers;

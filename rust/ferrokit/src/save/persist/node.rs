@@ -15,7 +15,7 @@ use super::{survey, wiring};
 #[class(init, tool, base = Node)]
 pub struct KitPersist {
     /// The parent's properties to save, such as `position`, `health` or `modulate:a`. They are
-    /// restored in this order. One that holds another node of the level is saved as a link to it.
+    /// set in this order, and once more if a setter has changed one. One that holds another node of the level is saved as a link to it.
     #[export]
     #[var(set)]
     properties: PackedStringArray,

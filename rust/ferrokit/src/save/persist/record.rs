@@ -2,14 +2,16 @@
 
 use ferrokit_save::{Error, Result, Step};
 use godot::builtin::{AnyArray, AnyDictionary};
-use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 use super::node::{KitPersist, has_property};
 use super::survey::{Member, Origin, ROOT, Survey};
 use super::wiring;
-use crate::runtime::Misuse;
-use crate::save::convert;
+use crate::runtime::{Misuse, UNTANGLE, deep_copy};
+use crate::save::convert::{
+    self,
+    detach::{Detacher, Receiver},
+};
 
 /// How many names a node's path may have. Finding a node takes a call for each.
 const LONGEST_PATH: usize = 256;
@@ -37,19 +39,20 @@ pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
     }
     let survey = Survey::of(root);
     wiring::remember(root, &survey.members);
-    let mut nodes = VarDictionary::new();
+    let (mut nodes, mut detacher) = (VarDictionary::new(), Detacher::new(Receiver::Capture));
     for member in survey
         .members
         .iter()
         .filter(|member| member.node.is_instance_valid())
     {
-        nodes.set(member.path.as_str(), &describe(member, root));
+        nodes.set(member.path.as_str(), &describe(member, root, &mut detacher));
     }
+    detacher.free_circles_later();
     let removed: VarArray = survey.removed.iter().map(String::to_variant).collect();
     vdict! { NODES => &nodes, REMOVED => &removed }
 }
 
-fn describe(member: &Member, root: &Gd<Node>) -> VarDictionary {
+fn describe(member: &Member, root: &Gd<Node>, detacher: &mut Detacher) -> VarDictionary {
     let mut entry = VarDictionary::new();
     match &member.origin {
         Origin::Placed { home } if *home == member.path => {}
@@ -66,6 +69,10 @@ fn describe(member: &Member, root: &Gd<Node>) -> VarDictionary {
     }
     let (mut properties, mut links) = (VarDictionary::new(), VarDictionary::new());
     for name in property_names(&member.markers) {
+        // A getter, or the constructor of an object that is copied, may have freed it.
+        if !member.node.is_instance_valid() {
+            break;
+        }
         let value = member.node.get_indexed(&NodePath::from(&name));
         match value.try_to::<Gd<Object>>().map(Gd::try_cast::<Node>) {
             Ok(Ok(target)) if target == *root || root.is_ancestor_of(&target) => {
@@ -79,7 +86,15 @@ fn describe(member: &Member, root: &Gd<Node>) -> VarDictionary {
                 let cause = format_args!("{} has no property \"{name}\"", member.node.get_path());
                 Misuse::new(cause, "Correct the list in its KitPersist").report("KitSaves.capture");
             }
-            _ => properties.set(&name, &detached(value)),
+            _ => match detacher.copy(&value) {
+                Ok(copy) => properties.set(&name, &copy),
+                Err(why) => {
+                    let cause = format_args!("the property \"{name}\" of {} {why}", member.path);
+                    Misuse::new(cause, UNTANGLE).report("KitSaves.capture");
+                    // Left out, it would let a save succeed that lacks it.
+                    properties.set(&name, &value);
+                }
+            },
         }
     }
     for (key, values) in [(PROPERTIES, properties), (LINKS, links)] {
@@ -94,17 +109,6 @@ pub(super) fn property_names(markers: &[Gd<KitPersist>]) -> Vec<GString> {
     let markers = markers.iter().filter(|marker| marker.is_instance_valid());
     let names = markers.flat_map(KitPersist::names);
     names.filter(|name| !name.is_empty()).collect()
-}
-
-/// A copy that the running level and the captured data do not share. Objects stay shared.
-pub(super) fn detached(value: Variant) -> Variant {
-    match value.get_type() {
-        VariantType::ARRAY | VariantType::DICTIONARY => {
-            value.call("duplicate", &[true.to_variant()])
-        }
-        kind if kind.ord() >= VariantType::PACKED_BYTE_ARRAY.ord() => value.call("duplicate", &[]),
-        _ => value,
-    }
 }
 
 /// Captured data that has been checked, with its scenes loaded.
@@ -169,11 +173,20 @@ impl Entry {
         for (_, target) in links.iter().flat_map(AnyDictionary::iter_shared) {
             inside_path(&target).map_err(|error| error.within(Step::key(LINKS)))?;
         }
+        let properties: Option<AnyDictionary> = field(&entry, PROPERTIES)?;
+        for (name, value) in properties.iter().flat_map(AnyDictionary::iter_shared) {
+            deep_copy(&value).map_err(|why| {
+                let error = Error::invalid_data(format_args!("the data {why}"));
+                error
+                    .within(Step::key(&name.to_string()))
+                    .within(Step::key(PROPERTIES))
+            })?;
+        }
         Ok(Self {
             path: path.to_owned(),
             source,
             index: field(&entry, INDEX)?,
-            properties: field(&entry, PROPERTIES)?,
+            properties,
             links,
         })
     }

@@ -14,6 +14,8 @@ use super::survey::{self, Origin, ROOT, Survey};
 use super::wiring::Rewirer;
 use super::{KitPersist, bodies};
 use crate::pool;
+use crate::save::convert::assign::Assignments;
+use crate::save::convert::detach::{Detacher, Receiver};
 
 /// Gives the paths of the saved nodes that the level no longer has a place for.
 pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArray> {
@@ -35,7 +37,8 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     restoration.remove_the_rest(&level);
     restoration.order(&level);
     restoration.rewire(&level);
-    let filled = level.entries.iter().filter_map(|it| restoration.fill(it));
+    let mut detacher = Detacher::new(Receiver::Level);
+    let filled = (level.entries.iter()).filter_map(|it| restoration.fill(it, &mut detacher));
     let fill = |root| bodies::teleporting(&root, || Vec::from_iter(filled.flatten()));
     let markers = live(root).map(fill).unwrap_or_default();
     for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
@@ -201,9 +204,10 @@ impl Restoration {
     }
 
     /// Sets the properties that the node's own markers list, whatever else the data holds.
-    fn fill(&self, entry: &Entry) -> Option<Vec<Gd<KitPersist>>> {
+    fn fill(&self, entry: &Entry, detacher: &mut Detacher) -> Option<Vec<Gd<KitPersist>>> {
         let node = self.paths.get(&entry.path)?;
         let markers = markers(&live(node)?);
+        let mut assignments = Assignments::default();
         for name in record::property_names(&markers) {
             let saved = |values: &Option<AnyDictionary>| values.as_ref()?.get(&name.to_variant());
             let link = saved(&entry.links).map(|path| {
@@ -212,10 +216,21 @@ impl Restoration {
                     .and_then(|path| self.find(&path));
                 target.to_variant()
             });
-            if let Some(value) = link.or_else(|| saved(&entry.properties).map(record::detached)) {
+            let Some(value) = link.or_else(|| detacher.copy(&saved(&entry.properties)?).ok())
+            else {
+                continue;
+            };
+            if name.contains(":") {
                 live(node)?.set_indexed(&NodePath::from(&name), &value);
+            } else {
+                // A container is given the element types that the property has by now.
+                let (object, name) = (live(node)?.upcast::<Object>(), StringName::from(&name));
+                let declared =
+                    Some(value.get_type()).filter(|it| *it == object.get(&name).get_type());
+                assignments.set(&object, &name, declared.unwrap_or(VariantType::NIL), &value);
             }
         }
+        assignments.settle();
         live(node)?.reset_physics_interpolation();
         Some(markers)
     }

@@ -19,8 +19,7 @@ use ferrokit_save::{Error, Result, Step, Value, text};
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use super::misuse::UNTANGLE;
-use crate::runtime::{Misuse, as_array, as_dictionary};
+use crate::runtime::{Misuse, UNTANGLE, as_array, as_dictionary};
 use crate::save::KitSaveResult;
 use crate::save::shared::{loaded, saved, to_value, to_variant};
 

@@ -1,0 +1,185 @@
+//! Copies data with the objects in it, so that a captured level and the running one share nothing.
+//!
+//! This goes through no [`Value`](ferrokit_save::Value), since a capture that stays in memory may
+//! hold what no file can.
+
+use std::collections::HashMap;
+use std::task::Poll;
+
+use godot::prelude::*;
+
+use super::assign::Assignments;
+use super::copies::Copies;
+use super::variables::Variables;
+use super::{classes, resources};
+use crate::runtime::{Endless, call_method, deep_copy_with, frame};
+
+/// Who gets the copies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    /// A resource of the project is copied with its path, so a save takes the copy for it.
+    Capture,
+    /// Such a copy gives its values back to the project's resource.
+    Level,
+}
+
+/// Copies any number of values. An object that is in several of them has one copy.
+pub(crate) struct Detacher {
+    receiver: Receiver,
+    variables: Variables,
+    /// Each original and its copy, in the order in which they were met.
+    pairs: Vec<Pair>,
+    indices: HashMap<InstanceId, usize>,
+    filled: usize,
+    may_have_circle: bool,
+}
+
+struct Pair {
+    original: Gd<RefCounted>,
+    copy: Gd<RefCounted>,
+    /// How often the copied values hold it themselves, and not through another object.
+    held: i32,
+}
+
+impl Detacher {
+    pub fn new(receiver: Receiver) -> Self {
+        Self {
+            receiver,
+            variables: Variables::default(),
+            pairs: Vec::new(),
+            indices: HashMap::new(),
+            filled: 0,
+            may_have_circle: false,
+        }
+    }
+
+    /// The objects are filled one after another, so a long chain of them needs no deep stack.
+    pub fn copy(&mut self, value: &Variant) -> Result<Variant, Endless> {
+        let copy = deep_copy_with(value, &mut |object| self.object(object, true))?;
+        let (mut assignments, mut outcome) = (Assignments::default(), Ok(copy));
+        while let Some(pair) = self.pairs.get(self.filled) {
+            let [original, target] = [&pair.original, &pair.copy].map(|it| it.clone().upcast());
+            self.filled += 1;
+            let is_registered = classes::is_registered_anywhere(&original);
+            for variable in self.variables.of(&original, is_registered).iter() {
+                let (property, value) = (&variable.property, original.get(&variable.property));
+                match deep_copy_with(&value, &mut |object| self.object(object, false)) {
+                    Ok(value) if self.has_already(&target, property, &value) => {
+                        assignments.keep(&target, property, &value);
+                    }
+                    Ok(value) => _ = assignments.set(&target, property, variable.declared, &value),
+                    Err(why) => outcome = Err(why),
+                }
+            }
+        }
+        assignments.settle();
+        outcome
+    }
+
+    /// Whether a resource of the project can keep its own container, which the game may hold.
+    fn has_already(&self, target: &Gd<Object>, property: &StringName, value: &Variant) -> bool {
+        self.receiver == Receiver::Level
+            && file_path(target).is_some()
+            && target.get(property) == *value
+    }
+
+    fn object(&mut self, value: &Variant, is_outermost: bool) -> Variant {
+        let Ok(original) = value.try_to::<Gd<RefCounted>>() else {
+            return value.clone();
+        };
+        let index = match self.indices.get(&original.instance_id()) {
+            Some(index) => {
+                self.may_have_circle |= !is_outermost;
+                *index
+            }
+            None => {
+                let Some(copy) = self.counterpart(&original.clone().upcast()) else {
+                    return value.clone();
+                };
+                self.indices
+                    .insert(original.instance_id(), self.pairs.len());
+                self.pairs.push(Pair {
+                    original,
+                    copy,
+                    held: 0,
+                });
+                self.pairs.len() - 1
+            }
+        };
+        self.pairs[index].held += i32::from(is_outermost);
+        self.pairs[index].copy.to_variant()
+    }
+
+    /// The object that takes the original's variables, unless the original is to be shared.
+    fn counterpart(&self, original: &Gd<Object>) -> Option<Gd<RefCounted>> {
+        let script = original.get_script()?.to_variant();
+        let new = || {
+            call_method(&script, &"new".into(), &[])?
+                .try_to::<Gd<RefCounted>>()
+                .ok()
+        };
+        let Some(path) = file_path(original) else {
+            return classes::is_registered_anywhere(original).then(new)?;
+        };
+        if !resources::is_resource_file(&path) {
+            return None;
+        }
+        match self.receiver {
+            Receiver::Capture => {
+                let mut copy = new()?.try_cast::<Resource>().ok()?;
+                // Unlike `resource_path`, this leaves the engine's cache alone.
+                copy.set_path_cache(path.as_str());
+                copy.set_meta(resources::CAPTURED, &true.to_variant());
+                Some(copy.upcast())
+            }
+            Receiver::Level => {
+                let own = Copies::default().load(&path).ok()?;
+                (own.instance_id() != original.instance_id()).then(|| own.upcast())
+            }
+        }
+    }
+
+    /// Frees copies that hold each other once the game has let go of the copied values. It never
+    /// sees those circles, so it could not break them itself. Call it while it holds the values.
+    pub fn free_circles_later(self) {
+        if self.may_have_circle {
+            let at_rest = |pair: Pair| (pair.copy.get_reference_count() - pair.held, pair.copy);
+            let mut circles = Circles(self.pairs.into_iter().map(at_rest).collect());
+            frame::poll_each_frame(move || circles.free_if_alone());
+        }
+    }
+}
+
+/// The path of one of the project's resources. One that was loaded past the cache has none.
+fn file_path(object: &Gd<Object>) -> Option<ferrokit_save::Text> {
+    let resource = object.clone().try_cast().ok()?;
+    resources::lasting_path(&resource).filter(|path| resources::is_the_projects(&resource, path))
+}
+
+/// Objects, each with the count of references that it has when only the others hold it.
+struct Circles(Vec<(i32, Gd<RefCounted>)>);
+
+impl Circles {
+    fn free_if_alone(&mut self) -> Poll<()> {
+        if self
+            .0
+            .iter()
+            .any(|(alone, object)| object.get_reference_count() != *alone)
+        {
+            return Poll::Pending;
+        }
+        // An object's variables go with its script.
+        for (_, object) in &mut self.0 {
+            object.set_script(Gd::null_arg());
+        }
+        self.0.clear();
+        Poll::Ready(())
+    }
+}
+
+/// The last frame may be the one that let go of them.
+impl Drop for Circles {
+    fn drop(&mut self) {
+        let _ = self.free_if_alone();
+    }
+}

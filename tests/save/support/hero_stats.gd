@@ -1,0 +1,4 @@
+extends Resource
+
+@export var level := 1
+@export var titles: Array[String] = []
