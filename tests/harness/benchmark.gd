@@ -32,6 +32,12 @@ func report_cost(work: String, ours: float, baseline: float, target: float, unit
 	_report(work, ours, baseline, unit, text, ratio <= target)
 
 
+## Reports a figure that should lie less than [param target] above the baseline.
+func report_growth(work: String, ours: float, baseline: float, target: float, unit: String):
+	var text := "%.1f %s more (target: under %s)" % [ours - baseline, unit, target]
+	_report(work, ours, baseline, unit, text, ours - baseline < target)
+
+
 ## Reports a figure that has no target.
 func report_figure(work: String, value: float, unit := "ms"):
 	checks += 1
