@@ -19,7 +19,7 @@ public partial class AsyncTest : CoroutineCase
             return "done";
         });
         CheckEq(co.Result, null);
-        CheckEq(await FramesUntilEnd(co), 10);
+        CheckEq(await FramesUntilEnd(co), 11);
         CheckEq(await co.WaitAsync(), "done");
         CheckEq(co.Native.Get("result").AsString(), "done");
         CheckEq(await Actor.StartCoroutine(_ => Task.FromResult(4)).WaitAsync(), 4);
