@@ -25,7 +25,7 @@ func test_the_comparison_notices_a_missing_reset():
 func _compare(type):
 	place(StaticBody2D.new(), {"name": "Wall", "position": Vector2(400, 0)}, [circle(250)])
 	var touches := 0
-	for settings in [{}, {"reset_mode": KitPool.RESET_FULL}, {"detach_idle": true}]:
+	for settings in [{}, {"detach_idle": true}]:
 		var pool := _pool(type, settings)
 		var instantiate := func(): return place(pool.scene.instantiate(), {}, [])
 		for input_seed in 5:

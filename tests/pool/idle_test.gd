@@ -1,6 +1,8 @@
 extends "pool_case.gd"
 ## An idle node takes no part in the game, anywhere in its subtree.
 
+signal boom
+
 
 func test_nothing_in_an_idle_subtree_is_visible():
 	var sprite := func(name): return make(Sprite2D.new(), {"name": name})
@@ -68,22 +70,42 @@ func test_idle_camera_and_tiles_are_switched_off():
 	check_eq([get_viewport().get_camera_2d(), node.get_child(1).enabled], [node.first_child, true])
 
 
-func test_tweens_of_released_nodes_end_and_others_run_on():
-	var pool := pool_of(probe())
-	var nodes := range(30).map(func(_i): return pool.acquire())
-	nodes[0].name = "Renamed"
-	var tweens := []
-	for node in nodes:
-		tweens.append(node.create_tween())
-		tweens[-1].tween_property(node, "position:x", 100.0, 1.0)
-	await frames(2)
-	for node in nodes.slice(0, 29):
+func test_idle_node_hears_nothing_of_the_game():
+	for mode in [KitPool.RESET_DEFAULT, KitPool.RESET_NONE]:
+		Probe.on_ready = func(node): boom.connect(node.count_hit)
+		var pool := pool_of(probe([probe(), Sprite2D.new()]), {"reset_mode": mode})
+		var node := pool.acquire()
+		boom.connect(node.get_child(1).hide)
 		pool.release(node)
-	for i in 29:
+		boom.emit()
+		check_eq([node.hits, node.first_child.hits, node.get_child(1).visible], [0, 0, true])
 		pool.acquire()
-	await frames(2)
-	check_eq(tweens.filter(func(tween): return tween.is_valid()), [tweens[29]])
-	check_eq(nodes.filter(func(node): return node.position.x > 0), [nodes[29]])
+		boom.emit()
+		check_eq([node.hits, node.first_child.hits], [1, 1])
+		check_eq(node.get_child(1).visible, mode == KitPool.RESET_DEFAULT)
+		node.free()
+
+
+func test_deferred_calls_of_the_last_use_do_not_bring_it_back():
+	var pool := pool_of(probe([probe()]))
+	var node := pool.acquire()
+	await frames(1)
+	pool.release(node)
+	node.show.call_deferred()
+	node.add_to_group.call_deferred("burning")
+	node.first_child.set_deferred("process_mode", PROCESS_MODE_ALWAYS)
+	await frames(1)
+	check(not node.visible and not node.first_child.can_process())
+	check_eq(_group_sizes(), [0, 0])
+
+
+func test_idle_environment_is_not_in_effect():
+	var pool := pool_of(make(WorldEnvironment.new(), {"environment": Environment.new()}))
+	var node := pool.acquire()
+	pool.release(node)
+	check_eq(get_viewport().find_world_3d().environment, null)
+	pool.acquire()
+	check(node.environment and get_viewport().find_world_3d().environment == node.environment)
 
 
 func test_release_set_off_by_the_release_is_ignored():
@@ -96,7 +118,8 @@ func test_release_set_off_by_the_release_is_ignored():
 	# A renderer would send this on its next drawing; the headless one draws nothing.
 	node.first_child.screen_exited.emit()
 	check_eq(pool.idle_count(), 1)
-	pool.acquire()
+	await frames(1)
+	pool.acquire().first_child.screen_exited.connect(Pools.release.bind(node))
 	node.first_child.screen_exited.emit()
 	check(not Pools.is_active(node))
 

@@ -67,6 +67,13 @@ func test_acquire_with_sets_properties_before_the_hook_and_for_one_use():
 	check_eq(seen, [[4, Vector2.ZERO], [5, Vector2(1, 2)], [1, Vector2.ZERO]])
 
 
+func test_acquire_with_has_the_last_word_on_what_waking_sets():
+	var pool := pool_of(probe())
+	pool.release(pool.acquire())
+	var node := pool.acquire_with({"visible": false, "process_mode": PROCESS_MODE_ALWAYS})
+	check_eq([node.visible, node.process_mode], [false, PROCESS_MODE_ALWAYS])
+
+
 func test_acquire_with_refuses_a_wrong_name_or_type():
 	var pool := pool_of(probe())
 	check_eq(pool.acquire_with({"damge": 5}), null)

@@ -42,7 +42,7 @@ func test_bullet_released_by_one_hurtbox_misses_the_others():
 func test_acquire_inside_body_entered_gives_working_colliders():
 	var own_mode := {"process_mode": PROCESS_MODE_ALWAYS, "disable_mode": 2}
 	var root := make(Area2D.new(), {}, [circle(), make(StaticBody2D.new(), own_mode, [circle()])])
-	var pool := pool_of(root, {"reset_mode": KitPool.RESET_FULL})
+	var pool := pool_of(root)
 	var used := pool.acquire()
 	used.monitorable = false
 	used.get_node("Shape").disabled = true
@@ -91,8 +91,7 @@ func test_node_reused_in_the_same_frame_is_not_hit_at_its_old_place():
 		await physics_frames(3)
 		var hits := []
 		var zones := [FAR, Vector2.ZERO, -FAR].map(func(at): return _zone(at, hits))
-		pool.release(node)
-		check_eq(pool.acquire(), node)
+		reuse(pool, node)
 		node.position = -FAR
 		await physics_frames(4)
 		check_eq([hits, node.position], [[-FAR], -FAR], node.get_class())

@@ -41,10 +41,13 @@ func pool_of(root: Node, settings := {}) -> KitPool:
 	return pool
 
 
-## Releases the node and acquires it again.
+## Releases the node and acquires it again at once. A pool that may make no other node allows that.
 func reuse(pool: KitPool, node: Node):
+	var limit := pool.max_size
+	pool.max_size = pool.active_count() + pool.idle_count()
 	pool.release(node)
 	check_eq(pool.acquire(), node, "the reused node")
+	pool.max_size = limit
 
 
 func probe(children := []) -> Node:

@@ -138,10 +138,10 @@ func test_particles_timer_and_animations_run_again_on_each_acquire():
 	var pool := pool_of(probe(children))
 	var node := pool.acquire()
 	var events := []
-	node.get_child(0).finished.connect(events.append.bind("cpu"))
-	node.get_child(1).finished.connect(events.append.bind("gpu"))
-	node.get_child(2).timeout.connect(events.append.bind("timer"))
 	for use in 3:
+		node.get_child(0).finished.connect(events.append.bind("cpu"))
+		node.get_child(1).finished.connect(events.append.bind("gpu"))
+		node.get_child(2).timeout.connect(events.append.bind("timer"))
 		await frames(30)
 		events.sort()
 		check_eq(events, ["cpu", "gpu", "timer"])
@@ -189,9 +189,9 @@ func test_child_that_ready_frees_does_not_keep_the_node_from_reuse():
 	reuse(pool, node)
 
 
-func test_full_mode_restores_every_node():
+func test_every_node_of_the_scene_is_restored():
 	var child := make(probe([circle()]), {"position": Vector2(3, 3)})
-	var pool := pool_of(probe([child]), {"reset_mode": KitPool.RESET_FULL})
+	var pool := pool_of(probe([child]))
 	var node := pool.acquire()
 	child = node.first_child
 	make(child, {"position": Vector2.ZERO, "damage": 8, "visible": false, "z_index": 4})
@@ -207,12 +207,60 @@ func test_full_mode_restores_every_node():
 	check(node.visible and node.can_process())
 
 
-func test_default_mode_leaves_the_childrens_properties():
-	var pool := pool_of(probe([probe()]))
-	var node := pool.acquire()
-	node.first_child.damage = 8
-	reuse(pool, node)
-	check_eq(node.first_child.damage, 8)
+func test_node_whose_children_were_moved_or_given_a_script_is_replaced():
+	var changes := [
+		func(node): node.move_child(node.first_child, 1),
+		func(node): node.get_child(1).reparent(node.first_child),
+		func(node): node.first_child.set_script(Probe),
+	]
+	var pool := pool_of(probe([Node2D.new(), Sprite2D.new()]))
+	for change in changes:
+		var node := pool.acquire()
+		change.call(node)
+		pool.release(node)
+		node = pool.acquire()
+		check(node.get_child(1) is Sprite2D and not node.first_child.get_script())
+
+
+func test_deferred_calls_and_the_code_after_a_release_do_not_meet_the_next_use():
+	var pool := pool_of(probe([circle()]))
+	var rock := pool.acquire_with({"damage": 7})
+	await frames(2)
+	rock.first_child.set_deferred("disabled", true)
+	pool.release(rock)
+	var piece := pool.acquire()
+	check_eq(rock.damage, 7)
+	await frames(2)
+	check(not piece.first_child.disabled)
+	check(pool.acquire() == rock and not rock.first_child.disabled)
+
+
+func test_rows_stand_in_the_order_of_their_acquires():
+	var random := RandomNumberGenerator.new()
+	random.seed = 5
+	var list := place(Control.new(), {}, [])
+	var pool := pool_of(Control.new(), {"container": list, "initial_size": 20})
+	var rows := []
+	for step in 600:
+		var action := random.randi_range(0, 19)
+		if action < 10:
+			rows.append(pool.acquire())
+		elif action < 15 and rows:
+			pool.release(rows.pop_at(random.randi() % rows.size()))
+		elif action == 15 and rows:
+			rows.append(rows.pop_at(random.randi() % rows.size()))
+			rows[-1].move_to_front()
+		elif action == 16:
+			pool.release_all()
+			rows.clear()
+		else:
+			await frames(1)
+		if not check(list.get_children().filter(Pools.is_active) == rows, "step %d" % step):
+			break
+
+
+func test_mode_that_an_older_scene_stored_for_a_whole_reset_is_the_default():
+	check_eq(pool_of(Node.new(), {"reset_mode": 1}).reset_mode, KitPool.RESET_DEFAULT)
 
 
 func test_none_mode_restores_nothing():
@@ -226,9 +274,9 @@ func test_none_mode_restores_nothing():
 
 
 func test_changing_the_mode_replaces_older_nodes():
-	var pool := pool_of(probe([probe()]))
+	var pool := pool_of(probe([probe()]), {"reset_mode": KitPool.RESET_NONE})
 	var node := pool.acquire()
 	node.first_child.damage = 8
-	pool.reset_mode = KitPool.RESET_FULL
+	pool.reset_mode = KitPool.RESET_DEFAULT
 	pool.release(node)
 	check_eq(pool.acquire().first_child.damage, 1)

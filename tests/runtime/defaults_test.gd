@@ -16,7 +16,7 @@ func test_new_objects_take_the_projects_defaults():
 	check_eq(default_with(&"KitWorld2D", "world/gravity", Vector2.ZERO), Vector2.ZERO)
 	check_eq(default_with(&"KitWorld2D", "world/pixels_per_meter", 16.0), 16.0)
 	check_eq(default_with(&"KitSounds", "sounds/default_bus", &"Effects"), &"Effects")
-	check_eq(default_with(&"KitPool", "pools/reset_mode", KitPool.RESET_FULL), KitPool.RESET_FULL)
+	check_eq(default_with(&"KitPool", "pools/reset_mode", KitPool.RESET_NONE), KitPool.RESET_NONE)
 
 
 func test_autoloads_pools_take_them_too():

@@ -98,8 +98,8 @@ public partial class PoolTest : TestCase
     public async Task TestLocalPoolPrewarms()
     {
         var pool = KitPool.Create(this, _scene);
-        (pool.InitialSize, pool.Container, pool.DetachIdle, pool.ResetMode, pool.PrewarmBudgetMsec) = (0, this, true, PoolResetMode.Full, 5);
-        CheckEq((pool.Scene, pool.InitialSize, pool.Container, pool.DetachIdle, pool.ResetMode, pool.PrewarmBudgetMsec), (_scene, 0, this, true, PoolResetMode.Full, 5));
+        (pool.InitialSize, pool.Container, pool.DetachIdle, pool.ResetMode, pool.PrewarmBudgetMsec) = (0, this, true, PoolResetMode.None, 5);
+        CheckEq((pool.Scene, pool.InitialSize, pool.Container, pool.DetachIdle, pool.ResetMode, pool.PrewarmBudgetMsec), (_scene, 0, this, true, PoolResetMode.None, 5));
         KitPrewarmTask task = pool.Prewarm(12);
         bool announced = false;
         task.Finished += completed => announced = completed;

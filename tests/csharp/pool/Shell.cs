@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
 using Godot;
 
 namespace Ferrokit.Tests;
@@ -9,13 +10,19 @@ public partial class Shell : Node2D, IPoolable
 {
     public static readonly List<int> Inventory = [];
 
-    private readonly Log _log = new();
+    private static readonly ConditionalWeakTable<Shell, List<string>> Logs = [];
+
     private int _bounces;
 
     [Signal]
     public delegate void BurstEventHandler();
 
-    public List<string> Calls => _log.Calls;
+    /// <summary>Kept outside of the node, so that it lasts through reuse.</summary>
+    public List<string> Calls => Logs.GetOrCreateValue(this);
+
+    public static Action<Shell>? Prepare { get; set; }
+
+    public Godot.Collections.Array Map { get; } = [];
 
     public List<int> Shared { get; } = Inventory;
 
@@ -43,15 +50,13 @@ public partial class Shell : Node2D, IPoolable
 
     public int Bounce() => ++_bounces;
 
-    public override void _Ready() => Calls.Add("ready");
+    public override void _Ready()
+    {
+        Calls.Add("ready");
+        Prepare?.Invoke(this);
+    }
 
     public void OnPoolAcquire() => Calls.Add($"acquire {Damage}");
 
     public void OnPoolRelease() => Calls.Add("release");
-
-    /// <summary>A reset does not reach into an object, so this lasts through reuse.</summary>
-    private sealed class Log
-    {
-        public List<string> Calls { get; } = [];
-    }
 }

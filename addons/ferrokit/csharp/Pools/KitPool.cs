@@ -1,6 +1,8 @@
 #nullable enable
 using System;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
 using Godot;
 using Godot.Collections;
 
@@ -19,17 +21,14 @@ public enum PoolOverflow
     Refuse,
 }
 
-/// <summary>How much a reused node gets back of its state after <c>_Ready</c>.</summary>
+/// <summary>Whether a reused node gets back its state after <c>_Ready</c>.</summary>
 public enum PoolResetMode
 {
-    /// <summary>The root's fields, signal connections, groups, transform, visibility and colour.</summary>
-    Default,
-
-    /// <summary>Also every stored property, field and connection of every node. Slower.</summary>
-    Full,
+    /// <summary>Every node of the scene gets back its properties, fields, connections and groups, with the objects that are its own.</summary>
+    Default = 0,
 
     /// <summary>Nothing: a node comes back as it was released.</summary>
-    None,
+    None = 2,
 }
 
 /// <summary>Keeps instances of one scene for reuse.</summary>
@@ -66,7 +65,7 @@ public sealed class KitPool : KitNode
     /// <summary>What happens at <see cref="MaxSize"/>.</summary>
     public PoolOverflow Overflow { get => (PoolOverflow)Live().Read("overflow").AsInt32(); set => Live().Write("overflow", (int)value); }
 
-    /// <summary>How much a reused node gets back. Changing it replaces the nodes that were made before.</summary>
+    /// <summary>Whether a reused node is reset. Changing it replaces the nodes that were made before.</summary>
     public PoolResetMode ResetMode { get => (PoolResetMode)Live().Read("reset_mode").AsInt32(); set => Live().Write("reset_mode", (int)value); }
 
     /// <summary>Whether idle nodes leave the tree. That is slower, but they then outlive their container.</summary>
@@ -97,6 +96,38 @@ public sealed class KitPool : KitNode
 
     /// <summary>Like <see cref="Acquire"/>, but sets the properties before <see cref="IPoolable.OnPoolAcquire"/> runs.</summary>
     public T AcquireWith<T>(Dictionary properties) where T : class => Required(Typed<T>(Live().Invoke("acquire_with", properties), Native));
+
+    /// <summary>Like <see cref="Acquire"/>, but calls <paramref name="setUp"/> on the node before <see cref="IPoolable.OnPoolAcquire"/> runs.</summary>
+    /// <remarks>
+    /// If <paramref name="setUp"/> throws, the node goes back to the pool and the exception reaches the caller.
+    /// Leave <paramref name="argument"/> out. It is also what makes <c>AcquireWith(new() { … })</c> mean a dictionary.
+    /// </remarks>
+    public T AcquireWith<T>(Action<T> setUp, [CallerArgumentExpression(nameof(setUp))] string? argument = null) where T : class
+    {
+        ArgumentNullException.ThrowIfNull(setUp, argument);
+        ExceptionDispatchInfo? failure = null;
+        var call = Callable.From((Node node) =>
+        {
+            try
+            {
+                if (node is T typed)
+                {
+                    setUp(typed);
+                }
+            }
+            catch (Exception exception)
+            {
+                failure = ExceptionDispatchInfo.Capture(exception);
+            }
+        });
+        T? acquired = Typed<T>(Live().Invoke("_acquire_and_call", call), Native);
+        if (failure is not null && acquired is Node unwanted)
+        {
+            Release(unwanted);
+        }
+        failure?.Throw();
+        return Required(acquired);
+    }
 
     /// <summary>Takes back a node of this pool, in place of <c>QueueFree</c>. Safe inside physics callbacks.</summary>
     public void Release(Node node) => Live().Invoke("release", Existing(node));

@@ -1,5 +1,7 @@
 #nullable enable
+using System;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 using Godot;
 using Godot.Collections;
 
@@ -28,6 +30,14 @@ public sealed class KitPools : KitNode
     /// <summary>Like <c>Acquire</c>, but sets the properties before <see cref="IPoolable.OnPoolAcquire"/> runs.</summary>
     public T AcquireWith<T>(PackedScene scene, Dictionary properties) where T : class =>
         KitPool.Required(KitPool.Typed<T>(Live().Invoke("acquire_with", Existing(scene), properties), Native));
+
+    /// <summary>Like <c>Acquire</c>, but calls <paramref name="setUp"/> on the node before <see cref="IPoolable.OnPoolAcquire"/> runs.</summary>
+    /// <remarks>
+    /// If <paramref name="setUp"/> throws, the node goes back to the pool and the exception reaches the caller.
+    /// Leave <paramref name="argument"/> out. It is also what makes <c>AcquireWith(new() { … })</c> mean a dictionary.
+    /// </remarks>
+    public T AcquireWith<T>(PackedScene scene, Action<T> setUp, [CallerArgumentExpression(nameof(setUp))] string? argument = null) where T : class =>
+        GetPool(scene).AcquireWith(setUp, argument);
 
     /// <summary>Gives a node back to the pool that it came from, in place of <c>QueueFree</c>. Safe inside physics callbacks.</summary>
     public void Release(Node node) => Live().Invoke("release", Existing(node));

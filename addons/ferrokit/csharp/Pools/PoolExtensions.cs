@@ -1,5 +1,7 @@
 #nullable enable
+using System;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 using Godot;
 using Godot.Collections;
 
@@ -14,8 +16,12 @@ public static class PoolExtensions
     /// <inheritdoc cref="KitPools.TryAcquire"/>
     public static bool TryAcquire<T>(this PackedScene scene, [NotNullWhen(true)] out T? node) where T : class => Pools.TryAcquire(scene, out node);
 
-    /// <inheritdoc cref="KitPools.AcquireWith"/>
+    /// <inheritdoc cref="KitPools.AcquireWith{T}(PackedScene, Dictionary)"/>
     public static T AcquireWith<T>(this PackedScene scene, Dictionary properties) where T : class => Pools.AcquireWith<T>(scene, properties);
+
+    /// <inheritdoc cref="KitPools.AcquireWith{T}(PackedScene, Action{T}, string)"/>
+    public static T AcquireWith<T>(this PackedScene scene, Action<T> setUp, [CallerArgumentExpression(nameof(setUp))] string? argument = null) where T : class =>
+        Pools.AcquireWith(scene, setUp, argument);
 
     /// <inheritdoc cref="KitPools.GetPool"/>
     public static KitPool GetPool(this PackedScene scene) => Pools.GetPool(scene);

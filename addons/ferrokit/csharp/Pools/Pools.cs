@@ -1,5 +1,7 @@
 #nullable enable
+using System;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 using Godot;
 using Godot.Collections;
 
@@ -20,9 +22,13 @@ public static class Pools
     public static bool TryAcquire<T>(PackedScene scene, [NotNullWhen(true)] out T? node) where T : class =>
         Instance.TryAcquire<T>(scene, out node);
 
-    /// <inheritdoc cref="KitPools.AcquireWith{T}"/>
+    /// <inheritdoc cref="KitPools.AcquireWith{T}(PackedScene, Dictionary)"/>
     public static T AcquireWith<T>(PackedScene scene, Dictionary properties) where T : class =>
         Instance.AcquireWith<T>(scene, properties);
+
+    /// <inheritdoc cref="KitPools.AcquireWith{T}(PackedScene, Action{T}, string)"/>
+    public static T AcquireWith<T>(PackedScene scene, Action<T> setUp, [CallerArgumentExpression(nameof(setUp))] string? argument = null) where T : class =>
+        Instance.AcquireWith(scene, setUp, argument);
 
     /// <inheritdoc cref="KitPools.Release"/>
     public static void Release(Node node) => Instance.Release(node);

@@ -1,12 +1,14 @@
 //! Bodies and areas: taking them out of their space and back, also during physics callbacks.
 
+use std::cell::RefCell;
+
 use godot::classes::{
     Area2D, Area3D, CollisionObject2D, CollisionObject3D, Engine, PhysicsServer2D, PhysicsServer3D,
     collision_object_2d, collision_object_3d, physics_server_2d, physics_server_3d,
 };
 use godot::prelude::*;
 
-use super::connections::Connection;
+use super::reset::Connection;
 use super::{direct, live, scene_tree};
 
 /// Where reused areas wait to be placed, within one frame: in a row, far outside of any level.
@@ -15,7 +17,17 @@ const WAITING_GAP: f32 = 256.0;
 
 /// The number of physics ticks whose callbacks have all been delivered.
 pub(super) fn flushed_ticks() -> i64 {
-    scene_tree().map_or(0, |tree| tree.get_frame())
+    thread_local! {
+        // Asking the engine for the tree takes longer than all the rest.
+        static TREE: RefCell<Option<Gd<SceneTree>>> = const { RefCell::new(None) };
+    }
+    TREE.with_borrow_mut(|tree| {
+        let frames = |tree: &Option<Gd<SceneTree>>| direct::tree_frames(tree.as_ref()?);
+        frames(tree).unwrap_or_else(|| {
+            *tree = scene_tree();
+            frames(tree).unwrap_or_default()
+        })
+    })
 }
 
 /// Whether the physics servers are delivering `body_entered` and its kin.
@@ -23,7 +35,7 @@ pub(super) fn in_physics_callback() -> bool {
     // The engine counts a tick before those callbacks, and the tree counts it after them.
     let engine = Engine::singleton();
     direct::is_in_physics_frame(&engine) == Some(true)
-        && engine.get_physics_frames() as i64 != flushed_ticks()
+        && direct::physics_frames(&engine) != Some(flushed_ticks())
 }
 
 /// `CollisionObject2D.DisableMode` and its 3D twin, which have the same numbers.
@@ -248,7 +260,10 @@ impl Collider {
             }
             let (state, transform) = (server_enums::BodyState::TRANSFORM, transform.to_variant());
             // A kinematic body would sweep there during the next step, from its old place.
-            if server.body_get_mode(rid) == server_enums::BodyMode::KINEMATIC {
+            // During callbacks its mode cannot change in a space, so that waits for the next call.
+            if server.body_get_mode(rid) == server_enums::BodyMode::KINEMATIC
+                && !(in_physics_callback() && server.body_get_space(rid).is_valid())
+            {
                 server.body_set_mode(rid, server_enums::BodyMode::STATIC);
                 server.body_set_state(rid, state, &transform);
                 server.body_set_mode(rid, server_enums::BodyMode::KINEMATIC);

@@ -11,23 +11,34 @@ use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 use smallvec::SmallVec;
 
+/// Where an object is, which holds only until a script runs.
+pub(super) type Address = sys::GDExtensionObjectPtr;
+
 /// A method of an engine class.
-struct Bind(sys::GDExtensionMethodBindPtr);
+#[derive(Clone, Copy)]
+pub(super) struct Bind(sys::GDExtensionMethodBindPtr);
 
 // SAFETY: the engine never changes or frees the binds of its own classes while an extension runs.
 unsafe impl Send for Bind {}
-// SAFETY: as above.
+// SAFETY: a bind is only ever read, by the engine, which calls binds from any thread itself.
 unsafe impl Sync for Bind {}
 
 impl Bind {
     fn find(class: &str, method: &str, hash: i64) -> Self {
-        let (class, method) = (StringName::from(class), StringName::from(method));
+        Self::try_find(&class.into(), &method.into(), hash)
+            .unwrap_or_else(|| panic!("the engine has no {class}.{method}"))
+    }
+
+    pub fn try_find(class: &StringName, method: &StringName, hash: i64) -> Option<Self> {
         // SAFETY: both names outlive the call.
         let bind = unsafe {
             interface_fn!(classdb_get_method_bind)(class.string_sys(), method.string_sys(), hash)
         };
-        assert!(!bind.is_null(), "the engine has no {class}.{method}");
-        Self(bind)
+        (!bind.is_null()).then_some(Self(bind))
+    }
+
+    pub fn raw(self) -> sys::GDExtensionMethodBindPtr {
+        self.0
     }
 
     /// # Safety
@@ -40,13 +51,14 @@ impl Bind {
         arguments: &[sys::GDExtensionConstTypePtr],
     ) -> R {
         let call = interface_fn!(object_method_bind_ptrcall);
-        // SAFETY: see above.
+        // SAFETY: the caller vouches for the object and the types, and the result is initialized,
+        // as the engine expects of a value that it assigns to.
         unsafe { R::new_with_init(|result| call(self.0, object, arguments.as_ptr(), result)) }
     }
 }
 
 #[inline]
-fn address(object: &Gd<impl GodotClass>) -> Option<sys::GDExtensionObjectPtr> {
+pub(super) fn address(object: &Gd<impl GodotClass>) -> Option<Address> {
     let id = object.instance_id_unchecked().to_i64().cast_unsigned();
     // SAFETY: the engine takes any number, and gives null unless it is a live object's id.
     let address = unsafe { interface_fn!(object_get_instance_from_id)(id) };
@@ -77,8 +89,16 @@ macro_rules! methods {
 methods! {
     36873697: fn is_in_physics_frame() -> bool = Engine::is_in_physics_frame;
     3905245786: fn process_frames() -> i64 = Engine::get_process_frames;
+    3905245786: fn physics_frames() -> i64 = Engine::get_physics_frames;
+    3905245786: fn tree_frames() -> i64 = SceneTree::get_frame;
 
     36873697: fn is_queued_for_deletion() -> bool = Object::is_queued_for_deletion;
+    2760726917: fn get(property: StringName) -> Variant = Object::get;
+    3776071444: fn set(property: StringName, value: Variant) -> () = Object::set;
+    1214101251: fn script() -> Variant = Object::get_script;
+    3995934104: fn meta_list() -> Array<StringName> = Object::get_meta_list;
+    36873697: fn is_blocking_signals() -> bool = Object::is_blocking_signals;
+    2586408642: fn set_block_signals(is_blocking: bool) -> () = Object::set_block_signals;
     2619796661: fn has_connections(signal: StringName) -> bool = Object::has_connections;
     3147814860: fn connections(signal: StringName) -> Array<VarDictionary>
         = Object::get_signal_connection_list;
@@ -89,18 +109,11 @@ methods! {
     3995934104: fn groups() -> Array<StringName> = Node::get_groups;
     739966102: fn process_mode() -> i64 = Node::get_process_mode;
     1841290486: fn set_process_mode(mode: i64) -> () = Node::set_process_mode;
-    2586408642: fn set_process(is_on: bool) -> () = Node::set_process;
-    2586408642: fn set_physics_process(is_on: bool) -> () = Node::set_physics_process;
     3218959716: fn reset_physics_interpolation() -> () = Node::reset_physics_interpolation;
 
     36873697: fn is_visible_2d() -> bool = CanvasItem::is_visible;
     2586408642: fn set_visible_2d(is_visible: bool) -> () = CanvasItem::set_visible;
-    2920490490: fn set_modulate(color: Color) -> () = CanvasItem::set_modulate;
-    2920490490: fn set_self_modulate(color: Color) -> () = CanvasItem::set_self_modulate;
-    3814499831: fn transform_2d() -> Transform2D = CanvasItem::get_transform;
     3814499831: fn global_transform_2d() -> Transform2D = CanvasItem::get_global_transform;
-    3341600327: fn position_2d() -> Vector2 = Node2D::get_position;
-    743155724: fn set_position_2d(position: Vector2) -> () = Node2D::set_position;
     3172846349: fn disable_mode_2d() -> i64 = CollisionObject2D::get_disable_mode;
     1246044741: fn set_area_transform_2d(area: Rid, transform: Transform2D) -> ()
         = PhysicsServer2D::area_set_transform;
@@ -116,7 +129,7 @@ pub(super) fn is_staying(node: &Gd<Node>) -> bool {
 }
 
 /// The places in `signals` of those that have connections.
-pub(super) fn connected(node: &Gd<Node>, signals: &[StringName]) -> Option<SmallVec<[usize; 8]>> {
+pub(super) fn connected(node: &Gd<Object>, signals: &[StringName]) -> Option<SmallVec<[usize; 8]>> {
     static BIND: LazyLock<Bind> =
         LazyLock::new(|| Bind::find("Object", "has_connections", 2619796661));
     let node = address(node)?;

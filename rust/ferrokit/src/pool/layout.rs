@@ -6,10 +6,9 @@ use std::rc::Rc;
 
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 
-use super::values::Property;
-use crate::runtime::{Misuse, has_csharp_script};
+use super::reset::is_heading;
+use crate::runtime::Misuse;
 
 pub(super) const ACQUIRE_HOOK: &str = "_on_pool_acquire";
 pub(super) const RELEASE_HOOK: &str = "_on_pool_release";
@@ -23,20 +22,11 @@ const CSHARP_RELEASE_HOOK: &str = "OnPoolRelease";
 const OWN_ACQUIRE_HOOK: &str = "_kit_pool_acquire";
 const OWN_RELEASE_HOOK: &str = "_kit_pool_release";
 
-/// Signals whose connections are left alone, since checking them would slow down each reuse. They
-/// serve the editor, or are always connected, to the engine and to the pool itself.
-const UNCHECKED_SIGNALS: [&str; 6] = [
-    "child_order_changed",
-    "editor_description_changed",
-    "editor_state_changed",
-    "property_list_changed",
-    "replacing_by",
-    "script_changed",
-];
+const SET_UP_METHODS: [&str; 4] = ["_ready", "_enter_tree", "_Ready", "_EnterTree"];
 
 /// Classes that go on acting while their node is disabled and its parent hidden, each with the
-/// property that stops it when zero or false.
-const SWITCHES: [(&str, &str); 15] = [
+/// property that stops it when zero, false or null.
+const SWITCHES: [(&str, &str); 18] = [
     ("Camera2D", "enabled"),
     ("Camera3D", "current"),
     ("CanvasLayer", "visible"),
@@ -52,6 +42,9 @@ const SWITCHES: [(&str, &str); 15] = [
     ("SubViewport", "render_target_update_mode"),
     ("TileMapLayer", "enabled"),
     ("Window", "visible"),
+    ("WorldEnvironment", "camera_attributes"),
+    ("WorldEnvironment", "compositor"),
+    ("WorldEnvironment", "environment"),
 ];
 
 pub(super) struct Layout {
@@ -61,16 +54,15 @@ pub(super) struct Layout {
     pub release_hooks: Vec<(StringName, bool)>,
     pub switches: Vec<StringName>,
     pub is_notifier: bool,
-    signals: OnceCell<Rc<[StringName]>>,
+    pub is_audible: bool,
+    pub is_joint: bool,
+    /// Whether its script has a method that runs before the pool sees the node.
+    pub has_set_up: bool,
     properties: OnceCell<Properties>,
 }
 
-/// A class's properties, sorted by what a reset does with them.
-#[derive(Default)]
+/// The type of each property and variable.
 pub(super) struct Properties {
-    pub variables: Vec<Rc<Property>>,
-    /// What a scene file would hold, apart from the script and its variables.
-    pub stored: Vec<Rc<Property>>,
     types: HashMap<String, VariantType>,
 }
 
@@ -90,22 +82,13 @@ impl Layout {
                 .filter(|(class, _)| node.is_class(*class))
                 .map(|(_, property)| StringName::from(*property))
                 .collect(),
-            is_notifier: node.is_class("VisibleOnScreenNotifier2D")
-                || node.is_class("VisibleOnScreenNotifier3D"),
-            signals: OnceCell::new(),
+            is_notifier: is_a(node, "VisibleOnScreenNotifier"),
+            is_audible: is_a(node, "AudioStreamPlayer") || is_a(node, "VideoStreamPlayer"),
+            is_joint: is_a(node, "Joint"),
+            has_set_up: node.get_script().is_some()
+                && SET_UP_METHODS.iter().any(|method| node.has_method(*method)),
             properties: OnceCell::new(),
         }
-    }
-
-    pub fn signals(&self, node: &Gd<Node>) -> Rc<[StringName]> {
-        let list = || {
-            (node.get_signal_list().iter_shared())
-                .map(|signal| signal.get_or_nil("name").to_string())
-                .filter(|name| !UNCHECKED_SIGNALS.contains(&name.as_str()))
-                .map(|name| StringName::from(&name))
-                .collect()
-        };
-        self.signals.get_or_init(list).clone()
     }
 
     pub fn properties(&self, node: &Gd<Node>) -> &Properties {
@@ -118,33 +101,28 @@ impl Layout {
     }
 }
 
+/// Whether the node is of this class, or of its 2D or 3D twin.
+pub(super) fn is_a(node: &Gd<Node>, class: &str) -> bool {
+    (["", "2D", "3D"].iter()).any(|suffix| node.is_class(&format!("{class}{suffix}")))
+}
+
 impl Properties {
     fn of(node: &Gd<Node>) -> Self {
-        let mut properties = Self::default();
-        let headings = PropertyUsageFlags::CATEGORY.ord()
-            | PropertyUsageFlags::GROUP.ord()
-            | PropertyUsageFlags::SUBGROUP.ord();
-        let is_csharp = has_csharp_script(node);
-        for info in node.get_property_list().iter_shared() {
-            let number = |key: &str| info.get_or_nil(key).try_to::<i32>().unwrap_or_default();
-            let name = info.get_or_nil("name").to_string();
-            let usage = number("usage") as u64;
-            if usage & headings != 0 || name.starts_with("metadata/") {
-                continue;
-            }
-            if usage & PropertyUsageFlags::SCRIPT_VARIABLE.ord() != 0 {
-                // Reading a C# member that holds a freed node throws. Its field is restored anyway.
-                let is_exported_value = usage & PropertyUsageFlags::STORAGE.ord() != 0
-                    && number("type") != VariantType::OBJECT.ord();
-                if !is_csharp || is_exported_value {
-                    properties.variables.push(Property::new(&name, true));
-                }
-            } else if usage & PropertyUsageFlags::STORAGE.ord() != 0 && name != "script" {
-                properties.stored.push(Property::new(&name, false));
-            }
-            (properties.types).insert(name, VariantType::from_ord(number("type")));
+        let entry = |info: VarDictionary| {
+            let kind = info.get_or_nil("type").try_to().unwrap_or_default();
+            (
+                info.get_or_nil("name").to_string(),
+                VariantType::from_ord(kind),
+            )
+        };
+        let list = node.get_property_list();
+        Self {
+            types: list
+                .iter_shared()
+                .filter(|info| !is_heading(info))
+                .map(entry)
+                .collect(),
         }
-        properties
     }
 
     /// Refuses what `Object.set` would drop without a word.

@@ -9,12 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::countdown::Countdown;
 
-use super::live;
-use super::roster::Ticket;
+use super::roster::{Queue, Ticket};
 use super::settings::ResetMode;
 use super::stock::Stock;
 use super::subtree::Subtree;
-use super::tweens::UniqueName;
+use super::{direct, live};
 use crate::coroutine;
 use crate::runtime::exit::{self, ExitStage};
 use crate::runtime::{Misuse, NodeArgument, frame, require_main_thread};
@@ -27,6 +26,8 @@ const MAX_HELD_STATES: usize = 64;
 const WEAR_CHECK_INTERVAL: u32 = 16;
 
 thread_local! {
+    static LAST_NUMBER: Cell<u64> = const { Cell::new(0) };
+
     /// The members of all pools, by their roots.
     static MEMBERS: RefCell<FxHashMap<InstanceId, Rc<Member>>> = {
         exit::at_exit(ExitStage::BeforeUnload, || drop(MEMBERS.take()));
@@ -53,7 +54,9 @@ pub(super) struct Member {
     pub scene: Gd<PackedScene>,
     pub stock: Weak<Stock>,
     pub subtree: Subtree,
-    pub name: UniqueName,
+    /// Such as `Bullet~17`. Among siblings of one name, the engine would make up one that the search
+    /// for tweens could not give back.
+    name: StringName,
     pub state: Cell<State>,
     pub ticket: Cell<Option<Ticket>>,
     pub countdown: Cell<Countdown>,
@@ -61,10 +64,16 @@ pub(super) struct Member {
     pub echoes_until: Cell<Option<i64>>,
     /// Whether it is on its stock's list for the end of the frame.
     pub is_unsettled: Cell<bool>,
+    /// Its last use may have deferred a call, as in `$Shape.set_deferred("disabled", true)`, which
+    /// must not reach the next one.
+    pub awaits_deferred_calls: Cell<bool>,
+    /// Whether tweens of the last use may still be bound to its nodes.
+    pub has_old_tweens: Cell<bool>,
 
     /// It holds so many stopped coroutines that freeing it is worth a new instance.
     is_worn_out: Cell<bool>,
     releases: Cell<u32>,
+    abandoned_waits: Cell<usize>,
 }
 
 /// Lives in a connection of a member's root, and so is dropped when the root is freed.
@@ -100,8 +109,11 @@ impl Member {
             let _held = &watch;
         });
         root.connect("script_changed", &holder);
+        LAST_NUMBER.set(LAST_NUMBER.get() + 1);
+        let name = StringName::from(&format!("{}~{}", root.get_name(), LAST_NUMBER.get()));
+        root.set_name(&name);
         let member = Rc::new(Self {
-            name: UniqueName::give(&mut root),
+            name,
             subtree: Subtree::new(root.clone(), reset_mode),
             root,
             scene,
@@ -111,7 +123,9 @@ impl Member {
             countdown: Cell::default(),
             echoes_until: Cell::default(),
             is_unsettled: Cell::default(),
-
+            awaits_deferred_calls: Cell::default(),
+            has_old_tweens: Cell::default(),
+            abandoned_waits: Cell::default(),
             is_worn_out: Cell::default(),
             releases: Cell::default(),
         });
@@ -155,6 +169,21 @@ impl Member {
         matches!(self.state.get(), State::Arriving { .. } | State::Active)
     }
 
+    pub fn is_listed_idle(&self) -> bool {
+        (self.ticket.get()).is_some_and(|ticket| ticket.queue() == Queue::Idle)
+    }
+
+    pub fn restore_name(&self) {
+        if direct::name(&self.root).is_some_and(|name| name != self.name) {
+            self.root.clone().set_name(&self.name);
+        }
+    }
+
+    /// Counts an `await` that will never go on. As with a stopped coroutine, its locals stay.
+    pub fn note_abandoned_wait(&self) {
+        self.abandoned_waits.update(|waits| waits + 1);
+    }
+
     pub fn stop_coroutines(&self) {
         if self.root.is_instance_valid() {
             coroutine::stop_owned_within(&self.root);
@@ -170,6 +199,8 @@ impl Member {
 
     /// Whether it can serve again, as far as is known without asking the engine.
     pub fn is_serviceable(&self) -> bool {
-        !self.is_worn_out.get() && !self.subtree.is_spoiled()
+        !self.is_worn_out.get()
+            && self.abandoned_waits.get() < MAX_HELD_STATES
+            && !self.subtree.is_spoiled()
     }
 }

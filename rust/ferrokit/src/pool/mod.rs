@@ -2,31 +2,32 @@
 //!
 //! [`KitPools`] and [`KitPool`] check arguments and hand over to a `Stock`, which decides which
 //! node to use. A `Member` is one pooled instance, and each node of its `Subtree` is a `Part`.
+//! A `Part` takes its node out of the game and back. `reset` restores values and connections, and
+//! `restart` the state that no property shows.
 //!
 //! Almost any engine call on a pooled node can run a script, which may call back into the pool or
 //! free the node. So no `RefCell` stays borrowed across such a call, and a node is checked for
 //! life after one.
 
-mod baseline;
 mod collider;
-mod connections;
 mod countdown;
-mod csharp;
 mod direct;
 mod layout;
 mod member;
 mod node;
 mod part;
 mod placement;
+mod prefetch;
 mod prewarm;
 mod registry;
+mod reset;
 mod restart;
 mod roster;
 mod settings;
 mod stock;
 mod subtree;
+mod tally;
 mod tweens;
-mod values;
 
 use godot::prelude::*;
 

@@ -10,7 +10,7 @@ use super::countdown;
 use super::member::Member;
 use super::prewarm::{self, KitPrewarmTask};
 use super::settings::{DEFAULTS, Overflow, ResetMode, Settings, check_count, choose};
-use super::stock::{self, Stock};
+use super::stock::{self, SetUp, Stock};
 use crate::runtime::{
     Misuse, NodeArgument, OrReport, require_main_thread, require_main_thread_in_tree,
 };
@@ -56,9 +56,9 @@ pub struct KitPool {
     #[var(get, set, hint = ENUM, hint_string = "Grow,Recycle Oldest,Refuse", usage_flags = [DEFAULT])]
     overflow: PhantomVar<i64>,
 
-    /// How much a reused node gets back of its state after `_ready`: one of the `RESET_*`
+    /// Whether a reused node gets back its state after `_ready`: one of the `RESET_*`
     /// constants. Changing it replaces the nodes that were made before.
-    #[export(enum = (Default, Full, None))]
+    #[export(enum = (Default = 0, None = 2))]
     #[var(get, set)]
     reset_mode: PhantomVar<i64>,
 
@@ -137,13 +137,11 @@ impl KitPool {
     /// At [member max_size], return `null`.
     #[constant]
     const OVERFLOW_REFUSE: i64 = Overflow::Refuse as i64;
-    /// Restore the root's script variables, signal connections, groups, transform, visibility and
-    /// colour. Bodies, particles, timers and animations start afresh.
+    /// Give every node of the scene the properties, variables, connections, groups and metadata
+    /// that it had after `_ready`, along with the objects that are its own. Bodies, casts,
+    /// particles, timers and animations start afresh.
     #[constant]
     const RESET_DEFAULT: i64 = ResetMode::Default as i64;
-    /// Also restore every stored property, variable and connection of every node. Slower.
-    #[constant]
-    const RESET_FULL: i64 = ResetMode::Full as i64;
     /// Restore nothing: a node comes back as it was released.
     #[constant]
     const RESET_NONE: i64 = ResetMode::None as i64;
@@ -169,7 +167,7 @@ impl KitPool {
     #[func(gd_self)]
     pub fn acquire_with(this: Gd<Self>, properties: AnyDictionary) -> Option<Gd<Node>> {
         Self::stock(&this)
-            .and_then(|stock| stock.acquire(None, Some(&properties)))
+            .and_then(|stock| stock.acquire(None, Some(SetUp::Properties(&properties))))
             .or_report("KitPool.acquire_with")?
     }
 
@@ -226,11 +224,26 @@ impl KitPool {
         count.or_report("KitPool.idle_count").unwrap_or_default()
     }
 
+    // For C#, whose `AcquireWith` takes a delegate.
+    #[func(gd_self)]
+    fn _acquire_and_call(this: Gd<Self>, set_up: Callable) -> Option<Gd<Node>> {
+        Self::stock(&this)
+            .and_then(|stock| stock.acquire(None, Some(SetUp::Call(&set_up))))
+            .or_report("KitPool.AcquireWith")?
+    }
+
     #[func(gd_self)]
     fn _settle(this: Gd<Self>) {
         Self::stock(&this)
             .map(|stock| stock.settle())
             .or_report("KitPool._settle");
+    }
+
+    #[func(gd_self)]
+    fn _follow_deferred_calls(this: Gd<Self>) {
+        Self::stock(&this)
+            .map(|stock| stock.follow_deferred_calls())
+            .or_report("KitPool._follow_deferred_calls");
     }
 
     #[func]
@@ -241,7 +254,7 @@ impl KitPool {
     #[func]
     pub(super) fn set_scene(&mut self, scene: Option<Gd<PackedScene>>) {
         self.change("scene", |_| {
-            self.stock.scene.replace(scene);
+            self.stock.set_scene(scene);
             Ok(())
         });
     }

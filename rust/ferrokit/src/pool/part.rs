@@ -7,25 +7,24 @@ use godot::classes::CanvasItem;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
-use super::baseline::Baseline;
 use super::collider::{Collider, DisableMode};
-use super::connections::Connection;
 use super::layout::{Layout, Layouts};
 use super::placement::reenter_tree;
+use super::reset::Connection;
 use super::restart::Restart;
-use super::settings::ResetMode;
-use super::{direct, live};
+use super::{direct, live, tally};
 
 pub(super) struct Part {
     pub node: Gd<Node>,
     pub layout: Rc<Layout>,
     pub collider: Option<Collider>,
-    // Boxed, since most parts have neither and a release visits them all.
+    // Boxed, since most parts have none and a release visits them all.
     pub restart: Option<Box<Restart>>,
-    pub baseline: Option<Box<Baseline>>,
+    /// Its parent after `_ready`, unless it is the root.
+    parent: Option<InstanceId>,
     is_root: bool,
     face: Option<Face>,
-    /// How the node took part in the game after `_ready`, if it has a baseline.
+    /// How the node took part in the game after `_ready`, if it is reset.
     first_presence: Option<Presence>,
     /// How it did at its release; `None` while it is awake.
     last_presence: Cell<Option<Presence>>,
@@ -34,6 +33,8 @@ pub(super) struct Part {
     /// Whether `sync_to_physics` is off until the game has placed the node.
     is_unsynced: Cell<bool>,
     is_animatable: bool,
+    /// Whether it had `sync_to_physics` after `_ready`, if it is reset.
+    was_synced: Option<bool>,
     /// Whether it sleeps along with its parent, unless it has groups or a process mode of its own.
     is_passive: bool,
 }
@@ -54,15 +55,17 @@ struct Presence {
 }
 
 impl Part {
-    pub fn new(node: &Gd<Node>, is_root: bool, mode: ResetMode, layouts: &Layouts) -> Option<Self> {
+    /// A part that is only put to sleep and woken, until [`Self::remember`].
+    pub fn new(node: &Gd<Node>, is_root: bool, layouts: &Layouts) -> Option<Self> {
         let node = live(node)?;
         let parent = node.get_parent().filter(|_| !is_root);
         let is_under = |class| parent.as_ref().is_some_and(|parent| parent.is_class(class));
         let mut part = Self {
             layout: layouts.of(&node),
             collider: Collider::of(&node),
-            restart: Restart::capture(&node).map(Box::new),
-            baseline: None,
+            restart: None,
+            parent: parent.as_ref().map(Gd::instance_id),
+            was_synced: None,
             is_root,
             face: match_class! { node.clone(),
                 item @ CanvasItem => (!is_under("CanvasItem")).then_some(Face::Flat(item)),
@@ -77,27 +80,44 @@ impl Part {
             is_animatable: node.is_class("AnimatableBody2D") || node.is_class("AnimatableBody3D"),
             node,
         };
-        if mode == ResetMode::Full || (mode == ResetMode::Default && is_root) {
-            part.first_presence = Some(part.presence()?);
-            let is_managed = |name: &StringName| part.is_managed(name);
-            part.baseline =
-                Baseline::capture(&part.node, &part.layout, mode, is_managed).map(Box::new);
-        }
         part.is_passive = part.face.is_none()
             && part.collider.is_none()
-            && part.restart.is_none()
-            && part.first_presence.is_none()
             && part.layout.switches.is_empty()
-            && !part.layout.is_notifier;
+            && !part.layout.is_notifier
+            && !part.layout.is_audible;
         Some(part)
     }
 
-    fn is_managed(&self, property: &StringName) -> bool {
-        *property == "process_mode"
-            || (*property == "visible" && self.face.is_some())
-            || (*property == "disable_mode" && self.collider.is_some())
-            || (*property == "sync_to_physics" && self.is_animatable)
-            || self.layout.switches.contains(property)
+    /// Notes how the node is right after `_ready`, so that each use starts that way.
+    pub fn remember(&mut self, is_set_up_by_script: bool) -> Option<()> {
+        let presence = self.presence()?;
+        self.is_passive &=
+            presence.groups.is_empty() && presence.process_mode == ProcessMode::INHERIT;
+        self.first_presence = Some(presence);
+        self.was_synced = self
+            .is_animatable
+            .then(|| self.node.get("sync_to_physics").booleanize());
+        self.restart = Restart::capture(&self.node, is_set_up_by_script).map(Box::new);
+        Some(())
+    }
+
+    /// The properties that keep an idle node out of the game, or that the pool gives it. A reset
+    /// leaves them alone.
+    pub fn managed_properties(&self) -> Vec<StringName> {
+        let managed = [
+            ("set_name", self.is_root),
+            ("visible", self.face.is_some()),
+            ("disable_mode", self.collider.is_some()),
+            ("sync_to_physics", self.is_animatable),
+        ];
+        (managed.into_iter().filter(|(_, applies)| *applies))
+            .map(|(name, _)| name.into())
+            .chain(self.layout.switches.iter().cloned())
+            .collect()
+    }
+
+    pub fn has_first_parent(&self) -> bool {
+        self.is_root || direct::parent(&self.node) == self.parent
     }
 
     fn presence(&self) -> Option<Presence> {
@@ -110,14 +130,25 @@ impl Part {
                 Some(Face::Spatial(spatial)) => direct::is_visible_3d(spatial)?,
                 None => true,
             },
-            // The engine's own groups start with an underscore.
-            groups: (direct::groups(node)?.iter_shared())
-                .filter(|group| !group.begins_with("_"))
-                .collect(),
+            groups: self.groups()?,
             switches: (self.layout.switches.iter())
                 .map(|name| node.get(name))
                 .collect(),
         })
+    }
+
+    fn groups(&self) -> Option<Vec<StringName>> {
+        if tally::groups(&self.node) == Some(0) {
+            return Some(Vec::new());
+        }
+        let groups = direct::groups(&self.node)?;
+        // The engine's own groups start with an underscore.
+        Some(
+            groups
+                .iter_shared()
+                .filter(|it| !it.begins_with("_"))
+                .collect(),
+        )
     }
 
     fn set_visible(&self, visible: bool) -> Option<()> {
@@ -135,11 +166,13 @@ impl Part {
     ///
     /// During a physics callback a collider stays in its space, until [`Self::leave_space`].
     pub fn sleep(&self, in_callback: bool) -> Option<()> {
-        let (node, presence) = (&self.node, self.presence()?);
-        let must_disable = self.is_root || presence.process_mode != ProcessMode::INHERIT;
-        if self.is_passive && !must_disable && presence.groups.is_empty() {
+        let node = &self.node;
+        let must_disable =
+            self.is_root || direct::process_mode(node)? != i64::from(ProcessMode::INHERIT.ord());
+        if self.is_passive && !must_disable && self.groups()?.is_empty() {
             return None;
         }
+        let presence = self.presence()?;
         for group in &presence.groups {
             live(node)?.remove_from_group(group);
         }
@@ -154,11 +187,15 @@ impl Part {
                 collider.set_disable_mode(DisableMode::REMOVE);
             }
         }
-        if self.restart.as_deref().is_some_and(Restart::is_audio) {
+        if self.layout.is_audible {
             live(node)?.call("stop", &[]);
         }
         for switch in &self.layout.switches {
-            live(node)?.set(switch, &0.to_variant());
+            let off = match direct::get(node, switch)?.get_type() {
+                VariantType::OBJECT | VariantType::NIL => Variant::nil(),
+                _ => 0.to_variant(),
+            };
+            direct::set(node, switch, &off);
         }
         if must_disable {
             self.set_process_mode(ProcessMode::DISABLED);
@@ -186,17 +223,18 @@ impl Part {
     pub fn unsync(&self) {
         if self.is_animatable
             && let Some(mut node) = live(&self.node)
-            && node.get("sync_to_physics").booleanize()
         {
+            let is_synced = || self.is_unsynced.get() || node.get("sync_to_physics").booleanize();
+            self.is_unsynced
+                .set(self.was_synced.unwrap_or_else(is_synced));
             node.set("sync_to_physics", &false.to_variant());
-            self.is_unsynced.set(true);
         }
     }
 
-    /// Brings the node back into the game, unless it never left.
-    pub fn wake(&self, is_placed: bool) -> Option<()> {
-        let last = self.last_presence.take()?;
-        let presence = self.first_presence.as_ref().unwrap_or(&last);
+    /// Brings the node back into the game.
+    pub fn wake(&self) -> Option<()> {
+        let last = self.last_presence.take();
+        let presence = self.first_presence.as_ref().or(last.as_ref())?;
         for group in &presence.groups {
             live(&self.node)?.add_to_group(group);
         }
@@ -205,12 +243,8 @@ impl Part {
             live(&self.node)?.set(switch, value);
         }
         if let (Some(collider), Some(mode)) = (&self.collider, presence.disable_mode) {
-            if is_placed {
-                collider.teleport();
-            } else {
-                collider.wait_for_placement();
-            }
-            if mode != DisableMode::REMOVE {
+            collider.wait_for_placement();
+            if mode != collider.disable_mode() {
                 collider.set_disable_mode(mode);
             }
         }
@@ -236,7 +270,7 @@ impl Part {
 
     /// A body that leaves its space loses its joints. Setting a path makes the joint anew.
     pub fn rejoin(&self) -> Option<()> {
-        self.restart.as_ref().filter(|restart| restart.is_joint())?;
+        self.layout.is_joint.then_some(())?;
         let mut joint = live(&self.node)?;
         for end in ["node_a", "node_b"] {
             let path = joint.get(end);

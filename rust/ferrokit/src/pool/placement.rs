@@ -85,6 +85,11 @@ pub(super) fn move_last(control: &Gd<Control>) {
 
 /// Takes a node out of the tree and puts it back, for the state that only entering it resets.
 pub(super) fn reenter_tree(node: &Gd<Node>) -> Option<()> {
+    out_of_tree(node, || Some(()))
+}
+
+/// Runs `work` while the node is out of the tree, and puts it back where it was.
+pub(super) fn out_of_tree(node: &Gd<Node>, work: impl FnOnce() -> Option<()>) -> Option<()> {
     let parent = live(node)?.get_parent()?;
     let index = node.get_index();
     let mut owners = Vec::new();
@@ -93,10 +98,13 @@ pub(super) fn reenter_tree(node: &Gd<Node>) -> Option<()> {
         unvisited.extend(next.get_children().iter_shared());
         owners.extend(next.get_owner().map(|owner| (next, owner)));
     }
+    detach(node);
+    live(node).filter(|node| node.get_parent().is_none())?;
+    let outcome = work();
     attach(node, &parent).then_some(())?;
     live(&parent)?.move_child(node, index);
     for (owned, owner) in owners {
         live(&owned)?.set_owner(&live(&owner)?);
     }
-    Some(())
+    outcome
 }

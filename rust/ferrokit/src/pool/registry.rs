@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::member::Member;
 use super::node::KitPool;
 use super::settings::check_count;
-use super::stock::{self, Stock};
+use super::stock::{self, SetUp, Stock};
 use super::{countdown, live, placement, scene_tree};
 use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
@@ -60,7 +60,7 @@ impl KitPools {
         properties: AnyDictionary,
     ) -> Option<Gd<Node>> {
         Self::stock_for(&this, scene)
-            .and_then(|stock| stock.acquire(None, Some(&properties)))
+            .and_then(|stock| stock.acquire(None, Some(SetUp::Properties(&properties))))
             .or_report("Pools.acquire_with")?
     }
 

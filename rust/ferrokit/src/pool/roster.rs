@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Queue {
     Active,
-    /// Released, but it has yet to leave the tree, or physics to report the end of its overlaps.
+    /// Released, but it has yet to get its deferred calls or to leave the tree, or physics has yet
+    /// to report the end of its overlaps.
     Resting,
     Idle,
 }
@@ -16,6 +17,12 @@ pub(super) enum Queue {
 pub(super) struct Ticket {
     queue: Queue,
     serial: u64,
+}
+
+impl Ticket {
+    pub fn queue(self) -> Queue {
+        self.queue
+    }
 }
 
 /// First-in, first-out queues from which any entry can leave early.

@@ -43,20 +43,16 @@ impl Overflow {
     pub(super) const ALL: [Self; 3] = [Self::Grow, Self::RecycleOldest, Self::Refuse];
 }
 
-/// How much of its state after `_ready` a reused node gets back.
+/// Whether a reused node gets back its state after `_ready`. Scenes store these numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum ResetMode {
-    /// The root's variables, connections and looks; bodies, timers and the like start afresh.
-    Default,
-    /// That, and every stored property, variable and connection of every node.
-    Full,
-    /// Nothing.
-    None,
+    Default = 0,
+    None = 2,
 }
 
 impl ResetMode {
-    /// In the order of the `RESET_*` constants.
-    pub(super) const ALL: [Self; 3] = [Self::Default, Self::Full, Self::None];
+    /// The mode for each number that a scene can hold. 1 asked for what the default does.
+    pub(super) const ALL: [Self; 3] = [Self::Default, Self::Default, Self::None];
 }
 
 /// The properties of a `KitPool`, apart from its scene.

@@ -1,6 +1,6 @@
 //! The steps that act on all the nodes of a pooled instance.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,8 +12,10 @@ use godot::prelude::*;
 use super::layout::Layouts;
 use super::member::Member;
 use super::part::Part;
+use super::prefetch::{Footprint, NODE_BYTES};
+use super::reset::{Baseline, Connection, Evidence};
 use super::settings::ResetMode;
-use super::{direct, live, placement, stock};
+use super::{direct, live, placement, stock, tally};
 
 pub(super) struct Subtree {
     pub reset_mode: ResetMode,
@@ -21,9 +23,13 @@ pub(super) struct Subtree {
     control: Option<Gd<Control>>,
     /// Parents come before their children.
     parts: RefCell<Rc<[Rc<Part>]>>,
+    baseline: OnceCell<Baseline>,
+    footprint: OnceCell<Footprint>,
+    /// Without a baseline, the connections from the game that are cut while it is idle.
+    unheard: RefCell<Vec<Connection>>,
     /// Raised when any part gains or loses a child, which spares most releases the walk.
     is_rearranged: Arc<AtomicBool>,
-    /// A node of the scene is gone, so no reset can make this instance whole.
+    /// No reset can make this instance as good as new, for example since one of its nodes is gone.
     is_spoiled: Cell<bool>,
 }
 
@@ -34,6 +40,9 @@ impl Subtree {
             control: root.clone().try_cast().ok(),
             root,
             parts: RefCell::default(),
+            baseline: OnceCell::new(),
+            footprint: OnceCell::new(),
+            unheard: RefCell::default(),
             is_rearranged: Arc::default(),
             is_spoiled: Cell::default(),
         }
@@ -44,7 +53,7 @@ impl Subtree {
     }
 
     /// Notes the state right after `_ready`.
-    pub fn capture(&self, layouts: &Layouts) {
+    pub fn capture(&self, layouts: &Layouts, evidence: &Rc<Evidence>) {
         let (mut nodes, _) = self.walk();
         // What `_ready` has queued for deletion, such as an aid for the editor, is no part of a use.
         let doomed: Vec<_> = nodes
@@ -60,11 +69,49 @@ impl Subtree {
         });
         self.is_rearranged
             .fetch_or(!doomed.is_empty(), Ordering::Relaxed);
-        let parts = (nodes.iter().enumerate())
-            .filter_map(|(at, node)| Part::new(node, at == 0, self.reset_mode, layouts))
-            .map(|part| self.adopt(part))
+        let mut parts: Vec<_> = (nodes.iter().enumerate())
+            .filter_map(|(at, node)| Part::new(node, at == 0, layouts))
             .collect();
-        self.parts.replace(parts);
+        let is_reset = self.reset_mode == ResetMode::Default;
+        let is_set_up_by_script = parts.iter().any(|part| part.layout.has_set_up);
+        for part in parts.iter_mut().filter(|_| is_reset) {
+            part.remember(is_set_up_by_script);
+        }
+        let parts: Rc<[_]> = parts.into_iter().map(|part| self.adopt(part)).collect();
+        self.parts.replace(parts.clone());
+        if is_reset {
+            let nodes =
+                (parts.iter()).filter_map(|it| Some((live(&it.node)?, it.managed_properties())));
+            match Baseline::capture(nodes, evidence) {
+                Some(baseline) => drop(self.baseline.set(baseline)),
+                None => self.spoil(),
+            }
+        }
+        self.footprint.get_or_init(|| self.find_footprint());
+    }
+
+    fn find_footprint(&self) -> Footprint {
+        let (mut footprint, parts) = (Footprint::default(), self.parts());
+        footprint.add(&*parts);
+        for part in parts.iter() {
+            footprint.add(&**part);
+            if let Some(address) = direct::address(&part.node) {
+                footprint.add_bytes(address.addr(), NODE_BYTES);
+            }
+            tally::add_footprint(&part.node, &mut footprint);
+        }
+        if let Some(baseline) = self.baseline.get() {
+            baseline.add_footprint(&mut footprint);
+        }
+        footprint
+    }
+
+    /// Has the processor fetch what a release or a reuse is about to read.
+    pub fn prefetch(&self) {
+        self.footprint
+            .get()
+            .into_iter()
+            .for_each(Footprint::prefetch);
     }
 
     fn adopt(&self, part: Part) -> Rc<Part> {
@@ -115,7 +162,7 @@ impl Subtree {
             if let Some(part) = missing.remove(&id(node)) {
                 present.push(part.clone());
                 kept.push(part.clone());
-            } else if let Some(added) = Part::new(node, false, ResetMode::None, layouts) {
+            } else if let Some(added) = Part::new(node, false, layouts) {
                 if self.reset_mode == ResetMode::None {
                     let added = self.adopt(added);
                     present.push(added.clone());
@@ -126,11 +173,18 @@ impl Subtree {
                 }
             }
         }
-        if !missing.is_empty() && self.reset_mode != ResetMode::None {
-            self.is_spoiled.set(true);
+        let is_as_it_was = missing.is_empty()
+            && (kept.iter().zip(known.iter()))
+                .all(|(part, first)| Rc::ptr_eq(part, first) && part.has_first_parent());
+        if !is_as_it_was && self.reset_mode != ResetMode::None {
+            self.spoil();
         }
         self.parts.replace(kept.into());
         present.into()
+    }
+
+    fn spoil(&self) {
+        self.is_spoiled.set(true);
     }
 
     pub fn is_spoiled(&self) -> bool {
@@ -148,35 +202,75 @@ impl Subtree {
         }
     }
 
-    /// Gives the nodes, still asleep, their state after `_ready`.
-    pub fn reset(&self) {
-        if self.reset_mode == ResetMode::None {
-            return;
-        }
-        let parts = self.parts();
-        let baselines = || parts.iter().filter_map(|part| part.baseline.as_deref());
-        baselines().for_each(|baseline| baseline.restore_connections());
-        for restart in parts.iter().filter_map(|part| part.restart.as_deref()) {
-            restart.rewind();
-        }
-        for baseline in baselines() {
-            baseline.restore_values();
+    /// Takes out of the game again what was brought back after the release.
+    pub fn stay_asleep(&self) {
+        // Without a reset, sleeping again would overwrite what the next use wakes up to.
+        if self.reset_mode == ResetMode::Default {
+            for part in self.parts().iter().rev() {
+                part.sleep(false);
+            }
         }
     }
 
-    /// Brings a reused instance back into the game. It `is_placed` if the game has had its say.
-    pub fn wake(&self, is_placed: bool) {
+    /// Cuts the connections from the game's signals to the instance, until it wakes.
+    pub fn deafen(&self) {
+        if let Some(baseline) = self.baseline.get() {
+            return baseline.deafen();
+        }
         let parts = self.parts();
-        if let Some(control) = &self.control {
-            placement::move_last(control);
-        }
+        let inside = (parts.iter().map(|it| it.node.instance_id_unchecked())).collect();
+        let heard: Vec<_> = (parts.iter())
+            .filter_map(|part| direct::incoming_connections(&part.node))
+            .flat_map(|list| Connection::parse(&list))
+            .filter(|connection| !connection.comes_from(&inside))
+            .collect();
+        heard.iter().for_each(Connection::disconnect);
+        self.unheard.replace(heard);
+    }
+
+    /// Gives the nodes, still asleep, their state after `_ready`. Gives `None` if that cannot be done.
+    pub fn reset(&self) -> Option<()> {
+        let parts = self.parts();
+        let restarts = || parts.iter().filter_map(|part| part.restart.as_deref());
+        let Some(baseline) = self.baseline.get() else {
+            return Some(());
+        };
+        baseline.restore_handlers()?;
+        restarts().try_for_each(|restart| restart.stop())?;
+        baseline.restore_values()?;
+        restarts().try_for_each(|restart| restart.rewind())
+    }
+
+    pub fn is_control(&self) -> bool {
+        self.control.is_some()
+    }
+
+    /// Puts a `Control` after its siblings, where a container would lay out a new one.
+    pub fn move_last(&self) {
+        self.control.iter().for_each(placement::move_last);
+    }
+
+    /// Brings a reused instance back into the game.
+    pub fn wake(&self) {
+        let parts = self.parts();
         for part in parts.iter().rev() {
-            part.wake(is_placed);
+            part.wake();
         }
-        if self.reset_mode != ResetMode::None {
-            for restart in parts.iter().filter_map(|part| part.restart.as_deref()) {
-                restart.start();
-            }
+        for restart in parts.iter().filter_map(|part| part.restart.as_deref()) {
+            restart.start();
+        }
+        self.baseline.get().into_iter().for_each(Baseline::listen);
+        self.unheard.take().iter().for_each(Connection::connect);
+    }
+
+    /// Lets casts find the bodies and areas where the game has put them.
+    pub fn teleport(&self) {
+        for collider in self
+            .parts()
+            .iter()
+            .filter_map(|part| part.collider.as_ref())
+        {
+            collider.teleport();
         }
     }
 

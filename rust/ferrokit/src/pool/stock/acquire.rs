@@ -9,66 +9,117 @@ use crate::pool::collider::flushed_ticks;
 use crate::pool::member::{Member, State};
 use crate::pool::roster::Queue;
 use crate::pool::settings::Overflow;
-use crate::pool::{direct, live, placement, prewarm};
+use crate::pool::{direct, live, placement, prewarm, tweens};
 use crate::runtime::Misuse;
+
+/// What the game does to a node between its reset and its hooks.
+#[derive(Clone, Copy)]
+pub(in crate::pool) enum SetUp<'a> {
+    Properties(&'a AnyDictionary),
+    Call(&'a Callable),
+}
+
+impl SetUp<'_> {
+    fn apply(self, root: &Gd<Node>) -> Option<()> {
+        match self {
+            Self::Properties(properties) => {
+                (properties.iter_shared()).try_for_each(|(name, value)| {
+                    direct::set(root, &StringName::from(&name.stringify()), &value)
+                })
+            }
+            Self::Call(callable) => live(root).map(|root| drop(callable.call(vslice![root]))),
+        }
+    }
+}
 
 impl Stock {
     /// Gives `None` when the pool is full and refuses, or when a script freed the node on its way.
     pub fn acquire(
         self: &Rc<Self>,
         parent: Option<&Gd<Node>>,
-        properties: Option<&AnyDictionary>,
+        set_up: Option<SetUp>,
     ) -> Result<Option<Gd<Node>>, Misuse> {
         let container = self.require_container(parent)?;
-        if let Some(properties) = properties {
+        if let Some(SetUp::Properties(properties)) = set_up {
             self.check_properties(properties)?;
         }
         if !self.make_room() {
             self.misses.update(|misses| misses + 1);
             return Ok(None);
         }
-        let reused = self.next_idle();
+        let reused = self.reuse(&container)?;
         let is_reused = reused.is_some();
         let member = match reused {
             Some(member) => member,
-            None => {
-                let member = self.instantiate()?;
-                self.misses.update(|misses| misses + 1);
-                prewarm::fill(self);
-                member
-            }
+            None => self.make_new(&container)?,
         };
-        member.state.set(State::Arriving { is_unwanted: false });
-        member.echoes_until.set(None);
-        member.name.finish_ending_tweens();
-        self.list(&member, Queue::Active);
-        if direct::parent(&member.root) != Some(container.instance_id_unchecked()) {
-            self.place(&member, &container);
-            if live(&member.root).is_some_and(|root| root.get_parent().is_none()) {
-                self.discard(&member);
-                return Err(Misuse::new(
-                    "neither the container nor the pool can take a child at this moment",
-                    "Acquire the node with call_deferred",
-                ));
-            }
-        }
-
-        if !is_reused {
-            member.subtree.capture(&self.layouts);
-        }
-        member.subtree.parts().iter().for_each(|part| part.unsync());
         if is_reused {
-            member.subtree.reset();
+            member.subtree.wake();
         }
-        if let Some(properties) = properties {
-            set_all(&member.root, properties);
-        }
-        if is_reused {
-            member.subtree.wake(properties.is_some());
+        if let Some(set_up) = set_up {
+            set_up.apply(&member.root);
+            member.subtree.teleport();
         }
         self.settle_later(&member);
         self.announce_acquired(&member);
         Ok(live(&member.root))
+    }
+
+    /// An idle member that has been reset, and is still asleep.
+    fn reuse(&self, container: &Gd<Node>) -> Result<Option<Rc<Member>>, Misuse> {
+        self.end_rests();
+        while let Some((member, is_last)) = self.next_idle(container) {
+            if !tweens::end_now(&member) {
+                break;
+            } else if !member.is_listed_idle() {
+                // A script that the search for tweens has run may have taken it.
+                continue;
+            }
+            if self.is_reusable(&member) && member.subtree.is_whole() {
+                self.admit(&member, container)?;
+                self.prefetch_next(Queue::Idle);
+                member.subtree.parts().iter().for_each(|part| part.unsync());
+                if member.subtree.reset().is_some() {
+                    if !is_last {
+                        member.subtree.move_last();
+                    }
+                    return Ok(Some(member));
+                }
+                member.state.set(State::Idle);
+            }
+            self.discard(&member);
+        }
+        Ok(None)
+    }
+
+    fn make_new(self: &Rc<Self>, container: &Gd<Node>) -> Result<Rc<Member>, Misuse> {
+        let member = self.instantiate()?;
+        self.misses.update(|misses| misses + 1);
+        prewarm::fill(self);
+        self.admit(&member, container)?;
+        self.capture(&member);
+        member.subtree.parts().iter().for_each(|part| part.unsync());
+        Ok(member)
+    }
+
+    /// Makes the member an active one, under `container`.
+    fn admit(&self, member: &Rc<Member>, container: &Gd<Node>) -> Result<(), Misuse> {
+        member.state.set(State::Arriving { is_unwanted: false });
+        member.echoes_until.set(None);
+        member.awaits_deferred_calls.set(false);
+        self.list(member, Queue::Active);
+        if direct::parent(&member.root) == Some(container.instance_id_unchecked()) {
+            return Ok(());
+        }
+        self.place(member, container);
+        if live(&member.root).is_some_and(|root| root.get_parent().is_none()) {
+            self.discard(member);
+            return Err(Misuse::new(
+                "neither the container nor the pool can take a child at this moment",
+                "Acquire the node with call_deferred",
+            ));
+        }
+        Ok(())
     }
 
     /// Makes one idle node, unless the container cannot take children yet.
@@ -85,7 +136,7 @@ impl Stock {
             self.discard(&member);
             return Err(cannot_be_kept());
         }
-        member.subtree.capture(&self.layouts);
+        self.capture(&member);
         self.put_away(&member, false);
         match member.ticket.get() {
             None if self.is_open() && self.total() < self.settings.get().limit() => {
@@ -183,14 +234,15 @@ impl Stock {
         }
     }
 
-    /// The node that has been idle the longest, so that stale references stay harmless the longest.
-    fn next_idle(&self) -> Option<Rc<Member>> {
+    /// Lists as idle the released members whose last use has died away.
+    fn end_rests(&self) {
         let oldest = |queue| self.roster.borrow().oldest(queue);
+        // A pool that has all the nodes that it may have does not wait for deferred calls.
+        let is_short =
+            || oldest(Queue::Idle).is_none() && self.total() >= self.settings.get().limit();
         while let Some(member) = oldest(Queue::Resting)
-            && member
-                .echoes_until
-                .get()
-                .is_none_or(|tick| tick <= flushed_ticks())
+            && (member.echoes_until.get()).is_none_or(|tick| tick <= flushed_ticks())
+            && (!member.awaits_deferred_calls.get() || is_short())
         {
             match member.state.get() {
                 State::Idle => self.list(&member, Queue::Idle),
@@ -198,13 +250,21 @@ impl Stock {
                 _ => break,
             }
         }
-        loop {
-            let member = oldest(Queue::Idle)?;
-            if self.is_reusable(&member) && member.subtree.is_whole() {
-                return Some(member);
-            }
-            self.discard(&member);
-        }
+    }
+
+    /// The node that has been idle the longest, so that stale references stay harmless the longest,
+    /// or else a `Control` that need not be moved last, which is then said.
+    fn next_idle(&self, container: &Gd<Node>) -> Option<(Rc<Member>, bool)> {
+        let oldest = self.roster.borrow().oldest(Queue::Idle)?;
+        let in_place = oldest
+            .subtree
+            .is_control()
+            .then(|| self.next_in_tail(container));
+        Some(
+            in_place
+                .flatten()
+                .map_or((oldest, false), |member| (member, true)),
+        )
     }
 
     fn place(&self, member: &Member, container: &Gd<Node>) -> Option<()> {
@@ -245,13 +305,6 @@ impl Stock {
             release_if_in_use(member);
         }
     }
-}
-
-fn set_all(root: &Gd<Node>, properties: &AnyDictionary) -> Option<()> {
-    for (name, value) in properties.iter_shared() {
-        live(root)?.set(&StringName::from(&name.stringify()), &value);
-    }
-    Some(())
 }
 
 fn cannot_be_kept() -> Misuse {

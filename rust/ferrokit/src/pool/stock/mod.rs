@@ -1,21 +1,25 @@
 //! The nodes of one pool, and the rules for handing them out and taking them back.
 
 mod acquire;
+mod order;
 mod release;
+mod settle;
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 
+pub(super) use acquire::SetUp;
 pub(super) use release::{release, release_if_in_use};
 
-use super::collider::Collider;
 use super::layout::Layouts;
-use super::member::{Member, State};
-use super::roster::{Queue, Roster};
+use super::member::Member;
+use super::reset::Evidence;
+use super::roster::{Queue, Roster, Ticket};
 use super::settings::Settings;
-use super::{direct, live, placement, scene_tree, tweens};
+use super::{direct, live, scene_tree, tally};
 
 thread_local! {
     /// The stocks whose `KitPool` has been in the tree.
@@ -35,14 +39,22 @@ pub(super) struct Stock {
     pub exhausted_frame: Cell<Option<u64>>,
     is_closed: Cell<bool>,
     roster: RefCell<Roster<Rc<Member>>>,
+    chosen_container: RefCell<Option<Gd<Node>>>,
     layouts: Layouts,
+    evidence: RefCell<Rc<Evidence>>,
+    tail: RefCell<order::Tail>,
     acquired: StringName,
     released: StringName,
     unsettled: RefCell<Vec<Rc<Member>>>,
     is_settle_queued: Cell<bool>,
+    /// For each `_follow_deferred_calls` in the engine's queue, the members that wait for it.
+    released_lately: RefCell<VecDeque<Vec<Released>>>,
     /// Nodes under a stand-in for a container that was busy.
     detours: RefCell<Vec<Detour>>,
 }
+
+/// A member, and the place that it took at its release.
+type Released = (Rc<Member>, Ticket);
 
 struct Detour {
     stand_in: Gd<Node>,
@@ -60,11 +72,15 @@ impl Stock {
             exhausted_frame: Cell::default(),
             is_closed: Cell::default(),
             roster: RefCell::default(),
+            chosen_container: RefCell::default(),
             layouts: Layouts::default(),
+            evidence: RefCell::default(),
+            tail: RefCell::default(),
             acquired: "acquired".into(),
             released: "released".into(),
             unsettled: RefCell::default(),
             is_settle_queued: Cell::default(),
+            released_lately: RefCell::default(),
             detours: RefCell::default(),
         })
     }
@@ -91,6 +107,18 @@ impl Stock {
             .find(|stock| stock.is_for(scene) && stock.container().as_ref() == Some(container))
     }
 
+    pub fn set_scene(&self, scene: Option<Gd<PackedScene>>) {
+        if self.scene.replace(scene.clone()) != scene {
+            self.evidence.take();
+        }
+    }
+
+    /// Notes the state of a member that has just run its `_ready`.
+    fn capture(&self, member: &Member) {
+        let evidence = self.evidence.borrow().clone();
+        member.subtree.capture(&self.layouts, &evidence);
+    }
+
     pub fn is_for(&self, scene: &Gd<PackedScene>) -> bool {
         let id = Gd::instance_id_unchecked;
         self.scene.borrow().as_ref().map(id) == Some(id(scene))
@@ -104,7 +132,13 @@ impl Stock {
     /// itself that is in the tree.
     pub fn container(&self) -> Option<Gd<Node>> {
         let in_tree = |node: &Gd<Node>| direct::is_inside_tree(node) == Some(true);
-        (self.settings.get().container().filter(in_tree))
+        // Finding a node by its id takes a checked cast, so the last one is kept.
+        let mut chosen = self.chosen_container.borrow_mut();
+        let settings = self.settings.get();
+        if chosen.as_ref().map(Gd::instance_id_unchecked) != settings.container {
+            *chosen = settings.container();
+        }
+        (chosen.as_ref().filter(|node| in_tree(node)).cloned())
             .or_else(|| scene_tree()?.get_current_scene().filter(in_tree))
             .or_else(|| live(&self.node).filter(in_tree))
     }
@@ -131,13 +165,20 @@ impl Stock {
         }
     }
 
+    /// Nodes mostly come and go in turn, so the oldest of a queue is the next to be needed.
+    fn prefetch_next(&self, queue: Queue) {
+        if let Some(next) = self.roster.borrow().oldest(queue) {
+            next.subtree.prefetch();
+        }
+    }
+
     pub fn unlist(&self, member: &Member) {
         if let Some(ticket) = member.ticket.take() {
             self.roster.borrow_mut().remove(ticket);
         }
     }
 
-    fn discard(&self, member: &Member) {
+    pub fn discard(&self, member: &Member) {
         self.unlist(member);
         if let Some(mut root) = live(&member.root) {
             root.queue_free();
@@ -170,64 +211,13 @@ impl Stock {
         self.trim();
         // A pool that is freed never settles, and its areas must not go on waiting to be placed.
         for member in self.unsettled.borrow().iter() {
-            let parts = member.subtree.parts();
-            parts
-                .iter()
-                .filter_map(|part| part.collider.as_ref())
-                .for_each(Collider::teleport);
-        }
-    }
-
-    /// Has the member settled once the running script has returned, before the next physics step
-    /// and before the next drawing.
-    fn settle_later(&self, member: &Rc<Member>) {
-        if !member.is_unsettled.replace(true) {
-            self.unsettled.borrow_mut().push(member.clone());
-        }
-        if !self.is_settle_queued.replace(true)
-            && let Some(mut node) = live(&self.node)
-        {
-            // A Rust closure could still be in the engine's queue when the library is unloaded.
-            node.call_deferred("_settle", &[]);
-        }
-    }
-
-    pub fn settle(&self) {
-        self.is_settle_queued.set(false);
-        tweens::sweep();
-        for Detour {
-            stand_in,
-            container,
-        } in self.detours.take()
-        {
-            let Some(mut stand_in) = live(&stand_in) else {
-                continue;
-            };
-            stand_in.queue_free();
-            if let (Some(node), Some(container)) =
-                (stand_in.get_children().front(), live(&container))
-            {
-                placement::attach(&node, &container);
-            }
-        }
-        for member in self.unsettled.take() {
-            member.is_unsettled.set(false);
-            if member.state.get() == State::Lingering {
-                self.finish_lingering(&member);
-            }
-            match member.state.get() {
-                State::Active => member.subtree.settle(),
-                _ => member
-                    .subtree
-                    .parts()
-                    .iter()
-                    .for_each(|part| part.mute_notifier(true)),
-            }
+            member.subtree.teleport();
         }
     }
 
     fn emit(&self, signal: &StringName, member: &Member) {
-        if direct::has_connections(&self.node, signal) == Some(true)
+        if tally::outgoing(&self.node) != Some(0)
+            && direct::has_connections(&self.node, signal) == Some(true)
             && member.root.is_instance_valid()
         {
             self.node.clone().emit_signal(signal, vslice![member.root]);

@@ -9,7 +9,7 @@ use crate::pool::collider::{Collider, flushed_ticks, in_physics_callback};
 use crate::pool::member::{Member, State};
 use crate::pool::roster::Queue;
 use crate::pool::settings::Overflow;
-use crate::pool::{countdown, direct, live, placement, scene_tree};
+use crate::pool::{countdown, direct, live, placement, scene_tree, tweens};
 use crate::runtime::Misuse;
 
 /// Releases a member of any pool, and refuses a second release unless the first one caused it.
@@ -59,6 +59,7 @@ impl Stock {
     pub(super) fn put_away(&self, member: &Rc<Member>, was_used: bool) {
         member.state.set(State::Leaving);
         self.unlist(member);
+        self.prefetch_next(Queue::Active);
         countdown::cancel(member);
         for part in member.subtree.parts().iter() {
             for (hook, is_native) in &part.layout.release_hooks {
@@ -84,7 +85,13 @@ impl Stock {
         for part in parts.iter().rev() {
             part.sleep(lingers);
         }
-        member.name.end_tweens(&member.root);
+        member.subtree.deafen();
+        member.restore_name();
+        tweens::end_later(member);
+        // A node that goes back before it was ever in a frame is at hand at once, so that a loop of
+        // acquires and releases needs no more than one.
+        let was_in_play = was_used && !member.is_unsettled.get();
+        member.awaits_deferred_calls.set(was_in_play);
         if lingers {
             self.settle_after_callbacks();
         } else if !was_used {
@@ -104,7 +111,7 @@ impl Stock {
         let is_doomed = !direct::is_staying(&member.root);
         if is_surplus || is_doomed || !self.is_open() || !self.is_reusable(member) {
             self.discard(member);
-        } else if lingers || member.echoes_until.get().is_some() {
+        } else if was_in_play || lingers || member.echoes_until.get().is_some() {
             self.list(member, Queue::Resting);
         } else {
             self.list(member, Queue::Idle);
