@@ -7,6 +7,7 @@ mod casts;
 mod characters;
 mod entities;
 mod events;
+mod golden;
 mod joints;
 mod motion;
 mod rollback;
