@@ -12,7 +12,13 @@ use crate::{
 };
 
 const MAGIC: &[u8] = b"Ferrokit snapshot ";
-const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes();
+
+/// Names the build. Rapier's state is in a snapshot as it is, and a game's own crate may pick
+/// another release of Rapier for the same version of Ferrokit.
+fn stamp() -> String {
+    let ferrokit = env!("CARGO_PKG_VERSION");
+    format!("{ferrokit} Rapier {}\0", rapier2d::VERSION)
+}
 
 /// Stores the things in a snapshot that belong to the host.
 #[allow(missing_docs)]
@@ -150,7 +156,7 @@ impl Snapshot {
         })?;
         Ok([
             MAGIC,
-            VERSION,
+            stamp().as_bytes(),
             &XxHash64::oneshot(0, &body).to_le_bytes(),
             &body,
         ]
@@ -167,8 +173,8 @@ impl Snapshot {
             .strip_prefix(MAGIC)
             .ok_or_else(|| refuse("the bytes are not a snapshot"))?;
         let rest = rest
-            .strip_prefix(VERSION)
-            .ok_or_else(|| refuse("the snapshot is from another version of Ferrokit"))?;
+            .strip_prefix(stamp().as_bytes())
+            .ok_or_else(|| refuse("the snapshot is from another version of Ferrokit or Rapier"))?;
         let (hash, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         if u64::from_le_bytes(*hash) != XxHash64::oneshot(0, body) {
             return Err(damaged());

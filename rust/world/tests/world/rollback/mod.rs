@@ -95,6 +95,16 @@ fn damaged_or_cut_bytes_are_refused() {
 }
 
 #[test]
+fn bytes_from_another_release_of_rapier_are_refused() {
+    let mut bytes = World::new().snapshot().unwrap().to_bytes(&mut Ids).unwrap();
+    let version = rapier2d::VERSION.as_bytes();
+    let at = bytes.windows(version.len()).position(|it| it == version);
+    bytes[at.unwrap()] ^= 1;
+    let error = Snapshot::from_bytes(&bytes, &mut Ids).err().unwrap();
+    assert!(error.to_string().contains("another version"), "{error}");
+}
+
+#[test]
 fn bytes_with_a_class_that_this_build_lacks_name_it() {
     component! {
         /// Never registered.
