@@ -22,6 +22,21 @@ public partial class ComponentTest : WorldCase
         Check(circle.IsTemplate && !body.IsTemplate && body.Entity == ball);
     }
 
+    public void TestCollectionsThatHoldEachOtherAreRefused()
+    {
+        var hall = new System.Collections.Generic.Dictionary<string, object>();
+        hall["exits"] = new object[] { hall, hall, hall, hall };
+        var room = new Godot.Collections.Dictionary();
+        room["exits"] = new Godot.Collections.Array { room, room };
+        foreach (var map in new System.Collections.IEnumerable[] { hall, room })
+        {
+            CheckThrows<KitException>(() => World.Spawn([new Vitals { Map = map }]), "could not be copied");
+            CheckError("`Map` contains itself");
+        }
+        room.Clear();
+        CheckEq(World.EntityCount, 0);
+    }
+
     public void TestEveryPropertyOfEveryBuiltInClassIsTheEnginesOwn()
     {
         var classes = DeclaredClasses.All.Select(declared => declared.Type).Where(type => type.Name.StartsWith("Kit") && !type.IsAbstract).ToArray();

@@ -15,6 +15,8 @@ public partial class Vitals : KitComponent, IHurtable
 
     [ExportEntity] public List<KitEntity> Friends = [];
 
+    public System.Collections.IEnumerable? Map;
+
     public string Unexported = "";
 
     public System.Text.StringBuilder Own = new();

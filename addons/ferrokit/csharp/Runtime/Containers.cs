@@ -11,15 +11,17 @@ namespace Ferrokit;
 /// <summary>Copies the collections in a script's fields, whose types are only known at run time.</summary>
 internal static class Containers
 {
-    /// <summary>Collections nest no deeper in any real script, and one that holds itself must end somewhere.</summary>
-    private const int Deepest = 16;
+    /// <summary>Godot's own deep copy goes no further.</summary>
+    private const int Deepest = 100;
+
+    private const int MostValues = 10_000_000;
 
     /// <summary>Whether it is an array, or one of .NET's or Godot's collections.</summary>
     public static bool IsCollection(IEnumerable value) =>
         value is Array || value.GetType().Namespace is "Godot.Collections" or "System.Collections.Generic";
 
     /// <summary>A copy of an array or of one of .NET's or Godot's collections. Null for any other value.</summary>
-    public static object? CopyOf(object? value)
+    private static object? CopyOf(object? value)
     {
         if (value is not IEnumerable)
         {
@@ -37,16 +39,52 @@ internal static class Containers
         };
     }
 
-    /// <summary>Like <see cref="CopyOf"/>, and also copies the collections in a list, an array or a dictionary.</summary>
-    public static object? DeepCopyOf(object? value, int depth = 0)
+    /// <summary>Throws for collections that no copy can hold. One that holds itself shows as nesting without end.</summary>
+    public static void RequireEnd(object? value, string field)
     {
-        object? copy = depth < Deepest ? CopyOf(value) : null;
+        int values = 0;
+        void Visit(object? item, int depth)
+        {
+            if (++values > MostValues || depth > Deepest)
+            {
+                string cause = $"the data in `{field}` contains itself, or passes the limit of {Deepest} levels or {MostValues} values";
+                throw new KitException(nameof(KitComponent), cause, "Link its parts by index or by name, or keep it in an object");
+            }
+            if (item is Godot.Variant { VariantType: Godot.Variant.Type.Array or Godot.Variant.Type.Dictionary } variant)
+            {
+                item = variant.Obj;
+            }
+            if (item is IEnumerable items && IsCollection(items) && items.GetType().GetElementType() is not { IsPrimitive: true })
+            {
+                // A dictionary's keys and values, or a list's elements.
+                var parts = items.GetType().GetProperty("Values")?.GetValue(items) is IEnumerable inner
+                    ? [(IEnumerable)items.GetType().GetProperty("Keys")!.GetValue(items)!, inner]
+                    : new[] { items };
+                foreach (object? part in parts.SelectMany(list => list.Cast<object?>()))
+                {
+                    Visit(part, depth + 1);
+                }
+            }
+        }
+        if (value is IEnumerable)
+        {
+            Visit(value, 0);
+        }
+    }
+
+    /// <summary>
+    /// Like <see cref="CopyOf"/>, and also copies the collections in a list, an array or a dictionary.
+    /// The value must have passed <see cref="RequireEnd"/>.
+    /// </summary>
+    public static object? DeepCopyOf(object? value)
+    {
+        object? copy = CopyOf(value);
         switch (copy)
         {
             case IList list and not Array { Rank: > 1 }:
                 for (int i = 0; i < list.Count; i++)
                 {
-                    if (DeepCopyOf(list[i], depth + 1) is { } inner)
+                    if (DeepCopyOf(list[i]) is { } inner)
                     {
                         list[i] = inner;
                     }
@@ -55,7 +93,7 @@ internal static class Containers
             case IDictionary dictionary:
                 foreach (object key in dictionary.Keys.Cast<object>().ToArray())
                 {
-                    if (DeepCopyOf(dictionary[key], depth + 1) is { } inner)
+                    if (DeepCopyOf(dictionary[key]) is { } inner)
                     {
                         dictionary[key] = inner;
                     }

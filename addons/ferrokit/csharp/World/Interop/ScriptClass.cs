@@ -74,6 +74,8 @@ internal sealed class ScriptClass
         foreach (var (field, isExported) in _fields)
         {
             object? value = field.GetValue(template);
+            Containers.RequireEnd(value, field.Name);
+            Containers.RequireEnd(field.GetValue(copy), field.Name);
             if (isExported || value is null || IsPlain(field.GetValue(copy)))
             {
                 field.SetValue(copy, Containers.DeepCopyOf(value) ?? value);
