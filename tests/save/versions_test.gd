@@ -22,6 +22,13 @@ func test_migration_of_a_background_load_runs_on_the_main_thread():
 	check_eq((await saves.load_async("a").wait()).data, true)
 
 
+func test_migration_that_takes_other_arguments_fails_the_load():
+	check_ok(saves.save("a", 1))
+	saves.version = 2
+	saves.add_migration(1, move_child)
+	check_fails(saves.load("a"), ERR_SCRIPT_FAILED, "one argument")
+
+
 ## Needs the editor's build: only there does a script's mistake end its function with an error.
 func test_failing_migration_fails_the_load_and_leaves_the_file():
 	saves.save("a", {"gold": 1})

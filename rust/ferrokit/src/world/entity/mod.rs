@@ -117,8 +117,11 @@ pub(super) fn no_entity(_: Arguments) -> Variant {
 
 /// What a refused call gives in place of a component of a declared class: one that is gone.
 fn no_component(class: Option<&'static Class>) -> Variant {
+    // No object can be of a mere base, such as `KitCollider2D`.
+    let is_one = |it: &&'static Class| !it.is_abstract && it.lineage().any(|it| Some(it) == class);
+    let concrete = ferrokit_world::declare::classes().into_iter().find(is_one);
     let gone = |class| detached_proxy(class, nobody().transform());
-    class.map(gone).unwrap_or_default()
+    concrete.map(gone).unwrap_or_default()
 }
 
 fn nobody() -> Entity {
