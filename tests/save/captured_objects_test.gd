@@ -82,6 +82,32 @@ func test_resource_of_the_project_is_restored_and_saved_as_it_was_at_the_capture
 		check_eq([stats.level, stats.titles], [5, []])
 
 
+func test_two_captures_in_one_save_each_have_their_own_state_of_a_resource():
+	var stats := load(STATS)
+	_holder().held = stats
+	var captures := {}
+	for stats_level in [2, 5, 7]:
+		stats.level = stats_level
+		captures[stats_level] = Saves.capture(level)
+	check_ok(saves.save("a", captures))
+	var loaded: Dictionary = saves.load("a").data
+	for stats_level in [5, 2, 7, 5]:
+		check_eq(Saves.restore(level, loaded[stats_level]).data, PackedStringArray())
+		check_eq(stats.level, stats_level)
+
+
+func test_data_sets_nothing_in_a_resource_that_a_save_could_not():
+	var shared := load("res://save/support/palette.tres")
+	var states := {
+		shared.resource_path: {"script": null, "resource_name": "taken"},
+		"res://save/support/trap.gd": {"source_code": ""},
+		"user://other.tres": {},
+	}
+	var restored := Saves.restore(level, {"nodes": {}, "resources": states})
+	check_eq(restored.data, PackedStringArray(states.keys()))
+	check(shared.resource_name != "taken")
+
+
 func test_properties_get_their_values_whatever_their_setters_and_element_types():
 	var holder := _holder(["health", "max_health", "keys"])
 	holder.max_health = 250

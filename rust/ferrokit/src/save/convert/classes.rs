@@ -1,7 +1,7 @@
 //! The script classes that a save may hold, and the names of types.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use ferrokit_save::{Error, Result, Text};
 use godot::classes::{ClassDb, Script};
@@ -33,16 +33,19 @@ pub(super) struct ElementType {
 }
 
 thread_local! {
-    static REGISTERED: RefCell<HashSet<InstanceId>> = RefCell::default();
-}
-
-/// Whether any subsystem has the object's class. A capture does not know which one will save it.
-pub(super) fn is_registered_anywhere(object: &Object) -> bool {
-    let script = object.get_script().map(|script| script.instance_id());
-    script.is_some_and(|script| REGISTERED.with_borrow(|scripts| scripts.contains(&script)))
+    static ALL_NAMES: RefCell<HashMap<InstanceId, Text>> = RefCell::default();
 }
 
 impl Classes {
+    /// Knows each class that any subsystem has, since a capture cannot tell which one will save it.
+    /// It can name them, and not build them.
+    pub(super) fn of_all_subsystems() -> Self {
+        Self {
+            names: ALL_NAMES.with_borrow(Clone::clone),
+            ..Self::default()
+        }
+    }
+
     /// Allows a class under `name`; if that is empty, under its `class_name`, or else its path.
     pub fn register(&mut self, script: &Gd<Script>, name: &str) -> std::result::Result<(), Misuse> {
         let name = match (name, script.get_global_name().to_string()) {
@@ -53,8 +56,9 @@ impl Classes {
         self.check_name(script, &name)?;
         check_buildable(script, &name)?;
         self.scripts.insert(Text::new(&name), script.clone());
-        self.names.insert(script.instance_id(), name.into());
-        REGISTERED.with_borrow_mut(|scripts| scripts.insert(script.instance_id()));
+        let name = Text::from(name);
+        ALL_NAMES.with_borrow_mut(|names| names.insert(script.instance_id(), name.clone()));
+        self.names.insert(script.instance_id(), name);
         Ok(())
     }
 

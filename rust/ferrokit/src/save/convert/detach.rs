@@ -9,23 +9,16 @@ use std::task::Poll;
 use godot::prelude::*;
 
 use super::assign::Assignments;
-use super::copies::Copies;
+use super::classes::Classes;
+use super::resources;
 use super::variables::Variables;
-use super::{classes, resources};
 use crate::runtime::{Endless, call_method, deep_copy_with, frame};
-
-/// Who gets the copies.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Receiver {
-    /// A resource of the project is copied with its path, so a save takes the copy for it.
-    Capture,
-    /// Such a copy gives its values back to the project's resource.
-    Level,
-}
 
 /// Copies any number of values. An object that is in several of them has one copy.
 pub(crate) struct Detacher {
-    receiver: Receiver,
+    /// The project's resources that were met, which are shared.
+    pub(super) resources: Vec<Gd<Resource>>,
+    classes: Classes,
     variables: Variables,
     /// Each original and its copy, in the order in which they were met.
     pairs: Vec<Pair>,
@@ -42,9 +35,10 @@ struct Pair {
 }
 
 impl Detacher {
-    pub fn new(receiver: Receiver) -> Self {
+    pub fn new() -> Self {
         Self {
-            receiver,
+            resources: Vec::new(),
+            classes: Classes::of_all_subsystems(),
             variables: Variables::default(),
             pairs: Vec::new(),
             indices: HashMap::new(),
@@ -60,13 +54,9 @@ impl Detacher {
         while let Some(pair) = self.pairs.get(self.filled) {
             let [original, target] = [&pair.original, &pair.copy].map(|it| it.clone().upcast());
             self.filled += 1;
-            let is_registered = classes::is_registered_anywhere(&original);
-            for variable in self.variables.of(&original, is_registered).iter() {
+            for variable in self.variables.of(&original, true).iter() {
                 let (property, value) = (&variable.property, original.get(&variable.property));
                 match deep_copy_with(&value, &mut |object| self.object(object, false)) {
-                    Ok(value) if self.has_already(&target, property, &value) => {
-                        assignments.keep(&target, property, &value);
-                    }
                     Ok(value) => _ = assignments.set(&target, property, variable.declared, &value),
                     Err(why) => outcome = Err(why),
                 }
@@ -74,13 +64,6 @@ impl Detacher {
         }
         assignments.settle();
         outcome
-    }
-
-    /// Whether a resource of the project can keep its own container, which the game may hold.
-    fn has_already(&self, target: &Gd<Object>, property: &StringName, value: &Variant) -> bool {
-        self.receiver == Receiver::Level
-            && file_path(target).is_some()
-            && target.get(property) == *value
     }
 
     fn object(&mut self, value: &Variant, is_outermost: bool) -> Variant {
@@ -111,32 +94,20 @@ impl Detacher {
     }
 
     /// The object that takes the original's variables, unless the original is to be shared.
-    fn counterpart(&self, original: &Gd<Object>) -> Option<Gd<RefCounted>> {
-        let script = original.get_script()?.to_variant();
-        let new = || {
-            call_method(&script, &"new".into(), &[])?
-                .try_to::<Gd<RefCounted>>()
-                .ok()
-        };
-        let Some(path) = file_path(original) else {
-            return classes::is_registered_anywhere(original).then(new)?;
-        };
-        if !resources::is_resource_file(&path) {
+    fn counterpart(&mut self, original: &Gd<Object>) -> Option<Gd<RefCounted>> {
+        if let Ok(resource) = original.clone().try_cast()
+            && resources::lasting_path(&resource)
+                .is_some_and(|path| resources::is_the_projects(&resource, &path))
+        {
+            self.resources.push(resource);
             return None;
         }
-        match self.receiver {
-            Receiver::Capture => {
-                let mut copy = new()?.try_cast::<Resource>().ok()?;
-                // Unlike `resource_path`, this leaves the engine's cache alone.
-                copy.set_path_cache(path.as_str());
-                copy.set_meta(resources::CAPTURED, &true.to_variant());
-                Some(copy.upcast())
-            }
-            Receiver::Level => {
-                let own = Copies::default().load(&path).ok()?;
-                (own.instance_id() != original.instance_id()).then(|| own.upcast())
-            }
-        }
+        let script = original
+            .get_script()
+            .filter(|_| self.classes.has_class_of(original))?;
+        call_method(&script.to_variant(), &"new".into(), &[])?
+            .try_to()
+            .ok()
     }
 
     /// Frees copies that hold each other once the game has let go of the copied values. It never
@@ -148,12 +119,6 @@ impl Detacher {
             frame::poll_each_frame(move || circles.free_if_alone());
         }
     }
-}
-
-/// The path of one of the project's resources. One that was loaded past the cache has none.
-fn file_path(object: &Gd<Object>) -> Option<ferrokit_save::Text> {
-    let resource = object.clone().try_cast().ok()?;
-    resources::lasting_path(&resource).filter(|path| resources::is_the_projects(&resource, path))
 }
 
 /// Objects, each with the count of references that it has when only the others hold it.

@@ -5,10 +5,11 @@
 
 pub(crate) mod assign;
 mod build;
+mod captured;
 mod changes;
 mod classes;
 mod copies;
-pub(crate) mod detach;
+mod detach;
 mod fit;
 mod gather;
 mod numbers;
@@ -24,7 +25,9 @@ use ferrokit_save::slot::Source;
 use ferrokit_save::{Result, Value};
 use godot::prelude::*;
 
+pub(crate) use captured::{capture_resources, restore_resources};
 pub(crate) use classes::Classes;
+pub(crate) use detach::Detacher;
 pub(crate) use resources::{check_resource_path, load_resource};
 pub(crate) use undo::Undo;
 

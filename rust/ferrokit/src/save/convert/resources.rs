@@ -30,13 +30,9 @@ pub(super) fn lasting_path(resource: &Gd<Resource>) -> Option<Text> {
     (lasts && resource.clone().try_cast::<Script>().is_err()).then_some(path)
 }
 
-/// The metadata of a capture's copy of one of the project's resources.
-pub(super) const CAPTURED: &str = "_kit_captured";
-
-/// Whether a resource is the one that `load` gives for its path, or stands for it in a capture.
+/// Whether a resource is the one that `load` gives for its path.
 pub(super) fn is_the_projects(resource: &Gd<Resource>, path: &str) -> bool {
-    let cached = ResourceLoader::singleton().get_cached_ref(path);
-    cached.as_ref() == Some(resource) || resource.has_meta(CAPTURED)
+    ResourceLoader::singleton().get_cached_ref(path).as_ref() == Some(resource)
 }
 
 /// The `res://` path that a `uid://` path stands for. Any other path stays, as does an unknown UID.

@@ -8,16 +8,14 @@ use super::node::{KitPersist, has_property};
 use super::survey::{Member, Origin, ROOT, Survey};
 use super::wiring;
 use crate::runtime::{Misuse, UNTANGLE, deep_copy};
-use crate::save::convert::{
-    self,
-    detach::{Detacher, Receiver},
-};
+use crate::save::convert::{self, Detacher};
 
 /// How many names a node's path may have. Finding a node takes a call for each.
 const LONGEST_PATH: usize = 256;
 
 const NODES: &str = "nodes";
 const REMOVED: &str = "removed";
+const RESOURCES: &str = "resources";
 const SCENE: &str = "scene";
 const POOLED: &str = "pooled";
 const HOME: &str = "home";
@@ -39,7 +37,7 @@ pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
     }
     let survey = Survey::of(root);
     wiring::remember(root, &survey.members);
-    let (mut nodes, mut detacher) = (VarDictionary::new(), Detacher::new(Receiver::Capture));
+    let (mut nodes, mut detacher) = (VarDictionary::new(), Detacher::new());
     for member in survey
         .members
         .iter()
@@ -47,9 +45,14 @@ pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
     {
         nodes.set(member.path.as_str(), &describe(member, root, &mut detacher));
     }
+    let resources = convert::capture_resources(&mut detacher);
     detacher.free_circles_later();
     let removed: VarArray = survey.removed.iter().map(String::to_variant).collect();
-    vdict! { NODES => &nodes, REMOVED => &removed }
+    let mut data = vdict! { NODES => &nodes, REMOVED => &removed };
+    if !resources.is_empty() {
+        data.set(RESOURCES, &resources);
+    }
+    data
 }
 
 fn describe(member: &Member, root: &Gd<Node>, detacher: &mut Detacher) -> VarDictionary {
@@ -116,6 +119,7 @@ pub(super) struct Level {
     /// Parents come before their children.
     pub entries: Vec<Entry>,
     pub removed: Vec<String>,
+    pub resources: Option<AnyDictionary>,
 }
 
 pub(super) struct Entry {
@@ -150,7 +154,11 @@ impl Level {
         let removed = removed
             .map(|path| inside_path(&path))
             .collect::<Result<_>>()?;
-        Ok(Self { entries, removed })
+        Ok(Self {
+            entries,
+            removed,
+            resources: field(&data, RESOURCES)?,
+        })
     }
 }
 

@@ -15,9 +15,9 @@ use super::wiring::Rewirer;
 use super::{KitPersist, bodies};
 use crate::pool;
 use crate::save::convert::assign::Assignments;
-use crate::save::convert::detach::{Detacher, Receiver};
+use crate::save::convert::{Detacher, restore_resources};
 
-/// Gives the paths of the saved nodes that the level no longer has a place for.
+/// Gives the paths of the saved nodes and resources that the game has no place for.
 pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArray> {
     let level = Level::parse(data)?;
     let mut restoration = Restoration {
@@ -27,8 +27,16 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
         claimed: HashSet::new(),
         originals: Originals::default(),
     };
+    let (mut skipped, mut detacher) = (PackedStringArray::new(), Detacher::new());
+    // First, so that the `_ready` of a node that is made again finds them as they were.
+    if let Some(states) = &level.resources {
+        skipped.extend(
+            restore_resources(states, &mut detacher)
+                .iter()
+                .map(GString::from),
+        );
+    }
     restoration.prepare(&level);
-    let mut skipped = PackedStringArray::new();
     for entry in &level.entries {
         if restoration.place(entry).is_none() {
             skipped.push(entry.path.as_str());
@@ -37,7 +45,6 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     restoration.remove_the_rest(&level);
     restoration.order(&level);
     restoration.rewire(&level);
-    let mut detacher = Detacher::new(Receiver::Level);
     let filled = (level.entries.iter()).filter_map(|it| restoration.fill(it, &mut detacher));
     let fill = |root| bodies::teleporting(&root, || Vec::from_iter(filled.flatten()));
     let markers = live(root).map(fill).unwrap_or_default();
