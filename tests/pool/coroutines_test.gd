@@ -50,6 +50,23 @@ func test_wait_for_a_signal_of_the_last_use_does_not_hear_the_next():
 	check_eq([heard, listener.is_running()], [[], false])
 
 
+func test_awaits_that_a_release_cuts_off_do_not_pile_up():
+	for method in ["wait_for_tween", "wait_for_hit"]:
+		var pool := pool_of(probe())
+		await frames(2)
+		var objects_before := Performance.get_monitor(Performance.OBJECT_COUNT)
+		for frame in 100:
+			for i in 5:
+				var node := pool.acquire()
+				node.call(method)
+				pool.release(node)
+			await frames(1)
+		pool.release(pool.acquire())
+		await frames(2)
+		var gathered := Performance.get_monitor(Performance.OBJECT_COUNT) - objects_before
+		check(gathered < 200, "%s: %d objects are left of 500 uses" % [method, gathered])
+
+
 func test_stopped_coroutines_do_not_pile_up():
 	Probe.on_acquire = func(node): node.start_counting()
 	var pool := pool_of(probe())

@@ -2,7 +2,15 @@
 
 ## Changing these moves work to other threads or takes long, or the engine cannot change them back.
 const UNTOUCHED := [
-	"process_thread_", "script", "amount", "size", "seed", "resource_", "own_world", "bone2d_index"
+	"tabs_position",
+	"process_thread_",
+	"script",
+	"amount",
+	"size",
+	"seed",
+	"resource_",
+	"own_world",
+	"bone2d_index"
 ]
 
 

@@ -61,6 +61,18 @@ func start_counting() -> KitCoroutine:
 	return Coroutines.start(self, _count_frames)
 
 
+func wait_for_tween():
+	var tween := create_tween()
+	tween.tween_interval(9.0)
+	await tween.finished
+
+
+func wait_for_hit():
+	var local := RefCounted.new()
+	await hit
+	anything = local
+
+
 func _count_frames(co: KitCoroutine):
 	while true:
 		await co.next_frame()

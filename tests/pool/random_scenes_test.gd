@@ -89,19 +89,19 @@ func _random_node(kinds: int) -> Node:
 	var glow := CanvasItemMaterial.new()
 	glow.resource_local_to_scene = true
 	var makers := [
-		Node2D.new,
+		func(): return Node2D.new(),
 		func(): return make(Sprite2D.new(), {"material": glow}),
 		func(): return make(body.call(Area2D), {"scale": Vector2(5, 5)}),
 		body.bind(CharacterBody2D),
 		body.bind(RigidBody2D),
-		RayCast2D.new,
+		func(): return RayCast2D.new(),
 		func(): return make(ShapeCast2D.new(), {"shape": CircleShape2D.new()}),
 		func(): return make(Timer.new(), {"autostart": _random.randf() < 0.5, "wait_time": 0.06}),
 		func(): return make(CPUParticles2D.new(), {"one_shot": true, "lifetime": 0.06}),
 		func(): return animator(".:self_modulate:r", 1.0, 0.0, _random.randf() < 0.5),
 		func(): return make(Label.new(), {"text": "first"}),
-		Line2D.new,
-		Node.new,
+		func(): return Line2D.new(),
+		func(): return Node.new(),
 	]
 	return _pick(makers.slice(0, kinds)).call()
 

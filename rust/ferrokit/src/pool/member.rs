@@ -18,8 +18,8 @@ use crate::coroutine;
 use crate::runtime::exit::{self, ExitStage};
 use crate::runtime::{Misuse, NodeArgument, frame, require_main_thread};
 
-/// The engine frees the locals of a stopped coroutine only along with their node. At this many, a
-/// node is replaced, which keeps the memory flat at the price of a rare instantiation.
+/// The engine frees the locals of a stopped coroutine or an abandoned `await` only along with their
+/// node. At this many, it is replaced, which keeps the memory flat at the price of a rare instantiation.
 const MAX_HELD_STATES: usize = 64;
 
 /// Counting those states takes a walk through the subtree, so only one release in so many does it.
@@ -73,7 +73,6 @@ pub(super) struct Member {
     /// It holds so many stopped coroutines that freeing it is worth a new instance.
     is_worn_out: Cell<bool>,
     releases: Cell<u32>,
-    abandoned_waits: Cell<usize>,
 }
 
 /// Lives in a connection of a member's root, and so is dropped when the root is freed.
@@ -125,7 +124,6 @@ impl Member {
             is_unsettled: Cell::default(),
             awaits_deferred_calls: Cell::default(),
             has_old_tweens: Cell::default(),
-            abandoned_waits: Cell::default(),
             is_worn_out: Cell::default(),
             releases: Cell::default(),
         });
@@ -179,11 +177,6 @@ impl Member {
         }
     }
 
-    /// Counts an `await` that will never go on. As with a stopped coroutine, its locals stay.
-    pub fn note_abandoned_wait(&self) {
-        self.abandoned_waits.update(|waits| waits + 1);
-    }
-
     pub fn stop_coroutines(&self) {
         if self.root.is_instance_valid() {
             coroutine::stop_owned_within(&self.root);
@@ -200,7 +193,7 @@ impl Member {
     /// Whether it can serve again, as far as is known without asking the engine.
     pub fn is_serviceable(&self) -> bool {
         !self.is_worn_out.get()
-            && self.abandoned_waits.get() < MAX_HELD_STATES
+            && self.subtree.waits.count() < MAX_HELD_STATES
             && !self.subtree.is_spoiled()
     }
 }

@@ -9,6 +9,7 @@
 //! free the node. So no `RefCell` stays borrowed across such a call, and a node is checked for
 //! life after one.
 
+mod abandoned;
 mod collider;
 mod countdown;
 mod direct;

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use godot::classes::Control;
 use godot::prelude::*;
 
+use super::abandoned::AbandonedWaits;
 use super::layout::Layouts;
 use super::member::Member;
 use super::part::Part;
@@ -19,6 +20,7 @@ use super::{direct, live, placement, stock, tally};
 
 pub(super) struct Subtree {
     pub reset_mode: ResetMode,
+    pub waits: Rc<AbandonedWaits>,
     root: Gd<Node>,
     control: Option<Gd<Control>>,
     /// Parents come before their children.
@@ -37,6 +39,7 @@ impl Subtree {
     pub fn new(root: Gd<Node>, reset_mode: ResetMode) -> Self {
         Self {
             reset_mode,
+            waits: Rc::default(),
             control: root.clone().try_cast().ok(),
             root,
             parts: RefCell::default(),
@@ -82,7 +85,7 @@ impl Subtree {
         if is_reset {
             let nodes =
                 (parts.iter()).filter_map(|it| Some((live(&it.node)?, it.managed_properties())));
-            match Baseline::capture(nodes, evidence) {
+            match Baseline::capture(nodes, evidence, &self.waits) {
                 Some(baseline) => drop(self.baseline.set(baseline)),
                 None => self.spoil(),
             }
@@ -181,6 +184,15 @@ impl Subtree {
         }
         self.parts.replace(kept.into());
         present.into()
+    }
+
+    /// For an instance that is about to be freed, and whose uses have left `await`s behind.
+    pub fn keep_last_waits(&self) {
+        if self.waits.count() > 0 {
+            let parts = self.parts();
+            let nodes = parts.iter().filter_map(|part| live(&part.node));
+            nodes.for_each(|node| self.waits.keep_all(&node));
+        }
     }
 
     fn spoil(&self) {

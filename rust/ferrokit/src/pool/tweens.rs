@@ -13,6 +13,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::member::Member;
+use super::reset::Connection;
 use super::{direct, live, scene_tree};
 
 /// How many passes in a frame an acquire can ask for, however few releases each one serves.
@@ -145,8 +146,13 @@ fn end(mut tween: Gd<Tween>, member: &Member) {
     tween.kill();
     // The tree drops a dead tween only when it would have advanced it.
     tween.set_pause_mode(TweenPauseMode::PROCESS);
-    if tween.has_connections("finished") {
-        member.note_abandoned_wait();
+    for signal in ["finished", "loop_finished", "step_finished"] {
+        if tween.has_connections(signal) {
+            let connections = Connection::parse(&tween.get_signal_connection_list(signal));
+            connections
+                .iter()
+                .for_each(|it| member.subtree.waits.keep(it));
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::object::SavedObject;
+use crate::pool::abandoned::AbandonedWaits;
 use crate::pool::direct;
 use crate::pool::tally::{self, Incoming};
 
@@ -68,7 +69,11 @@ impl Connection {
 
     /// An `await` can be resumed only once, so its connection is never made again.
     fn is_await(&self) -> bool {
-        (self.callable.object()).is_some_and(|target| target.is_class("GDScriptFunctionState"))
+        self.suspended_function().is_some()
+    }
+
+    pub fn suspended_function(&self) -> Option<Gd<Object>> {
+        (self.callable.object()).filter(|target| target.is_class("GDScriptFunctionState"))
     }
 
     fn is_among(&self, others: &[Self]) -> bool {
@@ -114,7 +119,7 @@ impl SavedList {
         }
     }
 
-    fn restore(&self, current: &Array<VarDictionary>) {
+    fn restore(&self, current: &Array<VarDictionary>, waits: &AbandonedWaits) {
         let is_unchanged = match &self.raw {
             Some(raw) => current == raw,
             None => {
@@ -126,6 +131,7 @@ impl SavedList {
         }
         for connection in Connection::parse(current) {
             if !connection.is_among(&self.wanted) {
+                waits.keep(&connection);
                 connection.disconnect();
             }
         }
@@ -199,7 +205,7 @@ impl SavedConnections {
     }
 
     /// Gives its signals the handlers that they had.
-    pub fn restore_outgoing(&self, saved: &SavedObject) -> Option<()> {
+    pub fn restore_outgoing(&self, saved: &SavedObject, waits: &AbandonedWaits) -> Option<()> {
         if self.outgoing_count.is_some()
             && self.outgoing_count == saved.node.as_ref().and_then(tally::outgoing)
             && (self.outgoing.iter().flat_map(|(_, list)| &list.wanted)).all(Connection::exists)
@@ -209,12 +215,14 @@ impl SavedConnections {
         let current = |at: usize| direct::connections(&saved.object, &self.signals[at]);
         for at in direct::connected(&saved.object, &self.signals)? {
             if self.outgoing.iter().all(|(saved_at, _)| *saved_at != at) {
-                let added = Connection::parse(&current(at)?);
-                added.iter().for_each(Connection::disconnect);
+                for added in Connection::parse(&current(at)?) {
+                    waits.keep(&added);
+                    added.disconnect();
+                }
             }
         }
         for (at, list) in &self.outgoing {
-            list.restore(&current(*at)?);
+            list.restore(&current(*at)?, waits);
         }
         Some(())
     }

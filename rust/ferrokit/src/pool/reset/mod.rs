@@ -23,6 +23,7 @@ use rustc_hash::FxHashSet;
 pub(super) use connections::Connection;
 pub(super) use schema::is_heading;
 
+use super::abandoned::AbandonedWaits;
 use super::live;
 use super::prefetch::Footprint;
 use connections::SavedConnections;
@@ -31,6 +32,10 @@ use object::SavedObject;
 use ownership::{Claim, Claims, Data, Held, Holder, Owner, Survey};
 use random::Seeds;
 use schema::Schemas;
+
+/// A pool's first instance saves the game's data too, before another shows that it is shared. With
+/// more objects and containers of that kind, it is replaced, since each reuse would pass over them.
+const MAX_SAVED_IN_VAIN: usize = 64;
 
 /// What the instances of one scene have shown so far.
 #[derive(Default)]
@@ -49,6 +54,7 @@ pub(super) struct Baseline {
     csharp: Option<SavedFields>,
     generators: Vec<usize>,
     evidence: Rc<Evidence>,
+    waits: Rc<AbandonedWaits>,
     _shared: Vec<Rc<Claim>>,
 }
 
@@ -65,6 +71,7 @@ impl Baseline {
     pub fn capture(
         nodes: impl Iterator<Item = (Gd<Node>, Vec<StringName>)>,
         evidence: &Rc<Evidence>,
+        waits: &Rc<AbandonedWaits>,
     ) -> Option<Self> {
         let save = |(node, skipped): (Gd<Node>, _)| {
             let object = live(&node)?.upcast();
@@ -107,6 +114,7 @@ impl Baseline {
             csharp: survey.csharp,
             generators,
             evidence: evidence.clone(),
+            waits: waits.clone(),
             _shared: survey.shared,
         })
     }
@@ -174,6 +182,8 @@ impl Baseline {
     /// Gives `None` if only a new instance can be as good as new.
     pub fn restore_handlers(&self) -> Option<()> {
         let nodes = || self.nodes.iter().map(|(node, _)| node);
+        let mut of_game = self.held.iter().filter(|it| self.owner(it) == Owner::Game);
+        of_game.nth(MAX_SAVED_IN_VAIN).is_none().then_some(())?;
         let is_unclear = |fields: &SavedFields| !self.has_peers() && fields.has_changed_objects();
         if !nodes().all(SavedObject::is_intact) || self.csharp.as_ref().is_some_and(is_unclear) {
             return None;
@@ -212,7 +222,7 @@ impl Baseline {
     }
 
     fn restore_signals(&self, saved: &SavedObject, connections: &SavedConnections) {
-        connections.restore_outgoing(saved);
+        connections.restore_outgoing(saved, &self.waits);
         if let Some(fields) = self.fields_of(saved) {
             fields.restore_events(&saved.object);
         }

@@ -104,8 +104,7 @@ impl Restart {
             Kind::Timer { .. } | Kind::Sprite { .. } => drop(node.call("stop", &[])),
             Kind::Player(player) => player.stop()?,
             Kind::Tree(tree) => tree.stop()?,
-            // Only this makes the body forget whom it was touching.
-            Kind::RigidBody(_) => node.set("contact_monitor", &false.to_variant()),
+            Kind::RigidBody(_) => drop(physics::forget_contacts(&node)),
             _ => {}
         }
         Some(())

@@ -15,11 +15,9 @@ pub(super) struct Exceptions(Vec<Variant>);
 impl Exceptions {
     pub fn capture(body: &Gd<Node>) -> Self {
         // The engine prints an error for each exception whose body has been freed, and lists null.
-        let mut engine = Engine::singleton();
-        let was_printing = engine.is_printing_error_messages();
-        engine.set_print_error_messages(false);
-        let list = as_array(&body.clone().call("get_collision_exceptions", &[]));
-        engine.set_print_error_messages(was_printing);
+        let list = as_array(&without_errors(|| {
+            body.clone().call("get_collision_exceptions", &[])
+        }));
         Self(list.map_or_else(Vec::new, |list| list.iter_shared().collect()))
     }
 
@@ -74,6 +72,40 @@ impl Motion {
             body.set(*name, value);
         }
     }
+}
+
+/// Makes a rigid body forget whom it was touching. Restoring its properties turns the monitor on again.
+pub(super) fn forget_contacts(body: &Gd<Node>) -> Option<()> {
+    let mut body = live(body).filter(|body| body.get("contact_monitor").booleanize())?;
+    let touched = as_array(&body.call("get_colliding_bodies", &[]))?;
+    // Some release templates, such as Debian's, fail here to find their own connections to those
+    // bodies. They print an error and leave them, and would print more at each later contact.
+    without_errors(|| body.set("contact_monitor", &false.to_variant()));
+    (!touched.is_empty()).then_some(())?;
+    for entry in live(&body)?.get_incoming_connections().iter_shared() {
+        let signal: Signal = entry.get("signal")?.try_to().ok()?;
+        let callable = entry.get("callable")?;
+        if ["tree_entered", "tree_exiting"]
+            .iter()
+            .any(|name| signal.name() == *name)
+            && callable.stringify().is_empty()
+            && touched
+                .iter_shared()
+                .any(|other| other.object_id_unchecked() == signal.object_id())
+        {
+            signal.disconnect(&callable.try_to().ok()?);
+        }
+    }
+    Some(())
+}
+
+fn without_errors<T>(work: impl FnOnce() -> T) -> T {
+    let mut engine = Engine::singleton();
+    let was_printing = engine.is_printing_error_messages();
+    engine.set_print_error_messages(false);
+    let result = work();
+    engine.set_print_error_messages(was_printing);
+    result
 }
 
 fn is_in_space(body: &Gd<Node>) -> bool {

@@ -180,6 +180,7 @@ impl Stock {
 
     pub fn discard(&self, member: &Member) {
         self.unlist(member);
+        member.subtree.keep_last_waits();
         if let Some(mut root) = live(&member.root) {
             root.queue_free();
         }

@@ -32,10 +32,7 @@ impl Stock {
             detour.end();
         }
         let mut released = Vec::new();
-        let mut unsettled = self.unsettled.take().into_iter().peekable();
-        while let Some(member) = unsettled.next() {
-            let next = unsettled.peek().filter(|next| next.is_in_use());
-            next.iter().for_each(|next| next.subtree.prefetch());
+        for member in self.unsettled.take() {
             member.is_unsettled.set(false);
             if member.state.get() == State::Lingering {
                 self.finish_lingering(&member);
@@ -57,12 +54,7 @@ impl Stock {
     /// Ends the uses whose deferred calls have been made. Those may have shown or enabled a node.
     pub fn follow_deferred_calls(&self) {
         let released = self.released_lately.borrow_mut().pop_front();
-        let mut released = released.unwrap_or_default().into_iter().peekable();
-        while let Some((member, ticket)) = released.next() {
-            released
-                .peek()
-                .iter()
-                .for_each(|(next, _)| next.subtree.prefetch());
+        for (member, ticket) in released.unwrap_or_default() {
             if member.ticket.get() == Some(ticket) && member.state.get() == State::Idle {
                 member.state.set(State::Leaving);
                 member.subtree.stay_asleep();
