@@ -2,15 +2,7 @@
 
 ## Changing these moves work to other threads or takes long, or the engine cannot change them back.
 const UNTOUCHED := [
-	"tabs_position",
-	"process_thread_",
-	"script",
-	"amount",
-	"size",
-	"seed",
-	"resource_",
-	"own_world",
-	"bone2d_index"
+	"process_thread_", "script", "amount", "size", "seed", "resource_", "own_world", "bone2d_index"
 ]
 
 
