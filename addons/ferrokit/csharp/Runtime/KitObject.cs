@@ -117,6 +117,17 @@ public abstract class KitObject
         // A connection that ends with its only emission cannot keep a finished task alive.
         native.Connect(signal, callable, once ? (uint)GodotObject.ConnectFlags.OneShot : 0);
         _subscriptions.Add((signal, handler, callable));
+        Subscribed(once);
+    }
+
+    private protected virtual void Subscribed(bool once) { }
+
+    private protected void UnsubscribeAll()
+    {
+        while (_subscriptions is { Count: > 0 } && IsValid)
+        {
+            Disconnect(_subscriptions.Count - 1);
+        }
     }
 
     private protected void Unsubscribe(StringName signal, Delegate handler, [CallerMemberName] string member = "")

@@ -12,6 +12,7 @@ namespace Ferrokit;
 public abstract class KitTask : KitObject
 {
     private Task<Variant>? _outcome;
+    private bool _willDropHandlers;
 
     private protected KitTask(GodotObject native) : base(native) { }
 
@@ -28,12 +29,38 @@ public abstract class KitTask : KitObject
     internal static Task<Variant> Listen(GodotObject native)
     {
         Variant now = native.Invoke("wait");
-        if (now.VariantType != Variant.Type.Signal || now.AsSignal().Owner != native)
+        if (!IsPending(native, now))
         {
             return Task.FromResult(now);
         }
+        now.Dispose();
         var source = new TaskCompletionSource<Variant>();
         native.Connect(FinishedSignal, Callable.From<Variant>(source.SetResult), (uint)GodotObject.ConnectFlags.OneShot);
         return source.Task;
+    }
+
+    /// <summary>
+    /// The engine holds a handler, and a handler that uses the task holds the engine's object. Neither
+    /// side can free that circle, so the handlers that no emission will remove are removed after the end.
+    /// </summary>
+    private protected override void Subscribed(bool once)
+    {
+        using Variant now = Native.Invoke("wait");
+        if (!_willDropHandlers && !(once && IsPending(Native, now)))
+        {
+            DropHandlersAfterTheEnd();
+        }
+    }
+
+    private static bool IsPending(GodotObject native, Variant waited) => waited.VariantType == Variant.Type.Signal && waited.AsSignal().Owner == native;
+
+    private async void DropHandlersAfterTheEnd()
+    {
+        _willDropHandlers = true;
+        await Outcome();
+        // A task that has just ended may emit its signal at the end of the frame.
+        await MainThread.Frames(2);
+        _willDropHandlers = false;
+        UnsubscribeAll();
     }
 }

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Runtime.CompilerServices;
+using System.Threading.Tasks;
 using Godot;
 
 namespace Ferrokit;
@@ -30,6 +31,15 @@ internal static class MainThread
 
     public static KitException Refusal(string call) =>
         new(call, "called from another thread", "Call it on the main thread, for example with CallDeferred");
+
+    /// <summary>Completes at the start of a later frame, also while the tree is paused.</summary>
+    public static async Task Frames(int count)
+    {
+        for (int frame = 0; frame < count && Engine.GetMainLoop() is SceneTree tree; frame++)
+        {
+            await tree.ToSignal(tree, SceneTree.SignalName.ProcessFrame);
+        }
+    }
 
     private static bool Ask() => _isKnownToBeCurrent = OS.GetThreadCallerId() == OS.GetMainThreadId();
 }
