@@ -44,12 +44,11 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
         MainThread.Require(call);
         if (_continuation is not null && !IsInterrupted)
         {
-            throw new KitException(call, "this coroutine is waiting already",
-                "Await one wait at a time, and use All or Any to wait for several things");
+            throw Stray(new(call, "this coroutine is waiting already", "Await one wait at a time, and use All or Any to wait for several things"));
         }
         if (HasReturned)
         {
-            throw new KitException(call, "this coroutine's function has returned", "Await each method that takes the coroutine");
+            throw Stray(new(call, "this coroutine's function has returned", "Await each method that takes the coroutine"));
         }
         Abandon();
         _wait = wait;
@@ -85,6 +84,7 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
     {
         if (Task is null)
         {
+            StrayExceptions.Listen();
             Task = _function(Handle) ?? throw new KitException("StartCoroutine", "the function returned null", "Pass an async function");
             if (!Task.IsCompleted)
             {
@@ -104,7 +104,7 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
         if (Task.IsCompleted)
         {
             _isConcluded = true;
-            Task.GetAwaiter().GetResult();
+            Rethrow(Task);
             Finish(ResultForEngine());
             Abandon();
         }
@@ -121,8 +121,16 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
 
     protected override void Unwind()
     {
+        _wait = default;
         Abandon();
         ReportLateFault();
+    }
+
+    /// <summary>These mistakes are made in methods that nobody awaits.</summary>
+    private static KitException Stray(KitException exception)
+    {
+        Collector.RunSoon();
+        return exception;
     }
 
     private Variant? Outcome(short ticket) => GetStatus(ticket) switch
@@ -145,7 +153,13 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
     {
         var (continuation, state) = (_continuation!, _continuationState);
         (_continuation, _continuationState, _isBegun, _status) = (null, null, false, status);
+        TaskStatus? before = Task?.Status;
         continuation(state);
+        // The state is the task of the method that waited. If that failed and the function did not stir, it may not be awaited.
+        if (state is Task { IsFaulted: true } && _continuation is null && Task?.Status == before)
+        {
+            Collector.RunSoon();
+        }
     }
 
     private void OnFunctionEnded()
@@ -153,6 +167,12 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
         if (HasEnded)
         {
             ReportLateFault();
+        }
+        else if (!IsInStep && Task!.IsFaulted)
+        {
+            // A step could be far off, during a pause or a wait of a method that was not awaited.
+            ReportLateFault();
+            Handle.Stop();
         }
         else if (!IsInStep && _continuation is null)
         {
@@ -162,10 +182,10 @@ internal class AsyncDriver(Func<KitCoroutine, Task> function) : Driver, IValueTa
 
     private void ReportLateFault()
     {
-        if (!_isConcluded && Task?.Exception?.InnerException is { } exception)
+        if (!_isConcluded && Task?.Exception is { } faults)
         {
             _isConcluded = true;
-            Report(exception);
+            Report(faults.InnerExceptions is [var only] ? only : faults);
         }
     }
 }

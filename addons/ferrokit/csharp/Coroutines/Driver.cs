@@ -24,6 +24,7 @@ internal abstract class Driver
     private CancellationTokenSource? _cancellation;
     private Func<bool>? _condition;
     private ExceptionDispatchInfo? _conditionFault;
+    private Task? _awaited;
 
     public KitCoroutine Handle => _handle!;
 
@@ -81,7 +82,9 @@ internal abstract class Driver
                 break;
             case WaitKind.Task:
                 SleepUntilWoken();
-                ((Task)wait.Subject!).GetAwaiter().OnCompleted(Wake);
+                // With the token, a task that lasts lets go of the coroutines that have stopped waiting for it.
+                (_awaited = (Task)wait.Subject!).ContinueWith(static (_, driver) => ((Driver)driver!).Wake(), this, Token,
+                    TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.FromCurrentSynchronizationContext());
                 break;
             case WaitKind.All or WaitKind.Any:
                 BeginChildren(wait.Kind == WaitKind.All ? "all" : "any", (Driver[])wait.Subject!);
@@ -120,11 +123,23 @@ internal abstract class Driver
         Handle.Native.Invoke("_finish", result);
     }
 
-    /// <summary>Prints an exception, unless it is how the code learned of its end.</summary>
+    /// <summary>Throws what a finished task has failed with. Awaiting it would drop all but the first of several exceptions.</summary>
+    protected static void Rethrow(Task task)
+    {
+        if (task.Exception is { InnerExceptions.Count: > 1 } several)
+        {
+            throw several;
+        }
+        task.GetAwaiter().GetResult();
+    }
+
+    /// <summary>Prints an exception, unless it is how the code learned of its end. A timeout is no such cancellation.</summary>
     protected void Report(Exception exception)
     {
         bool isOwnerGone = IsInterrupted && !GodotObject.IsInstanceValid(_owner);
-        if (exception is OperationCanceledException || (exception is ObjectDisposedException && isOwnerGone))
+        bool wasAskedFor = exception is OperationCanceledException cancellation
+            && (IsInterrupted || cancellation is { CancellationToken.IsCancellationRequested: true, InnerException: not TimeoutException });
+        if (wasAskedFor || (exception is ObjectDisposedException && isOwnerGone))
         {
             return;
         }
@@ -158,6 +173,7 @@ internal abstract class Driver
             {
                 Interrupt();
             }
+            _awaited = null;
             Resume(outcome, isFalse && native.Invoke("has_timed_out").AsBool());
         }
         catch (Exception exception)
@@ -185,6 +201,11 @@ internal abstract class Driver
     private void Interrupt()
     {
         IsInterrupted = true;
+        if (_awaited is not null)
+        {
+            StrayExceptions.Abandon(_awaited, Name);
+            _awaited = null;
+        }
         try
         {
             _cancellation?.Cancel();

@@ -53,7 +53,7 @@ internal sealed class IteratorDriver : Driver
             return;
         }
         _instruction?.End(outcome, timedOut);
-        _task?.GetAwaiter().GetResult();
+        Rethrow(_task ?? Task.CompletedTask);
         (_instruction, _task) = (null, null);
         do
         {
@@ -77,6 +77,7 @@ internal sealed class IteratorDriver : Driver
 
     protected override void Unwind()
     {
+        (_instruction, _task) = (null, null);
         while (_calls.TryPop(out IEnumerator? call))
         {
             try
@@ -110,7 +111,7 @@ internal sealed class IteratorDriver : Driver
             case KitTask task:
                 return Suspends(task.Outcome());
             case Task { IsCompleted: true } task:
-                task.GetAwaiter().GetResult();
+                Rethrow(task);
                 return false;
             case Task task:
                 Begin(Wait.For(_task = task));
