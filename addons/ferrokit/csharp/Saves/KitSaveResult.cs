@@ -5,10 +5,17 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>How a save, load or delete ended. A failure neither throws nor prints, so check <see cref="Ok"/>.</summary>
+/// <summary>
+/// How a save, load or delete ended. A failure neither throws nor prints, so check <see cref="Ok"/>. Only
+/// a failed save whose result is never looked at gives a warning.
+/// </summary>
 public class KitSaveResult
 {
-    internal KitSaveResult(Error error, string message, bool recovered = false) => (Error, Message, Recovered) = (error, message, recovered);
+    private readonly Error _error;
+    private readonly string _message;
+    private UnnoticedFailure? _failure;
+
+    internal KitSaveResult(Error error, string message, bool recovered = false) => (_error, _message, Recovered) = (error, message, recovered);
 
     /// <summary>Whether it worked.</summary>
     public bool Ok => Error == Error.Ok;
@@ -18,10 +25,10 @@ public class KitSaveResult
     /// (another password), <see cref="Error.FileCorrupt"/> or <see cref="Error.InvalidData"/> (the data
     /// cannot be saved, or does not fit the type).
     /// </summary>
-    public Error Error { get; }
+    public Error Error => Noticed()._error;
 
     /// <summary>The failure in words. After a recovery it says what was wrong with the save. Otherwise it is empty.</summary>
-    public string Message { get; }
+    public string Message => Noticed()._message;
 
     /// <summary>Whether the save was damaged or missing, so that a backup was used.</summary>
     public bool Recovered { get; }
@@ -33,6 +40,19 @@ public class KitSaveResult
         new((Error)native.Read("error").AsInt64(), native.Read("message").Take<string>(), native.Read("recovered").AsBool());
 
     internal static KitSaveResult Unfit(string verb, string slot, Exception cause) => new(Error.InvalidData, $"Cannot {verb} \"{slot}\": {cause.Message}");
+
+    /// <summary>Makes this the result of a save, whose failure must not go unnoticed.</summary>
+    internal KitSaveResult Watched()
+    {
+        _failure = _error == Error.Ok ? null : new(this, _message);
+        return this;
+    }
+
+    private KitSaveResult Noticed()
+    {
+        _failure?.Notice();
+        return this;
+    }
 }
 
 /// <summary>How a load ended, with its data.</summary>

@@ -10,8 +10,9 @@ namespace Ferrokit;
 
 /// <summary>A set of save slots in one folder, with its own format and encryption.</summary>
 /// <remarks>
-/// The data is any type that System.Text.Json handles, with Godot's value types, collections and
-/// resources in it. Pass a <c>typeInfo</c> from a source-generated context to do without reflection.
+/// The data is your own classes and structs, with .NET's collections and Godot's values and resources in
+/// them. It loads equal to what was saved, or the save is refused with the path to the value. For a
+/// trimmed build, pass a <c>typeInfo</c> from a source-generated context.
 /// Calls on one slot take effect in their order, async or not.
 /// </remarks>
 public sealed partial class KitSaveSubsystem : KitObject
@@ -58,7 +59,7 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     /// <summary>
     /// Your converters, naming policy or source-generated context. They are copied on first use. Null
-    /// means that public properties and fields are saved under their own names.
+    /// means that members are saved under their own names.
     /// </summary>
     public JsonSerializerOptions? JsonOptions { get => _codec.Options; set => _codec.Options = value; }
 
@@ -67,7 +68,7 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     /// <summary>Writes the data to a slot, and returns once it is safely on disk.</summary>
     public KitSaveResult Save<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
-        Store("save", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made) ?? KitSaveResult.Of(made);
+        Store("save", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made) ?? Saved(made);
 
     /// <summary>Like <c>Save</c>, but only copies the data now, and writes it in the background.</summary>
     public Task<KitSaveResult> SaveAsync<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
@@ -75,7 +76,7 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     /// <summary>Like <c>Save</c>, with a small summary and a thumbnail for <c>SlotInfo</c> to give to a menu.</summary>
     public KitSaveResult SaveWithPreview<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
-        Store("save_with_preview", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made) ?? KitSaveResult.Of(made);
+        Store("save_with_preview", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made) ?? Saved(made);
 
     /// <summary>Like <c>SaveWithPreview</c>, but writes in the background.</summary>
     public Task<KitSaveResult> SaveWithPreviewAsync<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
@@ -113,8 +114,22 @@ public sealed partial class KitSaveSubsystem : KitObject
     public void AddMigration<TOld, TNew>(long fromVersion, Func<TOld, TNew> migration) =>
         Live().Invoke("add_migration", fromVersion, Step(migration ?? throw new ArgumentNullException(nameof(migration)), _codec));
 
-    /// <summary>Lets saves hold instances of a script class that extends <see cref="RefCounted"/>. Plain C# types need no registration.</summary>
+    /// <summary>Lets saves hold instances of a script class that extends <see cref="RefCounted"/>.</summary>
     public void RegisterClass(Script script, string name = "") => Live().Invoke("register_class", Existing(script), name);
+
+    /// <summary>
+    /// Lets a member of type <c>object</c> hold a plain C# type and its subclasses, and sets the name that
+    /// saves have for the type. Members of other types need no registration. Earlier names still load.
+    /// </summary>
+    public void RegisterClass<T>(string name = "")
+    {
+        Live();
+        string? cause = typeof(T).IsAssignableTo(typeof(GodotObject)) ? $"{typeof(T).Name} is an engine class, which is registered by its script" : _codec.Register(typeof(T), name);
+        if (cause is not null)
+        {
+            throw new KitException(NameOf(nameof(RegisterClass)), cause, "Pass a plain C# type, and a name of its own made of letters and digits");
+        }
+    }
 
     /// <summary>Makes saves that refer to a resource at the old path load the one at the new path.</summary>
     public void RedirectResource(string oldPath, string newPath) => Live().Invoke("redirect_resource", oldPath, newPath);
@@ -124,8 +139,10 @@ public sealed partial class KitSaveSubsystem : KitObject
     private static Callable Step<TOld, TNew>(Func<TOld, TNew> migration, SaveCodec codec) =>
         Callable.From((Variant data) => codec.Encode(migration(codec.Decode<TOld>(data, null)!), null));
 
+    private static KitSaveResult Saved(GodotObject result) => KitSaveResult.Of(result).Watched();
+
     private static Task<KitSaveResult> Later(KitSaveResult? refusal, GodotObject task) =>
-        refusal is null ? Then(task, KitSaveResult.Of) : Task.FromResult(refusal);
+        refusal is null ? Then(task, Saved) : Task.FromResult(refusal);
 
     private static async Task<T> Then<T>(GodotObject task, Func<GodotObject, T> finish) => finish((await KitTask.Listen(task)).AsGodotObject());
 
@@ -149,7 +166,7 @@ public sealed partial class KitSaveSubsystem : KitObject
         catch (Exception exception) when (SaveCodec.IsAboutTheData(exception))
         {
             made = null!;
-            return KitSaveResult.Unfit("save", slot, exception);
+            return KitSaveResult.Unfit("save", slot, exception).Watched();
         }
     }
 }

@@ -79,8 +79,11 @@ public static partial class Saves
     public static void AddMigration<TOld, TNew>(long fromVersion, Func<TOld, TNew> migration) =>
         DefaultSubsystem.AddMigration<TOld, TNew>(fromVersion, migration);
 
-    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass"/>
+    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass(Script, string)"/>
     public static void RegisterClass(Script script, string name = "") => DefaultSubsystem.RegisterClass(script, name);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass{T}(string)"/>
+    public static void RegisterClass<T>(string name = "") => DefaultSubsystem.RegisterClass<T>(name);
 
     /// <inheritdoc cref="KitSaveSubsystem.RedirectResource"/>
     public static void RedirectResource(string oldPath, string newPath) => DefaultSubsystem.RedirectResource(oldPath, newPath);

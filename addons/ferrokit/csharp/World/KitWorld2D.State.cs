@@ -27,7 +27,7 @@ public sealed partial class KitWorld2D
     public KitSaveResult FromData(Dictionary data) => Outcome(Live().Invoke("from_data", data));
 
     /// <summary>Writes what <see cref="ToData"/> gives to a <c>.yaml</c>, <c>.yml</c> or <c>.json</c> file. If that fails, an earlier file stays whole.</summary>
-    public KitSaveResult SaveScene(string path) => Outcome(Live().Invoke("save_scene", path));
+    public KitSaveResult SaveScene(string path) => Outcome(Live().Invoke("save_scene", path)).Watched();
 
     /// <summary>Like <see cref="FromData"/>, for a scene file. A failure's message names the line and the entity.</summary>
     public KitSaveResult LoadScene(string path) => Outcome(Live().Invoke("load_scene", path));

@@ -3,27 +3,36 @@ using System;
 using System.Buffers;
 using System.Collections.Generic;
 using System.Globalization;
+using System.Linq;
 using System.Text;
 using System.Text.Json;
 using Godot;
 
-namespace Ferrokit;
+namespace Ferrokit.Codec;
 
 /// <summary>
-/// One conversion between JSON and Variants. The JSON never reaches a file, so a value that JSON has
-/// no form for stays here, and the text only holds its number: <c>[Mark, 3]</c>, or as a key <c>Mark3</c>.
+/// One conversion between a converter's JSON and Variants. The JSON never reaches a file, so a value that
+/// JSON has no form for is held as <c>[Mark, "text"]</c>, or as the key <c>Marktext</c>. The text is the
+/// value's bytes, so that it lasts in a <see cref="JsonElement"/>, or the number of an object that stays here.
 /// </summary>
 internal sealed class JsonBridge : IDisposable
 {
+    /// <summary>Past the subsystem's own limit, so that it is the one to refuse deep data.</summary>
+    public const int MaxDepth = Budget.MaxDepth + 12;
+
+    /// <summary>The key under which a number is saved as text, when a float would lose some of its digits.</summary>
+    private const string LongNumber = "@number";
+
     /// <summary>New in each run, so that no saved text can be taken for it.</summary>
     private static readonly string Mark = Guid.NewGuid().ToString("N");
 
     [ThreadStatic]
     private static JsonBridge? _current;
 
+    private static long _lastHeld;
+
     private readonly JsonBridge? _outer = _current;
-    private readonly List<Variant> _held = [];
-    private readonly Dictionary<string, Variant> _keys = [];
+    private readonly Dictionary<string, Variant> _held = [];
     private readonly ArrayBufferWriter<byte> _json = new();
 
     /// <summary>What JSON shows only roughly, such as a typed array, by where its first token ends.</summary>
@@ -40,34 +49,45 @@ internal sealed class JsonBridge : IDisposable
     {
         writer.WriteStartArray();
         writer.WriteStringValue(Mark);
-        writer.WriteNumberValue(Hold(value));
+        writer.WriteStringValue(Hold(value));
         writer.WriteEndArray();
     }
 
-    public string HoldKey(Variant key) => Mark + Hold(key).ToString(CultureInfo.InvariantCulture);
+    public string HoldKey(Variant key) => Mark + Hold(key);
 
-    public Variant ReadKey(string name)
+    /// <summary>The property name that stands for a key.</summary>
+    public string NameOf(Variant key) =>
+        key.VariantType is Variant.Type.String or Variant.Type.StringName or Variant.Type.Int or Variant.Type.Bool ? key.AsString() : HoldKey(key);
+
+    /// <summary>Gives a Variant that the caller owns.</summary>
+    public Variant ReadKey(string name) => name.StartsWith(Mark, StringComparison.Ordinal) ? Held(name[Mark.Length..]) : Text(name);
+
+    /// <summary>A reader on the first token after those that are skipped.</summary>
+    public static Utf8JsonReader Open(ReadOnlySpan<byte> json, int skipped)
     {
-        if (name.StartsWith(Mark, StringComparison.Ordinal))
+        var reader = new Utf8JsonReader(json, isFinalBlock: true, new(new JsonReaderOptions { MaxDepth = MaxDepth }));
+        for (int token = 0; token <= skipped; token++)
         {
-            return _held[int.Parse(name.AsSpan(Mark.Length), CultureInfo.InvariantCulture)];
+            reader.Read();
         }
-        // Most keys are property names, which repeat.
-        return _keys.TryGetValue(name, out Variant known) ? known : _keys[name] = Text(name);
+        return reader;
     }
 
-    public Variant ToVariant(ReadOnlySpan<byte> json)
-    {
-        var reader = new Utf8JsonReader(json, new JsonReaderOptions { MaxDepth = SaveCodec.MaxDepth });
-        reader.Read();
-        return Read(ref reader);
-    }
-
-    public ReadOnlySpan<byte> ToJson(Variant data)
+    /// <summary>The data as JSON, or with a name as the one property of an object.</summary>
+    public ReadOnlySpan<byte> ToJson(Variant data, string? name)
     {
         using (var writer = new Utf8JsonWriter(_json))
         {
+            if (name is not null)
+            {
+                writer.WriteStartObject();
+                writer.WritePropertyName(name);
+            }
             Write(writer, data);
+            if (name is not null)
+            {
+                writer.WriteEndObject();
+            }
         }
         return _json.WrittenSpan;
     }
@@ -93,25 +113,32 @@ internal sealed class JsonBridge : IDisposable
         };
     }
 
-    private static Variant Text(string text) =>
-        text.Contains('\0') ? throw new JsonException("A string holds a NUL character, which Godot would cut it off at.") : text;
+    private static Variant Text(string text) => Plain.ToVariant(Plain.Checked(text));
 
     private static Variant ReadNumber(ref Utf8JsonReader reader)
     {
-        if (reader.ValueSpan.IndexOfAny(".eE"u8) >= 0)
+        bool isWhole = reader.ValueSpan.IndexOfAny(".eE"u8) < 0;
+        if (isWhole && reader.TryGetInt64(out long integer))
         {
-            return reader.GetDouble();
+            return integer;
         }
-        // A float would lose digits of an integer past 64 bits.
-        return reader.TryGetInt64(out long integer) ? integer : (Variant)Encoding.ASCII.GetString(reader.ValueSpan);
+        string digits = Encoding.ASCII.GetString(reader.ValueSpan);
+        if (!isWhole && reader.TryGetDouble(out double number) && Significant(number.ToString(CultureInfo.InvariantCulture)) == Significant(digits))
+        {
+            return number;
+        }
+        using var exact = new Godot.Collections.Dictionary { [LongNumber] = digits };
+        return exact;
     }
+
+    private static string Significant(string number) => number.Split('e', 'E')[0].Replace(".", "").Trim('-', '0');
 
     private Variant ReadObject(ref Utf8JsonReader reader)
     {
         using var entries = new Godot.Collections.Dictionary();
         while (reader.Read() && reader.TokenType != JsonTokenType.EndObject)
         {
-            Variant key = ReadKey(reader.GetString()!);
+            using Variant key = ReadKey(reader.GetString()!);
             reader.Read();
             using Variant value = Read(ref reader);
             entries[key] = value;
@@ -125,9 +152,9 @@ internal sealed class JsonBridge : IDisposable
         if (reader.TokenType == JsonTokenType.String && reader.ValueTextEquals(Mark))
         {
             reader.Read();
-            Variant held = _held[reader.GetInt32()];
+            Variant held = Held(reader.GetString()!);
             reader.Read();
-            return held.Copy();
+            return held;
         }
         using var items = new Godot.Collections.Array();
         for (; reader.TokenType != JsonTokenType.EndArray; reader.Read())
@@ -138,17 +165,27 @@ internal sealed class JsonBridge : IDisposable
         return items;
     }
 
-    private int Hold(Variant value)
+    private string Hold(Variant value)
     {
-        _held.Add(value);
-        return _held.Count - 1;
+        if (value.VariantType is < Variant.Type.Rid or > Variant.Type.Array)
+        {
+            return Convert.ToBase64String(GD.VarToBytes(value));
+        }
+        string number = $"#{System.Threading.Interlocked.Increment(ref _lastHeld)}";
+        _held[number] = value;
+        return number;
     }
+
+    private Variant Held(string text) =>
+        !text.StartsWith('#') ? GD.BytesToVar(Convert.FromBase64String(text))
+        : _held.TryGetValue(text, out Variant held) ? held.Copy()
+        : throw new JsonException("JSON that was loaded stands for an engine object, which it cannot keep. Load it into a Variant");
 
     private void Write(Utf8JsonWriter writer, Variant value)
     {
-        if (writer.CurrentDepth >= SaveCodec.MaxDepth)
+        if (writer.CurrentDepth >= MaxDepth)
         {
-            throw new JsonException("The data contains itself, or nests too deeply.");
+            throw new JsonException("the data contains itself, or nests too deeply");
         }
         switch (value.VariantType)
         {
@@ -187,13 +224,17 @@ internal sealed class JsonBridge : IDisposable
 
     private void WriteObject(Utf8JsonWriter writer, Variant dictionary)
     {
+        using var entries = dictionary.AsGodotDictionary();
+        if (entries.Count == 1 && entries.TryGetValue(LongNumber, out Variant digits))
+        {
+            writer.WriteRawValue(digits.Take<string>());
+            return;
+        }
         writer.WriteStartObject();
         Remember(writer, dictionary);
-        using var entries = dictionary.AsGodotDictionary();
-        foreach (var (key, value) in entries)
+        foreach (var (key, value) in entries.Keys.Zip(entries.Values))
         {
-            bool isText = key.VariantType is Variant.Type.String or Variant.Type.StringName or Variant.Type.Int or Variant.Type.Bool;
-            writer.WritePropertyName(isText ? key.Take<string>() : HoldKey(key));
+            writer.WritePropertyName(NameOf(key));
             WriteItem(writer, value);
         }
         writer.WriteEndObject();
