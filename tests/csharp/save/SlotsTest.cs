@@ -53,6 +53,40 @@ public partial class SlotsTest : SaveCase
         CheckEq((loaded.Ok, loaded.Data, loaded.Recovered), (true, 1, true));
     }
 
+    public async Task TestFileThatDoesNotFitItsTypeOutlastsTheAutosaves()
+    {
+        Subsystem.SaveWithPreview("slot", Sample, "Harbor");
+        CheckEq((await Subsystem.LoadAsync<int[]>("slot")).Error, Error.InvalidData);
+        for (int autosave = 0; autosave < 3; autosave++)
+        {
+            Check(Subsystem.Save("slot", autosave).Ok);
+        }
+
+        KitSlotInfo kept = Subsystem.ListKept("slot")[0];
+        CheckEq((kept.KeptReason, kept.SummaryAs<string>()), (KeptReason.Unloaded, "Harbor"));
+        CheckEq(Subsystem.LoadKept<Progress>("slot", kept.KeptId).Data, Sample);
+        CheckEq(Subsystem.LoadKept<int[]>("slot", kept.KeptId).Error, Error.InvalidData);
+        Check(Subsystem.DeleteKept("slot", kept.KeptId).Ok);
+        CheckEq(Subsystem.ListKept("slot").Length, 0);
+        Check(Subsystem.KeepAside("slot").Ok);
+        CheckEq(Subsystem.LoadKept<int>("slot", Subsystem.ListKept("slot")[0].KeptId).Data, 2);
+    }
+
+    public void TestWrongKeyKeepsTheFileAndAChangeOfKeyDoesNot()
+    {
+        Subsystem.Encryption = new AesEncryption(1);
+        Check(Subsystem.Save("slot", 1).Ok);
+        Subsystem.Encryption = new AesEncryption(2);
+        Check(Subsystem.Save("slot", 2).Ok);
+        CheckEq(Subsystem.ListKept("slot").Length, 0);
+        Subsystem.Encryption = new AesEncryption(3);
+        CheckEq(Subsystem.Load<int>("slot").Error, Error.Unauthorized);
+        Check(Subsystem.Save("slot", 3).Ok);
+        KitSlotInfo kept = Subsystem.ListKept("slot")[0];
+        CheckEq((kept.KeptReason, kept.Error), (KeptReason.Locked, Error.Unauthorized));
+        CheckEq(Subsystem.LoadKept<int>("slot", kept.KeptId, [new AesEncryption(2)]).Data, 2);
+    }
+
     public void TestMigrationsRunOnDictionariesAndOnTypes()
     {
         Subsystem.Save("slot", new { Stage = 2 });

@@ -89,7 +89,7 @@ public sealed partial class KitSaveSubsystem : KitObject
     public Task<KitSaveResult<T>> LoadAsync<T>(string slot, JsonTypeInfo<T>? typeInfo = null) =>
         Then(Start("load_async", [slot]), result => Loaded(result, slot, typeInfo));
 
-    /// <summary>Removes a slot and its backups, whatever their version or password.</summary>
+    /// <summary>Removes a slot, its backups and its kept files, whatever their version or password.</summary>
     public KitSaveResult Delete(string slot) => KitSaveResult.Of(Start("delete", [slot]));
 
     /// <summary>Like <c>Delete</c>, but in the background.</summary>
@@ -148,7 +148,7 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     private KitSlotInfo Described(GodotObject info) => new(info, KitSaveResult.Of(info), _codec);
 
-    private KitSaveResult<T> Loaded<T>(GodotObject result, string slot, JsonTypeInfo<T>? typeInfo) =>
+    private KitSaveResult<T> Decoded<T>(GodotObject result, string slot, JsonTypeInfo<T>? typeInfo) =>
         KitSaveResult<T>.Of(result, slot, data => _codec.Decode(data, typeInfo));
 
     private GodotObject Start(string method, Variant[] arguments, [CallerMemberName] string member = "") =>

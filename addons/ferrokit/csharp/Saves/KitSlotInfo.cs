@@ -5,7 +5,10 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>What a menu shows of a slot. Unless it is <see cref="KitSaveResult.Ok"/>, the details are empty.</summary>
+/// <summary>
+/// What a menu shows of a slot, or of a file that it keeps aside. Unless it is <see cref="KitSaveResult.Ok"/>, the
+/// details are empty, except that a kept file has its size, and its time and version as far as they can be seen.
+/// </summary>
 public sealed class KitSlotInfo : KitSaveResult
 {
     private readonly SaveCodec _codec;
@@ -20,6 +23,8 @@ public sealed class KitSlotInfo : KitSaveResult
         Version = native.Read("version").AsInt64();
         Summary = native.Read("summary");
         Thumbnail = native.Read("thumbnail").Take<Image>();
+        KeptId = native.Read("kept_id").AsInt64();
+        KeptReason = (KeptReason)native.Read("kept_reason").AsInt64();
     }
 
     /// <summary>The slot's name.</summary>
@@ -39,6 +44,12 @@ public sealed class KitSlotInfo : KitSaveResult
 
     /// <summary>The picture that it was saved with, or null.</summary>
     public Image? Thumbnail { get; }
+
+    /// <summary>Names a kept file for <c>LoadKept</c>; -1 for the slot's own save.</summary>
+    public long KeptId { get; }
+
+    /// <summary>Why the file is kept.</summary>
+    public KeptReason KeptReason { get; }
 
     /// <summary>The <see cref="Summary"/> as a C# type. The default if there is none, or if it does not fit the type.</summary>
     public T? SummaryAs<T>(JsonTypeInfo<T>? typeInfo = null)
