@@ -200,11 +200,14 @@ public sealed class Camp
     [JsonIgnore]
     public int Cache { get; set; }
 
+    [JsonInclude]
+    public int Wood { get; private set; }
+
     public int Nights => _nights.Count;
 
     public static Camp Played()
     {
-        var camp = new Camp { Lives = 0, Motto = null, RestDay = DayOfWeek.Friday, PayDay = DayOfWeek.Monday, Flag = new(3), Plan = new() { [DayOfWeek.Monday] = Vector2.Up } };
+        var camp = new Camp { Lives = 0, Wood = 4, Motto = null, RestDay = DayOfWeek.Friday, PayDay = DayOfWeek.Monday, Flag = new(3), Plan = new() { [DayOfWeek.Monday] = Vector2.Up } };
         camp.Stores = new() { ["Dry Wood"] = 0.1f };
         camp.Tents.AddRange([new BigTent { Camp = camp, Beds = 2 }, camp.Tents[0]]);
         camp.Undo.Push(1);

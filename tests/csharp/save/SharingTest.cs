@@ -17,6 +17,14 @@ public partial class SharingTest : SaveCase
         CheckEq(SeenByGDScript(new[] { room, room }), "[{'@id':1,'Name':'hall','Doors':[]},{'@ref':1}]");
     }
 
+    public void TestEngineObjectThatAppearsTwiceLoadsAsOne()
+    {
+        Subsystem.RegisterClass(GD.Load<Script>("res://csharp/save/Relic.cs"), "Relic");
+        var relic = new Relic { Charges = 2 };
+        var (first, thing, anything, list) = RoundTrip<(Relic, IThing, object, Godot.Collections.Array<Relic>)>((relic, relic, relic, [relic]));
+        CheckEq<object[]>([first.Charges, thing, anything, list[0]], [2, first, first, first]);
+    }
+
     public void TestLongMazeOfRoomsThatLeadToEachOther()
     {
         Room[] rooms = [.. Enumerable.Range(0, 2000).Select(at => new Room { Name = $"{at}" })];

@@ -106,7 +106,7 @@ internal sealed class Composite : Shape
     }
 
     private static string HiddenState(Type type) => $"a {TypeNames.Display(type)} cannot be saved, since .NET does not show its state. " + (
-        type.IsAssignableTo(typeof(System.Random)) ? "Use a RandomNumberGenerator, or mark the member with [JsonIgnore]"
+        type.IsAssignableTo(typeof(System.Random)) ? "Save a seed, or the State of a RandomNumberGenerator, and mark the member with [JsonIgnore]"
         : type.GetInterfaces().Any(Comparers.IsInterface) ? "Use a comparer class of your own"
         : "Give it a JsonConverter, or mark the member with [JsonIgnore]");
 }

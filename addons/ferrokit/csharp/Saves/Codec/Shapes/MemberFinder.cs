@@ -118,21 +118,23 @@ internal sealed class MemberFinder
         {
             return;
         }
-        // A generated contract has a setter that throws for a property that is init-only.
+        // A generated contract has accessors that throw in place of those that are init-only or not public.
         bool isInitOnly = property.SetMethod?.ReturnParameter.GetRequiredCustomModifiers().Contains(typeof(IsExternalInit)) == true;
-        Action<object, object?>? set = IsGenerated && isInitOnly ? null : info?.Set;
+        Action<object, object?>? set = IsGenerated && (isInitOnly || property.SetMethod?.IsPublic != true) ? null : info?.Set;
+        Func<object, object?>? get = IsGenerated && property.GetMethod?.IsPublic != true ? null : info?.Get;
+        bool isReadable = property.GetMethod?.IsPublic == true || (property.CanRead && property.IsDefined(typeof(JsonIncludeAttribute)));
         Member member = field is null
             ? new(NameOf(property), property.Name, property.PropertyType, property.CanWrite ? MemberKind.Accessor : MemberKind.Computed,
-                info?.Get ?? (property.GetMethod?.IsPublic == true ? property.GetValue : null), set ?? (property.CanWrite ? property.SetValue : null))
+                get ?? (isReadable ? property.GetValue : null), set ?? (property.CanWrite ? property.SetValue : null))
             : new(NameOf(property), property.Name, property.PropertyType, MemberKind.Stored,
-                (isLibrary ? null : info?.Get) ?? field.GetValue, (isLibrary ? null : set) ?? field.SetValue);
+                (isLibrary ? null : get) ?? field.GetValue, (isLibrary ? null : set) ?? field.SetValue);
         Add(Describe(member with { IsPublic = isPublic, IsReadOnly = field?.IsInitOnly == true }, property, info), property.DeclaringType!.Name);
     }
 
     private void AddField(FieldInfo field)
     {
         JsonPropertyInfo? info = Match(field);
-        bool isBehindIgnored = !field.IsPublic && info is null && _ignoredProperties.Exists(name => Member.AreAlike(name, SourceName(field)));
+        bool isBehindIgnored = !field.IsPublic && !field.IsDefined(typeof(JsonIncludeAttribute)) && _ignoredProperties.Exists(name => Member.AreAlike(name, SourceName(field)));
         bool isRemoved = field.IsPublic && info is null && _contract is not null && !IsGenerated;
         if (IsIgnored(field) || isBehindIgnored || isRemoved || (!field.IsPublic && field.IsDefined(typeof(NonSerializedAttribute))))
         {
