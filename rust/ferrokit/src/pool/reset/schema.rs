@@ -153,9 +153,11 @@ fn extras_in(list: &Array<VarDictionary>, class: &Class) -> Rc<[Property]> {
     list.iter_shared().filter_map(extra).collect()
 }
 
-/// The schemas that one pool has met, by class and script.
+type ClassAndScript = (String, Option<InstanceId>);
+
+/// The schemas that one pool has met.
 #[derive(Default)]
-pub(super) struct Schemas(RefCell<HashMap<(String, Option<InstanceId>), Rc<Schema>>>);
+pub(super) struct Schemas(RefCell<HashMap<ClassAndScript, Rc<Schema>>>);
 
 impl Schemas {
     pub fn of(&self, object: &Gd<Object>) -> Rc<Schema> {
