@@ -200,7 +200,7 @@ fn check_field(name: &Text, variable: Option<&Variable>, value: &Value, owner: &
         (Some(variable), Value::Float(number)) if variable.declared == VariantType::INT => {
             check_int(*number)
         }
-        (Some(variable), _) => variable.check_text(value, owner),
+        (Some(variable), _) => variable.check(value, owner),
     }
 }
 

@@ -73,9 +73,9 @@ pub(crate) fn restore_resources(states: &AnyDictionary, detacher: &mut Detacher)
             let listed = variables.iter().find(|it| it.name == name).cloned();
             let variable = listed.or_else(|| Variable::unlisted(&object, &name));
             let is_allowed = |variable: &Variable| {
-                variable.takes_text
+                variable.takes_anything()
                     || super::read(&value, &classes, Resources::ByPath)
-                        .and_then(|value| variable.check_text(&value, &path))
+                        .and_then(|value| variable.check(&value, &path))
                         .is_ok()
             };
             match variable.filter(is_allowed).zip(detacher.copy(&value).ok()) {

@@ -85,9 +85,9 @@ fn read_object(reader: &mut Reader<Gatherer<'_>>, met: Met) -> Result<Value> {
     reader.references.is_in_resource = matches!(met.name, Name::Path(_));
     Ok(match met.name {
         Name::Class(class) => Value::Object(Box::new(ferrokit_save::Object {
+            fields: read_variables(reader, &met.object.upcast(), &class, depth)?,
             class,
             id: None,
-            fields: read_variables(reader, &met.object.upcast(), depth)?,
         })),
         Name::Path(path) => match read_changes(reader, &met.object.cast(), &path, depth)? {
             fields if fields.is_empty() => Value::Resource(path),
@@ -99,14 +99,17 @@ fn read_object(reader: &mut Reader<Gatherer<'_>>, met: Met) -> Result<Value> {
 fn read_variables(
     reader: &mut Reader<Gatherer<'_>>,
     object: &Gd<Object>,
+    class: &str,
     depth: usize,
 ) -> Result<Fields> {
     let variables = reader.references.files.variables.of(object, true);
     reader.budget.spend(variables.len() * 2)?;
     let mut fields = Vec::with_capacity(variables.len());
     for variable in variables.iter() {
-        let value = reader.read(&object.get(&variable.property), depth);
-        let value = value.map_err(|error| error.within(Step::key(&variable.name)))?;
+        let value = reader
+            .read(&object.get(&variable.property), depth)
+            .and_then(|value| variable.check(&value, class).map(|()| value))
+            .map_err(|error| error.within(Step::key(&variable.name)))?;
         fields.push((variable.name.clone(), value));
     }
     Ok(fields)
@@ -129,7 +132,7 @@ fn read_changes(
                 let value = reader
                     .read(&compared.value, depth)
                     .map_err(|error| in_resource(&error, path))
-                    .and_then(|value| variable.check_text(&value, path).map(|()| value))
+                    .and_then(|value| variable.check(&value, path).map(|()| value))
                     .map_err(|error| error.within(Step::key(&variable.name)))?;
                 fields.push((variable.name, value));
             }

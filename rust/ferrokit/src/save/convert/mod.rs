@@ -18,6 +18,7 @@ mod raw;
 mod read;
 mod resources;
 mod revert;
+mod sizes;
 mod undo;
 mod variables;
 

@@ -9,7 +9,7 @@ use godot::obj::{EngineBitfield, EngineEnum};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
-use super::raw;
+use super::{raw, sizes};
 use crate::runtime::has_csharp_script;
 
 /// The engine's resources that consist of settings, which a game changes and a save may set. The
@@ -53,7 +53,9 @@ pub(super) struct Variable {
     pub is_stored: bool,
     /// Whether a file may put text into it. A game may evaluate a text, or open it as a path, so
     /// only a class that it has registered takes one.
-    pub takes_text: bool,
+    takes_text: bool,
+    /// The most that it may be, if it is a size or a count of the engine's.
+    limit: Option<u32>,
 }
 
 /// The variables of each script, looked up once for a whole conversion.
@@ -90,11 +92,24 @@ impl Variable {
             declared: VariantType::NIL,
             is_stored: true,
             takes_text: false,
+            limit: None,
         })
     }
 
-    /// Refuses a value with text in it, unless the variable [`takes_text`](Self::takes_text).
-    pub fn check_text(&self, value: &Value, resource: &str) -> Result<()> {
+    /// Whether [`check`](Self::check) passes every value.
+    pub fn takes_anything(&self) -> bool {
+        self.takes_text && self.limit.is_none()
+    }
+
+    /// Refuses a value that a file may not put into this variable of `owner`.
+    pub fn check(&self, value: &Value, owner: &str) -> Result<()> {
+        match self.limit {
+            Some(limit) => sizes::check(value, limit, &self.name, owner),
+            None => self.check_text(value, owner),
+        }
+    }
+
+    fn check_text(&self, value: &Value, resource: &str) -> Result<()> {
         match value {
             _ if self.takes_text => Ok(()),
             Value::Object(_) | Value::ChangedResource(_) => Ok(()),
@@ -140,6 +155,7 @@ fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Var
         };
         (is_saved && names.insert(name.clone())).then_some(())?;
         Some(Variable {
+            limit: sizes::limit(object, &name).filter(|_| !is_scripted),
             name,
             property: StringName::from(&spelled),
             declared: match is_scripted || is_all_script {
