@@ -35,6 +35,13 @@ func test_wait_for_a_tween_that_has_already_ended_does_not_hang():
 	check_eq([Coroutines.count(), trace], [0, []])
 
 
+func test_wait_with_a_timeout_for_a_killed_tween_times_out():
+	var tween := _slide()
+	var co := start_wait(func(c): return c.wait_signal(tween.finished, 0.1))
+	tween.kill()
+	check_eq(await co.wait(), false)
+
+
 func test_paused_stopped_and_detached_tweens_keep_it_waiting():
 	var tween := _slide(0.1)
 	var co := start_wait(func(c): return c.wait_signal(tween.finished))
@@ -85,7 +92,6 @@ func _wait_in_every_way(awaited: Signal) -> Array:
 		Coroutines.start(actor, _await_holding.bind(awaited, object)),
 		Coroutines.start(actor, _await_holding.bind(awaited, object), Coroutines.PHYSICS),
 		start_wait(func(co): return co.wait_signal(awaited)),
-		start_wait(func(co): return co.wait_signal(awaited, 100.0)),
 	]
 
 

@@ -103,8 +103,8 @@ impl KitCoroutine {
     /// Waits for a signal. Gives its one argument, an [Array] of several, or `true` if it has none.
     ///
     /// Gives `false` after `timeout` seconds of game time; a negative `timeout` means none. If the
-    /// signal's object is freed first, or is a [Tween] that is killed or loses its node, the
-    /// coroutine stops.
+    /// signal's object is freed first, the coroutine stops. Without a timeout, it also stops if
+    /// the object is a [Tween] that is killed or loses its node.
     #[func(gd_self)]
     fn wait_signal(this: Gd<Self>, signal: Signal, #[opt(default = -1.0)] timeout: f64) -> Signal {
         let request = Request::Signal(signal, optional(timeout));

@@ -10,7 +10,6 @@ use godot::prelude::*;
 
 use super::mailbox::{self, Arguments, Mail};
 use super::routine::Routine;
-use super::tweens;
 use super::wait::Wait;
 use crate::runtime::{Misuse, require_main_thread};
 
@@ -35,7 +34,6 @@ impl Link {
         let key = (id, ticket);
         let listener = Callable::from_custom(Listener { key, pending: true });
         signal.connect_flags(&listener, ConnectFlags::ONE_SHOT);
-        tweens::watch(&signal, id, ticket);
         Self { signal, key }
     }
 

@@ -9,7 +9,7 @@ use super::children::{self, Children, Join};
 use super::driver::Driver;
 use super::listener::Link;
 use super::routine::{Cancel, Routine, require_stack_room, schedule};
-use super::{KitCoroutine, ending, gate, tick};
+use super::{KitCoroutine, ending, gate, tick, tweens};
 use crate::runtime::Misuse;
 
 /// Gives whether the wait is over, or `None` when it can no longer be asked.
@@ -104,12 +104,7 @@ pub(super) fn begin(handle: &Gd<KitCoroutine>, call: &str, request: Request) -> 
             routine.set_wait(Wait::Until(condition.clone(), timeout.map(nanoseconds)));
             routine.ask(&condition, false);
         }
-        Request::Signal(signal, timeout) => {
-            routine.listen(signal, Wait::Signal);
-            if let Some(timeout) = timeout {
-                routine.set_alarm(Unit::Scaled, nanoseconds(timeout));
-            }
-        }
+        Request::Signal(signal, timeout) => routine.listen(signal, Wait::Signal, timeout),
         Request::Children(join, drivers) => children::start(&routine, join, drivers),
         Request::Background => routine.set_wait(Wait::Background),
     }
@@ -167,9 +162,16 @@ impl Routine {
         self.set_alarm(unit, amount);
     }
 
-    pub fn listen(&self, signal: Signal, kind: fn(Link) -> Wait) {
+    pub fn listen(&self, signal: Signal, kind: fn(Link) -> Wait, timeout: Option<f64>) {
         // The link carries the ticket that its wait is about to get.
-        self.set_wait(kind(Link::connect(signal, self.id, self.ticket.get() + 1)));
+        let ticket = self.ticket.get() + 1;
+        if timeout.is_none() {
+            tweens::watch(&signal, self.id, ticket);
+        }
+        self.set_wait(kind(Link::connect(signal, self.id, ticket)));
+        if let Some(timeout) = timeout {
+            self.set_alarm(Unit::Scaled, nanoseconds(timeout));
+        }
     }
 
     /// Gives the wait its outcome, without resuming the function.

@@ -65,7 +65,7 @@ impl Script {
                 Awaited::Gate => {}
                 Awaited::Signal(signal) => {
                     routine.abandon_unawaited("KitCoroutine");
-                    routine.listen(signal, Wait::PlainSignal);
+                    routine.listen(signal, Wait::PlainSignal, None);
                 }
             }
             self.innermost = Some(function);
