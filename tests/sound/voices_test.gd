@@ -186,6 +186,14 @@ func test_bus_volume_and_mute_go_by_name():
 	check_eq([Sounds.get_bus_volume_linear("Effects"), AudioServer.is_bus_mute(0)], [0.0, false])
 
 
+func test_position_that_contains_itself_is_one_error():
+	var rooms := []
+	rooms.append_array([rooms, rooms])
+	check_eq(sounds.play_at(tone(), rooms), null)
+	check_error("of type Array")
+	rooms.clear()
+
+
 func test_bad_arguments_are_one_error_each_and_change_nothing():
 	var stream := tone()
 	var voice := sounds.play(stream)

@@ -38,6 +38,18 @@ func test_data_without_an_end_is_refused_by_every_copy():
 		world.clear()
 
 
+func test_loop_through_keys_is_refused():
+	var map := {}
+	var keys := [[1], [2]]
+	for key in keys:
+		map[key] = true
+	for key in keys:
+		key.append(map)
+	_loops.append(map)
+	check_eq(world.spawn([make(Memory, {map = map})]), null)
+	check_error("contains itself")
+
+
 func test_data_at_the_nesting_limit_comes_back_whole_from_bytes():
 	var entity := world.spawn([make(Memory, {map = _chain(LIMIT, 1)})])
 	var before := world.checksum()

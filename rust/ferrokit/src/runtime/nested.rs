@@ -106,7 +106,9 @@ impl Sizes {
             }
             VariantType::DICTIONARY => {
                 let dictionary: AnyDictionary = value.to();
-                let parts = dictionary.iter_shared().flat_map(<[Variant; 2]>::from);
+                // Iterating would hash each key, which takes for ever if a key holds a loop.
+                let (keys, values) = (dictionary.keys_array(), dictionary.values_array());
+                let parts = keys.iter_shared().chain(values.iter_shared());
                 self.of_container(address(&dictionary), parts, depth)
             }
             _ => Ok(Size::default()),

@@ -4,7 +4,7 @@ use godot::classes::{AudioServer, AudioStream};
 use godot::prelude::*;
 
 use super::player::Place;
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, describe};
 
 /// The top of the volume range that Godot's 3D player offers.
 const MAX_DB: f64 = 80.0;
@@ -94,8 +94,10 @@ pub(super) fn place(position: &Variant) -> Result<Place, Misuse> {
         _ => None,
     };
     place.filter(Place::is_finite).ok_or_else(|| {
+        // An array that contains itself has no text.
+        let found = place.map_or_else(|| describe(position), |_| position.to_string());
         Misuse::new(
-            format!("the position is {position}"),
+            format!("the position is {found}"),
             "Give a finite Vector2 or Vector3",
         )
     })
