@@ -33,6 +33,23 @@ func test_random_connections_come_back_as_in_a_level_where_nothing_died():
 		check_eq(outcomes[1], outcomes[0], "seed %d" % seed_value)
 
 
+func test_nodes_that_still_await_their_end_are_replaced_in_connections():
+	for is_queued in [true, false]:
+		var level := _open()
+		level.get_node("Things/Coin").hidden.connect(level.get_node("Things/Guard/Shield").hide)
+		var data := Saves.capture(level)
+		for node in [level.get_node("Things/Coin"), level.get_node("Things/Guard")]:
+			if is_queued:
+				node.queue_free()
+			else:
+				node.get_parent().remove_child(node)
+				node.free.call_deferred()
+		check_ok(Saves.restore(level, data))
+		await frames(2)
+		level.get_node("Things/Coin").hide()
+		check(not level.get_node("Things/Guard/Shield").visible)
+
+
 func test_level_that_was_never_captured_remembers_what_its_ready_connected():
 	var other := _open()
 	var data := Saves.capture(other)

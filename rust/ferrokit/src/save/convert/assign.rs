@@ -21,9 +21,15 @@ pub(crate) struct Assignments(Vec<Assignment>);
 
 struct Assignment {
     object: Variant,
-    property: StringName,
+    property: Property,
     /// The object gets a copy of a container, so that a change that a setter makes to it shows.
     value: Variant,
+}
+
+enum Property {
+    Named(StringName),
+    /// A part of one, such as `stats:health`.
+    Indexed(NodePath),
 }
 
 impl Assignments {
@@ -51,7 +57,7 @@ impl Assignments {
         };
         let mut assignment = Assignment {
             object: object.to_variant(),
-            property: property.clone(),
+            property: Property::Named(property.clone()),
             value,
         };
         if assignment.has_other_types(declared) || !assignment.set() {
@@ -70,11 +76,22 @@ impl Assignments {
         !fitter.is_lossy
     }
 
+    /// Sets a part of a property, such as `stats:health`.
+    pub fn set_indexed(&mut self, object: &Gd<Object>, path: NodePath, value: Variant) {
+        let mut assignment = Assignment {
+            object: object.to_variant(),
+            property: Property::Indexed(path),
+            value,
+        };
+        assignment.set();
+        self.0.push(assignment);
+    }
+
     /// Makes a property keep its present `value`, should a setter change it.
     pub fn keep(&mut self, object: &Gd<Object>, property: &StringName, value: &Variant) {
         self.0.push(Assignment {
             object: object.to_variant(),
-            property: property.clone(),
+            property: Property::Named(property.clone()),
             value: copy(value),
         });
     }
@@ -106,11 +123,22 @@ impl Assignments {
 
 impl Assignment {
     fn set(&mut self) -> bool {
-        raw::try_set(&mut self.object, &self.property, &copy(&self.value))
+        let value = copy(&self.value);
+        match &self.property {
+            Property::Named(name) => raw::try_set(&mut self.object, name, &value),
+            Property::Indexed(path) => (self.object.try_to::<Gd<Object>>())
+                .map(|mut object| object.set_indexed(path, &value))
+                .is_ok(),
+        }
     }
 
     fn get(&self) -> Variant {
-        raw::get(&self.object, &self.property)
+        match &self.property {
+            Property::Named(name) => raw::get(&self.object, name),
+            Property::Indexed(path) => (self.object.try_to::<Gd<Object>>())
+                .map(|object| object.get_indexed(path))
+                .unwrap_or_default(),
+        }
     }
 
     fn holds(&self) -> bool {

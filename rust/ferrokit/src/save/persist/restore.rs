@@ -45,8 +45,7 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     restoration.remove_the_rest(&level);
     restoration.order(&level);
     restoration.rewire(&level);
-    let filled = (level.entries.iter()).filter_map(|it| restoration.fill(it, &mut detacher));
-    let fill = |root| bodies::teleporting(&root, || Vec::from_iter(filled.flatten()));
+    let fill = |root| bodies::teleporting(&root, || restoration.fill_all(&level, &mut detacher));
     let markers = live(root).map(fill).unwrap_or_default();
     for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
         marker.signals().restored().emit();
@@ -210,11 +209,26 @@ impl Restoration {
         Some(())
     }
 
+    /// Gives the markers of the nodes. All settle together, since a setter may reach another node.
+    fn fill_all(&self, level: &Level, detacher: &mut Detacher) -> Vec<Gd<KitPersist>> {
+        let mut assignments = Assignments::default();
+        let fill = |entry| self.fill(entry, detacher, &mut assignments);
+        let markers = Vec::from_iter(level.entries.iter().filter_map(fill).flatten());
+        assignments.settle();
+        let nodes = (level.entries.iter()).filter_map(|entry| live(self.paths.get(&entry.path)?));
+        nodes.for_each(|mut node| node.reset_physics_interpolation());
+        markers
+    }
+
     /// Sets the properties that the node's own markers list, whatever else the data holds.
-    fn fill(&self, entry: &Entry, detacher: &mut Detacher) -> Option<Vec<Gd<KitPersist>>> {
+    fn fill(
+        &self,
+        entry: &Entry,
+        detacher: &mut Detacher,
+        assignments: &mut Assignments,
+    ) -> Option<Vec<Gd<KitPersist>>> {
         let node = self.paths.get(&entry.path)?;
         let markers = markers(&live(node)?);
-        let mut assignments = Assignments::default();
         for name in record::property_names(&markers) {
             let saved = |values: &Option<AnyDictionary>| values.as_ref()?.get(&name.to_variant());
             let link = saved(&entry.links).map(|path| {
@@ -227,18 +241,20 @@ impl Restoration {
             else {
                 continue;
             };
+            let object = live(node)?.upcast::<Object>();
             if name.contains(":") {
-                live(node)?.set_indexed(&NodePath::from(&name), &value);
-            } else {
-                // A container is given the element types that the property has by now.
-                let (object, name) = (live(node)?.upcast::<Object>(), StringName::from(&name));
-                let declared =
-                    Some(value.get_type()).filter(|it| *it == object.get(&name).get_type());
-                assignments.set(&object, &name, declared.unwrap_or(VariantType::NIL), &value);
+                assignments.set_indexed(&object, NodePath::from(&name), value);
+                continue;
+            }
+            // The property may take any type. If not, the value is given the one that it has by now.
+            let name = StringName::from(&name);
+            let present = object.get(&name).get_type();
+            let is_taken = present != value.get_type()
+                && assignments.set(&object, &name, VariantType::NIL, &value);
+            if !is_taken && object.is_instance_valid() {
+                assignments.set(&object, &name, present, &value);
             }
         }
-        assignments.settle();
-        live(node)?.reset_physics_interpolation();
         Some(markers)
     }
 }

@@ -11,15 +11,20 @@ use godot::prelude::*;
 
 use super::connections::{self, Lister};
 use super::survey;
+use crate::runtime::deep_copy_with;
 use crate::save::convert;
 
-/// The spare instances, by the id of the running one.
 #[derive(Default)]
-pub(super) struct Originals(HashMap<InstanceId, Gd<Node>>);
+pub(super) struct Originals {
+    /// The spare instances, by the id of the running one.
+    spares: HashMap<InstanceId, Gd<Node>>,
+    /// The indices that their nodes had before a sibling was taken out.
+    indices: HashMap<InstanceId, i32>,
+}
 
 impl Drop for Originals {
     fn drop(&mut self) {
-        self.0.drain().for_each(|(_, spare)| spare.free());
+        self.spares.drain().for_each(|(_, spare)| spare.free());
     }
 }
 
@@ -49,12 +54,7 @@ impl Originals {
                 owners.push((part, owner));
             }
         }
-        let index = node.get_index();
-        let (mut former, filler) = (node.get_parent()?, Node::new_alloc());
-        former.remove_child(&node);
-        // The siblings that are revived next must still have their own indices.
-        former.add_child(&filler);
-        former.move_child(&filler, index);
+        let index = self.take_out(&node)?;
         // An owner must be an ancestor, and `%Name` needs it before `_ready`.
         let adopt = Callable::from_fn("adopt", move |_| {
             for (mut part, owner) in owners
@@ -74,13 +74,26 @@ impl Originals {
         })
     }
 
+    /// Takes a node out of its spare, and gives the index that it has in the scene file. Godot sorts
+    /// all the siblings again to tell an index after a removal, so it is asked only before the first.
+    fn take_out(&mut self, node: &Gd<Node>) -> Option<i32> {
+        let mut parent = node.get_parent()?;
+        if !self.indices.contains_key(&node.instance_id()) {
+            let siblings = parent.get_children();
+            let ids = siblings.iter_shared().map(|it| it.instance_id());
+            self.indices.extend(ids.zip(0..));
+        }
+        parent.remove_child(node);
+        self.indices.get(&node.instance_id()).copied()
+    }
+
     fn spare_of(&mut self, running: &Gd<Node>) -> Option<Gd<Node>> {
-        if let Some(spare) = self.0.get(&running.instance_id()) {
+        if let Some(spare) = self.spares.get(&running.instance_id()) {
             return Some(spare.clone());
         }
         let scene = convert::load_resource(&running.get_scene_file_path().to_string()).ok()?;
         let spare = scene.try_cast::<PackedScene>().ok()?.instantiate()?;
-        self.0.insert(running.instance_id(), spare.clone());
+        self.spares.insert(running.instance_id(), spare.clone());
         Some(spare)
     }
 }
@@ -115,15 +128,22 @@ impl Transplant {
         }
     }
 
-    /// Points the variables that were set to other nodes in the inspector at their twins.
+    /// Points the variables that were set to other nodes in the inspector at their twins, also those
+    /// in arrays and dictionaries.
     fn relink(&self, part: &mut Gd<Node>) {
         let Some(script) = part.get_script() else {
             return;
         };
         for property in script.get_script_property_list().iter_shared() {
             let name = StringName::from(&property.get_or_nil("name").stringify());
-            if let Some(twin) = self.twin_of_object(part.get(&name).try_to().ok()) {
-                part.set(&name, &twin.to_variant());
+            let mut has_twin = false;
+            let relinked = deep_copy_with(&part.get(&name), &mut |object| {
+                let twin = self.twin_of_object(object.try_to().ok());
+                has_twin |= twin.is_some();
+                twin.map_or_else(|| object.clone(), |twin| twin.to_variant())
+            });
+            if let Some(relinked) = relinked.ok().filter(|_| has_twin) {
+                part.set(&name, &relinked);
             }
         }
     }

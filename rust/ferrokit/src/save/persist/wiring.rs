@@ -174,7 +174,7 @@ impl<'a> Rewirer<'a> {
         drop(wiring);
         let successor = |id| match record.places.get(&id)? {
             Place::Within(path) => node.get_node_or_null(path),
-            Place::Elsewhere(_) if id.lookup_validity() => None,
+            Place::Elsewhere(_) if lives_on(id) => None,
             Place::Elsewhere(path) if self.root == survey::ROOT => (self.find)(path),
             Place::Elsewhere(path) => {
                 (self.find)(path.strip_prefix(&self.root)?.strip_prefix('/')?)
@@ -198,6 +198,15 @@ impl<'a> Rewirer<'a> {
         }
         Some(())
     }
+}
+
+/// A node that is queued for deletion or out of the tree still exists, but has been replaced.
+fn lives_on(id: InstanceId) -> bool {
+    Gd::<Node>::try_from_instance_id(id).is_ok_and(|node| {
+        node.is_inside_tree()
+            && std::iter::successors(Some(node), |it| it.get_parent())
+                .all(|it| survey::is_present(&it))
+    })
 }
 
 fn likeness(
