@@ -49,20 +49,20 @@ func bench_waking():
 	report_cost("a frame with 10,000 waking coroutines", best[0], best[1], 1.0)
 
 
-## The engine's memory that stays in use for each of 10,000 coroutines that were stopped in a
-## function without locals, until their owner is freed. Debug engines only, which count it.
+## The resident memory that stays in use for each of 100,000 coroutines that were stopped in a
+## function without locals, until their owner is freed. Only Linux tells it.
 func bench_memory_of_a_stopped_coroutine():
 	var sleeper := Sleeper.new()
 	add_child(sleeper)
 	for method in ["cancel", "stop"]:
 		await frames(2)
-		var before := OS.get_static_memory_usage()
-		for i in STOPPED:
+		var before := process_mib()
+		for i in SLEEPERS:
 			Coroutines.start(sleeper, sleeper.sleep).call(method)
 			if i % 100 == 0:
 				await frames(1)
 		await frames(2)
-		var held := float(OS.get_static_memory_usage() - before) / STOPPED
+		var held := (process_mib() - before) * 1048576.0 / SLEEPERS
 		report_figure("held by a coroutine after %s()" % method, held, "bytes")
 
 
