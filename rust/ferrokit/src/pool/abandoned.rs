@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use godot::prelude::*;
 
-use super::reset::Connection;
+use crate::runtime::Connection;
 
 #[derive(Default)]
 pub(super) struct AbandonedWaits(RefCell<Vec<Gd<Object>>>);

@@ -8,8 +8,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::reset::Connection;
 use super::{direct, live, scene_tree};
+use crate::runtime::Connection;
 
 /// Where reused areas wait to be placed, within one frame: in a row, far outside of any level.
 const WAITING_DISTANCE: f32 = 1e8;

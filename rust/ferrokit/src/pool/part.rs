@@ -10,9 +10,9 @@ use godot::prelude::*;
 use super::collider::{Collider, DisableMode};
 use super::layout::{Layout, Layouts};
 use super::placement::reenter_tree;
-use super::reset::Connection;
 use super::restart::Restart;
 use super::{direct, live, tally};
+use crate::runtime::Connection;
 
 pub(super) struct Part {
     pub node: Gd<Node>,

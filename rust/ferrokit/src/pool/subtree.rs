@@ -14,9 +14,10 @@ use super::layout::Layouts;
 use super::member::Member;
 use super::part::Part;
 use super::prefetch::{Footprint, NODE_BYTES};
-use super::reset::{Baseline, Connection, Evidence};
+use super::reset::{Baseline, Evidence};
 use super::settings::ResetMode;
 use super::{direct, live, placement, stock, tally};
+use crate::runtime::Connection;
 
 pub(super) struct Subtree {
     pub reset_mode: ResetMode,

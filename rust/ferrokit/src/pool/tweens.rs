@@ -13,8 +13,8 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::member::Member;
-use super::reset::Connection;
 use super::{direct, live, scene_tree};
+use crate::runtime::Connection;
 
 /// How many passes in a frame an acquire can ask for, however few releases each one serves.
 const FREE_PASSES: u32 = 8;

@@ -3,6 +3,7 @@
 use godot::classes::ClassDb;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 
 #[derive(Clone)]
 pub(crate) struct Connection {
@@ -15,15 +16,14 @@ impl Connection {
     /// The connections in one of the engine's lists, without the engine's own.
     pub fn parse(list: &Array<VarDictionary>) -> Vec<Self> {
         let parse = |entry: VarDictionary| {
+            let callable = entry.get("callable")?.try_to().ok();
             Some(Self {
+                callable: callable.filter(|it| !is_engines_own(it))?,
                 signal: entry.get("signal")?.try_to().ok()?,
-                callable: entry.get("callable")?.try_to().ok()?,
                 flags: entry.get("flags")?.try_to().ok()?,
             })
         };
-        (list.iter_shared().filter_map(parse))
-            .filter(|connection| !is_engines_own(&connection.callable))
-            .collect()
+        list.iter_shared().filter_map(parse).collect()
     }
 
     pub fn exists(&self) -> bool {
@@ -43,9 +43,34 @@ impl Connection {
         }
     }
 
+    pub fn disconnect(&self) {
+        // A reference-counted connection ends only after as many calls as made it.
+        while self.exists() {
+            self.signal.disconnect(&self.callable);
+        }
+    }
+
+    /// Whether the signal belongs to one of these objects.
+    pub fn comes_from(&self, objects: &FxHashSet<InstanceId>) -> bool {
+        (self.signal.object_id()).is_some_and(|id| objects.contains(&id))
+    }
+
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        (others.iter()).any(|other| {
+            other.callable == self.callable
+                && other.signal.object_id() == self.signal.object_id()
+                && other.signal.name() == self.signal.name()
+        })
+    }
+
+    /// The GDScript function that awaits the signal through it, if one does.
+    pub fn suspended_function(&self) -> Option<Gd<Object>> {
+        (self.callable.object()).filter(|target| target.is_class("GDScriptFunctionState"))
+    }
+
     /// An `await` can be resumed only once, so its connection is never made again.
     pub fn is_await(&self) -> bool {
-        (self.callable.object()).is_some_and(|target| target.is_class("GDScriptFunctionState"))
+        self.suspended_function().is_some()
             || (self.callable.is_custom() && self.callable.to_string().contains("SignalAwaiter"))
     }
 }

@@ -3,8 +3,6 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use godot::classes::ClassDb;
-use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -12,95 +10,7 @@ use super::object::SavedObject;
 use crate::pool::abandoned::AbandonedWaits;
 use crate::pool::direct;
 use crate::pool::tally::{self, Incoming};
-
-#[derive(Clone)]
-pub(in crate::pool) struct Connection {
-    signal: Signal,
-    callable: Callable,
-    flags: u64,
-}
-
-impl Connection {
-    /// The connections in one of the engine's lists that scripts and scenes made.
-    pub fn parse(list: &Array<VarDictionary>) -> Vec<Self> {
-        (list.iter_shared().filter_map(|entry| Self::of(&entry))).collect()
-    }
-
-    fn of(entry: &VarDictionary) -> Option<Self> {
-        let callable = entry.get("callable")?.try_to().ok()?;
-        if is_engines_own(&callable) {
-            return None;
-        }
-        Some(Self {
-            signal: entry.get("signal")?.try_to().ok()?,
-            callable,
-            flags: entry.get("flags")?.try_to::<u32>().ok()?.into(),
-        })
-    }
-
-    /// Whether the signal belongs to one of these objects.
-    pub fn comes_from(&self, objects: &FxHashSet<InstanceId>) -> bool {
-        (self.signal.object_id()).is_some_and(|id| objects.contains(&id))
-    }
-
-    fn exists(&self) -> bool {
-        self.signal
-            .object_id()
-            .is_some_and(|id| id.lookup_validity())
-            && self.signal.is_connected(&self.callable)
-    }
-
-    pub fn connect(&self) {
-        if let Some(mut source) = self.signal.object()
-            && self.callable.is_valid()
-            && !self.signal.is_connected(&self.callable)
-        {
-            let flags = ConnectFlags::from_ord(self.flags);
-            source.connect_flags(&self.signal.name(), &self.callable, flags);
-        }
-    }
-
-    pub fn disconnect(&self) {
-        // A reference-counted connection ends only after as many calls as made it.
-        while self.exists() {
-            self.signal.disconnect(&self.callable);
-        }
-    }
-
-    /// An `await` can be resumed only once, so its connection is never made again.
-    fn is_await(&self) -> bool {
-        self.suspended_function().is_some()
-    }
-
-    pub fn suspended_function(&self) -> Option<Gd<Object>> {
-        (self.callable.object()).filter(|target| target.is_class("GDScriptFunctionState"))
-    }
-
-    fn is_among(&self, others: &[Self]) -> bool {
-        (others.iter()).any(|other| {
-            other.callable == self.callable
-                && other.signal.object_id() == self.signal.object_id()
-                && other.signal.name() == self.signal.name()
-        })
-    }
-}
-
-/// Whether the callable points to a C++ method. The engine tracks overlaps, themes and resources
-/// through such connections, and ends them itself.
-fn is_engines_own(callable: &Callable) -> bool {
-    if !callable.is_custom() {
-        return false;
-    }
-    // Release builds give these no text. Debug builds give "Class::method", also as the method.
-    let text = callable.to_variant().to_string();
-    match text.split_once("::") {
-        None => text.is_empty(),
-        Some((class, _)) => {
-            ClassDb::singleton().class_exists(class)
-                && (callable.method_name()).is_some_and(|method| method.contains("::"))
-        }
-    }
-}
+use crate::runtime::Connection;
 
 /// One of the engine's connection lists, as it was.
 struct SavedList {

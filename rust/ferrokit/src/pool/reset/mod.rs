@@ -20,7 +20,6 @@ use godot::classes::RandomNumberGenerator;
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub(super) use connections::Connection;
 pub(super) use schema::is_heading;
 
 use super::abandoned::AbandonedWaits;
