@@ -6,6 +6,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use godot::global::type_string;
@@ -105,8 +106,8 @@ struct Method {
     with_pointers: sys::GDExtensionClassMethodPtrCall,
 }
 
-// SAFETY: it never changes, and its pointer is only handed back to godot-rust, as the engine would
-// do from any thread.
+// SAFETY: it never changes, and its pointers are only handed back to godot-rust and the engine, which
+// take them from any thread.
 unsafe impl Send for Method {}
 
 struct Parameter {
@@ -114,6 +115,8 @@ struct Parameter {
     of: VariantType,
     /// Only for an object.
     class: String,
+    /// The engine's quick way to know that class, which it has only for its own.
+    class_tag: Option<NonNull<c_void>>,
 }
 
 impl Method {
@@ -126,10 +129,14 @@ impl Method {
         let parameters = (0..info.argument_count as usize).map(|index| {
             // SAFETY: there are `argument_count` of them.
             let parameter = unsafe { &*info.arguments_info.add(index) };
+            let class = text(parameter.class_name);
+            // SAFETY: the name outlives the call, which gives null for a class that it does not know.
+            let tag = || unsafe { interface_fn!(classdb_get_class_tag)(class.string_sys()) };
             Parameter {
                 name: text(parameter.name).to_string(),
                 of: VariantType::from_sys(parameter.type_),
-                class: text(parameter.class_name).to_string(),
+                class: class.to_string(),
+                class_tag: (!class.begins_with("Kit")).then(tag).and_then(NonNull::new),
             }
         });
         // SAFETY: it is null or valid.
@@ -161,14 +168,25 @@ impl Parameter {
     fn accepts(&self, argument: &Variant) -> bool {
         match (self.of, argument.get_type()) {
             (VariantType::NIL, _) => true,
-            (VariantType::OBJECT, VariantType::OBJECT) => match argument.try_to::<Gd<Object>>() {
-                Ok(object) => object.is_class(&self.class),
-                Err(_) => argument.object_id_unchecked().is_none(),
-            },
+            (VariantType::OBJECT, VariantType::OBJECT) => self.accepts_object(argument),
             (wanted, given) => {
                 let converts = interface_fn!(variant_can_convert_strict);
                 // SAFETY: both are types of the engine's.
                 wanted == given || unsafe { converts(given.sys(), wanted.sys()) != 0 }
+            }
+        }
+    }
+
+    fn accepts_object(&self, argument: &Variant) -> bool {
+        match (argument.object_id_unchecked(), self.class_tag) {
+            (None, _) => true,
+            // SAFETY: the id of a freed object gives null, and the tag is the engine's own.
+            (Some(id), Some(tag)) => unsafe {
+                let object = interface_fn!(object_get_instance_from_id)(id.to_i64() as u64);
+                !object.is_null() && !interface_fn!(object_cast_to)(object, tag.as_ptr()).is_null()
+            },
+            (Some(_), None) => {
+                (argument.try_to::<Gd<Object>>()).is_ok_and(|object| object.is_class(&self.class))
             }
         }
     }
