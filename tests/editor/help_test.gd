@@ -1,10 +1,12 @@
 @tool
 extends "editor_case.gd"
 
+const INTERNAL := ["KitWorldView", "KitOwnerWatcher", "KitPauseWatcher"]
+
 
 func public_classes() -> Array:
 	var names := Array(ClassDB.get_class_list()).filter(
-		func(it): return it.begins_with("Kit") and it not in ["KitWorldView", "KitOwnerWatcher"]
+		func(it): return it.begins_with("Kit") and it not in INTERNAL
 	)
 	check(names.size() > 40, "the classes are listed")
 	return names
