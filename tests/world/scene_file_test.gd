@@ -65,7 +65,9 @@ func test_files_from_other_editors_load_alike():
 		world = new_world()
 		world.load_scene(FOLDER + file)
 		var expected := world.checksum()
-		var text := "\ufeff" + FileAccess.get_file_as_string(FOLDER + file).replace("\n", "\r\n")
+		# An export drops the byte-order mark from a literal.
+		var text := String.chr(0xFEFF) + FileAccess.get_file_as_string(FOLDER + file)
+		text = text.replace("\n", "\r\n")
 		DirAccess.make_dir_recursive_absolute(folder)
 		for bytes in [text.to_utf8_buffer(), text.to_utf16_buffer()]:
 			FileAccess.open(folder + file, FileAccess.WRITE).store_buffer(bytes)

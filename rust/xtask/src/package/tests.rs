@@ -54,7 +54,7 @@ fn library_without_a_platform_is_for_this_system() {
 fn licences_cover_what_is_linked_on_any_system_and_no_tool() {
     let text = licences::text().unwrap();
     let lists = |name| text.contains(&format!("\n{name} v"));
-    for linked in ["godot-core", "rapier2d", "nalgebra", "nix", "argon2"] {
+    for linked in ["godot-core", "rapier2d", "nalgebra", "libc", "argon2"] {
         assert!(lists(linked), "{linked}");
     }
     for other in ["ferrokit", "godot-codegen", "syn", "proptest", "clap"] {
