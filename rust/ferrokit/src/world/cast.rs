@@ -6,11 +6,11 @@ use godot::prelude::*;
 
 use super::KitWorld2D;
 use super::classdb::{ClassSpec, Creation, Family, Type, object_type};
-use super::component::native_template;
-use super::entity::{self, EntityArray, EntityObject};
-use super::host::{Host, WorldId};
-use super::misuse::wrong_type;
-use super::value::{to_vec2, to_vector2};
+use super::hosting::misuse::wrong_type;
+use super::hosting::value::{to_vec2, to_vector2};
+use super::hosting::{
+    ENTITY_CLASS, EntityArray, EntityObject, Host, WorldId, handle_of, native_template,
+};
 use crate::runtime::Misuse;
 
 const CLASS: &str = "KitHit2D";
@@ -33,7 +33,7 @@ pub(super) fn register() {
     class.getter(
         "entity",
         "The entity that was hit.",
-        Type::Object(entity::CLASS),
+        Type::Object(ENTITY_CLASS),
         |this| Host::find(this.0)?.entity_object(this.1.collider.entity),
     );
     class.getter(
@@ -81,7 +81,7 @@ impl Scope {
         };
         let mask = Rules::NONE.accept("mask", Value::Int(mask))?;
         let entity = |it: Variant| {
-            entity::handle_of(&it)
+            handle_of(&it)
                 .map(|it| it.entity)
                 .ok_or_else(|| wrong_type("exclude", "made of entities", &it))
         };

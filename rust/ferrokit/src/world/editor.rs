@@ -5,9 +5,8 @@ use ferrokit_world::{Entity, Part, TypeKey, World};
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use super::component::{ScriptType, native_template};
-use super::host::Host;
-use super::value::{from_variant, to_vector2};
+use super::hosting::value::{from_variant, to_vector2};
+use super::hosting::{Host, ScriptType, native_template};
 use crate::runtime::{OrReport, require_main_thread};
 
 #[godot_api(secondary)]

@@ -3,30 +3,30 @@
 //! The simulation is [`ferrokit_world`], of which a game's own components and scripts find here what
 //! they need.
 //! This module converts values, runs the game's callbacks between the parts of a step, and draws.
+//!
+//! It has three layers, each of which uses only those below it:
+//!
+//! 1. The nodes, queries, files and the C# table: every module here but the next two.
+//! 2. `hosting`: proxies, and the objects of the game's scripts.
+//! 3. `classdb`: Godot's C interface.
 
 #![expect(missing_docs, reason = "godot-rust generates accessors without docs")]
 
-mod behaviour;
 mod cast;
 mod classdb;
-mod component;
-mod contact;
 mod csharp;
 mod draw;
 mod editor;
-mod entity;
-mod host;
-mod input;
-mod misuse;
+mod entity_node;
+mod hosting;
 mod node;
-mod prefab;
+mod population;
 mod query;
 mod scene;
 mod snapshot;
 mod step;
 mod system;
 mod tile_map;
-mod value;
 
 pub use ferrokit_world::{
     AnyComponent, Asset, BodyType, BoxCollider, CapsuleCollider, ChainCollider, Character,
@@ -37,9 +37,9 @@ pub use ferrokit_world::{
     TypeKey, Uuid, Value, Vec2, World, component, declare, enumeration,
 };
 
-pub use entity::KitEntity2D;
+pub use entity_node::KitEntity2D;
+pub use hosting::KitPrefab;
 pub use node::KitWorld2D;
-pub use prefab::KitPrefab;
 pub use query::KitQuery;
 pub use snapshot::KitSnapshot;
 pub use system::KitSystem;
@@ -50,16 +50,14 @@ pub(crate) use csharp::check_csharp_version;
 
 /// Registers the classes that godot-rust does not: components, entities, contacts and hits.
 pub(crate) fn register_classes() {
-    entity::register();
-    contact::register();
+    hosting::register();
     cast::register();
-    component::register();
+    csharp::script::CSHARP.register();
     node::DEFAULTS.register();
 }
 
 pub(crate) fn unregister_classes() {
-    host::close_all();
-    component::forget_types();
+    hosting::shut_down();
     classdb::unregister_all();
     ferrokit_world::join_threads();
 }

@@ -7,11 +7,9 @@ use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::KitSystem;
-use super::contact::ContactObject;
 use super::draw::KitWorldView;
-use super::entity::EntityObject;
-use super::host::{Host, WorldId};
-use super::value::{to_vec2, to_vector2};
+use super::hosting::value::{to_vec2, to_vector2};
+use super::hosting::{ContactObject, EntityObject, Host, WorldId};
 use crate::runtime::settings::{Defaults, Property};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
@@ -118,7 +116,7 @@ impl KitWorld2D {
         let start = std::time::Instant::now();
         let stepped = Self::call(this.clone(), "step", |host| {
             let systems = this.bind_mut().systems();
-            host.step(delta, &systems)
+            super::step::step(host, delta, &systems)
         });
         if stepped.is_some() {
             this.bind_mut().step_time = start.elapsed().as_secs_f64();
@@ -228,6 +226,29 @@ impl KitWorld2D {
     pub(super) fn above(node: &Node) -> Option<Gd<Self>> {
         std::iter::successors(node.get_parent(), |node| node.get_parent())
             .find_map(|node| node.try_cast().ok())
+    }
+
+    /// The world that a node belongs to: the nearest one above it, or else the only one in the tree.
+    pub(super) fn host_around(node: &Gd<Node>) -> Result<Rc<Host>, Misuse> {
+        if let Some(world) = Self::above(node) {
+            return Self::host(world);
+        }
+        let mut in_tree = Host::all();
+        in_tree.retain(|host| {
+            host.node()
+                .is_some_and(|it| it.is_inside_tree() && !it.is_queued_for_deletion())
+        });
+        match &in_tree[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(Misuse::new(
+                format!(
+                    "{} is in no KitWorld2D, and the tree has {} to choose from",
+                    node.get_path(),
+                    in_tree.len()
+                ),
+                "Put the node under the world that its entity belongs in",
+            )),
+        }
     }
 
     pub(super) fn host(mut this: Gd<Self>) -> Result<Rc<Host>, Misuse> {

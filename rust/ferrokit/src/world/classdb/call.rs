@@ -10,7 +10,6 @@ use super::object::variant_from;
 use super::spec::{Answer, Body, Method};
 use super::{Arguments, Instance};
 use crate::runtime::{OrReport, zero};
-use crate::world::value::plain_to_variant;
 
 impl<T> Method<T> {
     /// `result` comes as nil. After a misuse, or a panic that the hook has reported, it is the
@@ -59,7 +58,7 @@ impl<T> Method<T> {
         ))?;
         let defaults = missing
             .iter()
-            .map(|it| it.default.as_ref().map(plain_to_variant));
+            .map(|it| it.default.as_ref().map(|make| make()));
         let required = parameters.iter().filter(|it| it.default.is_none()).count();
         let defaults: Option<Vec<_>> = defaults.collect();
         let defaults = defaults.ok_or((sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS, required))?;

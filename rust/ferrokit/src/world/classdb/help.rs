@@ -8,7 +8,6 @@ use godot::sys::interface_fn;
 
 use super::spec::{Body, Constant, Method, Property};
 use super::{ClassSpec, Type};
-use crate::world::value::plain_to_variant;
 
 /// The editor takes help later than the engine takes classes.
 static PAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -71,7 +70,7 @@ fn method<T>(method: &Method<T>) -> String {
         ""
     };
     let parameters = signature.parameters.iter().enumerate().map(|(index, it)| {
-        let default = default_attribute(it.default.as_ref().map(plain_to_variant).as_ref());
+        let default = default_attribute(it.default.as_ref().map(|make| make()).as_ref());
         format!(
             r#"<param index="{index}" name="{}" {}{default} />"#,
             it.name,

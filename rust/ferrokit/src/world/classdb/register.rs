@@ -12,7 +12,6 @@ use godot::sys::{self, interface_fn};
 use super::spec::{Body, Constant, Method, Property};
 use super::{ClassSpec, Creation, Family, Type, call, help, object};
 use crate::runtime::register_unchecked;
-use crate::world::value::plain_to_variant;
 
 /// What the engine points to for as long as a class is registered.
 struct Registered<T: 'static> {
@@ -126,7 +125,7 @@ fn register_method<T>(class: &StringName, method: &Method<T>) {
         .parameters
         .iter()
         .filter_map(|it| it.default.as_ref());
-    let defaults: Vec<_> = defaults.map(plain_to_variant).collect();
+    let defaults: Vec<_> = defaults.map(|make| make()).collect();
 
     const NO_METADATA: sys::GDExtensionClassMethodArgumentMetadata =
         sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE;

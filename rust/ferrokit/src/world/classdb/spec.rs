@@ -1,6 +1,7 @@
 //! The description of a class to register.
 
-use ferrokit_world::Value;
+use std::sync::Arc;
+
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 
@@ -67,7 +68,8 @@ impl Type {
 pub struct Parameter {
     pub name: &'static str,
     pub of: Type,
-    pub default: Option<Value>,
+    /// A function, since a Variant cannot be shared between threads.
+    pub default: Option<Arc<dyn Fn() -> Variant + Send + Sync>>,
 }
 
 impl Parameter {

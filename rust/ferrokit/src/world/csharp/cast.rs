@@ -8,8 +8,8 @@ use super::cell::Cell;
 use super::handle::{self, Handle};
 use crate::runtime::Misuse;
 use crate::world::cast::probe;
-use crate::world::host::{Host, WorldId};
-use crate::world::value::{to_vec2, to_vector2};
+use crate::world::hosting::value::{to_vec2, to_vector2};
+use crate::world::hosting::{Host, WorldId};
 
 record! {
     /// The arguments of any cast.

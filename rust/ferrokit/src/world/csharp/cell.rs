@@ -6,8 +6,8 @@ use godot::prelude::*;
 use super::abi;
 use super::handle::{self, Handle, id_of};
 use crate::runtime::Misuse;
-use crate::world::host::WorldId;
-use crate::world::value::{from_asset, to_asset};
+use crate::world::hosting::WorldId;
+use crate::world::hosting::value::{from_asset, to_asset};
 
 record! {
     /// A small value is in the cell itself. Any other is in a [`Parcel`], which whoever receives the

@@ -11,10 +11,9 @@ use super::cell::Cell;
 use super::codegen::class_version;
 use super::handle::{self, Handle};
 use crate::runtime::Misuse;
-use crate::world::component::{attachment_of, with_template};
-use crate::world::host::{Host, WorldId};
-use crate::world::misuse::wrong_type;
-use crate::world::value::{from_asset, from_variant};
+use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::value::{from_asset, from_variant};
+use crate::world::hosting::{Host, WorldId, attachment_of, with_template};
 
 record! {
     /// A component, and what C# needs to make an object for it. All zeros is none.

@@ -8,11 +8,9 @@ use super::cell::Cell;
 use super::component::{Found, identify};
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
-use crate::world::component::Blueprint;
-use crate::world::entity::handle_of;
-use crate::world::host::{Host, WorldId};
-use crate::world::misuse::wrong_type;
-use crate::world::value::to_vec2;
+use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::value::to_vec2;
+use crate::world::hosting::{Blueprint, Host, WorldId, handle_of};
 use crate::world::{KitQuery, KitWorld2D};
 
 pub(super) fn open_world(node: u64, world: &mut u32) -> Result<(), Misuse> {
@@ -86,7 +84,7 @@ pub(super) fn object(this: &Handle, result: &mut Cell) -> Result<(), Misuse> {
 }
 
 pub(super) fn node(this: &Handle, node: &mut u64) -> Result<(), Misuse> {
-    *node = node_id(this.host()?.follower(this.to_entity()));
+    *node = node_id(this.host()?.nodes.find(this.to_entity()));
     Ok(())
 }
 

@@ -6,8 +6,7 @@ use ferrokit_world::{ComponentRef, Entity};
 use godot::prelude::*;
 
 use crate::runtime::Misuse;
-use crate::world::component::Attachment;
-use crate::world::host::{Host, WorldId};
+use crate::world::hosting::{Attachment, Host, WorldId};
 
 record! {
     /// A component of a world, where a transform stands for its entity. All zeros is nothing.

@@ -9,8 +9,7 @@ use super::component::class;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
 use crate::world::KitQuery;
-use crate::world::component::ScriptType;
-use crate::world::host::{Host, WorldId};
+use crate::world::hosting::{Host, ScriptType, WorldId};
 use crate::world::query::check_length;
 
 record! {

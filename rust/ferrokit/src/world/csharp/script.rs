@@ -13,11 +13,9 @@ use super::call_bridge;
 use super::handle::{self, Handle, id_of};
 use crate::runtime::{Misuse, as_dictionary, as_packed, call_method, has_csharp_script};
 use crate::world::classdb::Arguments;
-use crate::world::component::{Attachment, Callback};
-use crate::world::contact::contact_of;
-use crate::world::host::WorldId;
-use crate::world::misuse::wrong_type;
-use crate::world::value::to_vector2;
+use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::value::to_vector2;
+use crate::world::hosting::{Attachment, Callback, Description, Language, WorldId, contact_of};
 
 record! {
     /// The addresses of the C# functions in [`Calls`].
@@ -49,6 +47,16 @@ struct Calls {
     /// From a template to a new object. Gives 0 after an exception.
     copy: extern "C" fn(u64, u64) -> u32,
 }
+
+pub(in crate::world) static CSHARP: Language = Language {
+    is_component,
+    describe,
+    global_classes,
+    call,
+    copy,
+    attach,
+    attachment_of,
+};
 
 static CALLS: OnceLock<Calls> = OnceLock::new();
 
@@ -86,7 +94,7 @@ fn extends(script: &Gd<Script>, file: &str) -> bool {
     script.is_class("CSharpScript") && lineage.any(|it| it.get_path().get_file() == file)
 }
 
-pub(in crate::world) fn is_component(script: &Gd<Script>) -> bool {
+fn is_component(script: &Gd<Script>) -> bool {
     extends(script, "KitComponent.cs")
 }
 
@@ -94,55 +102,39 @@ pub(in crate::world) fn is_system(node: &Gd<Node>) -> bool {
     (node.get_script()).is_some_and(|script| extends(&script, "KitSystem.cs"))
 }
 
-/// What only C# knows about a component's class.
-#[derive(Default)]
-pub(in crate::world) struct Description {
-    /// The keys of the class, its bases and its interfaces.
-    pub keys: Vec<u64>,
-    pub is_behaviour: bool,
-    /// The names that GDScript has for the callbacks that it overrides.
-    pub callbacks: Vec<String>,
-    /// Its members with `[ExportEntity]` that hold one entity.
-    pub entities: Vec<String>,
-    /// Those that hold a list.
-    pub entity_lists: Vec<String>,
-}
-
-impl Description {
-    /// Asks a new object. An abstract class has none, and needs no description.
-    pub fn of(script: &Gd<Script>) -> Result<Self, Misuse> {
-        if script.is_abstract() {
-            return Ok(Self::default());
-        }
-        let answer = call_method(&script.to_variant(), &"new".into(), &[])
-            .filter(|object| id_of(object) != 0)
-            .and_then(|object| call_method(&object, &"DescribeClass".into(), &[]));
-        let read = || {
-            let answer = as_dictionary(&answer?)?;
-            let names = |key: &str| {
-                let names = as_packed::<GString>(&answer.get(key)?)?;
-                Some(names.as_slice().iter().map(GString::to_string).collect())
-            };
-            let keys = as_packed::<i64>(&answer.get("keys")?)?;
-            Some(Self {
-                keys: keys.as_slice().iter().map(|key| *key as u64).collect(),
-                is_behaviour: answer.get("is_behaviour")?.booleanize(),
-                callbacks: names("callbacks")?,
-                entities: names("entities")?,
-                entity_lists: names("entity_lists")?,
-            })
-        };
-        read().ok_or_else(|| {
-            Misuse::new(
-                format!("the script {} cannot be made", script.get_path()),
-                "See the error before this one",
-            )
-        })
+/// Asks a new object. An abstract class has none, and needs no description.
+fn describe(script: &Gd<Script>) -> Result<Description, Misuse> {
+    if script.is_abstract() {
+        return Ok(Description::default());
     }
+    let answer = call_method(&script.to_variant(), &"new".into(), &[])
+        .filter(|object| id_of(object) != 0)
+        .and_then(|object| call_method(&object, &"DescribeClass".into(), &[]));
+    let read = || {
+        let answer = as_dictionary(&answer?)?;
+        let names = |key: &str| {
+            let names = as_packed::<GString>(&answer.get(key)?)?;
+            Some(names.as_slice().iter().map(GString::to_string).collect())
+        };
+        let keys = as_packed::<i64>(&answer.get("keys")?)?;
+        Some(Description {
+            keys: keys.as_slice().iter().map(|key| *key as u64).collect(),
+            is_behaviour: answer.get("is_behaviour")?.booleanize(),
+            callbacks: names("callbacks")?,
+            entities: names("entities")?,
+            entity_lists: names("entity_lists")?,
+        })
+    };
+    read().ok_or_else(|| {
+        Misuse::new(
+            format!("the script {} cannot be made", script.get_path()),
+            "See the error before this one",
+        )
+    })
 }
 
 /// The paths of the game's C# components that have `[GlobalClass]`, by name.
-pub(in crate::world) fn global_classes() -> Vec<(String, String)> {
+fn global_classes() -> Vec<(String, String)> {
     let classes = call_bridge("ListGlobalComponents").and_then(|it| as_dictionary(&it));
     let entries = classes.iter().flat_map(|classes| classes.iter_shared());
     entries
@@ -151,7 +143,7 @@ pub(in crate::world) fn global_classes() -> Vec<(String, String)> {
 }
 
 /// Runs a behaviour's callback, with the arguments that GDScript would get.
-pub(in crate::world) fn call(object: u64, callback: Callback, arguments: Arguments) {
+fn call(object: u64, callback: Callback, arguments: Arguments) {
     let (delta, contact) = match (callback, arguments) {
         (Callback::Update, [delta]) => (delta.to(), None),
         (_, [contact]) => (0.0, Contact::of(contact)),
@@ -163,7 +155,7 @@ pub(in crate::world) fn call(object: u64, callback: Callback, arguments: Argumen
 }
 
 /// Gives a new object the fields of its template, of which the engine knows only some.
-pub(in crate::world) fn copy(template: &Gd<Object>, copy: &Gd<Object>) -> Result<(), Misuse> {
+fn copy(template: &Gd<Object>, copy: &Gd<Object>) -> Result<(), Misuse> {
     let [from, to] = [template, copy].map(|it| it.instance_id().to_i64() as u64);
     match CALLS.get().map(|calls| (calls.copy)(from, to)) {
         Some(1) => Ok(()),
@@ -181,13 +173,13 @@ fn calls_for(value: &Variant) -> Option<&'static Calls> {
         .filter(|_| value.get_type() == VariantType::OBJECT && is_csharp())
 }
 
-pub(in crate::world) fn attach(object: &Variant, attachment: Attachment) {
+fn attach(object: &Variant, attachment: Attachment) {
     if let Some(calls) = calls_for(object) {
         (calls.attach)(id_of(object), &attachment.into());
     }
 }
 
-pub(in crate::world) fn attachment_of(value: &Variant) -> Option<Attachment> {
+fn attachment_of(value: &Variant) -> Option<Attachment> {
     let mut handle = Handle::default();
     (calls_for(value)?.attachment)(id_of(value), &mut handle);
     (!handle.is_template()).then(|| Attachment {

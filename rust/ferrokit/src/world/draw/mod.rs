@@ -7,8 +7,8 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 
-use super::KitWorld2D;
-use super::host::{Host, WorldId};
+use super::hosting::{Host, WorldId};
+use super::{KitWorld2D, entity_node};
 use crate::runtime::{Misuse, OrReport};
 
 /// A hidden child of a world, which draws it after all other nodes have processed, also while the
@@ -42,8 +42,11 @@ impl INode for KitWorldView {
             {
                 // Moving a node can run its script.
                 let _reentrant = self.base_mut();
-                host.callback(|| host.read_followers().and_then(|()| host.move_followers()))
-                    .or_report("KitWorld2D");
+                host.callback(|| {
+                    entity_node::move_entities(&host);
+                    entity_node::move_nodes(&host)
+                })
+                .or_report("KitWorld2D");
             }
             self.draw(&host).or_report("KitWorld2D");
         }

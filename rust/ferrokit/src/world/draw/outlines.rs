@@ -5,7 +5,7 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::Owned;
-use crate::world::value::{to_color, to_vector2};
+use crate::world::hosting::value::{to_color, to_vector2};
 
 #[derive(Default)]
 pub(super) struct Outlines {

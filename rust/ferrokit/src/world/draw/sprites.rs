@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::Owned;
 use crate::runtime::Misuse;
-use crate::world::host::Host;
-use crate::world::value::{from_asset, to_asset, to_vec2};
+use crate::world::hosting::Host;
+use crate::world::hosting::value::{from_asset, to_asset, to_vec2};
 
 /// Lets sprites that show different parts of one texture share a batch.
 const REGION_SHADER: &str = "shader_type canvas_item;

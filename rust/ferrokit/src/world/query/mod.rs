@@ -9,10 +9,8 @@ use std::rc::Rc;
 use ferrokit_world::{Entity, Query, TypeKey};
 use godot::prelude::*;
 
-use super::component::ComponentType;
-use super::entity::{EntityArray, EntityObject};
-use super::host::{Host, WorldId};
-use super::misuse::wrong_type;
+use super::hosting::misuse::wrong_type;
+use super::hosting::{ComponentType, EntityArray, EntityObject, Host, WorldId, handle_of};
 use crate::runtime::{Misuse, as_array};
 
 /// The entities of a world that have certain components.
@@ -183,10 +181,7 @@ impl KitQuery {
         let Ok(host) = Host::find(self.world) else {
             return false;
         };
-        while let Some(handle) = remaining
-            .back()
-            .and_then(|it| super::entity::handle_of(&it))
-        {
+        while let Some(handle) = remaining.back().and_then(|it| handle_of(&it)) {
             if host.is_staying(handle.entity.transform()).unwrap_or(false) {
                 return true;
             }

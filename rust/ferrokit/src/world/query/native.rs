@@ -8,8 +8,8 @@ use godot::prelude::*;
 use super::{check_length, elements, unknown_field};
 use crate::runtime::Misuse;
 use crate::runtime::to_gstring;
-use crate::world::host::Host;
-use crate::world::value::{from_variant, to_color, to_variant, to_vec2, to_vector2};
+use crate::world::hosting::value::{from_variant, to_color, to_vec2, to_vector2};
+use crate::world::hosting::{Host, to_variant};
 
 /// One field of some entities.
 struct Column<'a> {

@@ -6,10 +6,9 @@ use godot::prelude::*;
 
 use super::{elements, unknown_field};
 use crate::runtime::Misuse;
-use crate::world::component::ScriptType;
-use crate::world::host::Host;
-use crate::world::misuse::wrong_type;
-use crate::world::value::from_asset;
+use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::value::from_asset;
+use crate::world::hosting::{Host, ScriptType};
 
 /// The variable's type, and each row's object.
 fn column(

@@ -14,7 +14,7 @@ use godot::prelude::*;
 use super::data::{copy, expected, list, number, pairs, string, text, type_name, whole_number};
 use super::{numbers, resources};
 use crate::runtime::{as_packed, to_gstring};
-use crate::world::entity;
+use crate::world::hosting;
 
 /// The type of a field, or of the elements of its container.
 pub(super) enum Kind {
@@ -115,7 +115,7 @@ impl Kind {
 
     fn of_class(class: String) -> Self {
         match class.as_str() {
-            entity::CLASS => Self::Entity,
+            hosting::ENTITY_CLASS => Self::Entity,
             "" => Self::Object("Object".to_owned()),
             _ => Self::Object(class),
         }

@@ -6,8 +6,8 @@ use godot::prelude::*;
 use super::plan::Plan;
 use super::{nodes, read};
 use crate::runtime::Misuse;
-use crate::world::KitEntity2D;
-use crate::world::host::Host;
+use crate::world::hosting::Host;
+use crate::world::{KitEntity2D, entity_node};
 
 /// What `_on_destroy` spawns, such as debris, goes too. But a script may spawn itself for ever.
 const CLEARING_ROUNDS: usize = 8;
@@ -41,15 +41,15 @@ fn replace(host: &Host, plan: &Plan) -> Result<(), Misuse> {
             .clone()
             .set(&link.layout.names[link.field], &value);
     }
-    host.move_followers()?;
-    host.welcome(&entities)
+    entity_node::move_nodes(host)?;
+    host.start_scripts(&entities)
 }
 
 /// Despawns every entity that no node holds.
 fn clear(host: &Host) -> Result<(), Misuse> {
     for _ in 0..CLEARING_ROUNDS {
         let mut entities: Vec<Entity> = host.world()?.entities(TypeKey::ANY).collect();
-        entities.retain(|entity| host.follower(*entity).is_none());
+        entities.retain(|entity| host.nodes.find(*entity).is_none());
         for entity in entities {
             if host.world()?.contains(entity) {
                 host.remove(entity.transform())?;

@@ -6,11 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
 use crate::world::KitEntity2D;
-use crate::world::host::Host;
+use crate::world::hosting::Host;
 
 /// The way from the world to the node of an entity, if that finds the same node in another run.
 pub(super) fn path(host: &Host, entity: Entity) -> Option<String> {
-    let (world, node) = (host.node()?, host.follower(entity)?);
+    let (world, node) = (host.node()?, host.nodes.find(entity)?);
     let path =
         (world.is_inside_tree() && node.is_inside_tree()).then(|| world.get_path_to(&node))?;
     // Godot numbers the nodes that it names, in whatever order they come.
@@ -25,7 +25,7 @@ pub(super) fn heirs(host: &Host, plan: &Plan) -> Vec<(usize, Gd<KitEntity2D>)> {
         .enumerate()
         .filter_map(|(index, planned)| {
             let entity = host.world().ok()?.find_by_uuid(planned.uuid?)?;
-            Some((index, host.follower(entity)?))
+            Some((index, KitEntity2D::of(host, entity)?))
         });
     let by_path = plan
         .entities

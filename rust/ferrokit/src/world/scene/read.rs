@@ -16,8 +16,8 @@ use super::plan::{Directory, NativeLink, Plan, Planned, ScriptLink};
 use super::scripts::{self, Layouts};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, settings};
 use crate::runtime::Misuse;
-use crate::world::component::ScriptType;
-use crate::world::value::from_variant;
+use crate::world::hosting::ScriptType;
+use crate::world::hosting::value::from_variant;
 
 /// This loads resources, and runs the constructors and setters of script components.
 pub(super) fn read(data: &Variant) -> Result<Plan> {
@@ -130,7 +130,7 @@ impl Reader {
     fn find_script(&mut self, name: &str) -> Result<Gd<Script>> {
         let paths = self
             .script_paths
-            .get_or_insert_with(crate::world::component::project_components);
+            .get_or_insert_with(crate::world::hosting::project_components);
         let Some(path) = paths.get(name) else {
             let native = classes().into_iter().map(|class| class.name);
             let hint = suggestion(

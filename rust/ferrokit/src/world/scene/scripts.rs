@@ -10,7 +10,7 @@ use godot::register::info::PropertyHint;
 use rustc_hash::FxHashMap;
 
 use super::kind::Kind;
-use crate::world::component::ScriptType;
+use crate::world::hosting::ScriptType;
 
 pub(super) fn load(path: &str) -> Result<Gd<Script>> {
     let script = ResourceLoader::singleton()

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::data::{fields, number, whole_number};
 use super::kind::read_builtin;
 use super::numbers;
-use crate::world::value::{to_vec2, to_vector2};
+use crate::world::hosting::value::{to_vec2, to_vector2};
 
 const NAMES: [&str; 3] = ["gravity", "pixels_per_meter", "solver_iterations"];
 

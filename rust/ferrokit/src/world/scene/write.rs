@@ -11,10 +11,9 @@ use super::{
     COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, nodes, numbers, settings,
 };
 use crate::runtime::{Misuse, has_csharp_script, to_gstring};
-use crate::world::component::ScriptType;
-use crate::world::entity::handle_of;
-use crate::world::host::Host;
-use crate::world::value::{from_asset, plain_to_variant};
+use crate::world::entity_node;
+use crate::world::hosting::value::{from_asset, plain_to_variant};
+use crate::world::hosting::{Host, ScriptType, handle_of};
 
 /// A world as plain containers.
 ///
@@ -29,7 +28,7 @@ pub(super) struct Written {
 }
 
 pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
-    host.read_followers()?;
+    entity_node::move_entities(host);
     // Copied first, since a script's getter may change the world.
     let (entities, settings) = {
         let world = host.world()?;

@@ -14,9 +14,10 @@ use rustc_hash::FxHashMap;
 use super::Contents;
 use super::fields::{Fields, replace};
 use crate::runtime::as_array;
-use crate::world::component::{ScriptType, attachment_of, detached_proxy};
-use crate::world::entity::{detached_object, handle_of};
-use crate::world::value::{from_asset, is_null, to_asset};
+use crate::world::hosting::value::{from_asset, is_null, to_asset};
+use crate::world::hosting::{
+    ScriptType, attachment_of, detached_object, detached_proxy, handle_of,
+};
 
 /// Marks a list of strings as standing for an object. No game's list starts with it.
 const MARK: &str = "\u{1}ferrokit object";

@@ -5,11 +5,9 @@ use godot::global::var_to_bytes;
 use godot::prelude::*;
 
 use crate::runtime::{Misuse, as_array, as_dictionary, deep_copy};
-use crate::world::component::{ScriptType, attachment_of};
-use crate::world::entity::handle_of;
-use crate::world::host::Host;
-use crate::world::misuse::endless;
-use crate::world::value::from_asset;
+use crate::world::hosting::misuse::endless;
+use crate::world::hosting::value::from_asset;
+use crate::world::hosting::{Host, ScriptType, attachment_of, handle_of};
 
 /// Copies of their values, in the script's order.
 pub(super) struct Fields(pub Vec<Variant>);

@@ -11,11 +11,10 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::fields::Fields;
-use super::KitWorld2D;
-use super::component::{Attachment, ScriptType, attach, attachment_of};
-use super::host::Host;
-use super::misuse::wrong_type;
-use super::value::from_asset;
+use super::hosting::misuse::wrong_type;
+use super::hosting::value::from_asset;
+use super::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
+use super::{KitWorld2D, entity_node, tile_map};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// A snapshot with the exported variables of its scripts.
@@ -97,7 +96,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
         Self::call(this, "snapshot", |host| {
-            host.read_followers()?;
+            entity_node::move_entities(host);
             let world = host.world()?.snapshot()?;
             let fields = world
                 .hosted()
@@ -118,7 +117,7 @@ impl KitWorld2D {
                 snapshot.ok_or_else(|| wrong_type("snapshot", "a KitSnapshot", &Variant::nil()))?;
             let contents = snapshot.bind().contents()?.clone();
             host.require_idle()?;
-            host.callback(|| host.restore(&contents))
+            host.callback(|| restore(host, &contents))
         })
         .is_some()
     }
@@ -129,9 +128,9 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn checksum(this: Gd<Self>) -> i64 {
         Self::call(this, "checksum", |host| {
-            host.read_followers()?;
+            entity_node::move_entities(host);
             // A getter may use the world, so the scripts are read first.
-            let scripts = host.all_scripts()?;
+            let scripts = all_scripts(host)?;
             let digest = |(_, hosted): &(_, Hosted)| {
                 Ok((hosted.object.id(), Fields::read(hosted)?.digest(host)))
             };
@@ -152,45 +151,43 @@ impl KitWorld2D {
     }
 }
 
-impl Host {
-    fn all_scripts(&self) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
-        let entities: Vec<_> = self.world()?.entities(ScriptType::ANY).collect();
-        let mut scripts = Vec::new();
-        for entity in entities {
-            scripts.extend(self.scripts(entity, TypeKey::ANY)?);
-        }
-        Ok(scripts)
+fn all_scripts(host: &Host) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
+    let entities: Vec<_> = host.world()?.entities(ScriptType::ANY).collect();
+    let mut scripts = Vec::new();
+    for entity in entities {
+        scripts.extend(host.scripts(entity, TypeKey::ANY)?);
     }
+    Ok(scripts)
+}
 
-    fn restore(&self, contents: &Contents) -> Result<(), Misuse> {
-        // Held to the end, so that no script is freed while the world is borrowed.
-        let present: FxHashMap<_, _> = self.all_scripts()?.into_iter().collect();
-        let mut adopted = FxHashMap::default();
-        for (component, saved) in contents.world.hosted() {
-            let attachment = Attachment {
-                world: self.id,
-                component,
-            };
-            let hosted = match (present.get(&component), ScriptType::of_hosted(saved)) {
-                (Some(survivor), _) => survivor.clone(),
-                (None, Some(script))
-                    if attachment_of(&from_asset(&saved.object)) != Some(attachment) =>
-                {
-                    let object = script.instantiate()?;
-                    attach(&object.to_variant(), attachment);
-                    script.host(&object)
-                }
-                (None, _) => saved.clone(),
-            };
-            adopted.insert(component, hosted);
-        }
-        self.world()?
-            .restore_with(&contents.world, |component, _| adopted[&component].clone())?;
-        self.tile_maps.borrow_mut().doubt();
-        self.release_dead_objects()?;
-        for (component, _) in contents.world.hosted() {
-            contents.fields[&component].write(&adopted[&component], self)?;
-        }
-        self.move_followers()
+fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
+    // Held to the end, so that no script is freed while the world is borrowed.
+    let present: FxHashMap<_, _> = all_scripts(host)?.into_iter().collect();
+    let mut adopted = FxHashMap::default();
+    for (component, saved) in contents.world.hosted() {
+        let attachment = Attachment {
+            world: host.id,
+            component,
+        };
+        let hosted = match (present.get(&component), ScriptType::of_hosted(saved)) {
+            (Some(survivor), _) => survivor.clone(),
+            (None, Some(script))
+                if attachment_of(&from_asset(&saved.object)) != Some(attachment) =>
+            {
+                let object = script.instantiate()?;
+                attach(&object.to_variant(), attachment);
+                script.host(&object)
+            }
+            (None, _) => saved.clone(),
+        };
+        adopted.insert(component, hosted);
     }
+    host.world()?
+        .restore_with(&contents.world, |component, _| adopted[&component].clone())?;
+    tile_map::invalidate(host);
+    host.release_dead_objects()?;
+    for (component, _) in contents.world.hosted() {
+        contents.fields[&component].write(&adopted[&component], host)?;
+    }
+    entity_node::move_nodes(host)
 }

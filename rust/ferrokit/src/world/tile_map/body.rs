@@ -3,6 +3,7 @@
 //! A restore can bring back any older form of these entities, or those of another process. So they
 //! are compared with their layers, and only what differs is touched: a replay stays exact.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use ferrokit_world::{
@@ -13,11 +14,11 @@ use godot::prelude::*;
 
 use super::{KitTileMapCollider2D, Plan};
 use crate::runtime::{Misuse, OrReport};
-use crate::world::host::Host;
+use crate::world::hosting::Host;
 
 /// A world's `KitTileMapCollider2D` nodes, in the order in which they came.
 #[derive(Default)]
-pub(in crate::world) struct TileMaps(Vec<TileMap>);
+struct TileMaps(Vec<TileMap>);
 
 struct TileMap {
     node: InstanceId,
@@ -29,9 +30,8 @@ struct TileMap {
 }
 
 impl TileMaps {
-    /// After a restore, nothing is known of the entities' colliders.
-    pub fn doubt(&mut self) {
-        self.0.iter_mut().for_each(|map| map.fitted = None);
+    fn of(host: &Host) -> Rc<RefCell<Self>> {
+        host.extension()
     }
 
     fn find(&mut self, node: &Gd<KitTileMapCollider2D>) -> Option<&mut TileMap> {
@@ -47,92 +47,87 @@ impl TileMaps {
     }
 }
 
-impl Host {
-    /// Runs before each step.
-    pub(in crate::world) fn update_tile_maps(&self) -> Result<(), Misuse> {
-        let nodes: Vec<_> = self
-            .tile_maps
-            .borrow()
-            .0
-            .iter()
-            .map(|map| map.node)
-            .collect();
-        for node in nodes {
-            if let Ok(node) = Gd::try_from_instance_id(node) {
-                self.update_tile_map(&node)
-                    .or_report("KitTileMapCollider2D");
-            }
+/// After a restore, nothing is known of the entities' colliders.
+pub(in crate::world) fn invalidate(host: &Host) {
+    for map in &mut TileMaps::of(host).borrow_mut().0 {
+        map.fitted = None;
+    }
+}
+
+/// Runs before each step.
+pub(in crate::world) fn update_all(host: &Host) -> Result<(), Misuse> {
+    let tile_maps = TileMaps::of(host);
+    let nodes: Vec<_> = tile_maps.borrow().0.iter().map(|map| map.node).collect();
+    for node in nodes {
+        if let Ok(node) = Gd::try_from_instance_id(node) {
+            update(host, &node).or_report("KitTileMapCollider2D");
         }
-        let strays = self.tile_maps.borrow().strays(&*self.world()?);
-        self.remove_each(strays.into_iter().map(Entity::transform))
     }
+    let strays = tile_maps.borrow().strays(&*host.world()?);
+    remove_each(host, strays.into_iter().map(Entity::transform))
+}
 
-    pub(super) fn add_tile_map(&self, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
-        let map = TileMap {
-            node: node.instance_id(),
-            entity: None,
-            fitted: None,
-            is_misplaced: false,
-        };
-        self.tile_maps.borrow_mut().0.push(map);
-        self.update_tile_map(node)
-    }
+pub(super) fn add(host: &Host, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
+    let tile_maps = TileMaps::of(host);
+    let map = TileMap {
+        node: node.instance_id(),
+        entity: None,
+        fitted: None,
+        is_misplaced: false,
+    };
+    tile_maps.borrow_mut().0.push(map);
+    update(host, node)
+}
 
-    pub(super) fn remove_tile_map(&self, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
-        let entity = self
-            .tile_maps
-            .borrow_mut()
-            .find(node)
-            .and_then(|map| map.entity);
-        self.tile_maps
-            .borrow_mut()
-            .0
-            .retain(|map| map.node != node.instance_id());
-        self.remove_each(entity.map(Entity::transform))
-    }
+pub(super) fn remove(host: &Host, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
+    let tile_maps = TileMaps::of(host);
+    let entity = tile_maps.borrow_mut().find(node).and_then(|map| map.entity);
+    tile_maps
+        .borrow_mut()
+        .0
+        .retain(|map| map.node != node.instance_id());
+    remove_each(host, entity.map(Entity::transform))
+}
 
-    /// The node's entity, if that is alive.
-    pub(super) fn tile_map_entity(
-        &self,
-        node: &Gd<KitTileMapCollider2D>,
-    ) -> Result<Option<Entity>, Misuse> {
-        let world = self.world()?;
-        let entity = self
-            .tile_maps
-            .borrow_mut()
-            .find(node)
-            .and_then(|map| map.entity);
-        Ok(entity.filter(|entity| world.contains(*entity)))
-    }
+/// The node's entity, if that is alive.
+pub(super) fn entity_of(
+    host: &Host,
+    node: &Gd<KitTileMapCollider2D>,
+) -> Result<Option<Entity>, Misuse> {
+    let tile_maps = TileMaps::of(host);
+    let world = host.world()?;
+    let entity = tile_maps.borrow_mut().find(node).and_then(|map| map.entity);
+    Ok(entity.filter(|entity| world.contains(*entity)))
+}
 
-    pub(super) fn update_tile_map(&self, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
-        let Some(plan) = node.clone().bind_mut().plan(self) else {
+pub(super) fn update(host: &Host, node: &Gd<KitTileMapCollider2D>) -> Result<(), Misuse> {
+    let tile_maps = TileMaps::of(host);
+    let Some(plan) = node.clone().bind_mut().plan(host) else {
+        return Ok(());
+    };
+    let spare = {
+        let (mut maps, mut world) = (tile_maps.borrow_mut(), host.world()?);
+        let stray = maps.strays(&world).first().copied();
+        let Some(map) = maps.find(node) else {
             return Ok(());
         };
-        let spare = {
-            let (mut maps, mut world) = (self.tile_maps.borrow_mut(), self.world()?);
-            let stray = maps.strays(&world).first().copied();
-            let Some(map) = maps.find(node) else {
-                return Ok(());
-            };
-            let entity = map.claim(&mut world, stray, &plan)?;
-            map.fit(&mut world, entity, &plan)?
-        };
-        self.remove_each(spare)
-    }
+        let entity = map.claim(&mut world, stray, &plan)?;
+        map.fit(&mut world, entity, &plan)?
+    };
+    remove_each(host, spare)
+}
 
-    /// The callbacks that one removal sets off may have removed the next.
-    fn remove_each(
-        &self,
-        components: impl IntoIterator<Item = ComponentRef>,
-    ) -> Result<(), Misuse> {
-        for component in components {
-            if self.world()?.part(component).is_ok() {
-                self.remove(component)?;
-            }
+/// The callbacks that one removal sets off may have removed the next.
+fn remove_each(
+    host: &Host,
+    components: impl IntoIterator<Item = ComponentRef>,
+) -> Result<(), Misuse> {
+    for component in components {
+        if host.world()?.part(component).is_ok() {
+            host.remove(component)?;
         }
-        Ok(())
     }
+    Ok(())
 }
 
 impl TileMap {

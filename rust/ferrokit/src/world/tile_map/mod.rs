@@ -10,11 +10,10 @@ use godot::classes::TileMapLayer;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-pub(super) use self::body::TileMaps;
+pub(super) use self::body::{invalidate, update_all};
 use super::KitWorld2D;
-use super::entity::EntityObject;
-use super::host::{Host, WorldId};
-use super::value::to_vec2;
+use super::hosting::value::to_vec2;
+use super::hosting::{EntityObject, Host, WorldId};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// Makes the tiles of its parent, a [TileMapLayer], solid in a [KitWorld2D].
@@ -85,7 +84,7 @@ impl KitTileMapCollider2D {
         let update = || {
             require_main_thread()?;
             this.clone().bind_mut().cells = None;
-            Self::host(&this).map_or(Ok(()), |host| host.update_tile_map(&this))
+            Self::host(&this).map_or(Ok(()), |host| body::update(&host, &this))
         };
         update().or_report("KitTileMapCollider2D.update");
     }
@@ -96,7 +95,7 @@ impl KitTileMapCollider2D {
             let Some(host) = self.world.and_then(|id| Host::find(id).ok()) else {
                 return Ok(Variant::nil());
             };
-            let entity = host.tile_map_entity(&self.to_gd())?;
+            let entity = body::entity_of(&host, &self.to_gd())?;
             entity.map_or(Ok(Variant::nil()), |it| host.entity_object(it))
         });
         EntityObject(
@@ -158,12 +157,12 @@ impl KitTileMapCollider2D {
         if is_editor {
             return Ok(());
         }
-        let host = Host::around(&this.clone().upcast())?;
+        let host = KitWorld2D::host_around(&this.clone().upcast())?;
         {
             let mut this = this.bind_mut();
             (this.world, this.cells) = (Some(host.id), None);
         }
-        host.add_tile_map(&this)
+        body::add(&host, &this)
     }
 
     fn leave(mut this: Gd<Self>) -> Result<(), Misuse> {
@@ -173,7 +172,7 @@ impl KitTileMapCollider2D {
         }
         let host = Self::host(&this);
         this.bind_mut().world = None;
-        host.map_or(Ok(()), |host| host.remove_tile_map(&this))
+        host.map_or(Ok(()), |host| body::remove(&host, &this))
     }
 
     fn plan(&mut self, host: &Host) -> Option<Plan> {

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::runtime::Misuse;
-use crate::world::value::to_vec2;
+use crate::world::hosting::value::to_vec2;
 
 /// One collision polygon of a tile, around the tile's centre.
 struct Polygon {

@@ -5,21 +5,23 @@ use std::rc::Rc;
 use ferrokit_world::Entity;
 use godot::prelude::*;
 
-use super::types::NAME_METHOD;
-use super::{BASE_CLASS, BEHAVIOUR_CLASS, COMPONENTS, Callback, ComponentData};
+use super::entity;
 use crate::runtime::Misuse;
 use crate::world::classdb::{ClassSpec, Creation, Parameter, Type};
-use crate::world::host::Host;
-use crate::world::{contact, entity};
+use crate::world::hosting::component_type::NAME_METHOD;
+use crate::world::hosting::handle::{
+    BASE_CLASS, BEHAVIOUR_CLASS, COMPONENTS, CONTACT_CLASS, ComponentData, ENTITY_CLASS,
+};
+use crate::world::hosting::host::Host;
+use crate::world::hosting::script::Callback;
 
-pub(super) fn register() {
+pub fn register() {
     component().register(&COMPONENTS);
     behaviour().register(&COMPONENTS);
 }
 
 fn owner(this: &ComponentData) -> Result<(Rc<Host>, Entity), Misuse> {
-    this.attached()
-        .map(|(host, component)| (host, component.entity))
+    Host::locate(this).map(|(host, component)| (host, component.entity))
 }
 
 fn extensible(
@@ -53,7 +55,7 @@ fn component() -> ClassSpec<ComponentData> {
     class.getter(
         "entity",
         "The entity that it is part of. A template has none.",
-        Type::Object(entity::CLASS),
+        Type::Object(ENTITY_CLASS),
         |this| {
             let (host, entity) = owner(this)?;
             host.entity_object(entity)
@@ -74,7 +76,7 @@ fn behaviour() -> ClassSpec<ComponentData> {
     );
     entity::add_shortcuts(&mut class, owner);
 
-    let contact = || [Parameter::new("contact", Type::Object(contact::CLASS))];
+    let contact = || [Parameter::new("contact", Type::Object(CONTACT_CLASS))];
     class.callback(
         Callback::Create.name(),
         "Called once it is on its entity, together with the rest of the components of a spawn.",

@@ -6,7 +6,8 @@ use godot::classes::{ProjectSettings, Script};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{BASE_CLASS, BEHAVIOUR_CLASS};
+use super::language::Language;
+use crate::world::hosting::handle::{BASE_CLASS, BEHAVIOUR_CLASS};
 
 thread_local! {
     /// These stay loaded, since a query knows a script by its id.
@@ -17,7 +18,7 @@ thread_local! {
 ///
 /// This is all the code that a scene can run. It comes from the editor's index of classes, so no
 /// script is loaded to find out what it extends.
-pub(in crate::world) fn project_components() -> FxHashMap<String, String> {
+pub fn project_components() -> FxHashMap<String, String> {
     let list = ProjectSettings::singleton().get_global_class_list();
     let entry = |class: VarDictionary| {
         let [name, base, path] =
@@ -35,11 +36,11 @@ pub(in crate::world) fn project_components() -> FxHashMap<String, String> {
     let components = classes.iter().filter(|(_, (base, _))| is_component(base));
     components
         .map(|(name, (_, path))| (name.clone(), path.clone()))
-        .chain(crate::world::csharp::script::global_classes())
+        .chain(Language::registered().map_or_else(Vec::new, |it| (it.global_classes)()))
         .collect()
 }
 
-pub(super) fn script_named(name: &str) -> Option<Gd<Script>> {
+pub fn script_named(name: &str) -> Option<Gd<Script>> {
     if let Some(found) = FOUND.with_borrow(|found| found.get(name).cloned()) {
         return Some(found);
     }
@@ -48,6 +49,6 @@ pub(super) fn script_named(name: &str) -> Option<Gd<Script>> {
     Some(script)
 }
 
-pub(super) fn forget() {
+pub fn forget() {
     FOUND.take();
 }

@@ -10,61 +10,17 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use rustc_hash::FxHashMap;
 
+use super::callback::{BEHAVIOUR, Callback, LAST_MARK, mark};
 use super::connections::Signals;
-use super::{BASE_CLASS, BEHAVIOUR_CLASS};
+use super::language::Language;
 use crate::runtime::{Misuse, as_array, call_method, deep_copy};
 use crate::world::classdb::Arguments;
-use crate::world::csharp::script::{self as csharp, Description};
-use crate::world::misuse::endless;
-use crate::world::value::{from_asset, is_null, to_asset};
-
-/// A script's key is its instance id, which has the highest bit set and is far above these marks.
-const fn mark(number: u64) -> TypeKey {
-    TypeKey(1 << 63 | number)
-}
-
-/// C# numbers its classes up to here.
-const LAST_MARK: TypeKey = mark(0xFF_FFFF);
-
-pub(super) const BEHAVIOUR: TypeKey = mark(0xFF);
-
-/// The methods that a behaviour can override.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::world) enum Callback {
-    Create,
-    Update,
-    Destroy,
-    CollisionStarted,
-    CollisionEnded,
-}
-
-impl Callback {
-    const ALL: [Self; 5] = [
-        Self::Create,
-        Self::Update,
-        Self::Destroy,
-        Self::CollisionStarted,
-        Self::CollisionEnded,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Create => "_on_create",
-            Self::Update => "_on_update",
-            Self::Destroy => "_on_destroy",
-            Self::CollisionStarted => "_on_collision_started",
-            Self::CollisionEnded => "_on_collision_ended",
-        }
-    }
-
-    /// The behaviours that override it count as this type, so a world can list them.
-    pub fn key(self) -> TypeKey {
-        mark(self as u64)
-    }
-}
+use crate::world::hosting::handle::{BASE_CLASS, BEHAVIOUR_CLASS};
+use crate::world::hosting::misuse::endless;
+use crate::world::hosting::value::{from_asset, is_null, to_asset};
 
 /// A variable of a script.
-pub(in crate::world) struct Variable {
+pub struct Variable {
     pub name: StringName,
     /// `NIL` for an untyped one.
     pub of: VariantType,
@@ -75,20 +31,21 @@ pub(in crate::world) struct Variable {
 }
 
 /// What is known about a script that extends `KitComponent`. It does not keep the script loaded.
-pub(in crate::world) struct ScriptType {
+pub struct ScriptType {
     script: InstanceId,
     types: Arc<[TypeKey]>,
     variables: Vec<Variable>,
     callbacks: [StringName; 5],
     signals: Signals,
-    is_csharp: bool,
+    /// `None` for GDScript.
+    language: Option<&'static Language>,
 }
 
 thread_local! {
     static KNOWN: RefCell<FxHashMap<InstanceId, Rc<ScriptType>>> = RefCell::default();
 }
 
-pub(super) fn forget() {
+pub fn forget() {
     KNOWN.take();
 }
 
@@ -97,7 +54,7 @@ impl ScriptType {
     pub const ANY: TypeKey = mark(0xFE);
 
     #[inline]
-    pub(super) fn cached(script: InstanceId) -> Option<Rc<Self>> {
+    pub fn cached(script: InstanceId) -> Option<Rc<Self>> {
         KNOWN.with_borrow(|known| known.get(&script).cloned())
     }
 
@@ -127,17 +84,17 @@ impl ScriptType {
 
     fn study(script: &Gd<Script>) -> Result<Self, Misuse> {
         let base = script.get_instance_base_type();
-        let is_csharp = csharp::is_component(script);
-        if base != BASE_CLASS && base != BEHAVIOUR_CLASS && !is_csharp {
+        let language = Language::of(script);
+        if base != BASE_CLASS && base != BEHAVIOUR_CLASS && language.is_none() {
             return Err(Misuse::new(
                 format!("the script {} extends {base}", script.get_path()),
                 "Make a component's script extend KitComponent or KitBehaviour",
             ));
         }
         let name = |member: &VarDictionary| member.get("name").unwrap_or_default().to_string();
-        let description = is_csharp.then(|| Description::of(script));
+        let description = language.map(|it| (it.describe)(script));
         let description = description.transpose()?.unwrap_or_default();
-        let methods: Vec<String> = match is_csharp {
+        let methods: Vec<String> = match language.is_some() {
             true => description.callbacks,
             false => (script.get_script_method_list().iter_shared())
                 .map(|it| name(&it))
@@ -223,11 +180,11 @@ impl ScriptType {
             variables,
             callbacks,
             // In C# they are events, which are copied with the other fields.
-            signals: match is_csharp {
+            signals: match language.is_some() {
                 true => Signals::default(),
                 false => Signals::of(script),
             },
-            is_csharp,
+            language,
         })
     }
 
@@ -271,8 +228,8 @@ impl ScriptType {
     /// An unexported variable in which the script makes an object of its own keeps that object.
     pub fn copy(&self, template: &Gd<Object>) -> Result<Gd<Object>, Misuse> {
         let mut copy = self.instantiate()?;
-        if self.is_csharp {
-            return csharp::copy(template, &copy).map(|()| copy);
+        if let Some(language) = self.language {
+            return (language.copy)(template, &copy).map(|()| copy);
         }
         self.signals.copy_connections(template, &copy);
         for Variable {
@@ -301,8 +258,8 @@ impl ScriptType {
     /// Calls a method that the behaviour overrides.
     pub fn call(hosted: &Hosted, callback: Callback, arguments: Arguments) {
         if let Some(this) = Self::of_hosted(hosted) {
-            if this.is_csharp {
-                return csharp::call(hosted.object.id(), callback, arguments);
+            if let Some(language) = this.language {
+                return (language.call)(hosted.object.id(), callback, arguments);
             }
             call_method(
                 &from_asset(&hosted.object),

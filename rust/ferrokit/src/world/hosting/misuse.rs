@@ -29,14 +29,14 @@ impl From<Error> for Misuse {
 }
 
 /// Whether the value is a live object of an engine class, or of one that extends it.
-pub(super) fn is_a(value: &Variant, class: &str) -> bool {
+pub fn is_a(value: &Variant, class: &str) -> bool {
     let object = value.try_to::<Gd<Object>>();
     object.is_ok_and(|object| object.is_class(class))
 }
 
 /// The misuse of keeping data in a component's variable that no copy can hold.
 #[cold]
-pub(super) fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse {
+pub fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse {
     Misuse::new(
         format_args!("the data in the component's variable `{variable}` {why}"),
         UNTANGLE,
@@ -45,6 +45,6 @@ pub(super) fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse 
 
 /// The misuse of passing `value` as `name`.
 #[cold]
-pub(super) fn wrong_type(name: &'static str, expected: impl ToString, value: &Variant) -> Misuse {
+pub fn wrong_type(name: &'static str, expected: impl ToString, value: &Variant) -> Misuse {
     Error::bad_value(name, expected, describe(value)).into()
 }

@@ -3,10 +3,9 @@
 use ferrokit_world::{Query, TypeKey, Uuid};
 use godot::prelude::*;
 
-use super::EntityObject;
-use crate::world::component::{Blueprint, ComponentType};
-use crate::world::misuse::wrong_type;
-use crate::world::value::{points, to_vec2};
+use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::value::{points, to_vec2};
+use crate::world::hosting::{Blueprint, ComponentType, EntityObject};
 use crate::world::{KitQuery, KitWorld2D};
 
 #[godot_api(secondary)]

@@ -1,28 +1,47 @@
 //! The members of `KitEntity`.
 
+use std::fmt;
 use std::rc::Rc;
 
 use ferrokit_world::declare::{Rules, ValueType};
-use ferrokit_world::{Component, Entity, Error, Transform};
+use ferrokit_world::{Class, Component, ComponentRef, Entity, Error, Transform};
 use godot::prelude::*;
 
-use super::{CLASS, ENTITIES, EntityHandle, no_component};
 use crate::runtime::{Misuse, require_main_thread, to_gstring};
-use crate::world::classdb::{ClassSpec, Creation, Parameter, Type, typed_array};
-use crate::world::component::{Blueprint, ComponentType, attachment_of, with_template};
-use crate::world::host::Host;
-use crate::world::value::from_variant;
+use crate::world::classdb::{Arguments, ClassSpec, Creation, Parameter, Type, typed_array};
+use crate::world::hosting::blueprint::Blueprint;
+use crate::world::hosting::component_type::ComponentType;
+use crate::world::hosting::handle::{
+    ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, detached_proxy, with_template,
+};
+use crate::world::hosting::host::Host;
+use crate::world::hosting::script::attachment_of;
+use crate::world::hosting::value::from_variant;
 
 /// A C# component is a plain resource to the engine.
 const COMPONENT: &str = "Resource";
+
+/// Follows the engine's `Name:<Class#id>`. The name is left out when it cannot be read.
+impl fmt::Display for EntityHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(host) = Host::find(self.world)
+            && let Ok(world) = host.world()
+            && let Ok(name) = world.name(self.entity)
+            && !name.is_empty()
+        {
+            write!(f, "{name}:")?;
+        }
+        write!(f, "<{ENTITY_CLASS}#{}>", self.uuid)
+    }
+}
 
 fn locate(handle: &EntityHandle) -> Result<(Rc<Host>, Entity), Misuse> {
     Ok((Host::find(handle.world)?, handle.entity))
 }
 
-pub(in crate::world) fn register() {
+pub fn register() {
     let mut class = ClassSpec::<EntityHandle>::new(
-        CLASS,
+        ENTITY_CLASS,
         "RefCounted",
         "A thing in a [KitWorld2D]: a transform, and the components that were added to it.
 
@@ -59,7 +78,7 @@ pub(in crate::world) fn register() {
         "node",
         "The [KitEntity2D] that placed it, or null.",
         Type::Object("KitEntity2D"),
-        |this| Ok(Host::find(this.world)?.follower(this.entity).to_variant()),
+        |this| Ok(Host::find(this.world)?.nodes.find(this.entity).to_variant()),
     );
     class.method(
         "is_alive",
@@ -91,7 +110,7 @@ pub(in crate::world) fn register() {
 type Locate<T> = fn(&T) -> Result<(Rc<Host>, Entity), Misuse>;
 
 /// Adds the members that an entity shares with its behaviours.
-pub(in crate::world) fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, locate: Locate<T>) {
+pub fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, locate: Locate<T>) {
     let type_parameter = || [Parameter::new("type", Type::Any)];
     class.getter(
         "transform",
@@ -201,4 +220,22 @@ fn remove_component(host: &Host, entity: Entity, which: &Variant) -> Result<bool
         Some(component) => host.remove(component).map(|()| true),
         None => Ok(false),
     }
+}
+
+/// What a refused call gives in place of an entity: one that is not alive.
+pub fn no_entity(_: Arguments) -> Variant {
+    detached_object(nobody())
+}
+
+/// What a refused call gives in place of a component of a declared class: one that is gone.
+fn no_component(class: Option<&'static Class>) -> Variant {
+    // No object can be of a mere base, such as `KitCollider2D`.
+    let is_one = |it: &&'static Class| !it.is_abstract && it.lineage().any(|it| Some(it) == class);
+    let concrete = ferrokit_world::declare::classes().into_iter().find(is_one);
+    let gone = |class| detached_proxy(class, nobody().transform());
+    concrete.map(gone).unwrap_or_default()
+}
+
+fn nobody() -> Entity {
+    ComponentRef::from_bits(Default::default()).entity
 }

@@ -5,15 +5,15 @@ use std::rc::Rc;
 use ferrokit_world::{AnyComponent, Template, TypeKey};
 use godot::prelude::*;
 
-use super::{COMPONENTS, ScriptType};
+use super::handle::COMPONENTS;
+use super::host::Host;
+use super::misuse::is_a;
+use super::prefab::KitPrefab;
+use super::script::ScriptType;
 use crate::runtime::{Misuse, describe};
-use crate::world::KitPrefab;
-use crate::world::misuse::is_a;
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
-pub(in crate::world) fn native_template(
-    value: &Variant,
-) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
+pub fn native_template(value: &Variant) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
     let read = COMPONENTS.with(value, |data| {
         if let Some(template) = data.template() {
             return Ok(Some(template.boxed()));
@@ -21,7 +21,7 @@ pub(in crate::world) fn native_template(
         if data.attachment.get().is_none() || has_script(value) {
             return Ok(None);
         }
-        let (host, component) = data.attached()?;
+        let (host, component) = Host::locate(data)?;
         let world = host.world()?;
         let original = world.read(component)?;
         let mut copy = original.dyn_class().instantiate();
@@ -85,7 +85,7 @@ impl Source {
 }
 
 /// The checked components of entities to come.
-pub(in crate::world) struct Blueprint {
+pub struct Blueprint {
     sources: Vec<Source>,
 }
 

@@ -1,37 +1,32 @@
 //! One running world and the Godot objects around it, found by id from any proxy.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
-use ferrokit_world::{Entity, Error, World};
+use ferrokit_world::{ComponentRef, Entity, Error, Value, World};
 use godot::prelude::*;
 
-use super::KitWorld2D;
-use super::behaviour::Departures;
-use super::entity::{Followers, Objects};
+use super::entity_nodes::EntityNodes;
+use super::handle::{ComponentData, WorldId};
 use super::input::GodotInput;
-use super::tile_map::TileMaps;
+use super::objects::Objects;
+use super::removals::Removals;
+use super::value::plain_to_variant;
 use crate::runtime::{Misuse, require_main_thread};
-
-/// Names a [`Host`]. It is never given twice, so a proxy cannot reach a later world.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct WorldId(pub u32);
-
-impl WorldId {
-    pub const NONE: Self = Self(0);
-}
 
 /// The main-thread state of a `KitWorld2D`.
 ///
 /// No borrow of any of it may be held while the game's code runs, since that may call anything.
-pub(super) struct Host {
+pub struct Host {
     pub id: WorldId,
     node: InstanceId,
     world: RefCell<World>,
-    pub objects: RefCell<Objects>,
-    pub followers: RefCell<Followers>,
-    pub tile_maps: RefCell<TileMaps>,
-    pub departures: Departures,
+    objects: RefCell<Objects>,
+    pub nodes: EntityNodes,
+    pub(super) removals: Removals,
+    /// What the layer above keeps for this world, one value of each type.
+    extensions: RefCell<Vec<Rc<dyn Any>>>,
     /// How many of the game's callbacks, called from here, are running.
     callbacks: Cell<u32>,
 }
@@ -45,15 +40,16 @@ impl Host {
     /// Starts the world of a node. Main thread only.
     pub fn open(node: InstanceId, mut world: World) -> Rc<Self> {
         LAST_ID.set(LAST_ID.get() + 1);
+        let id = WorldId(LAST_ID.get());
         world.set_input(GodotInput { node });
         let host = Rc::new(Self {
-            id: WorldId(LAST_ID.get()),
+            id,
             node,
             world: RefCell::new(world),
-            objects: RefCell::default(),
-            followers: RefCell::default(),
-            tile_maps: RefCell::default(),
-            departures: Departures::default(),
+            objects: Objects::new(id).into(),
+            nodes: EntityNodes::default(),
+            removals: Removals::default(),
+            extensions: RefCell::default(),
             callbacks: Cell::new(0),
         });
         HOSTS.with_borrow_mut(|hosts| hosts.push(host.clone()));
@@ -87,27 +83,11 @@ impl Host {
         HOSTS.with_borrow(Vec::clone)
     }
 
-    /// The world that a node belongs to: the nearest one above it, or else the only one in the tree.
-    pub fn around(node: &Gd<Node>) -> Result<Rc<Self>, Misuse> {
-        if let Some(world) = KitWorld2D::above(node) {
-            return KitWorld2D::host(world);
-        }
-        let mut in_tree = Self::all();
-        in_tree.retain(|host| {
-            host.node()
-                .is_some_and(|it| it.is_inside_tree() && !it.is_queued_for_deletion())
-        });
-        match &in_tree[..] {
-            [only] => Ok(only.clone()),
-            _ => Err(Misuse::new(
-                format!(
-                    "{} is in no KitWorld2D, and the tree has {} to choose from",
-                    node.get_path(),
-                    in_tree.len()
-                ),
-                "Put the node under the world that its entity belongs in",
-            )),
-        }
+    /// The world and the component that a proxy or a script's object stands for.
+    #[inline]
+    pub(super) fn locate(object: &ComponentData) -> Result<(Rc<Self>, ComponentRef), Misuse> {
+        let attachment = object.attachment()?;
+        Ok((Self::find(attachment.world)?, attachment.component))
     }
 
     /// The world in which an entity is alive.
@@ -130,6 +110,42 @@ impl Host {
 
     pub fn node(&self) -> Option<Gd<Node2D>> {
         Gd::try_from_instance_id(self.node).ok()
+    }
+
+    /// The `T` of this world, which starts as the default.
+    pub fn extension<T: Default + 'static>(&self) -> Rc<T> {
+        let mut extensions = self.extensions.borrow_mut();
+        let found = (extensions.iter()).find_map(|it| it.clone().downcast().ok());
+        found.unwrap_or_else(|| {
+            let new = Rc::<T>::default();
+            extensions.push(new.clone());
+            new
+        })
+    }
+
+    /// The `KitEntity` of an entity, alive or not.
+    #[inline]
+    pub fn entity_object(&self, entity: Entity) -> Result<Variant, Misuse> {
+        let world = self.world()?;
+        Ok(self.objects.borrow_mut().entity(&world, entity))
+    }
+
+    /// A component's proxy or script object, or null when it is gone.
+    #[inline]
+    pub fn component_object(&self, component: ComponentRef) -> Result<Variant, Misuse> {
+        let world = self.world()?;
+        self.objects.borrow_mut().component(&world, component)
+    }
+
+    /// Lets go of the objects of an entity that was despawned.
+    pub(super) fn release_objects(&self, entity: Entity) {
+        let _dropped_after_the_borrow = self.objects.borrow_mut().release(entity);
+    }
+
+    /// Lets go of the objects of every entity that a restore or Rust code took away.
+    pub fn release_dead_objects(&self) -> Result<(), Misuse> {
+        let _dropped_after_the_borrows = self.objects.borrow_mut().release_dead(&*self.world()?);
+        Ok(())
     }
 
     /// Runs the game's code. Meanwhile the world cannot step, restore or be freed.
@@ -157,7 +173,19 @@ impl Host {
     }
 }
 
+/// Converts any value. An entity is looked for in `host`, or without one in every world.
+#[inline]
+pub fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
+    match (value, host) {
+        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
+        (Value::Entity(Some(entity)), None) => {
+            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
+        }
+        _ => Ok(plain_to_variant(value)),
+    }
+}
+
 /// Drops the worlds whose nodes were never freed, while the engine can still free what they hold.
-pub(super) fn close_all() {
+pub fn close_all() {
     drop(HOSTS.take());
 }

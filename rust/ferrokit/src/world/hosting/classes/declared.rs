@@ -1,6 +1,6 @@
 //! Turns a component's Rust declaration into a Godot class.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use ferrokit_world::declare::{Field, Hint, Method, Rules, ValueType};
 use ferrokit_world::{Class, Component, Transform, Value};
@@ -8,14 +8,14 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
 
-use super::types::NAME_METHOD;
-use super::{BASE_CLASS, COMPONENTS, ComponentData};
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
-use crate::world::entity;
-use crate::world::value::{from_variant, plain_to_variant, to_variant, to_vec2, to_vector2};
+use crate::world::hosting::component_type::NAME_METHOD;
+use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData, ENTITY_CLASS};
+use crate::world::hosting::host::{Host, to_variant};
+use crate::world::hosting::value::{from_variant, plain_to_variant, to_vec2, to_vector2};
 
-pub(super) fn register(class: &'static Class) {
+pub fn register(class: &'static Class) {
     let template = || ComponentData {
         template: Some(Mutex::new(class.instantiate())),
         ..ComponentData::default()
@@ -63,7 +63,7 @@ pub(super) fn register(class: &'static Class) {
         let parameters = method.parameters.iter().map(|it| Parameter {
             name: it.name,
             of: type_of(class, it.value_type, &Rules::NONE),
-            default: it.default.clone(),
+            default: (it.default.as_ref()).map(|value| Arc::new(|| plain_to_variant(value)) as _),
         });
         let returns = method
             .returns
@@ -84,7 +84,7 @@ fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if let Some(value) = this.template().map(|template| template.field(index)) {
         return to_variant(&value, None);
     }
-    let (host, component) = this.attached()?;
+    let (host, component) = Host::locate(this)?;
     let value = host.world()?.field(component, index)?;
     to_variant(&value, Some(&host))
 }
@@ -97,7 +97,7 @@ fn set(
 ) -> Result<(), Misuse> {
     let value = from_variant(value, field.name, field.value_type, &field.rules)?;
     if this.template.is_none() {
-        let (host, component) = this.attached()?;
+        let (host, component) = Host::locate(this)?;
         return Ok(host.world()?.set_field(component, index, value)?);
     }
     this.template()
@@ -115,7 +115,7 @@ fn set(
 #[inline(always)]
 fn get_position(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if this.template.is_none()
-        && let Ok((host, component)) = this.attached()
+        && let Ok((host, component)) = Host::locate(this)
         && let Ok(transform) = host.world()?.transform(component.entity)
     {
         return Ok(to_vector2(transform.position).to_variant());
@@ -132,7 +132,7 @@ fn set_position(
 ) -> Result<(), Misuse> {
     if this.template.is_none()
         && let Ok(position) = value.try_to()
-        && let Ok((host, component)) = this.attached()
+        && let Ok((host, component)) = Host::locate(this)
         && host
             .world()?
             .set_position(component.entity, to_vec2(position))
@@ -144,7 +144,7 @@ fn set_position(
 }
 
 fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<Variant, Misuse> {
-    let (host, component) = this.attached()?;
+    let (host, component) = Host::locate(this)?;
     let values = method.parameters.iter().zip(arguments);
     let values =
         values.map(|(it, argument)| from_variant(argument, it.name, it.value_type, &Rules::NONE));
@@ -165,7 +165,7 @@ fn type_of(class: &Class, value_type: ValueType, rules: &Rules) -> Type {
         ValueType::Enum(enumeration) => {
             return Type::Enum(format!("{}.{}", class.name, enumeration.name));
         }
-        ValueType::Entity => return Type::Object(entity::CLASS),
+        ValueType::Entity => return Type::Object(ENTITY_CLASS),
         ValueType::Asset => match rules.hint {
             Hint::Resource(class) if !class.contains(',') => return Type::Object(class),
             _ => return Type::Object("Resource"),

@@ -1,40 +1,32 @@
 //! Adds and removes entities and components, with the callbacks that the game gets for it.
 
-use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
-
-use ferrokit_world::{ComponentRef, Entity, Event, Hosted, Template, TypeKey, Vec2};
+use ferrokit_world::{
+    ComponentRef, Entity, Event, Hosted, Phase, ScriptFailure, Template, TypeKey, Vec2,
+};
 use godot::prelude::*;
 use smallvec::SmallVec;
 
-use super::classdb::Arguments;
-use super::component::{Attachment, Blueprint, Callback, ScriptType, attach};
+use super::blueprint::Blueprint;
+use super::handle::{Attachment, CONTACT_CLASS, CONTACTS};
 use super::host::Host;
+use super::script::{Callback, ScriptType, attach};
 use super::value::from_asset;
 use crate::runtime::Misuse;
-
-/// What is on its way out of a world. A transform stands for its entity.
-#[derive(Default)]
-pub(super) struct Departures {
-    /// Asked to go, and not gone yet.
-    leaving: RefCell<Vec<ComponentRef>>,
-    /// The behaviours among those that have had `_on_destroy`.
-    destroyed: RefCell<Vec<ComponentRef>>,
-    /// Whether an event is going round. The other side of a hit must hear of it before its end.
-    delivering: Cell<bool>,
-    waiting_events: RefCell<VecDeque<Event>>,
-    waiting_despawns: RefCell<VecDeque<Entity>>,
-}
+use crate::world::classdb::Arguments;
 
 type Scripts = SmallVec<[(ComponentRef, Hosted); 2]>;
 
+const SIGNALS: [&str; 2] = ["collision_started", "collision_ended"];
+
+fn is_heard(node: &Gd<Node2D>) -> bool {
+    SIGNALS
+        .into_iter()
+        .any(|signal| node.has_connections(signal))
+}
+
 impl Host {
     /// Spawns an entity at each position, or none, and then runs their `_on_create`.
-    pub(super) fn spawn(
-        &self,
-        blueprint: &Blueprint,
-        positions: &[Vec2],
-    ) -> Result<Vec<Entity>, Misuse> {
+    pub fn spawn(&self, blueprint: &Blueprint, positions: &[Vec2]) -> Result<Vec<Entity>, Misuse> {
         let mut first = self.callback(|| blueprint.build())?;
         if !blueprint.has_scripts() {
             return Ok(self.world()?.spawn_batch(&mut first, positions, |_| {})?);
@@ -51,12 +43,12 @@ impl Host {
                     );
                 }
             })?;
-        self.welcome(&entities)?;
+        self.start_scripts(&entities)?;
         Ok(entities)
     }
 
     /// Attaches the script components of new entities, and then runs their `_on_create`.
-    pub(super) fn welcome(&self, entities: &[Entity]) -> Result<(), Misuse> {
+    pub fn start_scripts(&self, entities: &[Entity]) -> Result<(), Misuse> {
         let mut scripts = Vec::new();
         for entity in entities {
             scripts.extend(self.scripts(*entity, TypeKey::ANY)?);
@@ -65,7 +57,7 @@ impl Host {
     }
 
     /// Adds one component, and gives its object.
-    pub(super) fn add(&self, entity: Entity, blueprint: &Blueprint) -> Result<Variant, Misuse> {
+    pub fn add(&self, entity: Entity, blueprint: &Blueprint) -> Result<Variant, Misuse> {
         self.world()?.uuid(entity)?;
         let template = self.callback(|| blueprint.build())?.remove(0);
         let component = self.world()?.add(entity, &template)?;
@@ -91,15 +83,15 @@ impl Host {
 
     /// Removes a component, or despawns the entity of a transform. Asking again while that is under
     /// way does nothing.
-    pub(super) fn remove(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+    pub fn remove(&self, leaving: ComponentRef) -> Result<(), Misuse> {
         self.world()?.uuid(leaving.entity)?;
         self.world()?.part(leaving)?;
         if !self.is_staying(leaving)? {
             return Ok(());
         }
-        self.departures.leaving.borrow_mut().push(leaving);
-        if leaving.is_transform() && self.departures.delivering.get() {
-            self.departures
+        self.removals.leaving.borrow_mut().push(leaving);
+        if leaving.is_transform() && self.removals.delivering.get() {
+            self.removals
                 .waiting_despawns
                 .borrow_mut()
                 .push_back(leaving.entity);
@@ -127,18 +119,18 @@ impl Host {
             // A callback of a component may have despawned its whole entity.
             is_there = self.world()?.part(leaving).is_ok();
         }
-        self.departures
+        self.removals
             .leaving
             .borrow_mut()
             .retain(|it| *it != leaving);
-        self.departures
+        self.removals
             .destroyed
             .borrow_mut()
             .retain(|it| scripts.iter().all(|(own, _)| own != it));
         if is_there && leaving.is_transform() {
             self.world()?.despawn(leaving.entity)?;
             self.release_objects(leaving.entity);
-            self.dismiss_follower(leaving.entity);
+            self.callback(|| self.nodes.notify_despawn(leaving.entity));
         } else if is_there {
             self.world()?.remove(leaving)?;
         }
@@ -150,7 +142,7 @@ impl Host {
         &self,
         leaving: ComponentRef,
     ) -> Result<Option<(ComponentRef, Hosted)>, Misuse> {
-        let mut destroyed = self.departures.destroyed.borrow_mut();
+        let mut destroyed = self.removals.destroyed.borrow_mut();
         let mut scripts = self.scripts(leaving.entity, TypeKey::ANY)?.into_iter();
         let next = scripts
             .find(|(it, _)| (leaving.is_transform() || *it == leaving) && !destroyed.contains(it));
@@ -159,14 +151,14 @@ impl Host {
     }
 
     /// Despawns everything that has a script, for a world that is being freed. No contact ends.
-    pub(super) fn destroy_scripts(&self) -> Result<(), Misuse> {
+    pub fn destroy_scripts(&self) -> Result<(), Misuse> {
         self.world()?.forget_contacts();
         self.remove_all(Callback::Destroy.key())?;
         self.remove_all(TypeKey::of::<ferrokit_world::Script>())
     }
 
     /// Despawns the entities that have a type, but not those that their callbacks spawn.
-    pub(super) fn remove_all(&self, key: TypeKey) -> Result<(), Misuse> {
+    pub fn remove_all(&self, key: TypeKey) -> Result<(), Misuse> {
         let entities: Vec<_> = self.world()?.entities(key).collect();
         for entity in entities {
             if self.world()?.contains(entity) {
@@ -177,18 +169,18 @@ impl Host {
     }
 
     /// Gives an event to all of its listeners, then what they set off.
-    pub(super) fn deliver(&self, event: Event) -> Result<(), Misuse> {
-        let departures = &self.departures;
-        departures.waiting_events.borrow_mut().push_back(event);
-        if departures.delivering.replace(true) {
+    pub fn deliver(&self, event: Event) -> Result<(), Misuse> {
+        let removals = &self.removals;
+        removals.waiting_events.borrow_mut().push_back(event);
+        if removals.delivering.replace(true) {
             return Ok(());
         }
-        let next_event = || departures.waiting_events.borrow_mut().pop_front();
+        let next_event = || removals.waiting_events.borrow_mut().pop_front();
         let delivered = std::iter::from_fn(next_event).try_for_each(|event| self.announce(event));
-        departures.delivering.set(false);
+        removals.delivering.set(false);
         delivered?;
         // Taken as a whole, so that a chain of despawns does not nest a call for each link.
-        departures
+        removals
             .waiting_despawns
             .take()
             .into_iter()
@@ -196,8 +188,8 @@ impl Host {
     }
 
     /// Whether a component is there, and neither it nor its entity was asked to go.
-    pub(super) fn is_staying(&self, component: ComponentRef) -> Result<bool, Misuse> {
-        let leaving = self.departures.leaving.borrow();
+    pub fn is_staying(&self, component: ComponentRef) -> Result<bool, Misuse> {
+        let leaving = self.removals.leaving.borrow();
         let is_leaving = leaving
             .iter()
             .any(|it| *it == component || *it == component.entity.transform());
@@ -205,7 +197,7 @@ impl Host {
     }
 
     /// The entity's script components of a type. A dead entity has none.
-    pub(super) fn scripts(&self, entity: Entity, key: TypeKey) -> Result<Scripts, Misuse> {
+    pub fn scripts(&self, entity: Entity, key: TypeKey) -> Result<Scripts, Misuse> {
         let world = self.world()?;
         let parts = world
             .parts(entity)
@@ -218,7 +210,7 @@ impl Host {
     }
 
     /// Calls those of the behaviours that override `callback` and have not been destroyed.
-    pub(super) fn call_each(
+    pub fn call_each(
         &self,
         scripts: &[(ComponentRef, Hosted)],
         callback: Callback,
@@ -227,10 +219,58 @@ impl Host {
         for (component, hosted) in scripts {
             if hosted.types.contains(&callback.key())
                 && self.world()?.part(*component).is_ok()
-                && !self.departures.destroyed.borrow().contains(component)
+                && !self.removals.destroyed.borrow().contains(component)
             {
                 self.callback(|| ScriptType::call(hosted, callback, arguments));
             }
+        }
+        Ok(())
+    }
+
+    /// Whether a signal or a behaviour waits for collisions.
+    pub fn has_listeners(&self) -> Result<bool, Misuse> {
+        let behaviours = [Callback::CollisionStarted, Callback::CollisionEnded].map(Callback::key);
+        let world = self.world()?;
+        Ok(behaviours.into_iter().any(|key| world.count(key) > 0)
+            || self.node().is_some_and(|node| is_heard(&node))
+            || self.nodes.all().iter().any(is_heard))
+    }
+
+    /// Tells the behaviours and the node of each side, and then the world's signal.
+    pub fn announce(&self, Event { phase, contact }: Event) -> Result<(), Misuse> {
+        let (callback, signal) = match phase {
+            Phase::Started => (Callback::CollisionStarted, SIGNALS[0]),
+            Phase::Ended => (Callback::CollisionEnded, SIGNALS[1]),
+        };
+        let signal = StringName::from(signal);
+        let object = |contact| CONTACTS.create(CONTACT_CLASS, (self.id, contact));
+        let emit = |node: Option<Gd<Node2D>>, contact| {
+            if let Some(mut node) = node.filter(|node| node.has_connections(&signal)) {
+                self.callback(|| node.emit_signal(&signal, &[object(contact)]));
+            }
+        };
+        for side in [contact, contact.flipped()] {
+            let behaviours = self.scripts(side.collider.entity, callback.key())?;
+            if !behaviours.is_empty() {
+                self.call_each(&behaviours, callback, &[&object(side)])?;
+            }
+            emit(self.nodes.find(side.collider.entity), side);
+        }
+        emit(self.node(), contact);
+        Ok(())
+    }
+
+    pub fn report_script_failures(&self) -> Result<(), Misuse> {
+        let failures = self.world()?.take_script_failures();
+        for ScriptFailure {
+            class,
+            callback,
+            message,
+        } in failures
+        {
+            let fix =
+                "The script is now disabled on this entity; set its `enabled` to run it again";
+            Misuse::new(message, fix).report(&format!("{class}.{callback}"));
         }
         Ok(())
     }

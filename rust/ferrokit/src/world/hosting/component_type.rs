@@ -8,17 +8,17 @@ use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::script::{self, ScriptType};
-use super::{BASE_CLASS, BEHAVIOUR_CLASS, named};
+use super::handle::{BASE_CLASS, BEHAVIOUR_CLASS};
+use super::misuse::is_a;
+use super::script::{self, ScriptType, script_named};
 use crate::runtime::{Misuse, call_method, describe};
-use crate::world::misuse::is_a;
 
 /// The static method through which each component class tells its name.
-pub(super) const NAME_METHOD: &str = "_get_component_class";
+pub const NAME_METHOD: &str = "_get_component_class";
 
 /// A type of component.
 #[derive(Clone, Copy)]
-pub(in crate::world) struct ComponentType {
+pub struct ComponentType {
     pub key: TypeKey,
     /// Set for a class that is declared in Rust.
     pub class: Option<&'static Class>,
@@ -49,7 +49,7 @@ impl ComponentType {
             VariantType::STRING | VariantType::STRING_NAME
         ) {
             let name = value.to_string();
-            let script = || Self::resolve(&named::script_named(&name)?.to_variant());
+            let script = || Self::resolve(&script_named(&name)?.to_variant());
             return Self::named(&name).or_else(script).ok_or_else(|| {
                 Misuse::new(
                     format!("no component class is named \"{name}\""),
@@ -117,9 +117,6 @@ fn not_a_type(value: &Variant) -> Misuse {
     )
 }
 
-/// Drops what was learnt about classes and scripts, while the engine can still free it.
-pub(in crate::world) fn forget_types() {
+pub fn forget() {
     NATIVE.take();
-    named::forget();
-    script::forget();
 }

@@ -4,8 +4,7 @@ use ferrokit_world::declare::{Hint, Rules, ValueType};
 use ferrokit_world::{Asset, Value, Vec2};
 use godot::prelude::*;
 
-use super::entity::{self, EntityHandle};
-use super::host::Host;
+use super::handle::{EntityHandle, handle_of};
 use super::misuse::wrong_type;
 use crate::runtime::{Misuse, as_array, as_packed, to_gstring};
 
@@ -14,11 +13,11 @@ struct Shared(Variant);
 
 // SAFETY: it is only copied and dropped across threads, and Godot counts references atomically.
 unsafe impl Send for Shared {}
-// SAFETY: as above.
+// SAFETY: through `&Shared` the Variant is only copied, which Godot does atomically.
 unsafe impl Sync for Shared {}
 
 /// Wraps a resource, or gives no asset for anything that is no object.
-pub(super) fn to_asset(resource: &Variant) -> Asset {
+pub fn to_asset(resource: &Variant) -> Asset {
     match resource.object_id_unchecked() {
         Some(id) => Asset::new(id.to_i64() as u64, Shared(resource.clone())),
         None => Asset::NONE,
@@ -26,7 +25,7 @@ pub(super) fn to_asset(resource: &Variant) -> Asset {
 }
 
 /// The resource in an asset, or null.
-pub(super) fn from_asset(asset: &Asset) -> Variant {
+pub fn from_asset(asset: &Asset) -> Variant {
     asset
         .get::<Shared>()
         .map(|shared| shared.0.clone())
@@ -34,28 +33,28 @@ pub(super) fn from_asset(asset: &Asset) -> Variant {
 }
 
 #[inline]
-pub(super) fn to_vec2(vector: Vector2) -> Vec2 {
+pub fn to_vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
 }
 
 #[inline]
-pub(super) fn to_vector2(vector: Vec2) -> Vector2 {
+pub fn to_vector2(vector: Vec2) -> Vector2 {
     Vector2::new(vector.x, vector.y)
 }
 
 #[inline]
-pub(super) fn to_color(ferrokit_world::Color([r, g, b, a]): ferrokit_world::Color) -> Color {
+pub fn to_color(ferrokit_world::Color([r, g, b, a]): ferrokit_world::Color) -> Color {
     Color { r, g, b, a }
 }
 
 #[inline]
-pub(super) fn from_color(Color { r, g, b, a }: Color) -> ferrokit_world::Color {
+pub fn from_color(Color { r, g, b, a }: Color) -> ferrokit_world::Color {
     ferrokit_world::Color([r, g, b, a])
 }
 
 /// Converts a value that is no entity, or gives null.
 #[inline]
-pub(super) fn plain_to_variant(value: &Value) -> Variant {
+pub fn plain_to_variant(value: &Value) -> Variant {
     match value {
         Value::Nil | Value::Entity(_) => Variant::nil(),
         Value::Bool(value) => value.to_variant(),
@@ -74,21 +73,9 @@ pub(super) fn plain_to_variant(value: &Value) -> Variant {
     }
 }
 
-/// Converts any value. An entity is looked for in `host`, or without one in every world.
-#[inline]
-pub(super) fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
-    match (value, host) {
-        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
-        (Value::Entity(Some(entity)), None) => {
-            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
-        }
-        _ => Ok(plain_to_variant(value)),
-    }
-}
-
 /// Converts a Variant for the field or argument `name`, as leniently as Godot's own setters do.
 #[inline]
-pub(super) fn from_variant(
+pub fn from_variant(
     variant: &Variant,
     name: &'static str,
     of: ValueType,
@@ -106,15 +93,16 @@ pub(super) fn from_variant(
         ValueType::Text => relaxed::<GString>(variant).map(|text| Value::Text(text.to_string())),
         ValueType::Points => points(variant).map(Value::Points),
         ValueType::Entity if is_null(variant) => Some(Value::Entity(None)),
-        ValueType::Entity => entity::handle_of(variant)
-            .map(|EntityHandle { entity, .. }| Value::Entity(Some(entity))),
+        ValueType::Entity => {
+            handle_of(variant).map(|EntityHandle { entity, .. }| Value::Entity(Some(entity)))
+        }
         ValueType::Asset => return resource(variant, name, rules).map(Value::Asset),
     };
     value.ok_or_else(|| wrong_type(name, of, variant))
 }
 
 /// Checks a list of positions.
-pub(super) fn points(variant: &Variant) -> Option<Vec<Vec2>> {
+pub fn points(variant: &Variant) -> Option<Vec<Vec2>> {
     if let Some(packed) = as_packed::<Vector2>(variant) {
         return Some(packed.as_slice().iter().copied().map(to_vec2).collect());
     }
@@ -126,7 +114,7 @@ pub(super) fn points(variant: &Variant) -> Option<Vec<Vec2>> {
 }
 
 /// Whether it is nil, or an object pointer that never pointed anywhere.
-pub(super) fn is_null(variant: &Variant) -> bool {
+pub fn is_null(variant: &Variant) -> bool {
     variant.is_nil()
         || (variant.get_type() == VariantType::OBJECT && variant.object_id_unchecked().is_none())
 }

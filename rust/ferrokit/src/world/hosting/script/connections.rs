@@ -7,7 +7,7 @@ use crate::runtime::call_method;
 
 /// The signals that a script and its base scripts declare.
 #[derive(Default)]
-pub(super) struct Signals(Vec<StringName>);
+pub struct Signals(Vec<StringName>);
 
 impl Signals {
     pub fn of(script: &Gd<Script>) -> Self {

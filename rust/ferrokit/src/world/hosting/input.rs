@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::value::to_vec2;
 
-pub(super) struct GodotInput {
+pub struct GodotInput {
     /// The world's node.
     pub node: InstanceId,
 }

@@ -8,12 +8,12 @@ use godot::prelude::*;
 
 use super::KitEntity2D;
 use crate::runtime::{Misuse, OrReport};
-use crate::world::host::{Host, WorldId};
-use crate::world::value::{to_vec2, to_vector2};
+use crate::world::hosting::value::{to_vec2, to_vector2};
+use crate::world::hosting::{Host, WorldId};
 
-/// The tie between a node and its entity.
+/// The link between a node and its entity.
 #[derive(Clone, Copy)]
-pub(super) struct Tie {
+pub(super) struct Link {
     world: WorldId,
     pub entity: Entity,
     /// The two sides when they last agreed, to tell which has moved since.
@@ -21,23 +21,38 @@ pub(super) struct Tie {
     entity_was: Transform,
 }
 
+/// Moves the entities whose nodes have moved.
+pub fn move_entities(host: &Host) {
+    for node in all(host) {
+        KitEntity2D::move_entity(&node, host);
+    }
+}
+
+/// Moves the nodes whose entities have moved.
+pub fn move_nodes(host: &Host) -> Result<(), Misuse> {
+    (all(host).iter()).try_for_each(|node| KitEntity2D::move_node(node, host))
+}
+
+fn all(host: &Host) -> Vec<Gd<KitEntity2D>> {
+    host.nodes.all().into_iter().map(Gd::cast).collect()
+}
+
 impl KitEntity2D {
-    pub(super) fn tie(this: &Gd<Self>) -> Option<(Rc<Host>, Tie)> {
-        let tie = this.bind().tie.get()?;
-        Some((Host::find(tie.world).ok()?, tie))
+    pub(super) fn link(this: &Gd<Self>) -> Option<(Rc<Host>, Link)> {
+        let link = this.bind().link.get()?;
+        Some((Host::find(link.world).ok()?, link))
     }
 
-    pub(super) fn tie_to(this: &Gd<Self>, host: &Host, entity: Entity, place: Transform) {
-        host.followers
-            .borrow_mut()
-            .insert(entity, this.instance_id());
-        let tie = Tie {
+    pub(super) fn link_to(this: &Gd<Self>, host: &Host, entity: Entity, place: Transform) {
+        host.nodes
+            .insert(entity, this.instance_id(), Self::on_despawn);
+        let link = Link {
             world: host.id,
             entity,
             node_was: this.get_transform(),
             entity_was: place,
         };
-        this.bind().tie.set(Some(tie));
+        this.bind().link.set(Some(link));
         this.bind().has_spawned.set(true);
     }
 
@@ -81,47 +96,47 @@ impl KitEntity2D {
 
     /// Moves the entity, if the node has moved.
     pub(super) fn move_entity(this: &Gd<Self>, host: &Host) {
-        let Some((tie, leads)) = Self::state(this, host) else {
+        let Some((link, leads)) = Self::state(this, host) else {
             return;
         };
         let node_is = this.get_transform();
-        if !leads && node_is == tie.node_was {
+        if !leads && node_is == link.node_was {
             return;
         }
         let place = Self::place(this, host);
         let write = || -> Result<(), Misuse> {
             let mut world = host.world()?;
             // A place that was refused is reported once, not on every step.
-            if place != world.transform(tie.entity)?
-                && (place != tie.entity_was || node_is != tie.node_was || place.check().is_ok())
+            if place != world.transform(link.entity)?
+                && (place != link.entity_was || node_is != link.node_was || place.check().is_ok())
             {
-                world.set_transform(tie.entity, place)?;
+                world.set_transform(link.entity, place)?;
                 if !leads {
-                    world.teleport(tie.entity, place.position)?;
+                    world.teleport(link.entity, place.position)?;
                 }
             }
             Ok(())
         };
         write().or_report("KitEntity2D.transform");
-        this.bind().tie.set(Some(Tie {
+        this.bind().link.set(Some(Link {
             node_was: node_is,
             entity_was: place,
-            ..tie
+            ..link
         }));
     }
 
     /// Moves the node, if it follows and the entity has moved.
-    pub(super) fn follow(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
-        let Some((tie, false)) = Self::state(this, host) else {
+    fn move_node(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
+        let Some((link, false)) = Self::state(this, host) else {
             return Ok(());
         };
-        let place = host.world()?.transform(tie.entity)?;
+        let place = host.world()?.transform(link.entity)?;
         let parent = Self::parent_to_world(this, host);
-        if place == tie.entity_was && parent.is_none() {
+        if place == link.entity_was && parent.is_none() {
             return Ok(());
         }
         let jumped =
-            place != tie.entity_was && host.world()?.blended_transform(tie.entity, 0.0)? == place;
+            place != link.entity_was && host.world()?.blended_transform(link.entity, 0.0)? == place;
         let (position, scale) = (to_vector2(place.position), to_vector2(place.scale));
         let mut node = this.clone();
         match parent {
@@ -139,22 +154,22 @@ impl KitEntity2D {
         if jumped {
             node.reset_physics_interpolation();
         }
-        let tie = Tie {
+        let link = Link {
             node_was: node.get_transform(),
             entity_was: place,
-            ..tie
+            ..link
         };
-        node.bind().tie.set(Some(tie));
+        node.bind().link.set(Some(link));
         Ok(())
     }
 
-    /// The tie and whether the node leads, while the entity is alive.
-    pub(super) fn state(this: &Gd<Self>, host: &Host) -> Option<(Tie, bool)> {
+    /// The link and whether the node leads, while the entity is alive.
+    pub(super) fn state(this: &Gd<Self>, host: &Host) -> Option<(Link, bool)> {
         let this = this.is_instance_valid().then(|| this.bind())?;
-        let tie = this
-            .tie
+        let link = this
+            .link
             .get()
-            .filter(|tie| host.world().is_ok_and(|world| world.contains(tie.entity)))?;
-        Some((tie, this.sync_mode == Self::ENTITY_FOLLOWS_NODE))
+            .filter(|link| host.world().is_ok_and(|world| world.contains(link.entity)))?;
+        Some((link, this.sync_mode == Self::ENTITY_FOLLOWS_NODE))
     }
 }

@@ -1,19 +1,19 @@
 //! `KitEntity2D`.
 
+mod link;
+
 use std::cell::Cell;
 
 use ferrokit_world::{Entity, Template, Transform, Vec2};
 use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
-use super::EntityObject;
-use super::tie::Tie;
+use self::link::Link;
+pub(super) use self::link::{move_entities, move_nodes};
+use super::KitWorld2D;
+use super::hosting::{Blueprint, ContactObject, EntityObject, Host, KitPrefab};
 use crate::pool;
 use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
-use crate::world::component::Blueprint;
-use crate::world::contact::ContactObject;
-use crate::world::host::Host;
-use crate::world::{KitPrefab, KitWorld2D};
 
 /// Places an entity in a scene, and ties it to a node.
 ///
@@ -25,7 +25,7 @@ use crate::world::{KitPrefab, KitWorld2D};
 pub struct KitEntity2D {
     /// Which of the two follows the other.
     #[var(set, hint = ENUM, hint_string = "Node Follows Entity,Entity Follows Node", usage_flags = [DEFAULT])]
-    pub(super) sync_mode: i64,
+    sync_mode: i64,
     /// Whether the node is freed, or released to its pool, when its entity is despawned.
     #[export]
     #[init(val = true)]
@@ -43,13 +43,11 @@ pub struct KitEntity2D {
 
     /// The editor plugin works them out, since it shows the same ones for a prefab.
     warnings: PackedStringArray,
-    pub(super) tie: Cell<Option<Tie>>,
+    link: Cell<Option<Link>>,
     /// Whether it has had its entity for this stay in the tree, or this use from a pool.
-    pub(super) has_spawned: Cell<bool>,
+    has_spawned: Cell<bool>,
     base: Base<Node2D>,
 }
-
-impl godot::register::property::SimpleVar for EntityObject {}
 
 #[godot_api]
 impl INode2D for KitEntity2D {
@@ -83,7 +81,7 @@ impl KitEntity2D {
     /// The entity follows the node, for example as the child of a [CharacterBody2D]. Give it a
     /// kinematic [KitRigidBody2D] if it should push bodies.
     #[constant]
-    pub(super) const ENTITY_FOLLOWS_NODE: i64 = 1;
+    const ENTITY_FOLLOWS_NODE: i64 = 1;
 
     /// Emitted when the entity begins to touch something.
     #[signal]
@@ -101,11 +99,11 @@ impl KitEntity2D {
     fn get_entity(&self) -> EntityObject {
         let object = require_main_thread().and_then(|()| {
             let this = self.to_gd();
-            let Some((host, tie)) = Self::tie(&this) else {
+            let Some((host, link)) = Self::link(&this) else {
                 return Ok(Variant::nil());
             };
             Self::move_entity(&this, &host);
-            host.entity_object(tie.entity)
+            host.entity_object(link.entity)
         });
         EntityObject(object.or_report("KitEntity2D.entity").unwrap_or_default())
     }
@@ -149,13 +147,18 @@ impl KitEntity2D {
     fn _kit_pool_release(this: Gd<Self>) {
         Self::give_up_entity(&this);
         if this.is_instance_valid() {
-            this.bind().tie.set(None);
+            this.bind().link.set(None);
             this.bind().has_spawned.set(false);
         }
     }
 }
 
 impl KitEntity2D {
+    /// The node that placed an entity.
+    pub(super) fn of(host: &Host, entity: Entity) -> Option<Gd<Self>> {
+        host.nodes.find(entity).map(Gd::cast)
+    }
+
     fn spawn(this: Gd<Self>) {
         let is_due = this.is_inside_tree()
             && !godot::init::is_editor_hint()
@@ -166,43 +169,44 @@ impl KitEntity2D {
     }
 
     /// Despawns its entity, and stays.
-    pub(in crate::world) fn give_up_entity(this: &Gd<Self>) {
+    pub(super) fn give_up_entity(this: &Gd<Self>) {
         if !this.is_instance_valid() {
             return;
         }
-        if let Some((host, tie)) = Self::tie(this) {
+        if let Some((host, link)) = Self::link(this) {
             // Its last contacts still reach its signals, but the node is not dismissed.
-            if host.world().is_ok_and(|world| world.contains(tie.entity)) {
-                this.bind().tie.set(None);
-                host.remove(tie.entity.transform()).or_report("KitEntity2D");
+            if host.world().is_ok_and(|world| world.contains(link.entity)) {
+                this.bind().link.set(None);
+                host.remove(link.entity.transform())
+                    .or_report("KitEntity2D");
             }
-            host.followers.borrow_mut().remove(tie.entity);
+            host.nodes.remove(link.entity);
         }
     }
 
     /// Whether it is in use, and its entities go into this world.
-    pub(in crate::world) fn belongs_to(this: &Gd<Self>, host: &Host) -> bool {
+    pub(super) fn belongs_to(this: &Gd<Self>, host: &Host) -> bool {
         this.is_instance_valid()
             && this.is_inside_tree()
             && !this.is_queued_for_deletion()
             && !pool::is_within_idle(&this.clone().upcast())
-            && Self::tie(this)
+            && Self::link(this)
                 .map_or_else(
-                    || Host::around(&this.clone().upcast()).ok(),
+                    || KitWorld2D::host_around(&this.clone().upcast()).ok(),
                     |(own, _)| Some(own),
                 )
                 .is_some_and(|own| own.id == host.id)
     }
 
-    /// Ties it to an entity that was loaded for it, unless it has one or has left.
-    pub(in crate::world) fn adopt(this: &Gd<Self>, host: &Host, entity: Entity) {
+    /// Links it to an entity that was loaded for it, unless it has one or has left.
+    pub(super) fn adopt(this: &Gd<Self>, host: &Host, entity: Entity) {
         if Self::belongs_to(this, host) && Self::state(this, host).is_none() {
-            Self::tie_to(this, host, entity, Self::place(this, host));
+            Self::link_to(this, host, entity, Self::place(this, host));
         }
     }
 
     fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
-        let host = Host::around(&this.clone().upcast())?;
+        let host = KitWorld2D::host_around(&this.clone().upcast())?;
         let items: Vec<Variant> = {
             let this = this.bind();
             let components = this.components.objects().map(|it| it.to_variant());
@@ -221,13 +225,14 @@ impl KitEntity2D {
         let entity = host.world()?.spawn(&templates, Vec2::ZERO)?;
         host.world()?
             .set_name(entity, &this.get_name().to_string())?;
-        Self::tie_to(&this, &host, entity, place);
-        host.welcome(&[entity])
+        Self::link_to(&this, &host, entity, place);
+        host.start_scripts(&[entity])
     }
 
     /// Acts on a despawn that came from the entity's side.
-    pub(super) fn dismiss(mut this: Gd<Self>) {
-        if this.bind().tie.take().is_none() {
+    fn on_despawn(node: Gd<Node2D>) {
+        let mut this = node.cast::<Self>();
+        if this.bind().link.take().is_none() {
             return;
         }
         this.emit_signal("despawned", &[]);

@@ -1,0 +1,15 @@
+//! The members of the classes that stand for entities, components and contacts.
+
+mod bases;
+mod contact;
+mod declared;
+mod entity;
+
+pub fn register() {
+    entity::register();
+    contact::register();
+    bases::register();
+    ferrokit_world::declare::classes()
+        .into_iter()
+        .for_each(declared::register);
+}

@@ -1,0 +1,41 @@
+//! The middle layer: proxies of entities and components, and the hosting of the game's scripts.
+//!
+//! It stands on `classdb`, and knows neither the nodes nor the C# table. They reach it through what
+//! is exported here, and it reaches them only through the functions that they hand it.
+
+mod blueprint;
+mod classes;
+mod component_type;
+mod entity_array;
+mod entity_nodes;
+mod handle;
+mod host;
+mod input;
+mod lifecycle;
+pub mod misuse;
+mod objects;
+mod prefab;
+mod removals;
+mod script;
+pub mod value;
+
+pub use blueprint::{Blueprint, native_template};
+pub use classes::register;
+pub use component_type::ComponentType;
+pub use entity_array::EntityArray;
+pub use handle::{
+    Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, detached_object,
+    detached_proxy, handle_of, with_template,
+};
+pub use host::{Host, to_variant};
+pub use prefab::KitPrefab;
+pub use script::{
+    Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
+};
+
+/// Drops every world and what was learnt about scripts, while the engine can still free them.
+pub fn shut_down() {
+    host::close_all();
+    component_type::forget();
+    script::forget();
+}
