@@ -24,7 +24,7 @@ pub fn run(filter: &str) -> Result<()> {
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("clippy", clippy),
         ("GDScript types", script_types),
-        ("generated C#", csharp::codegen::check),
+        ("generated C#", crate::codegen::check),
         ("C#", csharp::lint::run),
         ("API", api::check),
         ("actionlint", actionlint),

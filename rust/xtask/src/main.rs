@@ -2,6 +2,7 @@
 
 mod api;
 mod bench;
+mod codegen;
 mod csharp;
 mod demo;
 mod engine;
@@ -50,7 +51,7 @@ enum Task {
     /// Updates the listing of the public API in docs/api
     Api,
     /// Writes the C# classes of the components that are declared in Rust
-    Codegen(csharp::codegen::Options),
+    Codegen(codegen::Options),
     /// Prints the path of the Godot that the other commands use, and gets one if there is none
     Godot,
     /// Gets an optional tool if the machine has none, and prints its path
@@ -73,7 +74,7 @@ impl Task {
             Self::Api => api::run()?,
             Self::Bench { filter } => bench::run(filter.as_deref().unwrap_or_default())?,
             Self::Lint { filter } => lint::run(filter.as_deref().unwrap_or_default())?,
-            Self::Codegen(options) => csharp::codegen::run(&options)?,
+            Self::Codegen(options) => codegen::run(&options)?,
             Self::Godot => println!("{}", engine::get()?.display()),
             Self::Setup { tool: Tool::Dotnet } => {
                 println!("{}", engine::Dotnet::get()?.godot.display());

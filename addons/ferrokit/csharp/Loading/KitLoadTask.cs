@@ -7,47 +7,14 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>How far a <see cref="KitLoadTask"/> has come.</summary>
-public enum LoadStatus
-{
-    /// <summary>It has not ended yet.</summary>
-    Loading,
-
-    /// <summary>It has succeeded, and has its result.</summary>
-    Loaded,
-
-    /// <summary>It has failed, and <see cref="KitLoadTask.Message"/> says why.</summary>
-    Failed,
-
-    /// <summary>It was cancelled, or a later scene change took its place.</summary>
-    Cancelled,
-}
-
-/// <summary>A load or a scene change. It runs on while the tree is paused, and whether or not you keep it.</summary>
-public abstract class KitLoadTask : KitTask
+public abstract partial class KitLoadTask
 {
     private readonly Type _wanted;
 
     private protected KitLoadTask(GodotObject native, Type wanted) : base(native) => _wanted = wanted;
 
-    /// <summary>Raised when <see cref="Progress"/> has risen, at most once a frame.</summary>
-    public event Action<double> ProgressChanged
-    {
-        add => Subscribe(EngineCalls.Name("progress_changed"), value, Callable.From(value));
-        remove => Unsubscribe(EngineCalls.Name("progress_changed"), value);
-    }
-
-    /// <summary>The file, with a <c>uid://</c> path turned into its <c>res://</c> one. Empty for <c>LoadAll</c>.</summary>
-    public string Path => Live().Read("path").Take<string>();
-
-    /// <summary>From 0 to 1. It never falls.</summary>
-    public double Progress => Live().Read("progress").Take<double>();
-
     /// <summary>How far it has come.</summary>
     public LoadStatus Status => Misfit() is null ? (LoadStatus)Live().Read("status").AsInt32() : LoadStatus.Failed;
-
-    /// <summary>Whether it has ended, in any way.</summary>
-    public bool IsFinished => Live().Invoke("is_finished").AsBool();
 
     /// <summary>Why it failed, with the path. Otherwise empty.</summary>
     public string Message => Misfit() is { } misfit
@@ -55,16 +22,14 @@ public abstract class KitLoadTask : KitTask
         : Live().Read("message").Take<string>();
 
     /// <summary>Wraps a task that GDScript has started, for one resource of type <typeparamref name="T"/>.</summary>
-    public static KitLoadTask<T> From<T>(GodotObject task) where T : Resource => Cast<KitLoadTask>(task, One<T>) as KitLoadTask<T> ?? One<T>(task);
-
-    /// <summary>Gives the task up. Other tasks for the same file go on. It is too late once a change has removed the old scene.</summary>
-    public void Cancel() => Live().Invoke("cancel");
+    public static KitLoadTask<T> From<T>(GodotObject task) where T : Resource => Cast(task, One<T>);
 
     internal static KitLoadTask<T> One<T>(GodotObject native) where T : Resource =>
-        new(native, typeof(T), result => Resources(result) is [T one] ? one : null);
+        Wrap(native, static native => new KitLoadTask<T>(native, typeof(T), result => Resources(result) is [T one] ? one : null));
 
     internal static KitLoadTask<T[]> Many<T>(GodotObject native) where T : Resource =>
-        new(native, typeof(T), result => Resources(result) is { } all && all.All(each => each is T) ? all.Cast<T>().ToArray() : null);
+        Wrap(native, static native => new KitLoadTask<T[]>(native, typeof(T),
+            result => Resources(result) is { } all && all.All(each => each is T) ? all.Cast<T>().ToArray() : null));
 
     private static Resource[]? Resources(Variant result) => result.VariantType switch
     {

@@ -2,24 +2,11 @@
 using System.Collections.Generic;
 using System.Linq;
 using Godot;
-using Dictionary = Godot.Collections.Dictionary;
 
 namespace Ferrokit;
 
-/// <summary>Loads resources on a thread and changes scenes. <see cref="Scenes"/> is the one that lasts for the whole game.</summary>
-public sealed class KitScenes : KitNode
+public sealed partial class KitScenes
 {
-    internal KitScenes(GodotObject native) : base(native) { }
-
-    /// <summary>What one scene hands to the next. It stays through every change, until you replace, edit or clear it.</summary>
-    public Dictionary Arguments { get => Live().Read("arguments").Take<Dictionary>(); set => Live().Write("arguments", value); }
-
-    /// <summary>Makes one as a child of <paramref name="parent"/>.</summary>
-    public static KitScenes Create(Node parent) => new(NewChild<KitScenes>(parent));
-
-    /// <summary>Wraps one that is in a scene.</summary>
-    public static KitScenes From(Node node) => Cast(node, native => new KitScenes(native));
-
     /// <summary>Loads a resource on a thread. The task fails for one that is no <typeparamref name="T"/>.</summary>
     public KitLoadTask<T> Load<T>(string path, bool useSubThreads = false, ResourceLoader.CacheMode cacheMode = ResourceLoader.CacheMode.Reuse) where T : Resource =>
         Made(Live().Invoke("load", path, "", useSubThreads, (int)cacheMode), KitLoadTask.One<T>);
@@ -41,7 +28,4 @@ public sealed class KitScenes : KitNode
 
     /// <summary>Starts the current scene afresh, with the same arguments unless you set others.</summary>
     public KitLoadTask<PackedScene> Reload() => Made(Live().Invoke("reload"), KitLoadTask.One<PackedScene>);
-
-    /// <summary>Quits the game once the pending loads and saves have ended.</summary>
-    public void Quit(int exitCode = 0) => Live().Invoke("quit", exitCode);
 }

@@ -7,17 +7,8 @@ using Godot.Collections;
 
 namespace Ferrokit;
 
-/// <summary>Keeps a <see cref="KitPool"/> for each scene. <see cref="Pools"/> is the one that lasts for the whole game.</summary>
-public sealed class KitPools : KitNode
+public sealed partial class KitPools
 {
-    internal KitPools(GodotObject native) : base(native) { }
-
-    /// <summary>Makes a set of pools as a child of <paramref name="parent"/>.</summary>
-    public static KitPools Create(Node parent) => new(NewChild<KitPools>(parent));
-
-    /// <summary>Wraps one that is in a scene.</summary>
-    public static KitPools From(Node node) => Cast(node, native => new KitPools(native));
-
     /// <summary>Gives an instance of the scene, reused if one is idle, in the tree under its pool's container.</summary>
     /// <exception cref="KitException">The pool refuses, or the scene's root is no <typeparamref name="T"/>.</exception>
     public T Acquire<T>(PackedScene scene) where T : class =>
@@ -39,25 +30,6 @@ public sealed class KitPools : KitNode
     public T AcquireWith<T>(PackedScene scene, Action<T> setUp, [CallerArgumentExpression(nameof(setUp))] string? argument = null) where T : class =>
         GetPool(scene).AcquireWith(setUp, argument);
 
-    /// <summary>Gives a node back to the pool that it came from, in place of <c>QueueFree</c>. Safe inside physics callbacks.</summary>
-    public void Release(Node node) => Live().Invoke("release", Existing(node));
-
-    /// <summary>Releases the node after that much of its own processing time, unless it is released earlier.</summary>
-    public void ReleaseAfter(Node node, double seconds) => Live().Invoke("release_after", Existing(node), seconds);
-
     /// <summary>Whether the node has been acquired and not yet released. False for null and for a freed node.</summary>
     public bool IsActive(Node? node) => GodotObject.IsInstanceValid(node) && Live().Invoke("is_active", node).AsBool();
-
-    /// <summary>Sets up the scene's pool, and makes its first nodes at once. A null container means the current scene.</summary>
-    public KitPool Register(PackedScene scene, Node? container = null, int initialSize = 10) =>
-        Made(Live().Invoke("register", Existing(scene), container is null ? default(Variant) : Existing(container), initialSize), KitPool.Adopt);
-
-    /// <summary>The scene's pool, which is made if there is none yet.</summary>
-    public KitPool GetPool(PackedScene scene) => Made(Live().Invoke("get_pool", Existing(scene)), KitPool.Adopt);
-
-    /// <summary>Frees the scene's pool and its idle nodes. Active nodes stay, and are freed when they are released.</summary>
-    public void Unregister(PackedScene scene) => Live().Invoke("unregister", Existing(scene));
-
-    /// <summary>Unregisters every scene.</summary>
-    public void UnregisterAll() => Live().Invoke("unregister_all");
 }

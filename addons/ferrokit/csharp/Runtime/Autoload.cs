@@ -6,7 +6,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>Finds one of the five autoloads, also when the project has given it another name.</summary>
-internal sealed class Autoload<T>(string name, string className, Func<GodotObject, T> create) where T : KitObject
+internal sealed class Autoload<T>(string name, Func<GodotObject, T> wrap) where T : KitObject
 {
     private T? _found;
 
@@ -19,9 +19,9 @@ internal sealed class Autoload<T>(string name, string className, Func<GodotObjec
         MainThread.Require(name);
         Node? root = (Engine.GetMainLoop() as SceneTree)?.Root;
         Node? node = root?.GetChildren()
-            .Where(child => child.IsClass(className))
+            .Where(child => child.IsClass(typeof(T).Name))
             .MinBy(child => child.Name == name ? 0 : 1);
-        return _found = KitObject.Wrap(node, create) ?? throw new KitException(name, "the autoload is not in the tree",
+        return _found = node is not null ? wrap(node) : throw new KitException(name, "the autoload is not in the tree",
             "Enable the Ferrokit plugin in Project Settings, and call it from _EnterTree or later");
     }
 }

@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 using System.Collections.Concurrent;
 using Godot;
 
@@ -32,6 +33,10 @@ internal static class EngineCalls
     }
 
     public static Variant Copy(this Variant value) => Variant.From(value);
+
+    /// <summary>Wraps the object in a result, if there is one, and disposes of the Variant.</summary>
+    public static T? TakeOrNull<T>(this Variant value, Func<GodotObject, T> wrap) where T : class =>
+        value.Take<GodotObject>() is { } native ? wrap(native) : null;
 
     /// <summary>Converts a result, and disposes of the Variant.</summary>
     public static T Take<[MustBeVariant] T>(this Variant value)

@@ -87,8 +87,20 @@ public abstract class KitObject
         GodotObject.IsInstanceValid(argument) ? argument : throw new KitException(NameOf(member), $"the {name} is null or was freed", "Pass one that exists");
 
     /// <summary>Wraps the result of a call that gives null only after it has pushed an error.</summary>
-    private protected T Made<T>(Variant result, Func<GodotObject, T> create, [CallerMemberName] string member = "") where T : KitObject =>
-        Wrap(result.Take<GodotObject>(), create) ?? throw Refused(member);
+    private protected T Made<T>(Variant result, Func<GodotObject, T> wrap, [CallerMemberName] string member = "") where T : class =>
+        result.TakeOrNull(wrap) ?? throw Refused(member);
+
+    /// <summary>Calls a static method of one of the library's classes, which gives null only after it has pushed an error.</summary>
+    private protected static Variant InvokeStatic(string className, string method, string member, params Variant[] arguments)
+    {
+        MainThread.Require($"{className}.{member}");
+        Interop.Handshake.Require($"{className}.{member}");
+        Variant result = ClassDB.ClassCallStatic(EngineCalls.Name(className), EngineCalls.Name(method), arguments);
+        Array.ForEach(arguments, argument => argument.Dispose());
+        return result.VariantType is Variant.Type.Nil or Variant.Type.Object && result.AsGodotObject() is null
+            ? throw new KitException($"{className}.{member}", "the call was refused", "See the error before this one")
+            : result;
+    }
 
     private protected KitException Refused([CallerMemberName] string member = "") =>
         new(NameOf(member), "the call was refused", "See the error before this one");

@@ -27,6 +27,8 @@ public abstract class KitSaveEncryption : KitObject
     /// <summary>Undoes <see cref="Encrypt"/>. No bytes, or a <see cref="CryptographicException"/>, mean a wrong key.</summary>
     protected virtual byte[] Decrypt(byte[] bytes) => [];
 
+    internal static KitSaveEncryption Of(GodotObject native) => From((Resource)native);
+
     internal byte[] CallEncrypt(byte[] bytes) => Encrypt(bytes);
 
     internal byte[] CallDecrypt(byte[] bytes)

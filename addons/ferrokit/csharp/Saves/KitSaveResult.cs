@@ -5,17 +5,16 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>
-/// How a save, load or delete ended. A failure neither throws nor prints, so check <see cref="Ok"/>. Only
-/// a failed save whose result is never looked at gives a warning.
-/// </summary>
-public class KitSaveResult
+public partial class KitSaveResult
 {
     private readonly Error _error;
     private readonly string _message;
     private UnnoticedFailure? _failure;
 
-    internal KitSaveResult(Error error, string message, bool recovered = false) => (_error, _message, Recovered) = (error, message, recovered);
+    private protected KitSaveResult(Error error, string message) => (_error, _message) = (error, message);
+
+    private protected KitSaveResult(GodotObject native) : this(native.Read("error").Take<Error>(), native.Read("message").Take<string>()) =>
+        CopyProperties(native);
 
     /// <summary>Whether it worked.</summary>
     public bool Ok => Error == Error.Ok;
@@ -30,14 +29,10 @@ public class KitSaveResult
     /// <summary>The failure in words. After a recovery it says what was wrong with the save. Otherwise it is empty.</summary>
     public string Message => Noticed()._message;
 
-    /// <summary>Whether the save was damaged or missing, so that a backup was used.</summary>
-    public bool Recovered { get; }
-
     /// <summary>The <see cref="Message"/>, or "OK" if there is none.</summary>
     public override string ToString() => Message.Length == 0 ? "OK" : Message;
 
-    internal static KitSaveResult Of(GodotObject native) =>
-        new((Error)native.Read("error").AsInt64(), native.Read("message").Take<string>(), native.Read("recovered").AsBool());
+    internal static KitSaveResult Of(GodotObject native) => new(native);
 
     internal static KitSaveResult Unfit(string verb, string slot, Exception cause) => new(Error.InvalidData, $"Cannot {verb} \"{slot}\": {cause.Message}");
 
@@ -58,7 +53,9 @@ public class KitSaveResult
 /// <summary>How a load ended, with its data.</summary>
 public sealed class KitSaveResult<T> : KitSaveResult
 {
-    private KitSaveResult(KitSaveResult outcome, T? data) : base(outcome.Error, outcome.Message, outcome.Recovered) => Data = data;
+    private KitSaveResult(GodotObject native, Func<Variant, T?> decode) : base(native) => Data = base.Ok ? decode(native.Read("data")) : default;
+
+    private KitSaveResult(KitSaveResult failure) : base(failure.Error, failure.Message) { }
 
     /// <summary>Whether it worked, so that there is <see cref="Data"/>.</summary>
     [MemberNotNullWhen(true, nameof(Data))]
@@ -69,14 +66,13 @@ public sealed class KitSaveResult<T> : KitSaveResult
 
     internal static KitSaveResult<T> Of(GodotObject native, string slot, Func<Variant, T?> decode)
     {
-        KitSaveResult outcome = Of(native);
         try
         {
-            return new(outcome, outcome.Ok ? decode(native.Read("data")) : default);
+            return new(native, decode);
         }
         catch (Exception exception) when (SaveCodec.IsAboutTheData(exception))
         {
-            return new(Unfit("load", slot, exception), default);
+            return new(Unfit("load", slot, exception));
         }
     }
 }

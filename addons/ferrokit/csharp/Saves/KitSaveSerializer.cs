@@ -27,6 +27,8 @@ public abstract class KitSaveSerializer : KitObject
     /// <summary>Gives the data that the bytes were made from. Return nil to fail the load.</summary>
     protected virtual Variant Deserialize(byte[] bytes) => default;
 
+    internal static KitSaveSerializer Of(GodotObject native) => From((Resource)native);
+
     internal byte[] CallSerialize(Variant data) => Serialize(data);
 
     internal Variant CallDeserialize(byte[] bytes) => Deserialize(bytes);

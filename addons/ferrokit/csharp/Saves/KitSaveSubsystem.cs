@@ -8,54 +8,10 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>A set of save slots in one folder, with its own format and encryption.</summary>
-/// <remarks>
-/// The data is your own classes and structs, with .NET's collections and Godot's values and resources in
-/// them. It loads equal to what was saved, or the save is refused with the path to the value. For a
-/// trimmed build, pass a <c>typeInfo</c> from a source-generated context.
-/// Calls on one slot take effect in their order, async or not.
-/// </remarks>
-public sealed partial class KitSaveSubsystem : KitObject
+public sealed partial class KitSaveSubsystem
 {
     // Apart from this object, since a migration that held it would keep the engine's object alive.
     private readonly SaveCodec _codec = new();
-
-    /// <summary>Makes a subsystem with the default settings.</summary>
-    public KitSaveSubsystem() : base(Instantiate(nameof(KitSaveSubsystem))) { }
-
-    private KitSaveSubsystem(GodotObject native) : base(native) { }
-
-    /// <summary>The folder of the slots: under <c>user://</c>, or an absolute path.</summary>
-    public string Directory { get => Live().Read("directory").Take<string>(); set => Live().Write("directory", value); }
-
-    /// <summary>What follows the slot's name and a dot in its file's name.</summary>
-    public string Extension { get => Live().Read("extension").Take<string>(); set => Live().Write("extension", value); }
-
-    /// <summary>How data becomes bytes. Null means JSON.</summary>
-    public KitSaveSerializer? Serializer
-    {
-        get => Live().Read("serializer").Take<Resource>() is { } resource ? KitSaveSerializer.From(resource) : null;
-        set => Live().Write("serializer", value);
-    }
-
-    /// <summary>How files are encrypted. Null means not at all. While it is set, plain files are refused.</summary>
-    public KitSaveEncryption? Encryption
-    {
-        get => Live().Read("encryption").Take<Resource>() is { } resource ? KitSaveEncryption.From(resource) : null;
-        set => Live().Write("encryption", value);
-    }
-
-    /// <summary>Whether to compress the data. People cannot edit a compressed file.</summary>
-    public bool Compressed { get => Live().Read("compressed").Take<bool>(); set => Live().Write("compressed", value); }
-
-    /// <summary>How many earlier saves each slot keeps, from 0 to 16.</summary>
-    public int Backups { get => Live().Read("backups").Take<int>(); set => Live().Write("backups", value); }
-
-    /// <summary>The version of your game's data. Raise it when the data changes shape, and add a migration.</summary>
-    public long Version { get => Live().Read("version").Take<long>(); set => Live().Write("version", value); }
-
-    /// <summary>The longest side of a stored thumbnail, from 1 to 4096.</summary>
-    public int ThumbnailSize { get => Live().Read("thumbnail_size").Take<int>(); set => Live().Write("thumbnail_size", value); }
 
     /// <summary>
     /// Your converters, naming policy or source-generated context. They are copied on first use. Null
@@ -63,10 +19,12 @@ public sealed partial class KitSaveSubsystem : KitObject
     /// </summary>
     public JsonSerializerOptions? JsonOptions { get => _codec.Options; set => _codec.Options = value; }
 
-    /// <summary>Wraps a subsystem that was made in the inspector or in GDScript.</summary>
-    public static KitSaveSubsystem From(Resource subsystem) => Cast(subsystem, Adopt);
-
     /// <summary>Writes the data to a slot, and returns once it is safely on disk.</summary>
+    /// <remarks>
+    /// The data is your own classes and structs, with .NET's collections and Godot's values and resources in
+    /// them. It loads equal to what was saved, or the save is refused with the path to the value. For a
+    /// trimmed build, pass a <paramref name="typeInfo"/> from a source-generated context.
+    /// </remarks>
     public KitSaveResult Save<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
         Store("save", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made) ?? Saved(made);
 
@@ -89,20 +47,8 @@ public sealed partial class KitSaveSubsystem : KitObject
     public Task<KitSaveResult<T>> LoadAsync<T>(string slot, JsonTypeInfo<T>? typeInfo = null) =>
         Then(Start("load_async", [slot]), result => Loaded(result, slot, typeInfo));
 
-    /// <summary>Removes a slot, its backups and its kept files, whatever their version or password.</summary>
-    public KitSaveResult Delete(string slot) => KitSaveResult.Of(Start("delete", [slot]));
-
     /// <summary>Like <c>Delete</c>, but in the background.</summary>
     public Task<KitSaveResult> DeleteAsync(string slot) => Then(Start("delete_async", [slot]), KitSaveResult.Of);
-
-    /// <summary>Whether a slot has a save or a backup, once its pending saves are done. It may be damaged.</summary>
-    public bool Exists(string slot) => Live().Invoke("exists", slot).AsBool();
-
-    /// <summary>The names of the slots, in natural order, once pending saves are done.</summary>
-    public string[] ListSlots() => Live().Invoke("list_slots").Take<string[]>();
-
-    /// <summary>The path of a slot's file, whether or not it exists. Empty if that is no valid name.</summary>
-    public string SlotPath(string slot) => Live().Invoke("slot_path", slot).Take<string>();
 
     /// <summary>The time, size, summary and thumbnail of a slot, without decoding its data.</summary>
     public KitSlotInfo SlotInfo(string slot) => Described(Start("slot_info", [slot]));
@@ -131,11 +77,6 @@ public sealed partial class KitSaveSubsystem : KitObject
         }
     }
 
-    /// <summary>Makes saves that refer to a resource at the old path load the one at the new path.</summary>
-    public void RedirectResource(string oldPath, string newPath) => Live().Invoke("redirect_resource", oldPath, newPath);
-
-    internal static KitSaveSubsystem Adopt(GodotObject native) => new(native);
-
     private static Callable Step<TOld, TNew>(Func<TOld, TNew> migration, SaveCodec codec) =>
         Callable.From((Variant data) => codec.Encode(migration(codec.Decode<TOld>(data, null)!), null));
 
@@ -146,7 +87,7 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     private static async Task<T> Then<T>(GodotObject task, Func<GodotObject, T> finish) => finish((await KitTask.Listen(task)).AsGodotObject());
 
-    private KitSlotInfo Described(GodotObject info) => new(info, KitSaveResult.Of(info), _codec);
+    private KitSlotInfo Described(GodotObject info) => new(info, _codec);
 
     private KitSaveResult<T> Decoded<T>(GodotObject result, string slot, JsonTypeInfo<T>? typeInfo) =>
         KitSaveResult<T>.Of(result, slot, data => _codec.Decode(data, typeInfo));

@@ -43,10 +43,10 @@ public readonly struct KitContact2D
     {
         Handshake.Require($"{nameof(KitContact2D)}.From");
         KitObject.RequireClass(contact, nameof(KitContact2D));
-        return Read(contact);
+        return Of(contact);
     }
 
-    internal static KitContact2D Read(GodotObject native)
+    internal static KitContact2D Of(GodotObject native)
     {
         Table.ReadContact(native.GetInstanceId(), out Contact contact).OrThrow(nameof(KitContact2D));
         GC.KeepAlive(native);

@@ -90,11 +90,8 @@ public sealed class KitEntity : IEquatable<KitEntity>
     /// <summary>Wraps an entity from GDScript.</summary>
     public static KitEntity From(GodotObject entity)
     {
-        Handshake.Require($"{Owner}.From");
         KitObject.RequireClass(entity, Owner);
-        Table.ReadEntity(entity.GetInstanceId(), out Handle handle).OrThrow(Owner);
-        GC.KeepAlive(entity);
-        return Entities.Get(handle);
+        return Of(entity);
     }
 
     /// <summary>The entity's first component of a type, or null.</summary>
@@ -181,6 +178,14 @@ public sealed class KitEntity : IEquatable<KitEntity>
 
     /// <inheritdoc/>
     public override string ToString() => $"{Owner} {Uuid}";
+
+    internal static KitEntity Of(GodotObject native)
+    {
+        Handshake.Require($"{Owner}.From");
+        Table.ReadEntity(native.GetInstanceId(), out Handle handle).OrThrow(Owner, nameof(From));
+        GC.KeepAlive(native);
+        return Entities.Get(handle);
+    }
 
     /// <summary>The proxy of a collider or a mover, or null once that is gone.</summary>
     internal static KitNativeComponent? ProxyOf(in Handle component, string owner, [CallerMemberName] string member = "")

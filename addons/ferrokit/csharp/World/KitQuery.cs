@@ -4,48 +4,38 @@ using System.Buffers;
 using System.Collections;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
-using Godot;
 
 namespace Ferrokit;
 
 using Interop;
 
-/// <summary>The entities of a world that have certain components, in spawn order. It stays up to date.</summary>
-/// <remarks>Loop over it with <c>foreach</c>, or change thousands at once with <c>Read</c> and <see cref="Write"/>.</remarks>
-public sealed class KitQuery : KitObject, IEnumerable<KitEntity>
+public sealed partial class KitQuery : IEnumerable<KitEntity>
 {
     private const string Owner = nameof(KitQuery);
 
-    private readonly ulong _id;
+    private ulong _id;
 
     /// <summary>By field.</summary>
     private Dictionary<object, Array>? _buffers;
-
-    private KitQuery(GodotObject native) : base(native)
-    {
-        Handshake.Require(Owner);
-        _id = native.GetInstanceId();
-    }
 
     /// <summary>How many entities match.</summary>
     public int Count
     {
         get
         {
-            Check(Table.QueryCount(_id, out uint rows));
+            Check(Table.QueryCount(Id, out uint rows));
             return (int)rows;
         }
     }
 
-    /// <summary>Wraps a query from GDScript.</summary>
-    public static KitQuery From(GodotObject query) => Cast(query, static native => new KitQuery(native));
+    private ulong Id => _id != 0 ? _id : _id = Native.GetInstanceId();
 
     /// <summary>A new query that also leaves out the entities with any of <paramref name="types"/>.</summary>
     public KitQuery Without(params KitComponentType[] types)
     {
         Span<ulong> keys = Array.ConvertAll(types, type => type.Key);
-        Check(Table.QueryWithout(_id, in MemoryMarshal.GetReference(keys), keys.Length, out Cell query));
-        return From(query.TakeObject()!);
+        Check(Table.QueryWithout(Id, in MemoryMarshal.GetReference(keys), keys.Length, out Cell query));
+        return Of(query.TakeObject()!);
     }
 
     /// <summary>A new query that also leaves out the entities with a <typeparamref name="T"/>.</summary>
@@ -75,7 +65,7 @@ public sealed class KitQuery : KitObject, IEnumerable<KitEntity>
     public int Read<T>(KitField<T> field, Span<T> values) where T : unmanaged
     {
         Span<byte> bytes = MemoryMarshal.AsBytes(values);
-        Check(Table.QueryRead(_id, field.Column, ref MemoryMarshal.GetReference(bytes), bytes.Length, out uint rows));
+        Check(Table.QueryRead(Id, field.Column, ref MemoryMarshal.GetReference(bytes), bytes.Length, out uint rows));
         return (int)rows;
     }
 
@@ -84,7 +74,7 @@ public sealed class KitQuery : KitObject, IEnumerable<KitEntity>
     public void Write<T>(KitField<T> field, ReadOnlySpan<T> values) where T : unmanaged
     {
         ReadOnlySpan<byte> bytes = MemoryMarshal.AsBytes(values);
-        Check(Table.QueryWrite(_id, field.Column, in MemoryMarshal.GetReference(bytes), bytes.Length));
+        Check(Table.QueryWrite(Id, field.Column, in MemoryMarshal.GetReference(bytes), bytes.Length));
     }
 
     /// <summary>Starts a loop that may spawn and despawn. It skips those despawned, and does not reach the new ones.</summary>
@@ -94,7 +84,7 @@ public sealed class KitQuery : KitObject, IEnumerable<KitEntity>
 
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
-    private void ReadRows(Span<Handle> rows) => Check(Table.QueryEntities(_id, ref MemoryMarshal.GetReference(rows), rows.Length));
+    private void ReadRows(Span<Handle> rows) => Check(Table.QueryEntities(Id, ref MemoryMarshal.GetReference(rows), rows.Length));
 
     private void Check(uint status, [System.Runtime.CompilerServices.CallerMemberName] string member = "")
     {

@@ -63,7 +63,7 @@ fn example_plays_and_a_version_mismatch_is_reported_at_start_up() {
         "{played}"
     );
 
-    let table = addon.join("csharp/World/Generated/Table.cs");
+    let table = addon.join("csharp/Generated/Table.cs");
     let older = fs::read_to_string(&table)
         .unwrap()
         .replace("Version = 0x", "Version = 1 ^ 0x");

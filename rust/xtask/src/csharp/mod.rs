@@ -1,7 +1,6 @@
 //! Builds, runs and checks the C# code. The test project is also a C# project, whose C# files the
 //! standard engine passes over.
 
-pub mod codegen;
 #[cfg(test)]
 mod example_tests;
 #[cfg(test)]

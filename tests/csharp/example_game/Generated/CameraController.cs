@@ -32,6 +32,6 @@ namespace Ferrokit
 {
     internal static partial class DeclaredClasses
     {
-        public static readonly Interop.DeclaredClass CameraController = new(typeof(global::CameraController), 0xc5710a65df8fc66b, static origin => new global::CameraController(origin));
+        public static readonly Interop.DeclaredClass CameraController = new(typeof(global::CameraController), 0x0708035358306605, static origin => new global::CameraController(origin));
     }
 }

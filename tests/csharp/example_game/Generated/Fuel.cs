@@ -33,6 +33,6 @@ namespace Ferrokit
 {
     internal static partial class DeclaredClasses
     {
-        public static readonly Interop.DeclaredClass Fuel = new(typeof(global::Fuel), 0x0d93a715329f0891, static origin => new global::Fuel(origin));
+        public static readonly Interop.DeclaredClass Fuel = new(typeof(global::Fuel), 0xc370b5940e82b533, static origin => new global::Fuel(origin));
     }
 }

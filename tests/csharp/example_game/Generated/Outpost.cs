@@ -51,6 +51,6 @@ namespace Ferrokit
 {
     internal static partial class DeclaredClasses
     {
-        public static readonly Interop.DeclaredClass Outpost = new(typeof(global::Outpost), 0xfcbddbfff8ee52aa, static origin => new global::Outpost(origin));
+        public static readonly Interop.DeclaredClass Outpost = new(typeof(global::Outpost), 0xe3640c70c19b089c, static origin => new global::Outpost(origin));
     }
 }

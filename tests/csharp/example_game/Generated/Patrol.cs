@@ -38,6 +38,6 @@ namespace Ferrokit
 {
     internal static partial class DeclaredClasses
     {
-        public static readonly Interop.DeclaredClass Patrol = new(typeof(global::Patrol), 0x384ba51327bf7288, static origin => new global::Patrol(origin));
+        public static readonly Interop.DeclaredClass Patrol = new(typeof(global::Patrol), 0xd6de7380cd0e99a8, static origin => new global::Patrol(origin));
     }
 }

@@ -38,6 +38,6 @@ namespace Ferrokit
 {
     internal static partial class DeclaredClasses
     {
-        public static readonly Interop.DeclaredClass Thruster = new(typeof(global::Thruster), 0x80117127ef3b91af, static origin => new global::Thruster(origin));
+        public static readonly Interop.DeclaredClass Thruster = new(typeof(global::Thruster), 0x30cd3681929614e4, static origin => new global::Thruster(origin));
     }
 }

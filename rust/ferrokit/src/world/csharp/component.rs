@@ -8,7 +8,7 @@ use godot::prelude::*;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
-use super::codegen::class_version;
+use super::declarations::class_version;
 use super::handle::{self, Handle};
 use crate::runtime::Misuse;
 use crate::world::hosting::misuse::wrong_type;

@@ -1,15 +1,15 @@
 //! The world for C#: a table of C functions, and components that are written in C#.
 //!
-//! `addons/ferrokit/csharp/World` is the other side. [`codegen`] writes its declarations of the
-//! table, and a class for each component that is declared in Rust.
+//! `addons/ferrokit/csharp/World` is the other side. `cargo xtask codegen` writes its half of the
+//! table, and a class for each component that is declared in Rust, from [`declarations`].
 
 #[macro_use]
 mod abi;
 
 mod cast;
 mod cell;
-mod codegen;
 mod component;
+mod declarations;
 mod entity;
 mod handle;
 mod query;
@@ -30,19 +30,15 @@ impl KitWorld2D {
     #[func]
     fn _get_csharp_table() -> PackedInt64Array {
         let addresses = table::functions().into_iter().map(|it| it.address as i64);
-        std::iter::once(codegen::table_version() as i64)
+        std::iter::once(declarations::table_version() as i64)
             .chain(addresses)
             .collect()
     }
 
-    // The text of each generated file by its name: Ferrokit's own, or those of the game's components.
+    // What `cargo xtask codegen` reads, as JSON.
     #[func]
-    fn _generate_csharp(for_game: bool) -> VarDictionary {
-        let mut files = VarDictionary::new();
-        for (name, text) in codegen::files(for_game) {
-            files.set(name.as_str(), text.as_str());
-        }
-        files
+    fn _get_declarations() -> GString {
+        GString::from(&declarations::all().to_string())
     }
 }
 

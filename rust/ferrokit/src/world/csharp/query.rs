@@ -107,7 +107,7 @@ pub(super) fn write(query: u64, column: &Column, values: &[u8]) -> Result<(), Mi
         check_length(values.len() / size, &rows)?;
         let (class, field) = (class(column.key)?, column.field as usize);
         let of = class.fields[field].value_type;
-        let is_unsigned = of == ValueType::Int && super::codegen::is_unsigned(class, field);
+        let is_unsigned = of == ValueType::Int && super::declarations::is_unsigned(class, field);
         let value = |row: usize| decode(&values[row * size..][..size], of, is_unsigned);
         Ok(host.world()?.write_column(&rows, class, field, value)?)
     })
