@@ -13,7 +13,7 @@ use godot::global::type_string;
 use godot::prelude::*;
 use godot::sys::{self, interface_fn};
 
-use super::{Misuse, describe, zero};
+use super::{Misuse, describe, varcall, zero};
 
 const REGISTER_METHOD: &CStr = c"classdb_register_extension_class_method";
 
@@ -216,20 +216,14 @@ unsafe extern "C" fn with_variants(
     // SAFETY: the engine passes back what `register` gave it, `count` pointers to Variants, which
     // may be null when there are none, and a place for the error.
     let (method, given, error) = unsafe {
-        let given: &[&Variant] = match count {
-            0 => &[],
-            _ => std::slice::from_raw_parts(arguments.cast(), count as usize),
-        };
+        let given = varcall::arguments(arguments, count);
         (&*method.cast::<Method>(), given, &mut *error)
     };
-    if given.len() < method.required {
-        error.error = sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS;
-        error.expected = method.required as i32;
-        return;
-    }
-    if given.len() > method.parameters.len() {
-        error.error = sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS;
-        error.expected = method.parameters.len() as i32;
+    if !varcall::check_count(
+        given.len(),
+        method.required..=method.parameters.len(),
+        error,
+    ) {
         return;
     }
     if catch_unwind(AssertUnwindSafe(|| method.accepts(given))).unwrap_or(false)

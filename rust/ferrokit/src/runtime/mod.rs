@@ -18,6 +18,7 @@ pub(crate) mod settings;
 mod suspended;
 mod text;
 mod thread;
+pub(crate) mod varcall;
 mod variants;
 pub(crate) mod waiters;
 

@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::prelude::*;
 use godot::sys::{self, interface_fn};
+use smallvec::SmallVec;
 
 use super::object::variant_from;
 use super::spec::{Answer, Body, Method};
-use super::{Arguments, Instance};
-use crate::runtime::{OrReport, zero};
+use super::{Arguments, Instance, Parameter, Type};
+use crate::runtime::{OrReport, varcall, zero};
 
 impl<T> Method<T> {
     /// `result` comes as nil. After a misuse, or a panic that the hook has reported, it is the
@@ -37,34 +38,29 @@ impl<T> Method<T> {
             (Some(stand_in), _) => {
                 catch_unwind(AssertUnwindSafe(|| stand_in(arguments))).unwrap_or_default()
             }
-            (None, super::Type::ArrayOf(class)) => super::typed_array(class, []),
+            (None, Type::ArrayOf(class)) => super::typed_array(class, []),
             (None, other) => zero(other.variant_type()),
         }
     }
 
-    /// Gives the wrong count's error code, and the count that was expected.
     #[cold]
     fn run_with_defaults(
         &self,
         instance: Option<&Instance<T>>,
         given: Arguments,
         result: &mut Variant,
-    ) -> Result<(), (sys::GDExtensionCallErrorType, usize)> {
+        error: &mut sys::GDExtensionCallError,
+    ) {
         let parameters = &self.signature.parameters;
-        let missing = parameters.get(given.len()..);
-        let missing = missing.ok_or((
-            sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS,
-            parameters.len(),
-        ))?;
-        let defaults = missing
-            .iter()
-            .map(|it| it.default.as_ref().map(|make| make()));
         let required = parameters.iter().filter(|it| it.default.is_none()).count();
-        let defaults: Option<Vec<_>> = defaults.collect();
-        let defaults = defaults.ok_or((sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS, required))?;
-        let arguments: Vec<_> = given.iter().copied().chain(&defaults).collect();
-        self.run(instance, &arguments, result);
-        Ok(())
+        if varcall::check_count(given.len(), required..=parameters.len(), error) {
+            let missing = parameters[given.len()..].iter();
+            let defaults: Vec<_> = missing
+                .filter_map(|it| Some(it.default.as_ref()?()))
+                .collect();
+            let arguments: Vec<_> = given.iter().copied().chain(&defaults).collect();
+            self.run(instance, &arguments, result);
+        }
     }
 }
 
@@ -72,8 +68,8 @@ impl<T> Method<T> {
 ///
 /// # Safety
 ///
-/// The engine calls it for a method whose user data is a `Method<T>`, on an `Instance<T>` or, for a
-/// static one, on null.
+/// `method` is the user data of a registered `Method<T>`, and `instance` is an `Instance<T>` or, for
+/// a static method, null. The rest is as the engine passes it to a `GDExtensionClassMethodCall`.
 pub(super) unsafe extern "C" fn with_variants<T>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
@@ -82,24 +78,18 @@ pub(super) unsafe extern "C" fn with_variants<T>(
     result: sys::GDExtensionVariantPtr,
     error: *mut sys::GDExtensionCallError,
 ) {
-    // SAFETY: see above. The arguments are `count` pointers to Variants, and may be null when there
-    // are none. The result is a nil Variant.
-    unsafe {
-        let (method, instance) = (
-            &*method.cast::<Method<T>>(),
-            instance.cast::<Instance<T>>().as_ref(),
-        );
-        let arguments: Arguments = match count {
-            0 => &[],
-            _ => std::slice::from_raw_parts(arguments.cast(), count as usize),
-        };
-        let result = &mut *result.cast::<Variant>();
-        if arguments.len() == method.signature.parameters.len() {
-            method.run(instance, arguments, result);
-        } else if let Err((code, expected)) = method.run_with_defaults(instance, arguments, result)
-        {
-            ((*error).error, (*error).expected) = (code, expected as i32);
-        }
+    // SAFETY: the caller vouches for the types of both, and neither is ever lent mutably.
+    let (method, instance) = unsafe { receiver::<T>(method, instance) };
+    // SAFETY: the engine passes `count` Variants, and places of its own for the result and the error,
+    // which nothing else uses until this returns.
+    let (arguments, result, error) = unsafe {
+        let arguments = varcall::arguments(arguments, count);
+        (arguments, &mut *result.cast::<Variant>(), &mut *error)
+    };
+    if arguments.len() == method.signature.parameters.len() {
+        method.run(instance, arguments, result);
+    } else {
+        method.run_with_defaults(instance, arguments, result, error);
     }
 }
 
@@ -107,54 +97,68 @@ pub(super) unsafe extern "C" fn with_variants<T>(
 ///
 /// # Safety
 ///
-/// As for [`with_variants`], with one argument of the declared type for each parameter.
+/// `method` is the user data of a registered `Method<T>`, and `instance` is an `Instance<T>` or, for
+/// a static method, null. There is one argument of the declared type for each parameter, and `result`
+/// is null or holds a new value of the declared type.
 pub(super) unsafe extern "C" fn with_pointers<T>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstTypePtr,
     result: sys::GDExtensionTypePtr,
 ) {
-    // SAFETY: see above.
-    let (method, instance) = unsafe {
-        (
-            &*method.cast::<Method<T>>(),
-            instance.cast::<Instance<T>>().as_ref(),
-        )
+    // SAFETY: the caller vouches for the types of both, and neither is ever lent mutably.
+    let (method, instance) = unsafe { receiver::<T>(method, instance) };
+    let convert = |(index, parameter): (usize, &Parameter)| {
+        // SAFETY: `index` is that of a parameter, so there is an argument of its type there.
+        unsafe { variant_from(parameter.of.variant_type(), *arguments.add(index)) }
     };
     let parameters = method.signature.parameters.iter().enumerate();
-    // SAFETY: see above.
-    let convert = |(index, it): (usize, &super::Parameter)| unsafe {
-        variant_from(it.of.variant_type(), *arguments.add(index))
-    };
-    let values: smallvec::SmallVec<[Variant; 4]> = parameters.map(convert).collect();
-    let borrowed: smallvec::SmallVec<[&Variant; 4]> = values.iter().collect();
+    let values: SmallVec<[Variant; 4]> = parameters.map(convert).collect();
+    let borrowed: SmallVec<[&Variant; 4]> = values.iter().collect();
     let mut value = Variant::nil();
     method.run(instance, &borrowed, &mut value);
 
     let returns = &method.signature.returns;
-    if *returns != super::Type::Void && !result.is_null() {
-        // SAFETY: the engine has made a value of the declared type there.
+    if *returns != Type::Void && !result.is_null() {
+        // SAFETY: the engine has made a new value of the declared type there, which for an object is
+        // a null pointer.
         unsafe { replace(returns.variant_type(), result, value) };
     }
 }
 
 /// # Safety
 ///
+/// `method` points to a `Method<T>`, and `instance` is null or points to an `Instance<T>`. Both live
+/// and are only shared for `'a`.
+#[inline(always)]
+unsafe fn receiver<'a, T>(
+    method: *mut c_void,
+    instance: sys::GDExtensionClassInstancePtr,
+) -> (&'a Method<T>, Option<&'a Instance<T>>) {
+    // SAFETY: the caller vouches for the type and the lifetime of each, and `as_ref` allows null.
+    unsafe { (&*method.cast(), instance.cast::<Instance<T>>().as_ref()) }
+}
+
+/// # Safety
+///
 /// `place` holds a value of `of`: a Variant for `NIL`, and a null pointer for `OBJECT`.
+#[inline]
 unsafe fn replace(of: VariantType, place: sys::GDExtensionTypePtr, value: Variant) {
-    // SAFETY: see above. The conversion builds its result in place, so the old value is destroyed
-    // first. It copies an object's pointer only, so the Variant's reference goes along with it.
+    if of == VariantType::NIL {
+        // SAFETY: for `NIL` the place holds a Variant, which the assignment drops.
+        return unsafe { *place.cast::<Variant>() = value };
+    }
+    // SAFETY: the place holds a value of `of`, which is destroyed once, and which the conversion then
+    // builds anew in place. Every type but `NIL` has a conversion, and it only reads `value`.
     unsafe {
-        if of == VariantType::NIL {
-            return *place.cast::<Variant>() = value;
-        }
         if let Some(destroy) = interface_fn!(variant_get_ptr_destructor)(of.sys()) {
             destroy(place);
         }
         let convert = interface_fn!(get_variant_to_type_constructor)(of.sys()).unwrap_unchecked();
         convert(place.cast(), value.var_sys().cast_mut());
-        if of == VariantType::OBJECT {
-            std::mem::forget(value);
-        }
+    }
+    if of == VariantType::OBJECT {
+        // The conversion copies only the object's pointer, so the Variant's reference goes with it.
+        std::mem::forget(value);
     }
 }

@@ -90,13 +90,10 @@ impl<T: Send + Sync + 'static> Family<T> {
         value: &Variant,
         read: impl FnOnce(&Instance<T>) -> R,
     ) -> Option<R> {
-        if value.get_type() != VariantType::OBJECT {
-            return None;
-        }
+        let id = value.object_id_unchecked()?.to_i64() as u64;
         // SAFETY: the id of a freed object gives null. Only `construct` binds this token, and to an
         // `Instance<T>`, which lives while `value` holds its reference.
         let instance = unsafe {
-            let id = interface_fn!(variant_get_object_instance_id)(value.var_sys());
             let object = interface_fn!(object_get_instance_from_id)(id);
             if object.is_null() {
                 return None;
@@ -147,19 +144,22 @@ pub(super) unsafe extern "C" fn free<T>(
     _: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
 ) {
-    // SAFETY: see above.
+    // SAFETY: `construct` made this pointer with `Box::into_raw`, and the engine frees it once, as
+    // its object dies.
     drop(unsafe { Box::from_raw(instance.cast::<Instance<T>>()) });
 }
 
 /// # Safety
 ///
-/// `instance` comes from `Family::<T>::construct`, and `text` points to an initialised string.
+/// `instance` comes from `Family::<T>::construct`, `is_valid` can be written, and `text` points to an
+/// initialised string.
 pub(super) unsafe extern "C" fn to_string<T: std::fmt::Display>(
     instance: sys::GDExtensionClassInstancePtr,
     is_valid: *mut sys::GDExtensionBool,
     text: sys::GDExtensionStringPtr,
 ) {
-    // SAFETY: see above. A `GString` has the layout of the engine's string.
+    // SAFETY: the instance is an `Instance<T>` that lives as long as the object being printed. The
+    // engine owns both results, and its string is initialised and has the layout of a `GString`.
     unsafe {
         let data = &(*instance.cast::<Instance<T>>()).data;
         *text.cast::<GString>() = GString::from(&data.to_string());
@@ -175,7 +175,8 @@ pub(super) unsafe fn variant_from(of: VariantType, value: sys::GDExtensionConstT
     if value.is_null() {
         return Variant::nil();
     }
-    // SAFETY: see above. Every type but `NIL` has a constructor, which only reads `value`.
+    // SAFETY: `value` is not null, so it points to a value of `of`, which for `NIL` is a Variant.
+    // Every other type has a constructor, which only reads `value` and initialises the Variant.
     unsafe {
         if of == VariantType::NIL {
             return (*value.cast::<Variant>()).clone();

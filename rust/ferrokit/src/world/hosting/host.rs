@@ -11,7 +11,7 @@ use super::entity_nodes::EntityNodes;
 use super::handle::{ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
-use super::removals::Removals;
+use super::removals::{Delivery, Removals};
 use super::value::plain_to_variant;
 use crate::runtime::{Misuse, require_main_thread};
 
@@ -25,6 +25,7 @@ pub struct Host {
     objects: RefCell<Objects>,
     pub nodes: EntityNodes,
     pub(super) removals: Removals,
+    pub(super) delivery: Delivery,
     /// What the layer above keeps for this world, one value of each type.
     extensions: RefCell<Vec<Rc<dyn Any>>>,
     /// How many of the game's callbacks, called from here, are running.
@@ -49,6 +50,7 @@ impl Host {
             objects: Objects::new(id).into(),
             nodes: EntityNodes::default(),
             removals: Removals::default(),
+            delivery: Delivery::default(),
             extensions: RefCell::default(),
             callbacks: Cell::new(0),
         });
@@ -150,16 +152,8 @@ impl Host {
 
     /// Runs the game's code. Meanwhile the world cannot step, restore or be freed.
     pub fn callback<R>(&self, run: impl FnOnce() -> R) -> R {
-        struct Running<'a>(&'a Cell<u32>);
-
-        impl Drop for Running<'_> {
-            fn drop(&mut self) {
-                self.0.set(self.0.get() - 1);
-            }
-        }
-
-        self.callbacks.set(self.callbacks.get() + 1);
-        let _running = Running(&self.callbacks);
+        self.callbacks.update(|count| count + 1);
+        scopeguard::defer! { self.callbacks.update(|count| count - 1) }
         run()
     }
 

@@ -89,44 +89,36 @@ impl Host {
         if !self.is_staying(leaving)? {
             return Ok(());
         }
-        self.removals.leaving.borrow_mut().push(leaving);
-        if leaving.is_transform() && self.removals.delivering.get() {
-            self.removals
-                .waiting_despawns
-                .borrow_mut()
-                .push_back(leaving.entity);
+        self.removals.request(leaving);
+        if leaving.is_transform() && self.delivery.defer_despawn(leaving.entity) {
             return Ok(());
         }
-        self.depart(leaving)
+        self.finish_removal(leaving)
     }
 
-    fn depart(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+    fn finish_removal(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        let mut removal = self.removals.begin(leaving);
         // The objects are held until the world is no longer borrowed, since freeing one runs code.
-        let mut scripts = Vec::new();
+        let mut held = Vec::new();
+        // Each round looks anew, since a callback may add or remove anything, even the entity.
         let mut is_there = self.world()?.part(leaving).is_ok();
         while is_there {
             let parting = self.world()?.next_parting(leaving);
             if let Some(event) = parting {
                 self.deliver(event)?;
-            } else if let Some((component, hosted)) = self.next_to_destroy(leaving)? {
+            } else {
+                let mut scripts = self.scripts(leaving.entity, TypeKey::ANY)?.into_iter();
+                let Some((_, hosted)) = scripts.find(|(it, _)| removal.claim(*it)) else {
+                    break;
+                };
                 if hosted.types.contains(&Callback::Destroy.key()) {
                     self.callback(|| ScriptType::call(&hosted, Callback::Destroy, &[]));
                 }
-                scripts.push((component, hosted));
-            } else {
-                break;
+                held.push(hosted);
             }
-            // A callback of a component may have despawned its whole entity.
             is_there = self.world()?.part(leaving).is_ok();
         }
-        self.removals
-            .leaving
-            .borrow_mut()
-            .retain(|it| *it != leaving);
-        self.removals
-            .destroyed
-            .borrow_mut()
-            .retain(|it| scripts.iter().all(|(own, _)| own != it));
+        drop(removal);
         if is_there && leaving.is_transform() {
             self.world()?.despawn(leaving.entity)?;
             self.release_objects(leaving.entity);
@@ -135,19 +127,6 @@ impl Host {
             self.world()?.remove(leaving)?;
         }
         self.report_script_failures()
-    }
-
-    /// Looks anew each time, since `_on_destroy` may add or remove others.
-    fn next_to_destroy(
-        &self,
-        leaving: ComponentRef,
-    ) -> Result<Option<(ComponentRef, Hosted)>, Misuse> {
-        let mut destroyed = self.removals.destroyed.borrow_mut();
-        let mut scripts = self.scripts(leaving.entity, TypeKey::ANY)?.into_iter();
-        let next = scripts
-            .find(|(it, _)| (leaving.is_transform() || *it == leaving) && !destroyed.contains(it));
-        destroyed.extend(next.as_ref().map(|(component, _)| *component));
-        Ok(next)
     }
 
     /// Despawns everything that has a script, for a world that is being freed. No contact ends.
@@ -170,30 +149,14 @@ impl Host {
 
     /// Gives an event to all of its listeners, then what they set off.
     pub fn deliver(&self, event: Event) -> Result<(), Misuse> {
-        let removals = &self.removals;
-        removals.waiting_events.borrow_mut().push_back(event);
-        if removals.delivering.replace(true) {
-            return Ok(());
-        }
-        let next_event = || removals.waiting_events.borrow_mut().pop_front();
-        let delivered = std::iter::from_fn(next_event).try_for_each(|event| self.announce(event));
-        removals.delivering.set(false);
-        delivered?;
-        // Taken as a whole, so that a chain of despawns does not nest a call for each link.
-        removals
-            .waiting_despawns
-            .take()
-            .into_iter()
-            .try_for_each(|entity| self.depart(entity.transform()))
+        let despawn = |entity: Entity| self.finish_removal(entity.transform());
+        self.delivery.run(event, |it| self.announce(it), despawn)
     }
 
     /// Whether a component is there, and neither it nor its entity was asked to go.
+    #[inline]
     pub fn is_staying(&self, component: ComponentRef) -> Result<bool, Misuse> {
-        let leaving = self.removals.leaving.borrow();
-        let is_leaving = leaving
-            .iter()
-            .any(|it| *it == component || *it == component.entity.transform());
-        Ok(!is_leaving && self.world()?.part(component).is_ok())
+        Ok(!self.removals.is_leaving(component) && self.world()?.part(component).is_ok())
     }
 
     /// The entity's script components of a type. A dead entity has none.
@@ -219,7 +182,7 @@ impl Host {
         for (component, hosted) in scripts {
             if hosted.types.contains(&callback.key())
                 && self.world()?.part(*component).is_ok()
-                && !self.removals.destroyed.borrow().contains(component)
+                && !self.removals.is_destroyed(*component)
             {
                 self.callback(|| ScriptType::call(hosted, callback, arguments));
             }
@@ -237,7 +200,7 @@ impl Host {
     }
 
     /// Tells the behaviours and the node of each side, and then the world's signal.
-    pub fn announce(&self, Event { phase, contact }: Event) -> Result<(), Misuse> {
+    fn announce(&self, Event { phase, contact }: Event) -> Result<(), Misuse> {
         let (callback, signal) = match phase {
             Phase::Started => (Callback::CollisionStarted, SIGNALS[0]),
             Phase::Ended => (Callback::CollisionEnded, SIGNALS[1]),
