@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::physics::Tag;
-use crate::{ComponentRef, World};
+use crate::physics::Physics;
+use crate::{ComponentRef, Store};
 
 /// Two things that touch, seen from the side of `collider`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ pub(crate) struct Contacts {
 }
 
 impl Contacts {
-    fn forget(&mut self) {
+    pub fn forget(&mut self) {
         self.pending.clear();
         self.touching.clear();
         self.is_behind = true;
@@ -117,99 +117,65 @@ impl Contacts {
         }
         true
     }
-}
 
-impl World {
-    /// Turns collision events on or off. While they are off, no time goes into them.
-    ///
-    /// A listener that comes late hears of colliders as if it had always been there: the ends of
-    /// their contacts, but not the starts that it missed. Hit circles report their overlaps anew.
-    pub fn set_listening(&mut self, listening: bool) {
-        self.contacts.listening = listening;
-    }
-
-    /// Gets the contacts ready for a step, and tells whether anybody wants its events.
-    pub(crate) fn prepare_contacts(&mut self) -> bool {
-        self.catch_up();
-        if !self.is_heard() {
-            self.contacts.forget();
-            self.crowd.overlaps.clear();
+    /// Gets ready for a step whose events somebody wants, or nobody.
+    pub fn prepare(&mut self, store: &Store, physics: &Physics, is_heard: bool) {
+        match is_heard {
+            true => self.catch_up(store, physics),
+            false => self.forget(),
         }
-        self.is_heard()
-    }
-
-    fn is_heard(&self) -> bool {
-        self.contacts.listening || self.has_scripts()
+        // A snapshot copies the map's room too.
+        if self.touching.capacity() > 1024.max(self.touching.len() * 8) {
+            self.touching.shrink_to_fit();
+        }
     }
 
     /// Learns from Rapier what began to touch while nobody listened.
-    fn catch_up(&mut self) {
-        if !self.contacts.is_behind || !self.is_heard() {
-            return;
-        }
-        self.contacts.is_behind = false;
-        let state = &self.physics.state;
-        let solid = (state.narrow_phase.contact_pairs())
-            .map(|it| (it.collider1, it.collider2, it.has_any_active_contact()));
-        let component = |handle| {
-            let Tag { slot, serial, .. } = Tag::of(state.colliders.get(handle)?);
-            let entity = self.table.entity(slot);
-            Some(ComponentRef { entity, serial })
-        };
-        for (a, b, touches) in solid.chain(state.narrow_phase.intersection_pairs()) {
-            if touches && let (Some(a), Some(b)) = (component(a), component(b)) {
-                self.contacts.record(Phase::Started, a, b);
+    pub fn catch_up(&mut self, store: &Store, physics: &Physics) {
+        if std::mem::take(&mut self.is_behind) {
+            for (a, b) in physics.touching(store) {
+                self.record(Phase::Started, a, b);
             }
         }
     }
 
-    /// Drops the contacts that have started, so that none of them gives an end.
-    pub fn forget_contacts(&mut self) {
-        self.contacts.forget();
-    }
-
-    /// The next event of the last step whose two sides still exist. Native scripts have had it.
-    pub fn next_event(&mut self) -> Option<Event> {
-        if self.scripts.is_running() {
-            return None;
-        }
-        while let Some(Event { phase, contact }) = self.contacts.pending.pop_front() {
-            if self.part(contact.collider).is_ok()
-                && self.part(contact.other).is_ok()
-                && self.contacts.record(phase, contact.collider, contact.other)
+    /// The next event of the last step whose two sides still exist.
+    pub fn next_event(&mut self, store: &Store) -> Option<Event> {
+        while let Some(Event { phase, contact }) = self.pending.pop_front() {
+            if store.part(contact.collider).is_ok()
+                && store.part(contact.other).is_ok()
+                && self.record(phase, contact.collider, contact.other)
             {
-                return Some(self.announce(phase, contact));
+                return Some(from_younger_side(store, phase, contact));
             }
         }
         None
     }
 
-    /// Ends one contact of a component that is about to go, while it can still be read. A transform
-    /// stands for all of its entity.
-    pub fn next_parting(&mut self, leaving: ComponentRef) -> Option<Event> {
-        self.catch_up();
-        if self.contacts.touching.is_empty() || self.scripts.is_running() {
+    /// Ends one contact of a component that is about to go. A transform stands for all of its entity.
+    pub fn next_parting(&mut self, store: &Store, leaving: ComponentRef) -> Option<Event> {
+        if self.touching.is_empty() {
             return None;
         }
-        let (this, other) = self
-            .parts(leaving.entity)
-            .ok()?
+        let (this, other) = (store.parts(leaving.entity).ok()?)
             .filter(|(this, _)| leaving.is_transform() || *this == leaving)
             .find_map(|(this, _)| {
                 // The list's own order depends on when listening began.
-                let others = self.contacts.touching.get(&this.serial)?.iter();
-                Some((this, *others.min_by_key(|it| self.table.rank(**it))?))
+                let others = self.touching.get(&this.serial)?.iter();
+                Some((this, *others.min_by_key(|it| store.rank(**it))?))
             })?;
-        self.contacts.record(Phase::Ended, this, other);
-        Some(self.announce(Phase::Ended, Contact::between(this, other)))
+        self.record(Phase::Ended, this, other);
+        Some(from_younger_side(
+            store,
+            Phase::Ended,
+            Contact::between(this, other),
+        ))
     }
+}
 
-    fn announce(&mut self, phase: Phase, mut contact: Contact) -> Event {
-        if self.table.rank(contact.collider) < self.table.rank(contact.other) {
-            contact = contact.flipped();
-        }
-        self.tell_scripts(phase, contact);
-        self.tell_scripts(phase, contact.flipped());
-        Event { phase, contact }
+fn from_younger_side(store: &Store, phase: Phase, mut contact: Contact) -> Event {
+    if store.rank(contact.collider) < store.rank(contact.other) {
+        contact = contact.flipped();
     }
+    Event { phase, contact }
 }

@@ -1,4 +1,5 @@
-//! Ferrokit's entity world: components, 2D physics, native scripts and snapshots, without Godot.
+//! Ferrokit's 2D simulation, without Godot: physics, characters, movers, casts, sprites and native
+//! scripts, on the store of [`ferrokit_ecs`].
 //!
 //! Units are Godot's: pixels, radians and seconds, with y down.
 //!
@@ -14,63 +15,53 @@
 //! ```
 
 #[macro_use]
-pub mod declare;
+extern crate ferrokit_ecs;
 
 mod cast;
 mod character;
+mod collision;
 mod contact;
-mod entity;
-mod error;
 mod motion;
+mod outlines;
 mod physics;
+mod places;
+mod registry;
 mod script;
 mod settings;
-mod snapshot;
 mod sprite;
+mod threads;
 mod transform;
 mod world;
 
-pub use cast::{Filter, Hit};
+/// What is known about components at run time, and the classes that can be found by name.
+pub mod declare {
+    pub use ferrokit_ecs::declare::*;
+
+    pub use crate::registry::{classes, find_class, is_built_in, register, register_script};
+}
+
+pub use cast::Filter;
 pub use character::{Character, MotionMode, PlatformOnLeave};
+pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
-pub use declare::{AnyComponent, Asset, Class, Color, Component, Value};
-pub use entity::{ComponentRef, Entity, Hosted, Part, Query, Template, TypeKey};
-pub use error::{Error, Result};
-pub use glam::Vec2;
+pub use ferrokit_ecs::{
+    AnyComponent, Asset, Class, Color, Component, ComponentRef, Decoder, Encoder, Entity, Error,
+    Hosted, Part, Query, Records, Result, Run, Template, TypeKey, Value, component, enumeration,
+};
+pub use glam::{IVec2, Vec2, Vec3};
 pub use motion::Motion;
+pub use outlines::DebugLine;
 pub use physics::{
-    BodyType, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, DebugLine,
-    FixedJoint, Joint, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain,
-    TileMapBody, join_threads,
+    BodyType, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, FixedJoint,
+    Joint, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain, TileMapBody,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;
-pub use snapshot::{Decoder, Encoder, Snapshot};
 pub use sprite::{Batch, Batcher, DrawOptions, Region, Sprite, TextureInfo};
+pub use threads::join_threads;
 pub use transform::Transform;
 pub use uuid::Uuid;
-pub use world::World;
+pub use world::{Snapshot, Stages, World, step};
 
-/// The classes that every world knows, each after its parent.
-fn built_in_classes() -> Vec<&'static Class> {
-    vec![
-        Transform::class(),
-        RigidBody::class(),
-        Collider::class(),
-        BoxCollider::class(),
-        CircleCollider::class(),
-        CapsuleCollider::class(),
-        PolygonCollider::class(),
-        ChainCollider::class(),
-        Joint::class(),
-        PinJoint::class(),
-        FixedJoint::class(),
-        SliderJoint::class(),
-        SpringJoint::class(),
-        Character::class(),
-        TileMapBody::class(),
-        Sprite::class(),
-        Motion::class(),
-        Script::class(),
-    ]
-}
+/// A world's entities and components.
+pub type Store = ferrokit_ecs::Store<transform::Placement>;

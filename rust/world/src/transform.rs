@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use rapier2d::math::Pose;
 
-use crate::declare::{MAX_MAGNITUDE, Rules};
-use crate::{AnyComponent, ComponentRef, Entity, Error, Result, World};
+use crate::declare::MAX_MAGNITUDE;
+use crate::{AnyComponent, ComponentRef, Result, World};
 
 component! {
     /// The position, rotation and scale of an entity. Every entity has one.
@@ -36,6 +36,9 @@ component! {
 impl Copy for Transform {}
 
 impl Transform {
+    /// The index of its `position`.
+    pub(crate) const POSITION: usize = 0;
+
     pub(crate) fn pose(&self) -> Pose {
         Pose::new(self.position, self.rotation)
     }
@@ -75,19 +78,28 @@ fn teleport(world: &mut World, this: ComponentRef, position: Vec2) -> Result<()>
 
 /// An entity's transform, with what drawing needs to blend it between ticks.
 #[derive(Default)]
-pub(crate) struct Placement {
-    pub transform: Transform,
+pub struct Placement {
+    pub(crate) transform: Transform,
     /// The transform at the start of `tick`, the last tick in which it changed.
     previous: Transform,
     tick: u32,
     /// It appeared or teleported in `tick`, so there is nothing to blend from.
-    jumped: bool,
-    pub has_body: bool,
-    pub is_mover: bool,
+    pub(crate) jumped: bool,
+    pub(crate) has_body: bool,
+}
+
+impl ferrokit_ecs::Placement for Placement {
+    type Transform = Transform;
+
+    #[inline]
+    fn transform(&self) -> &Transform {
+        &self.transform
+    }
 }
 
 impl Placement {
-    pub fn new(transform: Transform, tick: u32) -> Self {
+    #[inline]
+    pub(crate) fn new(transform: Transform, tick: u32) -> Self {
         Self {
             transform,
             tick,
@@ -98,7 +110,7 @@ impl Placement {
 
     /// The transform, for a change during `tick`.
     #[inline]
-    pub fn during(&mut self, tick: u32) -> &mut Transform {
+    pub(crate) fn during(&mut self, tick: u32) -> &mut Transform {
         if self.tick != tick {
             (self.previous, self.tick, self.jumped) = (self.transform, tick, false);
         }
@@ -107,7 +119,7 @@ impl Placement {
 
     /// The transform at `fraction` of the way through `tick`.
     #[inline(always)]
-    pub fn blended(&self, tick: u32, fraction: f32) -> Transform {
+    pub(crate) fn blended(&self, tick: u32, fraction: f32) -> Transform {
         if fraction >= 1.0 || self.tick != tick || self.jumped {
             return self.transform;
         }
@@ -141,88 +153,14 @@ impl Frame {
         self.changed_in_tick = true;
         self.undrawn = true;
     }
-}
 
-impl World {
-    /// The entity's transform.
-    #[inline]
-    pub fn transform(&self, entity: Entity) -> Result<Transform> {
-        self.blended_transform(entity, 1.0)
-    }
-
-    /// Where the entity is drawn at `fraction` of the way through the tick.
-    #[inline]
-    pub fn blended_transform(&self, entity: Entity, fraction: f32) -> Result<Transform> {
-        match self.contains(entity) {
-            true => Ok(self.table.placements[entity.slot()].blended(self.frame.tick, fraction)),
-            false => Err(Error::DeadEntity),
-        }
-    }
-
-    /// Moves, turns and scales the entity.
-    #[inline]
-    pub fn set_transform(&mut self, entity: Entity, transform: Transform) -> Result<()> {
-        if !self.contains(entity) {
-            return Err(Error::DeadEntity);
-        }
-        transform.check()?;
-        self.place(entity.slot, transform);
-        Ok(())
-    }
-
-    /// Moves the entity.
-    #[inline(always)]
-    pub fn set_position(&mut self, entity: Entity, position: Vec2) -> Result<()> {
-        if !self.contains(entity) {
-            return Err(Error::DeadEntity);
-        }
-        Rules::NONE.check("position", &position)?;
-        let placement = &mut self.table.placements[entity.slot()];
-        placement.during(self.frame.tick).position = position;
-        self.frame.mark_changed();
-        if placement.is_mover {
-            self.crowd.moved(entity.slot);
-        }
-        if placement.has_body {
-            self.shift_body(entity.slot, position);
-        }
-        Ok(())
-    }
-
-    /// Moves the entity with no blending, and without a kinematic body sliding there.
-    pub fn teleport(&mut self, entity: Entity, position: Vec2) -> Result<()> {
-        self.set_position(entity, position)?;
-        self.table.placements[entity.slot()].jumped = true;
-        self.snap_body(entity.slot);
-        self.drop_riders(entity);
-        Ok(())
-    }
-
-    /// Starts a new span for blending. A host calls it on each physics tick, before any script.
     pub fn begin_tick(&mut self) {
-        self.frame.tick = self.frame.tick.wrapping_add(1);
+        self.tick = self.tick.wrapping_add(1);
         // The last picture of the old tick may have stopped short of its end.
-        self.frame.undrawn |= std::mem::take(&mut self.frame.changed_in_tick);
+        self.undrawn |= std::mem::take(&mut self.changed_in_tick);
     }
 
-    /// Whether anything looks different than when this was last asked.
     pub fn take_redraw(&mut self, blending: bool) -> bool {
-        std::mem::take(&mut self.frame.undrawn) || (blending && self.frame.changed_in_tick)
-    }
-
-    #[inline(always)]
-    pub(crate) fn place(&mut self, slot: u32, transform: Transform) {
-        let placement = &mut self.table.placements[slot as usize];
-        let old = std::mem::replace(placement.during(self.frame.tick), transform);
-        self.frame.mark_changed();
-        if placement.is_mover {
-            self.crowd.moved(slot);
-        }
-        if placement.has_body {
-            match old.rotation == transform.rotation && old.scale == transform.scale {
-                true => self.shift_body(slot, transform.position),
-                false => self.move_body(slot, old.scale != transform.scale),
-            }
-        }
+        std::mem::take(&mut self.undrawn) || (blending && self.changed_in_tick)
     }
 }

@@ -83,7 +83,7 @@ fn row(world: &World, entity: Entity, filter: &str) -> Option<VarDictionary> {
     })
 }
 
-fn type_name(part: &Part) -> Option<String> {
+fn type_name(part: Part) -> Option<String> {
     if let Some(class) = part.class() {
         return Some(class.name.to_owned());
     }

@@ -1,5 +1,8 @@
-//! The order of a step, with the game's code between its parts.
+//! The game's code between the stages of a step.
 
+use std::ops::DerefMut;
+
+use ferrokit_world::{ComponentRef, Event, Stages, World};
 use godot::prelude::*;
 
 use super::hosting::{Callback, Host};
@@ -9,27 +12,57 @@ use crate::runtime::Misuse;
 /// Behaviours, native scripts and systems, then physics, then collision events.
 pub(super) fn step(host: &Host, delta: f64, systems: &[InstanceId]) -> Result<(), Misuse> {
     host.require_idle()?;
-    host.world()?.set_delta(delta as f32)?;
+    let mut stages = GameStages {
+        host,
+        delta,
+        systems,
+    };
     // All of it counts as a callback, so that nothing frees the world in between.
-    host.callback(|| {
-        tile_map::update_all(host)?;
-        entity_node::move_entities(host);
-        update_behaviours(host, delta)?;
-        host.world()?.run_scripts(delta as f32)?;
-        remove_doomed(host)?;
-        systems
-            .iter()
-            .for_each(|system| KitSystem::run(*system, delta));
+    host.callback(|| ferrokit_world::step(&mut stages, delta as f32))?;
+    host.report_script_failures()
+}
 
-        let listening = host.has_listeners()?;
-        host.world()?.set_listening(listening);
-        host.world()?.simulate(delta as f32)?;
-        entity_node::move_nodes(host)?;
-        while let Some(event) = { host.world()?.next_event() } {
-            host.deliver(event)?;
+struct GameStages<'a> {
+    host: &'a Host,
+    /// Scripts get all of its 64 bits.
+    delta: f64,
+    systems: &'a [InstanceId],
+}
+
+impl Stages for GameStages<'_> {
+    type Error = Misuse;
+
+    fn world(&mut self) -> Result<impl DerefMut<Target = World>, Misuse> {
+        self.host.world()
+    }
+
+    fn before_scripts(&mut self) -> Result<(), Misuse> {
+        tile_map::update_all(self.host)?;
+        entity_node::move_entities(self.host);
+        update_behaviours(self.host, self.delta)
+    }
+
+    fn before_simulation(&mut self) -> Result<(), Misuse> {
+        self.host.report_script_failures()?;
+        for system in self.systems {
+            KitSystem::run(*system, self.delta);
         }
-        remove_doomed(host)
-    })
+        let listening = self.host.has_listeners()?;
+        self.host.world()?.set_listening(listening);
+        Ok(())
+    }
+
+    fn after_simulation(&mut self) -> Result<(), Misuse> {
+        entity_node::move_nodes(self.host)
+    }
+
+    fn deliver(&mut self, event: Event) -> Result<(), Misuse> {
+        self.host.deliver(event)
+    }
+
+    fn remove(&mut self, doomed: ComponentRef) -> Result<(), Misuse> {
+        self.host.remove(doomed)
+    }
 }
 
 /// A behaviour that is added meanwhile gets its first update in the next step.
@@ -41,11 +74,4 @@ fn update_behaviours(host: &Host, delta: f64) -> Result<(), Misuse> {
         behaviours.extend(host.scripts(entity, key)?);
     }
     host.call_each(&behaviours, Callback::Update, &[&delta.to_variant()])
-}
-
-fn remove_doomed(host: &Host) -> Result<(), Misuse> {
-    while let Some(doomed) = { host.world()?.next_doomed() } {
-        host.remove(doomed)?;
-    }
-    host.report_script_failures()
 }

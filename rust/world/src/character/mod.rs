@@ -5,11 +5,13 @@
 
 mod platform;
 mod surroundings;
-mod walk;
+pub(crate) mod walk;
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::Vec2;
+
+pub(crate) use platform::{carry_all, drop_riders};
 
 use crate::{ComponentRef, Entity, Result, World};
 
@@ -210,5 +212,5 @@ fn move_and_collide(
 }
 
 fn apply_floor_snap(world: &mut World, this: ComponentRef) -> Result<()> {
-    world.apply_floor_snap(this.entity)
+    walk::apply_floor_snap(&mut world.places(), this.entity)
 }

@@ -6,9 +6,9 @@ use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use smallvec::SmallVec;
 
 use super::Character;
-use crate::cast::{Convex, Gap, Target};
-use crate::physics::lands_on;
-use crate::{Entity, World};
+use crate::Entity;
+use crate::collision::{Convex, Gap, Target, lands_on, up_of};
+use crate::places::Places;
 
 /// In pixels: how deep a character may be in a one-way platform that still holds it. Moving it down
 /// by one pixel thus drops it through, as in Godot.
@@ -25,7 +25,7 @@ struct Obstacle {
     own: usize,
     piece: Convex,
     entity: Entity,
-    rank: (u64, usize),
+    rank: (u32, usize),
     is_dynamic: bool,
     /// Where its solid side faces, and how deep it holds.
     one_way: Option<(Vec2, f32)>,
@@ -58,94 +58,88 @@ pub(super) struct Surroundings {
     obstacles: Vec<Obstacle>,
 }
 
-impl World {
-    /// What a character may meet within `reach` of `shift` from where it is.
-    pub(super) fn surroundings(
-        &mut self,
-        entity: Entity,
-        character: &Character,
-        shift: Vec2,
-        reach: f32,
-    ) -> Surroundings {
-        self.prepare_colliders();
-        let origin = self.table.placements[entity.slot()].transform.position;
-        let local = |target: &Target| {
-            Pose::from_parts(target.pose.translation - origin, target.pose.rotation)
-        };
-        let margin = character.safe_margin;
-        let (mut own, mut obstacles) = (SmallVec::<[Convex; 1]>::new(), Vec::new());
+/// What a character may meet within `reach` of `shift` from where it is.
+pub(super) fn surroundings(
+    places: &mut Places,
+    entity: Entity,
+    character: &Character,
+    shift: Vec2,
+    reach: f32,
+) -> Surroundings {
+    let store = &*places.store;
+    let colliders = places.physics.colliders(store);
+    let physics = colliders.physics;
+    let origin = store.placements[entity.slot()].transform.position;
+    let local =
+        |target: &Target| Pose::from_parts(target.pose.translation - origin, target.pose.rotation);
+    let margin = character.safe_margin;
+    let (mut own, mut obstacles) = (SmallVec::<[Convex; 1]>::new(), Vec::new());
 
-        self.colliders_of(entity.slot, &mut |collider| {
-            if collider.is_sensor {
+    for collider in (physics.state.targets_of(store, entity.slot)).filter(|it| !it.is_sensor) {
+        let bounds = collider
+            .shape
+            .compute_aabb(&local(&collider))
+            .loosened(margin);
+        let first = own.len();
+        Convex::pieces(collider.shape, local(&collider), &bounds, &mut |it| {
+            own.push(it)
+        });
+        let area = bounds.translated(shift).loosened(reach + margin);
+        let world_area = area.translated(origin);
+        let near = |bounds: &Aabb| bounds.intersects(&world_area);
+        colliders.search(near, |target| {
+            let other = target.component.entity;
+            // The search may bring more than was asked for, depending on earlier casts.
+            if other == entity
+                || target.is_sensor
+                || !collider.layers.meets(target.layers)
+                || !near(&target.shape.compute_aabb(&target.pose))
+                || physics.joint_disables_collision(entity, other)
+            {
                 return;
             }
-            let bounds = collider
-                .shape
-                .compute_aabb(&local(&collider))
-                .loosened(margin);
-            let first = own.len();
-            Convex::pieces(collider.shape, local(&collider), &bounds, &mut |it| {
-                own.push(it)
+            let one_way = target.is_one_way.then(|| {
+                let up = up_of(target.pose.rotation);
+                // A rising platform may have overtaken a character that it was not carrying.
+                let risen = match character.floor == Some(other) {
+                    true => 0.0,
+                    false => physics.recent_shift(store, other.slot).dot(up).max(0.0),
+                };
+                (up, ONE_WAY_DEPTH + risen)
             });
-            let area = bounds.translated(shift).loosened(reach + margin);
-            let world_area = area.translated(origin);
-            let near = |bounds: &Aabb| bounds.intersects(&world_area);
-            self.search_colliders(near, |target| {
-                let other = target.component.entity;
-                let interacts =
-                    collider.layer & target.mask != 0 || collider.mask & target.layer != 0;
-                // The search may bring more than was asked for, depending on earlier casts.
-                if other == entity
-                    || target.is_sensor
-                    || !interacts
-                    || !near(&target.shape.compute_aabb(&target.pose))
-                    || self.joint_disables_collision(entity, other)
-                {
-                    return;
-                }
-                let one_way = target.is_one_way.then(|| {
-                    let up = target.pose.rotation * Vec2::NEG_Y;
-                    // A rising platform may have overtaken a character that it was not carrying.
-                    let risen = match character.floor == Some(other) {
-                        true => 0.0,
-                        false => self.recent_shift(other.slot).dot(up).max(0.0),
-                    };
-                    (up, ONE_WAY_DEPTH + risen)
-                });
-                let (rank, is_dynamic) = (
-                    self.table.rank(target.component),
-                    self.is_dynamic(other.slot),
-                );
-                let pieces = Convex::all(target.shape, local(&target), &area);
-                // From inside a concave polygon, it must not land on the cuts between the pieces.
-                if let Some((_, depth)) = one_way.filter(|_| target.shape.as_compound().is_some())
-                    && pieces.iter().any(|piece| {
-                        own[first..]
-                            .iter()
-                            .any(|it| it.gap(shift, piece).distance < -depth)
-                    })
-                {
-                    return;
-                }
-                for piece in pieces {
-                    obstacles.extend((first..own.len()).map(|own| Obstacle {
-                        own,
-                        piece: piece.clone(),
-                        entity: other,
-                        rank,
-                        is_dynamic,
-                        one_way,
-                    }));
-                }
-            });
+            let (rank, is_dynamic) = (
+                store.rank(target.component),
+                physics.state.body(other.slot).is_dynamic(),
+            );
+            let pieces = Convex::all(target.shape, local(&target), &area);
+            // From inside a concave polygon, it must not land on the cuts between the pieces.
+            if let Some((_, depth)) = one_way.filter(|_| target.shape.as_compound().is_some())
+                && pieces.iter().any(|piece| {
+                    own[first..]
+                        .iter()
+                        .any(|it| it.gap(shift, piece).distance < -depth)
+                })
+            {
+                return;
+            }
+            for piece in pieces {
+                obstacles.extend((first..own.len()).map(|own| Obstacle {
+                    own,
+                    piece: piece.clone(),
+                    entity: other,
+                    rank,
+                    is_dynamic,
+                    one_way,
+                }));
+            }
         });
-        obstacles.sort_by_key(|obstacle| obstacle.rank);
-        Surroundings {
-            shift,
-            margin,
-            own,
-            obstacles,
-        }
+    }
+    obstacles.sort_by_key(|obstacle| obstacle.rank);
+    Surroundings {
+        shift,
+        margin,
+        own,
+        obstacles,
     }
 }
 

@@ -4,9 +4,11 @@ use glam::Vec2;
 use rapier2d::math::Rotation;
 
 use super::Character;
-use super::surroundings::{Bump, Surroundings};
-use crate::declare::{MAX_MAGNITUDE, Rules};
-use crate::{Entity, Result, World};
+use super::platform::keep_up_with_floor;
+use super::surroundings::{Bump, Surroundings, surroundings};
+use crate::declare::MAX_MAGNITUDE;
+use crate::places::Places;
+use crate::{Component, Entity, Error, Result, Transform};
 
 /// In radians. It lets a slope of exactly `floor_max_angle` be a floor.
 const ANGLE_ALLOWANCE: f32 = 0.01;
@@ -17,91 +19,87 @@ const STEEPEST_FOLLOWED: f32 = 4.0;
 /// In px/s: slower than this is rounding, and no jump.
 const LEAST_RISE: f32 = 0.01;
 
-impl World {
-    /// Moves the entity's [`Character`] by its velocity for one [`delta`](Self::delta), sliding along
-    /// what is in the way. Tells whether it met anything.
-    pub fn move_and_slide(&mut self, entity: Entity) -> Result<bool> {
-        let mut character: Character = self.get(entity)?;
-        let start = self.keep_up_with_floor(entity, &mut character);
-        let motion = character.velocity * self.delta();
-        let reach = motion.length() * (1.0 + character.steepest()) + character.snap_length();
+/// Moves by the velocity for one step, sliding along what is in the way. Tells whether it met anything.
+pub fn move_and_slide(places: &mut Places, entity: Entity) -> Result<bool> {
+    let mut character: Character = places.store.get(entity)?;
+    let start = keep_up_with_floor(places, entity, &mut character);
+    let motion = character.velocity * places.physics.delta();
+    let reach = motion.length() * (1.0 + character.steepest()) + character.snap_length();
 
-        // The slack spares a second search after the usual small recovery.
-        let slack = character.safe_margin * 4.0;
-        let mut near = self.surroundings(entity, &character, start, reach + slack);
-        near.recover(&character);
-        if near.shift.distance(start) > slack {
-            near = self.surroundings(entity, &character, near.shift, reach);
-        }
-
-        let was_on_floor = character.is_on_floor();
-        let has_met = character.walk(&mut near, motion);
-        if was_on_floor && !character.is_on_floor() {
-            character.leave_platform();
-        }
-        character.real_velocity = (near.shift - start) / self.delta() + character.platform_velocity;
-        self.finish_move(entity, character, near.shift)?;
-        Ok(has_met)
+    // The slack spares a second search after the usual small recovery.
+    let slack = character.safe_margin * 4.0;
+    let mut near = surroundings(places, entity, &character, start, reach + slack);
+    near.recover(&character);
+    if near.shift.distance(start) > slack {
+        near = surroundings(places, entity, &character, near.shift, reach);
     }
 
-    /// Moves the entity's [`Character`] until something is in the way, and gives that entity. With
-    /// `test_only` it stays where it is.
-    pub fn move_and_collide(
-        &mut self,
-        entity: Entity,
-        motion: Vec2,
-        test_only: bool,
-    ) -> Result<Option<Entity>> {
-        Rules::NONE.check("motion", &motion)?;
-        let mut character: Character = self.get(entity)?;
-        let start = self.keep_up_with_floor(entity, &mut character);
-        let mut near = self.surroundings(entity, &character, start, motion.length());
-        let bump = near.advance(motion);
-        if !test_only {
-            self.finish_move(entity, character, near.shift)?;
-        }
-        Ok(bump.map(|bump| bump.entity))
+    let was_on_floor = character.is_on_floor();
+    let has_met = character.walk(&mut near, motion);
+    if was_on_floor && !character.is_on_floor() {
+        character.leave_platform();
     }
+    character.real_velocity =
+        (near.shift - start) / places.physics.delta() + character.platform_velocity;
+    finish_move(places, entity, character, near.shift)?;
+    Ok(has_met)
+}
 
-    pub(super) fn apply_floor_snap(&mut self, entity: Entity) -> Result<()> {
-        let mut character: Character = self.get(entity)?;
-        let start = self.keep_up_with_floor(entity, &mut character);
-        let mut near = self.surroundings(entity, &character, start, character.snap_length());
-        character.snap(&mut near, 0.0, Vec2::ZERO);
-        self.finish_move(entity, character, near.shift)
+/// Moves until something is in the way, and gives that entity.
+pub fn move_and_collide(
+    places: &mut Places,
+    entity: Entity,
+    motion: Vec2,
+    test_only: bool,
+) -> Result<Option<Entity>> {
+    let mut character: Character = places.store.get(entity)?;
+    let start = keep_up_with_floor(places, entity, &mut character);
+    let mut near = surroundings(places, entity, &character, start, motion.length());
+    let bump = near.advance(motion);
+    if !test_only {
+        finish_move(places, entity, character, near.shift)?;
     }
+    Ok(bump.map(|bump| bump.entity))
+}
 
-    /// Stores the character and moves its entity, unless that would leave the world's bounds.
-    pub(super) fn finish_move(
-        &mut self,
-        entity: Entity,
-        mut character: Character,
-        shift: Vec2,
-    ) -> Result<()> {
-        let transform = self.transform(entity)?.moved_by(shift)?;
-        if let Some(Ok(floor)) = character.floor.map(|floor| self.transform(floor)) {
-            (character.floor_position, character.floor_rotation) = (floor.position, floor.rotation);
-        }
-        let Character {
-            velocity,
-            real_velocity,
-            platform_velocity,
-            carried,
-            ..
-        } = &mut character;
-        for vector in [velocity, real_velocity, platform_velocity, carried] {
-            *vector = vector.clamp(Vec2::splat(-MAX_MAGNITUDE), Vec2::splat(MAX_MAGNITUDE));
-        }
-        let row = self.table.at(entity.slot).row;
-        *self
-            .ecs
-            .query_one_mut::<&mut Character>(row)
-            .expect("it was read from there") = character;
-        if shift != Vec2::ZERO {
-            self.place(entity.slot, transform);
-        }
-        Ok(())
+pub(super) fn apply_floor_snap(places: &mut Places, entity: Entity) -> Result<()> {
+    let mut character: Character = places.store.get(entity)?;
+    let start = keep_up_with_floor(places, entity, &mut character);
+    let mut near = surroundings(places, entity, &character, start, character.snap_length());
+    character.snap(&mut near, 0.0, Vec2::ZERO);
+    finish_move(places, entity, character, near.shift)
+}
+
+/// Stores the character and moves its entity, unless that would leave the world's bounds.
+pub(super) fn finish_move(
+    places: &mut Places,
+    entity: Entity,
+    mut character: Character,
+    shift: Vec2,
+) -> Result<()> {
+    let transform = places.store.get::<Transform>(entity)?.moved_by(shift)?;
+    if let Some(Ok(floor)) = character
+        .floor
+        .map(|floor| places.store.get::<Transform>(floor))
+    {
+        (character.floor_position, character.floor_rotation) = (floor.position, floor.rotation);
     }
+    let Character {
+        velocity,
+        real_velocity,
+        platform_velocity,
+        carried,
+        ..
+    } = &mut character;
+    for vector in [velocity, real_velocity, platform_velocity, carried] {
+        *vector = vector.clamp(Vec2::splat(-MAX_MAGNITUDE), Vec2::splat(MAX_MAGNITUDE));
+    }
+    let stored = places.store.columns.view_mut().into_mut(entity.slot);
+    *stored.ok_or(Error::Missing(Character::class().name))? = character;
+    if shift != Vec2::ZERO {
+        places.set_transform(entity.slot, transform);
+    }
+    Ok(())
 }
 
 impl Character {

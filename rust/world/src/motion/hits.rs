@@ -6,21 +6,22 @@ use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d::parry::shape::Ball;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Motion;
 use super::grid::Grid;
-use crate::cast::sweep;
-use crate::{ComponentRef, Contact, Event, Phase, TypeKey, World};
+use super::{Motion, Movers, motion_of};
+use crate::collision::{Layers, Target, lands_on, sweep, up_of};
+use crate::contact::Contacts;
+use crate::physics::Physics;
+use crate::{ComponentRef, Contact, Event, Phase, Store, TypeKey};
 
 /// The way of one hit circle through a step.
 pub(super) struct Sweep {
     slot: u32,
-    sequence: u64,
+    rank: u32,
     from: Vec2,
     by: Vec2,
     velocity: Vec2,
     radius: f32,
-    layer: u32,
-    mask: u32,
+    layers: Layers,
 }
 
 impl Sweep {
@@ -54,15 +55,11 @@ struct Group<'a> {
     boxes: Vec<Aabb>,
 }
 
-fn interact(layer: u32, mask: u32, other: &Sweep) -> bool {
-    layer & other.mask != 0 || other.layer & mask != 0
-}
-
 /// The pairs whose layers interact and whose bounds overlap.
 fn nearby_pairs(sweeps: &[Sweep]) -> Vec<(&Sweep, &Sweep)> {
-    let mut groups = FxHashMap::<(u32, u32), Group>::default();
+    let mut groups = FxHashMap::<Layers, Group>::default();
     for sweep in sweeps {
-        let group = groups.entry((sweep.layer, sweep.mask)).or_default();
+        let group = groups.entry(sweep.layers).or_default();
         group.sweeps.push(sweep);
         group.boxes.push(sweep.bounds());
     }
@@ -72,9 +69,9 @@ fn nearby_pairs(sweeps: &[Sweep]) -> Vec<(&Sweep, &Sweep)> {
     let mut pairs = Vec::new();
     // Each group meets itself and the larger ones, so that grids are built over the smaller.
     for (index, group) in groups.iter().enumerate() {
-        let Sweep { layer, mask, .. } = *group.sweeps[0];
+        let layers = group.sweeps[0].layers;
         let mut grid = None;
-        for other in (groups[index..].iter()).filter(|it| interact(layer, mask, it.sweeps[0])) {
+        for other in (groups[index..].iter()).filter(|it| layers.meets(it.sweeps[0].layers)) {
             let grid = grid.get_or_insert_with(|| Grid::new(&group.boxes));
             if std::ptr::eq(group, other) {
                 grid.pairs(|a, b| pairs.push((group.sweeps[a], group.sweeps[b])));
@@ -88,162 +85,136 @@ fn nearby_pairs(sweeps: &[Sweep]) -> Vec<(&Sweep, &Sweep)> {
     pairs
 }
 
-impl World {
-    pub(super) fn start_sweeps(&mut self) {
-        let motions = self.ecs.view_mut::<&Motion>();
-        let sweeps = self
-            .table
-            .members(TypeKey::of::<Motion>())
-            .filter_map(|member| {
-                let motion = motions.get(member.row).filter(|it| it.hit_radius > 0.0)?;
-                Some(Sweep {
-                    slot: member.slot,
-                    sequence: member.sequence,
-                    from: self.table.placements[member.slot as usize]
-                        .transform
-                        .position,
-                    by: Vec2::ZERO,
-                    velocity: motion.velocity,
-                    radius: motion.hit_radius,
-                    layer: motion.collision_layer,
-                    mask: motion.collision_mask,
-                })
-            });
-        self.crowd.sweeps.extend(sweeps);
+impl Movers {
+    pub(super) fn start_sweeps(&mut self, store: &Store) {
+        let motions = store.columns.view::<Motion>();
+        let sweeps = store.slots(TypeKey::of::<Motion>()).filter_map(|slot| {
+            let motion = motions.get(slot).filter(|it| it.hit_radius > 0.0)?;
+            Some(Sweep {
+                slot,
+                rank: store.entities.rank(slot),
+                from: store.placements[slot as usize].transform.position,
+                by: Vec2::ZERO,
+                velocity: motion.velocity,
+                radius: motion.hit_radius,
+                layers: motion.layers(),
+            })
+        });
+        self.sweeps.extend(sweeps);
     }
 
-    pub(crate) fn find_hits(&mut self) {
-        let mut sweeps = std::mem::take(&mut self.crowd.sweeps);
-        for sweep in &mut sweeps {
-            sweep.by = self.table.placements[sweep.slot as usize]
-                .transform
-                .position
-                - sweep.from;
+    /// Queues the events of the hit circles, once everything has moved.
+    pub fn find_hits(&mut self, store: &Store, physics: &mut Physics, contacts: &mut Contacts) {
+        for sweep in &mut self.sweeps {
+            sweep.by = store.placements[sweep.slot as usize].transform.position - sweep.from;
         }
         let mut hits = Vec::new();
-        self.hit_colliders(&sweeps, &mut hits);
-        self.hit_each_other(&sweeps, &mut hits);
-        self.crowd.sweeps = sweeps;
-        if !hits.is_empty() || !self.crowd.overlaps.is_empty() {
-            self.queue_hits(hits);
+        if !physics.state.colliders.is_empty() {
+            for own in &self.sweeps {
+                let (colliders, area) = (physics.colliders(store), own.bounds());
+                let visit = |it: Target| {
+                    hits.extend(hit_collider(store, colliders.physics, contacts, own, &it))
+                };
+                colliders.search(|bounds| bounds.intersects(&area), visit);
+            }
         }
-    }
-
-    fn hit_colliders(&mut self, sweeps: &[Sweep], hits: &mut Vec<(f32, Contact)>) {
-        if self.physics.state.colliders.is_empty() {
-            return;
+        hit_each_other(store, &self.sweeps, &mut hits);
+        if !hits.is_empty() || !self.overlaps.is_empty() {
+            self.queue_hits(store, contacts, hits);
         }
-        for own in sweeps {
-            self.prepare_colliders();
-            let area = own.bounds();
-            self.search_colliders(
-                |bounds| bounds.intersects(&area),
-                |target| {
-                    if interact(target.layer, target.mask, own)
-                        && target.component.entity.slot != own.slot
-                        && let Some(hit) = sweep(
-                            &Ball::new(own.radius),
-                            Pose::from_translation(own.from),
-                            own.by,
-                            &target,
-                        )
-                    {
-                        let (collider, other) = (self.motion_of(own.slot), target.component);
-                        let is_passing = target.is_one_way
-                            && (hit.fraction == 0.0
-                                || hit.normal.dot(target.pose.rotation * Vec2::NEG_Y) < 0.5);
-                        // One that came in from above still overlaps, until it is through.
-                        if is_passing && !self.contacts.are_touching(collider, other) {
-                            return;
-                        }
-                        let body = self
-                            .table
-                            .at(other.entity.slot)
-                            .body
-                            .map(|link| &self.physics.state.bodies[link.handle]);
-                        let relative_velocity = own.velocity
-                            - body.map_or(Vec2::ZERO, |it| it.velocity_at_point(hit.point));
-                        let (point, normal) = (hit.point, hit.normal);
-                        hits.push((
-                            hit.fraction,
-                            Contact {
-                                collider,
-                                other,
-                                point,
-                                normal,
-                                relative_velocity,
-                            },
-                        ));
-                    }
-                },
-            );
-        }
-    }
-
-    fn hit_each_other(&self, sweeps: &[Sweep], hits: &mut Vec<(f32, Contact)>) {
-        // Three short loops, in each of which the processor can wait for many cache misses at once.
-        let meetings: Vec<_> = (nearby_pairs(sweeps).into_iter())
-            .filter_map(|(a, b)| Some((a.meets(b)?, a, b)))
-            .collect();
-        hits.extend(meetings.into_iter().map(|(fraction, a, b)| {
-            // One fixed side computes the contact, whichever way round the pair was found.
-            let (a, b) = if a.sequence < b.sequence {
-                (b, a)
-            } else {
-                (a, b)
-            };
-            let centre = b.from + b.by * fraction;
-            let normal = (a.from + a.by * fraction - centre).normalize_or(Vec2::NEG_Y);
-            let contact = Contact {
-                collider: self.motion_of(a.slot),
-                other: self.motion_of(b.slot),
-                point: centre + normal * b.radius,
-                normal,
-                relative_velocity: a.velocity - b.velocity,
-            };
-            (fraction, contact)
-        }));
     }
 
     /// Compares the step's overlaps with the last one's.
-    fn queue_hits(&mut self, mut hits: Vec<(f32, Contact)>) {
+    fn queue_hits(
+        &mut self,
+        store: &Store,
+        contacts: &mut Contacts,
+        mut hits: Vec<(f32, Contact)>,
+    ) {
         let key = |a: ComponentRef, b: ComponentRef| (a.serial, b.serial);
         let now: FxHashSet<_> = hits
             .iter()
             .map(|(_, it)| key(it.collider, it.other))
             .collect();
-        let before: FxHashSet<_> = self
-            .crowd
+        let before: FxHashSet<_> = self.overlaps.iter().map(|(a, b)| key(*a, *b)).collect();
+        let mut queue = |phase, contact| contacts.pending.push_back(Event { phase, contact });
+        for (a, b) in self
             .overlaps
-            .iter()
-            .map(|(a, b)| key(*a, *b))
-            .collect();
-        self.crowd.overlaps.retain(|(a, b)| {
-            let goes_on = now.contains(&key(*a, *b));
-            if !goes_on {
-                self.contacts.pending.push_back(Event {
-                    phase: Phase::Ended,
-                    contact: Contact::between(*a, *b),
-                });
-            }
-            goes_on
-        });
+            .extract_if(.., |(a, b)| !now.contains(&key(*a, *b)))
+        {
+            queue(Phase::Ended, Contact::between(a, b));
+        }
 
         // Earliest first, so that a bullet that dies on a wall spares the enemy behind it.
         hits.retain(|(_, it)| !before.contains(&key(it.collider, it.other)));
         hits.sort_by_cached_key(|(fraction, it)| {
             (
                 fraction.abs().to_bits(),
-                self.table.rank(it.collider),
-                self.table.rank(it.other),
+                store.rank(it.collider),
+                store.rank(it.other),
             )
         });
         for (_, contact) in hits {
-            self.crowd.overlaps.push((contact.collider, contact.other));
-            self.contacts.pending.push_back(Event {
-                phase: Phase::Started,
-                contact,
-            });
+            self.overlaps.push((contact.collider, contact.other));
+            queue(Phase::Started, contact);
         }
     }
+}
+
+/// When in the step a circle meets a collider, and how.
+#[inline]
+fn hit_collider(
+    store: &Store,
+    physics: &Physics,
+    contacts: &Contacts,
+    own: &Sweep,
+    target: &Target,
+) -> Option<(f32, Contact)> {
+    let other = target.component;
+    if !own.layers.meets(target.layers) || other.entity.slot == own.slot {
+        return None;
+    }
+    let hit = sweep(
+        &Ball::new(own.radius),
+        Pose::from_translation(own.from),
+        own.by,
+        target,
+    )?;
+    let collider = motion_of(store, own.slot);
+    let is_passing = target.is_one_way
+        && (hit.fraction == 0.0 || !lands_on(hit.normal, up_of(target.pose.rotation)));
+    // One that came in from above still overlaps, until it is through.
+    if is_passing && !contacts.are_touching(collider, other) {
+        return None;
+    }
+    let body = physics.state.body(other.entity.slot);
+    let contact = Contact {
+        collider,
+        other,
+        point: hit.point,
+        normal: hit.normal,
+        relative_velocity: own.velocity - body.velocity_at_point(hit.point),
+    };
+    Some((hit.fraction, contact))
+}
+
+fn hit_each_other(store: &Store, sweeps: &[Sweep], hits: &mut Vec<(f32, Contact)>) {
+    // Three short loops, in each of which the processor can wait for many cache misses at once.
+    let meetings: Vec<_> = (nearby_pairs(sweeps).into_iter())
+        .filter_map(|(a, b)| Some((a.meets(b)?, a, b)))
+        .collect();
+    hits.extend(meetings.into_iter().map(|(fraction, a, b)| {
+        // One fixed side computes the contact, whichever way round the pair was found.
+        let (a, b) = if a.rank < b.rank { (b, a) } else { (a, b) };
+        let centre = b.from + b.by * fraction;
+        let normal = (a.from + a.by * fraction - centre).normalize_or(Vec2::NEG_Y);
+        let contact = Contact {
+            collider: motion_of(store, a.slot),
+            other: motion_of(store, b.slot),
+            point: centre + normal * b.radius,
+            normal,
+            relative_velocity: a.velocity - b.velocity,
+        };
+        (fraction, contact)
+    }));
 }

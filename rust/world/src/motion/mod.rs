@@ -5,17 +5,21 @@ mod hits;
 mod separation;
 
 use glam::Vec2;
+use rapier2d::math::Pose;
+use rapier2d::parry::bounding_volume::Aabb;
+use rapier2d::parry::shape::Ball;
 
-use crate::cast::SlotIndex;
-use crate::entity::Slot;
-use crate::{Component, ComponentRef, TypeKey, World};
+use crate::collision::{Layers, SlotIndex, Target};
+use crate::physics::Physics;
+use crate::transform::Frame;
+use crate::{Component, ComponentRef, Store, TypeKey};
 
 component! {
     /// Moves an entity in a straight line, far more cheaply than a rigid body: for bullets and crowds.
     ///
     /// Nothing stops or deflects it. With a [member hit_radius] it reports each collider and each
     /// other mover that it runs into, once per overlap, however fast it flies.
-    #[class("KitMotion2D", on_change(World::motion_changed))]
+    #[class("KitMotion2D")]
     pub struct Motion {
         /// Its velocity.
         #[field(unit("px/s"))]
@@ -43,90 +47,143 @@ component! {
     }
 }
 
+impl Motion {
+    fn layers(&self) -> Layers {
+        Layers {
+            layer: self.collision_layer,
+            mask: self.collision_mask,
+        }
+    }
+}
+
+/// The handle of the [`Motion`] of the mover in a slot.
+fn motion_of(store: &Store, slot: u32) -> ComponentRef {
+    (store.require(store.entities.at(slot), Motion::class())).expect("it is a mover")
+}
+
 #[derive(Default)]
-pub(crate) struct Crowd {
+pub(crate) struct Movers {
     /// The pairs that overlapped during the last step. A snapshot keeps them.
     pub overlaps: Vec<(ComponentRef, ComponentRef)>,
     /// Every mover, for casts. It is only filled when one asks, and a step empties it.
-    pub index: SlotIndex,
-    pub is_indexed: bool,
+    index: SlotIndex,
+    is_indexed: bool,
     /// The hit circles of the running step.
     sweeps: Vec<hits::Sweep>,
 }
 
-impl Crowd {
+impl Movers {
+    /// Follows a write to the place or the [`Motion`] of any entity.
     #[inline]
-    pub fn moved(&mut self, slot: u32) {
+    pub fn moved(&mut self, store: &Store, slot: u32) {
         if self.is_indexed {
+            self.touch(store, slot);
+        }
+    }
+
+    #[inline(never)]
+    fn touch(&mut self, store: &Store, slot: u32) {
+        if store.columns.view::<Motion>().get(slot).is_some() {
             self.index.touch(slot);
         }
     }
-}
 
-impl World {
-    fn motion_changed(&mut self, component: ComponentRef) {
-        self.crowd.moved(component.entity.slot);
+    pub fn restore(&mut self, overlaps: &[(ComponentRef, ComponentRef)]) {
+        overlaps.clone_into(&mut self.overlaps);
+        self.is_indexed = false;
     }
 
-    pub(crate) fn motion_of(&self, slot: u32) -> ComponentRef {
-        let parts = &self.table.at(slot).parts;
-        let part = parts
-            .iter()
-            .find(|part| part.class() == Some(Motion::class()));
-        ComponentRef {
-            entity: self.table.entity(slot),
-            serial: part.expect("it is a mover").serial,
-        }
-    }
-
+    /// Moves them all by one step, and gives the transforms of those whose lifetime ran out.
     // On its own, its loop keeps its variables in registers.
     #[inline(never)]
-    pub(crate) fn move_crowd(&mut self, delta: f32, listening: bool) {
-        self.crowd.sweeps.clear();
-        if self.count(TypeKey::of::<Motion>()) == 0 {
-            return;
+    pub fn advance(
+        &mut self,
+        store: &mut Store,
+        frame: &mut Frame,
+        physics: &mut Physics,
+        listening: bool,
+    ) -> Vec<ComponentRef> {
+        self.sweeps.clear();
+        match listening {
+            true => self.start_sweeps(store),
+            false => self.overlaps.clear(),
         }
-        if listening {
-            self.start_sweeps();
+        if store.count(TypeKey::of::<Motion>()) == 0 {
+            return Vec::new();
         }
         let (mut expired, mut with_bodies, mut any_separation) = (Vec::new(), Vec::new(), false);
-        let (placements, tick) = (&mut self.table.placements[..], self.frame.tick);
-        // hecs goes through a column faster in `for_each` than in a `for` loop.
-        let movers = self.ecs.query_mut::<(&mut Motion, &Slot)>().into_iter();
-        movers.for_each(|(motion, Slot(slot))| {
-            let placement = &mut placements[*slot as usize];
+        let (placements, tick, delta) = (&mut store.placements[..], frame.tick, physics.delta());
+        for (slot, motion) in store.columns.view_mut::<Motion>().iter_mut() {
+            let placement = &mut placements[slot as usize];
             let transform = placement.during(tick);
             transform.carry_to(transform.position + motion.velocity * delta);
             transform.turn_by(motion.angular_velocity * delta);
             any_separation |= motion.separation_radius > 0.0;
             if placement.has_body {
-                with_bodies.push(*slot);
+                with_bodies.push(slot);
             }
             // The allowance absorbs rounding, so that a lifetime of n steps lasts n steps.
             if motion.lifetime > delta * 1.01 {
                 motion.lifetime -= delta;
             } else if motion.lifetime > 0.0 {
                 motion.lifetime = f32::MIN_POSITIVE;
-                expired.push(*slot);
+                expired.push(slot);
+            }
+        }
+        if any_separation {
+            separation::separate(store, delta);
+        }
+        self.is_indexed = false;
+        frame.mark_changed();
+
+        // The order of a column differs between a run and its replay.
+        for slots in [&mut expired, &mut with_bodies] {
+            slots.sort_unstable_by_key(|slot| store.entities.rank(*slot));
+        }
+        for slot in with_bodies {
+            physics.move_body(store, slot);
+        }
+        (expired
+            .into_iter()
+            .map(|slot| store.entities.at(slot).transform()))
+        .collect()
+    }
+
+    /// Visits each hit circle whose bounds pass `near`, in no certain order. One without a radius
+    /// is a point.
+    pub fn search(
+        &mut self,
+        store: &Store,
+        near: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(Target),
+    ) {
+        if !std::mem::replace(&mut self.is_indexed, true) {
+            self.index.clear();
+            (store.slots(TypeKey::of::<Motion>())).for_each(|slot| self.index.touch(slot));
+        }
+        let motions = store.columns.view::<Motion>();
+        let centre = |slot: u32| store.placements[slot as usize].transform.position;
+        let bounds = |slot| {
+            Some(Aabb::from_half_extents(
+                centre(slot),
+                Vec2::splat(motions.get(slot)?.hit_radius),
+            ))
+        };
+        self.index.prepare(bounds);
+        self.index.search(&near, |slot| {
+            if let Some(motion) = motions
+                .get(slot)
+                .filter(|_| bounds(slot).is_some_and(|it| near(&it)))
+            {
+                visit(Target {
+                    component: motion_of(store, slot),
+                    pose: Pose::from_translation(centre(slot)),
+                    shape: &Ball::new(motion.hit_radius),
+                    layers: motion.layers(),
+                    is_sensor: false,
+                    is_one_way: false,
+                });
             }
         });
-        if any_separation {
-            self.separate(delta);
-        }
-        self.crowd.is_indexed = false;
-        self.frame.mark_changed();
-
-        // hecs's order differs between a run and its replay.
-        for slots in [&mut expired, &mut with_bodies] {
-            slots.sort_unstable_by_key(|slot| self.table.at(*slot).sequence);
-        }
-        self.doomed.extend(
-            expired
-                .into_iter()
-                .map(|slot| self.table.entity(slot).transform()),
-        );
-        with_bodies
-            .into_iter()
-            .for_each(|slot| self.move_body(slot, false));
     }
 }

@@ -3,9 +3,8 @@
 use glam::Vec2;
 use rapier2d::prelude as rapier;
 
-use super::outcome::Pace;
-use crate::declare::Rules;
-use crate::{Component, ComponentRef, Entity, Error, Result, World};
+use super::Physics;
+use crate::{Component, ComponentRef, Entity, Error, Result, Store, World};
 
 enumeration! {
     /// What moves a body.
@@ -23,7 +22,7 @@ component! {
     /// Lets physics move an entity.
     ///
     /// Its shape comes from the entity's colliders. Without one it falls through everything.
-    #[class("KitRigidBody2D", on_change(World::body_changed))]
+    #[class("KitRigidBody2D")]
     pub struct RigidBody {
         /// What moves the body.
         body_type: BodyType = BodyType::Dynamic,
@@ -83,8 +82,17 @@ component! {
     }
 }
 
-fn central_impulse(world: &mut World, this: ComponentRef, impulse: Vec2, wake: bool) -> Result<()> {
-    world.push(this.entity, wake, |body| body.apply_impulse(impulse, true))
+pub(crate) fn central_impulse(
+    world: &mut World,
+    this: ComponentRef,
+    impulse: Vec2,
+    wake: bool,
+) -> Result<()> {
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.apply_impulse(impulse, true)
+        })
 }
 
 fn impulse(
@@ -98,26 +106,39 @@ fn impulse(
     impulse_at(world, this, impulse, point, wake)
 }
 
-fn impulse_at(
+pub(crate) fn impulse_at(
     world: &mut World,
     this: ComponentRef,
     impulse: Vec2,
     point: Vec2,
     wake: bool,
 ) -> Result<()> {
-    world.push(this.entity, wake, |body| {
-        body.apply_impulse_at_point(impulse, point, true)
-    })
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.apply_impulse_at_point(impulse, point, true)
+        })
 }
 
 fn torque_impulse(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
-    world.push(this.entity, wake, |body| {
-        body.apply_torque_impulse(torque, true)
-    })
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.apply_torque_impulse(torque, true)
+        })
 }
 
-fn central_force(world: &mut World, this: ComponentRef, force: Vec2, wake: bool) -> Result<()> {
-    world.push(this.entity, wake, |body| body.add_force(force, true))
+pub(crate) fn central_force(
+    world: &mut World,
+    this: ComponentRef,
+    force: Vec2,
+    wake: bool,
+) -> Result<()> {
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.add_force(force, true)
+        })
 }
 
 fn force(
@@ -128,71 +149,57 @@ fn force(
     wake: bool,
 ) -> Result<()> {
     let point = world.transform(this.entity)?.position + offset;
-    world.push(this.entity, wake, |body| {
-        body.add_force_at_point(force, point, true)
-    })
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.add_force_at_point(force, point, true)
+        })
 }
 
-fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
-    world.push(this.entity, wake, |body| body.add_torque(torque, true))
+pub(crate) fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
+    world
+        .physics
+        .push(&mut world.store, this.entity, wake, |body| {
+            body.add_torque(torque, true)
+        })
 }
 
 fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
-    Ok(world.physics.state.bodies[world.body_of(this.entity)?].mass())
+    Ok(world
+        .physics
+        .state
+        .body(check_body(world, this.entity)?)
+        .mass())
 }
 
 fn inertia(world: &mut World, this: ComponentRef) -> Result<f32> {
-    let body = &world.physics.state.bodies[world.body_of(this.entity)?];
+    let body = world.physics.state.body(check_body(world, this.entity)?);
     Ok(body.mass_properties().local_mprops.principal_inertia())
 }
 
-impl World {
-    /// Changes the velocity of the entity's body by `impulse` / mass, and wakes it.
-    pub fn apply_central_impulse(&mut self, entity: Entity, impulse: Vec2) -> Result<()> {
-        Rules::NONE.check("impulse", &impulse)?;
-        central_impulse(self, entity.transform(), impulse, true)
+/// The slot of an entity that has a [`RigidBody`].
+fn check_body(store: &Store, entity: Entity) -> Result<u32> {
+    let slot = store.entities.check(entity)?;
+    match store.columns.view::<RigidBody>().get(slot) {
+        Some(_) => Ok(slot),
+        None => Err(Error::Missing(RigidBody::class().name)),
     }
+}
 
-    /// Applies an impulse to the entity's body at a point of the world, and wakes it.
-    pub fn apply_impulse_at(&mut self, entity: Entity, impulse: Vec2, point: Vec2) -> Result<()> {
-        Rules::NONE.check("impulse", &impulse)?;
-        Rules::NONE.check("point", &point)?;
-        impulse_at(self, entity.transform(), impulse, point, true)
-    }
-
-    /// Pushes the entity's body during the next step, and wakes it.
-    pub fn apply_central_force(&mut self, entity: Entity, force: Vec2) -> Result<()> {
-        Rules::NONE.check("force", &force)?;
-        central_force(self, entity.transform(), force, true)
-    }
-
-    /// Turns the entity's body during the next step, and wakes it.
-    pub fn apply_torque(&mut self, entity: Entity, amount: f32) -> Result<()> {
-        Rules::NONE.check("torque", &amount)?;
-        torque(self, entity.transform(), amount, true)
-    }
-
-    fn body_of(&self, entity: Entity) -> Result<rapier::RigidBodyHandle> {
-        let record = self.table.record(entity)?;
-        let link = record
-            .body
-            .filter(|_| self.ecs.satisfies::<&RigidBody>(record.row));
-        link.map(|link| link.handle)
-            .ok_or(Error::Missing(RigidBody::class().name))
-    }
-
+impl Physics {
     fn push(
         &mut self,
+        store: &mut Store,
         entity: Entity,
         wake: bool,
         act: impl FnOnce(&mut rapier::RigidBody),
     ) -> Result<()> {
-        let handle = self.body_of(entity)?;
-        let state = &mut self.physics.state;
-        if !state.bodies[handle].is_dynamic() || (state.bodies[handle].is_sleeping() && !wake) {
+        let (slot, state) = (check_body(store, entity)?, &mut self.state);
+        let handle = state.body_links[&slot].handle;
+        let body = &mut state.bodies[handle];
+        if !body.is_dynamic() || (body.is_sleeping() && !wake) {
             return Ok(());
         }
-        let body = &mut state.bodies[handle];
         let is_forced =
             |body: &rapier::RigidBody| body.user_force() != Vec2::ZERO || body.user_torque() != 0.0;
         let was_forced = is_forced(body);
@@ -200,9 +207,7 @@ impl World {
         if is_forced(body) && !was_forced {
             state.forced.push(handle);
         }
-        let row = self.table.at(entity.slot).row;
-        let component = self.ecs.query_one_mut::<&mut RigidBody>(row);
-        Pace::of(body).give_to(component.expect("it has a body"));
+        self.copy_motion(store, slot);
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 use rapier2d::prelude as rapier;
 
 use super::shape::{check_chain, check_polygon};
-use crate::World;
+use crate::collision::Layers;
 
 const SHORTEST: f32 = 0.001;
 pub(super) const LONGEST: f32 = 1e6;
@@ -14,7 +14,7 @@ component! {
     ///
     /// An entity can have several. Without a [KitRigidBody2D] they are static. Two colliders touch
     /// when either one's mask holds the other's layer.
-    #[class("KitCollider2D", abstract_base(), repeatable(), on_change(World::collider_changed))]
+    #[class("KitCollider2D", abstract_base(), repeatable())]
     pub struct Collider {
         /// Where its centre is, relative to the entity.
         #[field(range(-LONGEST, LONGEST), unit("px"))]
@@ -123,11 +123,8 @@ impl Collider {
             // Only a change of groups makes the broad phase look again at pairs that it left out.
             collider.set_collision_groups(InteractionGroups::none());
         }
-        collider.set_collision_groups(InteractionGroups::new(
-            rapier::Group::from_bits_retain(self.collision_layer),
-            rapier::Group::from_bits_retain(self.collision_mask),
-            rapier::InteractionTestMode::Or,
-        ));
+        let (layer, mask) = (self.collision_layer, self.collision_mask);
+        collider.set_collision_groups(Layers { layer, mask }.to_groups());
         collider.set_active_collision_types(match self.sensor {
             true => ActiveCollisionTypes::all(),
             false => ActiveCollisionTypes::all().difference(ActiveCollisionTypes::FIXED_FIXED),

@@ -7,9 +7,10 @@ use rapier2d::parry::query;
 use rapier2d::prelude::*;
 
 use super::one_way::OneWay;
-use crate::Phase;
+use crate::collision::up_of;
+use crate::{ComponentRef, Contact, Event, Phase, Store};
 
-/// What a Rapier collider knows of its component. Hooks run on other threads, away from hecs.
+/// What a Rapier collider knows of its component. Hooks run on other threads, away from the store.
 #[derive(Clone, Copy)]
 pub(crate) struct Tag {
     pub slot: u32,
@@ -27,6 +28,11 @@ impl Tag {
             restitution_threshold: threshold.abs(),
             one_way: threshold.is_sign_negative(),
         }
+    }
+
+    #[inline]
+    pub fn component(self, store: &Store) -> ComponentRef {
+        ComponentRef::new(store.entities.at(self.slot), self.serial)
     }
 
     /// The threshold is never negative, so its sign bit carries `one_way`.
@@ -75,7 +81,7 @@ impl PhysicsHooks for Rules {
             .fold(f32::MIN, f32::max);
 
         // Of two one-way colliders, the lower one is the platform.
-        let up = |collider: &Collider| collider.rotation() * Vec2::NEG_Y;
+        let up = |collider: &Collider| up_of(collider.rotation());
         let sides = [(first, normal), (second, -normal)].into_iter();
         let platform = sides
             .filter(|(collider, _)| Tag::of(collider).one_way)
@@ -106,6 +112,23 @@ pub(super) struct Report {
     pub point: Vec2,
     pub normal: Vec2,
     pub relative_velocity: Vec2,
+}
+
+impl Report {
+    pub fn into_event(self, store: &Store) -> Event {
+        let [collider, other] = self.tags.map(|tag| tag.component(store));
+        let contact = Contact {
+            collider,
+            other,
+            point: self.point,
+            normal: self.normal,
+            relative_velocity: self.relative_velocity,
+        };
+        Event {
+            phase: self.phase,
+            contact,
+        }
+    }
 }
 
 /// Collects the events of one step.

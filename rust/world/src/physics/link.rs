@@ -5,10 +5,9 @@ use rapier2d::prelude as rapier;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::outcome::Pace;
-use super::{BodyType, Collider, Joint, RigidBody, Tag, build_shape};
-use crate::entity::Link;
-use crate::{Character, Class, Component, ComponentRef, Entity, TypeKey, World};
+use super::outcome::Velocities;
+use super::{BodyType, Collider, Joint, Physics, RigidBody, State, Tag, build_shape};
+use crate::{Character, ComponentRef, Entity, Part, Result, Settings, Store, TypeKey};
 
 /// An entity's body in Rapier. One with colliders or joints but no [`RigidBody`] has a fixed one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -20,297 +19,288 @@ pub(crate) struct BodyLink {
     born: u64,
     pub is_sliding: bool,
     /// How many steps had run after its last slide, and how far that went.
-    slid: (u64, Vec2),
+    pub slid: (u64, Vec2),
 }
 
-impl BodyLink {
-    pub fn after_slide(self, steps: u64, shift: Vec2) -> Self {
-        Self {
-            is_sliding: false,
-            slid: (steps, shift),
-            ..self
-        }
+impl State {
+    /// The colliders of the entity in a slot, if there is one, in the order in which they were added.
+    pub fn colliders_of<'a>(
+        &'a self,
+        store: &'a Store,
+        slot: u32,
+    ) -> impl Iterator<Item = (Part<'a>, rapier::ColliderHandle)> {
+        let parts = store.parts(store.entities.at(slot)).into_iter().flatten();
+        parts.filter_map(|(it, part)| Some((part, *self.collider_links.get(&it.serial)?)))
+    }
+
+    /// The body of an entity that has one.
+    #[inline]
+    pub fn body(&self, slot: u32) -> &rapier::RigidBody {
+        &self.bodies[self.body_links[&slot].handle]
+    }
+
+    #[inline]
+    pub(super) fn body_mut(&mut self, slot: u32) -> &mut rapier::RigidBody {
+        &mut self.bodies[self.body_links[&slot].handle]
+    }
+
+    pub(super) fn link_mut(&mut self, slot: u32) -> &mut BodyLink {
+        (self.body_links.get_mut(&slot)).expect("an entity with a body or a collider is linked")
     }
 }
 
-/// Whether [`World::link_entity`] builds this class's twin.
-pub(crate) fn is_solid(class: &'static Class) -> bool {
-    class.is::<Collider>() || class == RigidBody::class()
-}
+impl Physics {
+    pub fn set_settings(&mut self, store: &mut Store, settings: Settings) -> Result<()> {
+        settings.check()?;
+        let old = std::mem::replace(&mut self.state.settings, settings);
+        if (old.gravity, old.pixels_per_meter) != (settings.gravity, settings.pixels_per_meter) {
+            for slot in Vec::from_iter(store.slots(TypeKey::of::<RigidBody>())) {
+                self.weigh(store, slot);
+                self.wake(store, slot);
+            }
+        }
+        Ok(())
+    }
 
-impl World {
     /// Gives an entity the body and colliders that its components ask for, and no others.
-    pub(crate) fn link_entity(&mut self, entity: Entity) {
+    pub fn link_entity(&mut self, store: &mut Store, entity: Entity) {
         let slot = entity.slot;
-        if !self.needs_body(entity) {
-            return self.unlink_entity(entity);
+        if !self.needs_body(store, entity) {
+            return self.unlink_entity(store, slot);
         }
-        let settings = self.body_settings(slot);
-        let state = &mut self.physics.state;
-        match self.table.at(slot).body {
-            Some(link) => settings.configure(&mut state.bodies[link.handle]),
-            None => {
-                let pose = self.table.placements[slot as usize].transform.pose();
-                let mut body = rapier::RigidBodyBuilder::dynamic()
-                    .pose(pose)
-                    .user_data(slot.into())
-                    .build();
-                settings.configure(&mut body);
-                let handle = state.bodies.insert(body);
-                let link = BodyLink {
-                    handle,
-                    weighed: (0.0, false),
-                    born: state.steps,
-                    is_sliding: false,
-                    slid: (0, Vec2::ZERO),
-                };
-                self.table.at_mut(slot).body = Some(link);
-                self.table.placements[slot as usize].has_body = true;
+        let (settings, state) = (body_settings(store, slot), &mut self.state);
+        let placement = &mut store.placements[slot as usize];
+        if std::mem::replace(&mut placement.has_body, true) {
+            settings.configure(state.body_mut(slot));
+        } else {
+            let mut body = rapier::RigidBodyBuilder::dynamic()
+                .pose(placement.transform.pose())
+                .user_data(slot.into())
+                .build();
+            settings.configure(&mut body);
+            let link = BodyLink {
+                handle: state.bodies.insert(body),
+                weighed: (0.0, false),
+                born: state.steps,
+                is_sliding: false,
+                slid: (0, Vec2::ZERO),
+            };
+            state.body_links.insert(slot, link);
+        }
+        for (component, part) in store.parts(entity).into_iter().flatten() {
+            if !self.state.collider_links.contains_key(&component.serial) {
+                self.link_collider(store, component, part);
             }
         }
-        for position in 0..self.table.at(slot).parts.len() {
-            if self.table.at(slot).parts[position].link == Link::None {
-                self.link_collider(entity, position);
+        self.weigh(store, slot);
+    }
+
+    pub(super) fn needs_body(&self, store: &Store, entity: Entity) -> bool {
+        let keys = [
+            TypeKey::of::<Collider>(),
+            TypeKey::of::<RigidBody>(),
+            TypeKey::of::<Joint>(),
+        ];
+        keys.into_iter().any(|key| store.has(entity, key))
+            || self.state.joint_links.is_partner(entity)
+    }
+
+    pub fn unlink_entity(&mut self, store: &mut Store, slot: u32) {
+        if std::mem::take(&mut store.placements[slot as usize].has_body)
+            && let Some(link) = self.state.body_links.remove(&slot)
+        {
+            for handle in self.state.bodies[link.handle].colliders() {
+                let serial = Tag::of(&self.state.colliders[*handle]).serial;
+                self.state.collider_links.remove(&serial);
             }
+            self.retire_body(link.handle);
         }
-        self.weigh(slot);
     }
 
-    pub(super) fn needs_body(&self, entity: Entity) -> bool {
-        let mut classes = self
-            .table
-            .at(entity.slot)
-            .parts
-            .iter()
-            .filter_map(crate::Part::class);
-        classes.any(|class| is_solid(class) || class.is::<Joint>())
-            || self.physics.state.ties.is_partner(entity)
-    }
-
-    pub(crate) fn is_dynamic(&self, slot: u32) -> bool {
-        self.physics.state.bodies[self.body_link(slot).handle].is_dynamic()
+    /// Follows the removal of a component.
+    pub fn unlink_part(&mut self, store: &mut Store, component: ComponentRef) {
+        let collider = self.state.collider_links.remove(&component.serial);
+        if let Some(handle) = collider {
+            self.remove_collider(handle);
+        }
+        self.link_entity(store, component.entity);
+        if collider.is_some() {
+            self.wake(store, component.entity.slot);
+        }
     }
 
     /// How far an entity with a body has moved during the last step and since.
-    pub(crate) fn recent_shift(&self, slot: u32) -> Vec2 {
-        let (state, link) = (&self.physics.state, self.body_link(slot));
-        let body = &state.bodies[link.handle];
-        let during = match link.slid {
-            (steps, shift) if steps == state.steps => shift,
+    pub fn recent_shift(&self, store: &Store, slot: u32) -> Vec2 {
+        let body = self.state.body(slot);
+        let during = match self.state.body_links[&slot].slid {
+            (steps, shift) if steps == self.state.steps => shift,
             _ => body.linvel() * self.delta(),
         };
-        during + self.table.placements[slot as usize].transform.position - body.translation()
+        during + store.placements[slot as usize].transform.position - body.translation()
     }
 
-    pub(crate) fn unlink_entity(&mut self, entity: Entity) {
-        if let Some(link) = self.table.at_mut(entity.slot).body.take() {
-            self.table.placements[entity.slot()].has_body = false;
-            self.physics.retire_body(link.handle);
-        }
-    }
-
-    pub(super) fn body_changed(&mut self, component: ComponentRef) {
-        let slot = component.entity.slot;
-        let (settings, link) = (self.body_settings(slot), self.body_link(slot));
+    pub fn body_changed(&mut self, store: &mut Store, slot: u32) {
+        let (settings, link) = (body_settings(store, slot), self.state.body_links[&slot]);
         if link.is_sliding && settings.body_type != BodyType::Kinematic {
-            self.snap_body(slot);
+            self.snap_body(store, slot);
         }
-        settings.configure(&mut self.physics.state.bodies[link.handle]);
+        settings.configure(&mut self.state.bodies[link.handle]);
         if link.weighed != (settings.mass, settings.mass_from_density) {
-            self.weigh(slot);
+            self.weigh(store, slot);
         }
-        self.copy_motion(slot);
+        self.copy_motion(store, slot);
     }
 
-    pub(super) fn collider_changed(&mut self, component: ComponentRef) {
-        if let Ok(position) = self.table.position(component) {
-            self.link_collider(component.entity, position);
-            self.weigh(component.entity.slot);
-            self.frame.mark_changed();
+    pub fn collider_changed(&mut self, store: &Store, component: ComponentRef) {
+        if let Ok(Some(part)) = store.part(component) {
+            self.link_collider(store, component, part);
+            self.weigh(store, component.entity.slot);
         }
     }
 
     /// Follows a write to the position alone, which needs no sine and cosine.
-    pub(crate) fn shift_body(&mut self, slot: u32, position: Vec2) {
-        let handle = self.body_link(slot).handle;
-        let body = &mut self.physics.state.bodies[handle];
+    pub fn shift_body(&mut self, store: &mut Store, slot: u32, position: Vec2) {
+        let body = self.state.body_mut(slot);
         if body.is_kinematic() || body.is_sleeping() {
-            return self.move_body(slot, false);
+            return self.move_body(store, slot);
         }
         body.set_translation(position, true);
-        self.physics.stale.touch(slot);
+        self.stale.touch(slot);
     }
 
-    /// Follows a write to the transform.
-    pub(crate) fn move_body(&mut self, slot: u32, rescaled: bool) {
-        if rescaled {
-            let entity = self.table.entity(slot);
-            (0..self.table.at(slot).parts.len()).for_each(|at| self.link_collider(entity, at));
-            self.rescale_joints(entity);
-            self.weigh(slot);
+    /// Follows a write to the scale.
+    pub fn rescale_body(&mut self, store: &Store, entity: Entity) {
+        for (component, part) in store.parts(entity).into_iter().flatten() {
+            self.link_collider(store, component, part);
         }
-        let link = self.body_link(slot);
-        let state = &mut self.physics.state;
-        if !state.bodies[link.handle].is_kinematic() || link.born == state.steps {
-            return self.snap_body(slot);
+        self.rescale_joints(store, entity);
+        self.weigh(store, entity.slot);
+    }
+
+    /// Follows a write to the position and the rotation.
+    pub fn move_body(&mut self, store: &mut Store, slot: u32) {
+        let state = &mut self.state;
+        if !state.body(slot).is_kinematic() || state.body_links[&slot].born == state.steps {
+            return self.snap_body(store, slot);
         }
-        self.physics.stale.touch(slot);
-        if !link.is_sliding {
-            state.sliding.push(self.table.entity(slot));
-            self.table.at_mut(slot).body = Some(BodyLink {
-                is_sliding: true,
-                ..link
-            });
+        self.stale.touch(slot);
+        if !std::mem::replace(&mut state.link_mut(slot).is_sliding, true) {
+            state.sliding.push(store.entities.at(slot));
         }
     }
 
     /// Puts the entity's body, if it has one, where its transform is.
-    pub(crate) fn snap_body(&mut self, slot: u32) {
-        let Some(link) = &mut self.table.at_mut(slot).body else {
+    pub fn snap_body(&mut self, store: &mut Store, slot: u32) {
+        let Some(link) = self.state.body_links.get_mut(&slot) else {
             return;
         };
         link.is_sliding = false;
-        let body = &mut self.physics.state.bodies[link.handle];
+        let body = &mut self.state.bodies[link.handle];
         let was_sleeping = body.is_sleeping();
-        body.set_position(self.table.placements[slot as usize].transform.pose(), true);
-        self.physics.stale.touch(slot);
+        body.set_position(store.placements[slot as usize].transform.pose(), true);
+        self.stale.touch(slot);
         if was_sleeping {
-            self.copy_motion(slot);
-        }
-    }
-
-    pub(crate) fn reweigh_and_wake_all(&mut self) {
-        let members: Vec<_> = self.table.members(TypeKey::of::<RigidBody>()).collect();
-        for member in members {
-            self.weigh(member.slot);
-            self.wake(member.slot);
+            self.copy_motion(store, slot);
         }
     }
 
     /// Wakes the entity's body, if it has one.
-    pub(crate) fn wake(&mut self, slot: u32) {
-        if let Some(link) = self.table.at(slot).body {
-            self.physics.state.bodies[link.handle].wake_up(true);
-            self.copy_motion(slot);
+    fn wake(&mut self, store: &mut Store, slot: u32) {
+        if store.placements[slot as usize].has_body {
+            self.state.body_mut(slot).wake_up(true);
+            self.copy_motion(store, slot);
         }
-    }
-
-    pub(super) fn body_link(&self, slot: u32) -> BodyLink {
-        self.table
-            .at(slot)
-            .body
-            .expect("an entity with a body or a collider is linked")
-    }
-
-    pub(super) fn body_settings(&self, slot: u32) -> RigidBody {
-        let row = self.table.at(slot).row;
-        let mut settings = match self.ecs.get::<&RigidBody>(row) {
-            Ok(body) => (*body).clone(),
-            Err(_) => RigidBody {
-                body_type: BodyType::Static,
-                ..RigidBody::default()
-            },
-        };
-        if self.ecs.satisfies::<&Character>(row) {
-            settings.body_type = BodyType::Kinematic;
-        }
-        settings
     }
 
     /// A static body keeps the velocity that it was given, for when it starts to move.
-    pub(super) fn copy_motion(&mut self, slot: u32) {
-        let body = &self.physics.state.bodies[self.body_link(slot).handle];
-        if let Ok(component) = self
-            .ecs
-            .query_one_mut::<&mut RigidBody>(self.table.at(slot).row)
+    pub(super) fn copy_motion(&self, store: &mut Store, slot: u32) {
+        let body = self.state.body(slot);
+        if let Some(component) = store.columns.view_mut().into_mut(slot)
             && !body.is_fixed()
         {
-            Pace::of(body).give_to(component);
+            Velocities::of(body).give_to(component);
         }
     }
 
     /// Makes or updates the twin of a part, if it is a collider.
-    fn link_collider(&mut self, entity: Entity, position: usize) {
-        let part = &self.table.at(entity.slot).parts[position];
-        let (serial, link) = (part.serial, part.link);
-        let Some((class, row)) = part.row().filter(|(class, _)| class.is::<Collider>()) else {
-            return;
-        };
-        let body = self.body_link(entity.slot).handle;
-        let component = &*class.storage.get_mut(&mut self.ecs, row);
-        let scale = self.table.placements[entity.slot()].transform.scale;
-        let (Some(settings), Some((shape, pose))) =
-            (component.cast::<Collider>(), build_shape(component, scale))
+    fn link_collider(&mut self, store: &Store, component: ComponentRef, part: Part) {
+        let slot = component.entity.slot;
+        let scale = store.placements[slot as usize].transform.scale;
+        let Some((settings, (shape, pose))) = part
+            .typed()
+            .and_then(|it| it.cast::<Collider>().zip(build_shape(it, scale)))
         else {
             return;
         };
-        let (restitution_threshold, one_way) = (settings.restitution_threshold, settings.one_way);
         let tag = Tag {
-            slot: entity.slot,
-            serial,
-            restitution_threshold,
-            one_way,
-        }
-        .pack();
+            slot,
+            serial: component.serial,
+            restitution_threshold: settings.restitution_threshold,
+            one_way: settings.one_way,
+        };
 
-        let state = &mut self.physics.state;
-        if let Link::Collider(handle) = link {
-            let collider = &mut state.colliders[handle];
+        let state = &mut self.state;
+        if let Some(handle) = state.collider_links.get(&component.serial) {
+            let collider = &mut state.colliders[*handle];
             collider.set_shape(shape);
             collider.set_position_wrt_parent(pose);
-            collider.user_data = tag;
+            collider.user_data = tag.pack();
             settings.configure(collider);
         } else {
             let mut collider = rapier::ColliderBuilder::new(shape)
                 .position(pose)
                 .density(0.0)
-                .user_data(tag)
+                .user_data(tag.pack())
                 .build();
             settings.configure(&mut collider);
-            let handle = state
-                .colliders
-                .insert_with_parent(collider, body, &mut state.bodies);
-            self.table.at_mut(entity.slot).parts[position].link = Link::Collider(handle);
+            let body = state.body_links[&slot].handle;
+            let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
+            state.collider_links.insert(component.serial, handle);
         }
-        self.physics.stale.touch(entity.slot);
+        self.stale.touch(slot);
     }
 
     /// Sets the colliders' densities so that together they have the body's mass.
-    fn weigh(&mut self, slot: u32) {
-        let settings = self.body_settings(slot);
-        let state = &mut self.physics.state;
+    fn weigh(&mut self, store: &Store, slot: u32) {
+        let (settings, state) = (body_settings(store, slot), &mut self.state);
         let mut weights = SmallVec::<[(rapier::ColliderHandle, f32); 4]>::new();
         let mut total = 0.0;
-        for part in &self.table.at(slot).parts {
-            if let (Link::Collider(handle), Some((class, row))) = (part.link, part.row()) {
-                let component = class.storage.get_mut(&mut self.ecs, row);
-                let weight = component.cast::<Collider>().map_or(0.0, Collider::weight);
-                total += weight * state.colliders[handle].volume();
-                weights.push((handle, weight));
-            }
+        for (part, handle) in state.colliders_of(store, slot) {
+            let weight = (part.typed().and_then(|it| it.cast())).map_or(0.0, Collider::weight);
+            total += weight * state.colliders[handle].volume();
+            weights.push((handle, weight));
         }
 
         let has_substance = total.is_normal();
         let factor = match (has_substance, settings.mass_from_density) {
             (false, _) => 0.0,
-            (true, true) => self.settings.pixels_per_meter.powi(2).recip(),
+            (true, true) => state.settings.pixels_per_meter.powi(2).recip(),
             (true, false) => settings.mass / total,
         };
         for (handle, weight) in weights {
             state.colliders[handle].set_density(weight * factor);
         }
-        let link = self
-            .table
-            .at_mut(slot)
-            .body
-            .as_mut()
-            .expect("only linked entities are weighed");
+        let link = state.link_mut(slot);
         link.weighed = (settings.mass, settings.mass_from_density);
-        let body = &mut state.bodies[link.handle];
+        let handle = link.handle;
+        let body = &mut state.bodies[handle];
         if !has_substance || body.mass_properties().additional_local_mprops.is_some() {
             body.set_additional_mass(if has_substance { 0.0 } else { settings.mass }, false);
         }
         // Rapier would wait for its next step, but an impulse may come first.
         body.recompute_mass_properties_from_colliders(&state.colliders);
     }
+}
+
+/// What the entity's body is like. Without a [`RigidBody`] it is static, and a character's is kinematic.
+pub(super) fn body_settings(store: &Store, slot: u32) -> RigidBody {
+    let own = store.columns.view().get(slot).cloned();
+    let mut settings = own.unwrap_or_else(|| RigidBody {
+        body_type: BodyType::Static,
+        ..RigidBody::default()
+    });
+    if store.columns.view::<Character>().get(slot).is_some() {
+        settings.body_type = BodyType::Kinematic;
+    }
+    settings
 }

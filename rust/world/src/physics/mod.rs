@@ -3,64 +3,67 @@
 //! The components hold the truth. A write is passed on to Rapier at once, and a step copies back
 //! the bodies that were awake, so sleeping ones cost nothing.
 
-mod body;
+pub(crate) mod body;
 mod collider;
-mod debug;
 mod hooks;
 mod joint;
 mod link;
 mod one_way;
 mod outcome;
+mod repack;
+mod search;
 mod shape;
 mod step;
 mod terrain;
-mod threads;
 
 use rapier2d::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use body::{BodyType, RigidBody};
 pub use collider::{
     BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
 };
-pub use debug::DebugLine;
 pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
 pub use terrain::{Terrain, TileMapBody};
-pub use threads::join_threads;
 
 pub(crate) use hooks::Tag;
-pub(crate) use link::{BodyLink, is_solid};
-pub(crate) use one_way::lands_on;
+pub(crate) use joint::{check_partner, check_partner_value};
 pub(crate) use shape::build_shape;
 
-use crate::Entity;
-use crate::cast::SlotIndex;
-use crate::entity::Link;
+use crate::collision::SlotIndex;
+use crate::{Entity, Settings, Store, threads};
 
 /// All of the physics that a snapshot keeps.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct State {
+    pub settings: Settings,
     pub islands: IslandManager,
     pub broad_phase: BroadPhaseBvh,
     pub narrow_phase: NarrowPhase,
     pub bodies: RigidBodySet,
     pub colliders: ColliderSet,
     pub joints: ImpulseJointSet,
-    ties: joint::Ties,
+    /// The twins of the components: of entities by slot, and of colliders by serial.
+    body_links: FxHashMap<u32, link::BodyLink>,
+    collider_links: FxHashMap<u64, ColliderHandle>,
+    joint_links: joint::JointLinks,
     /// Rapier's note of a removed joint does not survive serializing. So joints, and the bodies that
     /// have any, stay in it until the next step begins.
     leaving_joints: Vec<ImpulseJointHandle>,
     leaving_bodies: Vec<RigidBodyHandle>,
     /// The length of the running or last step, once there has been one.
-    delta: Option<f32>,
+    pub delta: Option<f32>,
     /// The bodies that were awake after the last step.
-    awake: Vec<RigidBodyHandle>,
+    pub awake: Vec<RigidBodyHandle>,
     /// The bodies with a force that lasts until the end of the next step.
     forced: Vec<RigidBodyHandle>,
     /// The kinematic entities whose body has yet to slide to their transform.
     sliding: Vec<Entity>,
     /// Whether Rapier has removals to digest, even if no body is left.
     has_removals: bool,
+    /// The most bodies and colliders that the sets have held.
+    room: usize,
     /// How many steps have run.
     steps: u64,
 }
@@ -74,7 +77,9 @@ impl State {
             bodies: self.bodies.clone(),
             colliders: self.colliders.clone(),
             joints: self.joints.clone(),
-            ties: self.ties.clone(),
+            body_links: self.body_links.clone(),
+            collider_links: self.collider_links.clone(),
+            joint_links: self.joint_links.clone(),
             leaving_joints: self.leaving_joints.clone(),
             leaving_bodies: self.leaving_bodies.clone(),
             awake: self.awake.clone(),
@@ -100,24 +105,14 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    /// Takes a component's collider or joint out of Rapier.
-    pub fn unlink(&mut self, link: Link) {
-        let State {
-            islands,
-            bodies,
-            colliders,
-            ..
-        } = &mut self.state;
-        match link {
-            Link::None => {}
-            Link::Collider(handle) => {
-                // Waking the body's island now would leave its members' `sleeping` fields behind.
-                // The next step wakes it, and copies them back.
-                colliders.remove(handle, islands, bodies, &mut self.soft_bodies, false);
-                self.state.has_removals = true;
-            }
-            Link::Joint(handle) => self.state.leaving_joints.push(handle),
-        }
+    fn remove_collider(&mut self, handle: ColliderHandle) {
+        let state = &mut self.state;
+        state.note_room();
+        state.has_removals = true;
+        // Waking the body's island now would leave its members' `sleeping` fields behind. The next
+        // step wakes it, and copies them back.
+        let (islands, bodies) = (&mut state.islands, &mut state.bodies);
+        (state.colliders).remove(handle, islands, bodies, &mut self.soft_bodies, false);
     }
 
     /// Takes a body out of the simulation, with its colliders.
@@ -126,7 +121,7 @@ impl Physics {
             return self.remove_body(handle);
         }
         for collider in self.state.bodies[handle].colliders().to_vec() {
-            self.unlink(Link::Collider(collider));
+            self.remove_collider(collider);
         }
         self.state.leaving_bodies.push(handle);
     }
@@ -141,6 +136,7 @@ impl Physics {
     }
 
     fn remove_body(&mut self, handle: RigidBodyHandle) {
+        self.state.note_room();
         let State {
             islands,
             bodies,
@@ -168,6 +164,8 @@ impl Physics {
             state.bodies = RigidBodySet::with_capacity(count);
             state.colliders = ColliderSet::with_capacity(count);
         }
+        state.body_links.reserve(count);
+        state.collider_links.reserve(count);
     }
 
     /// Copies a state, which is most of a snapshot's or a restore's work, `meanwhile` doing the rest.
@@ -186,8 +184,16 @@ impl Physics {
         (copy, outcome)
     }
 
-    /// Goes on from a saved state, with none of the caches that Rapier built for the old one.
-    pub fn restore(&mut self, state: State, stale: &[u32]) {
+    /// Goes on from a saved state, in a store that was restored with it.
+    pub fn restore(&mut self, store: &mut Store, state: State, stale: &[u32]) {
+        for slot in state.body_links.keys() {
+            store.placements[*slot as usize].has_body = true;
+        }
+        self.replace_state(state, stale);
+    }
+
+    /// Drops the caches that Rapier built for the old state too.
+    fn replace_state(&mut self, state: State, stale: &[u32]) {
         *self = Self {
             state,
             threads: self.threads,

@@ -1,15 +1,10 @@
-//! What a one-way collider stops.
+//! Which bodies a one-way collider stops.
 
 use glam::Vec2;
 use rapier2d::parry::bounding_volume::BoundingVolume;
 use rapier2d::prelude::{Collider, ModifiableManifold};
 
-use crate::cast::Convex;
-
-/// Whether a contact with this normal is on the upper side of a one-way collider: within 60° of up.
-pub(crate) fn lands_on(normal: Vec2, up: Vec2) -> bool {
-    normal.dot(up) >= 0.5
-}
+use crate::collision::{Convex, lands_on, up_of};
 
 /// Judges the pairs of one step.
 pub(super) struct OneWay {
@@ -27,7 +22,7 @@ impl OneWay {
         if motion.length() < self.slack / 4.0 {
             return false;
         }
-        let up = platform.rotation() * Vec2::NEG_Y;
+        let up = up_of(platform.rotation());
         let area = other.compute_aabb().loosened(motion.length() + self.slack);
         let own = Convex::all(other.shape(), *other.position(), &area);
         let mut lands = false;

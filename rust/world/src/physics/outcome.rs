@@ -2,23 +2,20 @@
 
 use glam::Vec2;
 use rapier2d::prelude as rapier;
-use rayon::prelude::*;
 
 use super::{RigidBody, State};
-use crate::World;
 use crate::declare::MAX_MAGNITUDE;
-
-/// Fewer bodies are not worth handing to another thread.
-const BODIES_PER_JOB: usize = 256;
+use crate::transform::Frame;
+use crate::{Store, threads};
 
 /// The part of a [`RigidBody`] that a step changes.
-pub(super) struct Pace {
+pub(super) struct Velocities {
     linear: Vec2,
     angular: f32,
     sleeping: bool,
 }
 
-impl Pace {
+impl Velocities {
     /// Keeps the velocities within what a write would accept, so that a copy is a valid template.
     #[inline]
     pub fn of(body: &rapier::RigidBody) -> Self {
@@ -44,7 +41,7 @@ pub(super) struct Outcome {
     position: Vec2,
     /// A body that does not turn keeps the very angle that it was given.
     rotation: Option<f32>,
-    pace: Pace,
+    velocities: Velocities,
 }
 
 impl Outcome {
@@ -55,7 +52,7 @@ impl Outcome {
             slot: body.user_data as u32,
             position: body.translation(),
             rotation: turns.then(|| body.rotation().angle()),
-            pace: Pace::of(body),
+            velocities: Velocities::of(body),
         }
     }
 }
@@ -71,27 +68,23 @@ impl State {
             fallen_asleep = awake.len();
             awake.extend(self.islands.active_bodies());
         }
-        let outcomes = (awake.par_iter().with_min_len(BODIES_PER_JOB))
-            .map(|handle| Outcome::of(&bodies[*handle]))
-            .collect();
+        let outcomes = threads::map(awake, |handle| Outcome::of(&bodies[*handle]));
         awake.drain(..fallen_asleep);
         outcomes
     }
 }
 
-impl World {
-    pub(super) fn copy_back(&mut self, outcomes: &[Outcome]) {
-        if !outcomes.is_empty() {
-            self.frame.mark_changed();
+pub(super) fn copy_back(store: &mut Store, frame: &mut Frame, outcomes: &[Outcome]) {
+    if !outcomes.is_empty() {
+        frame.mark_changed();
+    }
+    let mut components = store.columns.view_mut::<RigidBody>();
+    for outcome in outcomes {
+        if let Some(component) = components.get_mut(outcome.slot) {
+            outcome.velocities.give_to(component);
         }
-        let mut components = self.ecs.view_mut::<&mut RigidBody>();
-        for outcome in outcomes {
-            if let Some(component) = components.get_mut(self.table.at(outcome.slot).row) {
-                outcome.pace.give_to(component);
-            }
-            let transform = self.table.placements[outcome.slot as usize].during(self.frame.tick);
-            transform.carry_to(outcome.position);
-            transform.rotation = outcome.rotation.unwrap_or(transform.rotation);
-        }
+        let transform = store.placements[outcome.slot as usize].during(frame.tick);
+        transform.carry_to(outcome.position);
+        transform.rotation = outcome.rotation.unwrap_or(transform.rotation);
     }
 }

@@ -1,12 +1,15 @@
 //! One step of Rapier.
 
 use rapier2d::prelude::{EventHandler, IntegrationParameters, RigidBody as RapierBody};
+use rustc_hash::FxHashSet;
 
-use super::hooks::{Recorder, Report, Rules};
+use super::hooks::{Recorder, Rules};
+use super::link::body_settings;
 use super::one_way::OneWay;
-use super::outcome::Outcome;
-use super::{Physics, RigidBody, Tag, threads};
-use crate::{ComponentRef, Contact, Event, Result, Settings, Transform, World};
+use super::outcome::{Outcome, copy_back};
+use super::{Physics, RigidBody, Tag};
+use crate::transform::Frame;
+use crate::{ComponentRef, Contact, Event, Phase, Store, Transform, threads};
 
 /// A kinematic body on its way to where its transform was put.
 struct Slide {
@@ -16,148 +19,105 @@ struct Slide {
     own: RigidBody,
 }
 
-impl World {
-    /// Sets how many threads physics uses. 0, the default, picks a number for each step.
-    pub fn set_threads(&mut self, threads: i64) -> Result<()> {
-        crate::declare::Rules::NONE
-            .range(0.0, 64.0)
-            .check("threads", &threads)?;
-        self.physics.threads = threads as usize;
-        Ok(())
-    }
-
+impl Physics {
     /// The length of the running step, or else of the last one. It is 1/60 s before the first.
     pub fn delta(&self) -> f32 {
-        self.physics.state.delta.unwrap_or(1.0 / 60.0)
+        self.state.delta.unwrap_or(1.0 / 60.0)
     }
 
-    /// Announces the length of the coming step, for the characters that move before it.
-    pub fn set_delta(&mut self, delta: f32) -> Result<()> {
-        self.check_step(delta)?;
-        self.physics.state.delta = Some(delta);
-        Ok(())
-    }
-
-    /// How many bodies the last step simulated.
-    pub fn awake_count(&self) -> usize {
-        self.physics.state.awake.len()
-    }
-
-    pub(crate) fn step_physics(&mut self, delta: f32, listening: bool) {
-        let state = &mut self.physics.state;
-        if !std::mem::take(&mut state.has_removals) && state.bodies.is_empty() {
-            return;
+    /// Moves the bodies. Gives the collision events if anybody is `listening`.
+    pub fn step(&mut self, store: &mut Store, frame: &mut Frame, listening: bool) -> Vec<Event> {
+        if !std::mem::take(&mut self.state.has_removals) && self.state.bodies.is_empty() {
+            return Vec::new();
         }
-        self.physics.remove_leavers();
-        self.link_joints();
-        let slides = self.start_slides(delta);
+        self.remove_leavers();
+        self.link_joints(store);
+        let mut forgotten = Vec::new();
+        if self.state.is_mostly_empty() {
+            forgotten.extend(self.touching(store).filter(|_| listening));
+            self.repack();
+        }
+        let slides = self.start_slides(store);
         let recorder = Recorder::default();
-        let outcomes = self.physics.step(
-            &self.settings,
-            delta,
-            if listening { &recorder } else { &() },
-        );
-        self.physics.stale.clear();
-        self.copy_back(&outcomes);
-        self.end_slides(slides);
-        self.queue_events(recorder.into_reports());
+        let outcomes = self.solve(if listening { &recorder } else { &() });
+        self.stale.clear();
+        copy_back(store, frame, &outcomes);
+        self.end_slides(store, frame, slides);
+
+        let reports = recorder.into_reports().into_iter();
+        let mut events: Vec<_> = reports.map(|it| it.into_event(store)).collect();
+        events.extend(self.ends_among(store, forgotten));
+        // Threads report in any order. The sort is stable, so a pair's own events keep theirs.
+        events.sort_by_cached_key(|Event { contact, .. }| {
+            let (a, b) = (store.rank(contact.collider), store.rank(contact.other));
+            (a.max(b), a.min(b))
+        });
+        events
     }
 
-    fn start_slides(&mut self, delta: f32) -> Vec<Slide> {
-        let mut slides = Vec::new();
-        for entity in std::mem::take(&mut self.physics.state.sliding) {
-            let Some(link) = self
-                .table
-                .record(entity)
-                .ok()
-                .and_then(|record| record.body)
-            else {
+    /// The pairs of colliders that touched after the last step, and are still there.
+    pub fn touching(&self, store: &Store) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
+        let narrow_phase = &self.state.narrow_phase;
+        let solid = (narrow_phase.contact_pairs())
+            .map(|it| (it.collider1, it.collider2, it.has_any_active_contact()));
+        let component = |handle| Some(Tag::of(self.state.colliders.get(handle)?).component(store));
+        let pairs = solid.chain(narrow_phase.intersection_pairs());
+        (pairs.filter(|it| it.2)).filter_map(move |(a, b, _)| component(a).zip(component(b)))
+    }
+
+    /// The ends of those contacts that are over, of some that Rapier no longer knows of.
+    fn ends_among(
+        &self,
+        store: &Store,
+        mut pairs: Vec<(ComponentRef, ComponentRef)>,
+    ) -> impl Iterator<Item = Event> {
+        if !pairs.is_empty() {
+            let now: FxHashSet<_> = self.touching(store).collect();
+            pairs.retain(|&(a, b)| !now.contains(&(a, b)) && !now.contains(&(b, a)));
+        }
+        pairs.into_iter().map(|(a, b)| Event {
+            phase: Phase::Ended,
+            contact: Contact::between(a, b),
+        })
+    }
+
+    fn start_slides(&mut self, store: &Store) -> Vec<Slide> {
+        let (delta, state, mut slides) = (self.delta(), &mut self.state, Vec::new());
+        for entity in std::mem::take(&mut state.sliding) {
+            let (slot, link) = (entity.slot, state.body_links.get_mut(&entity.slot));
+            let Some(link) = link.filter(|it| it.is_sliding && store.contains(entity)) else {
                 continue;
             };
-            if !link.is_sliding {
-                continue;
-            }
-            let own = self.body_settings(entity.slot);
-            let mut end = self.table.placements[entity.slot()].transform;
+            let own = body_settings(store, slot);
+            let mut end = store.placements[slot as usize].transform;
             end.carry_to(end.position + own.linear_velocity * delta);
             end.turn_by(own.angular_velocity * delta);
 
-            let steps = self.physics.state.steps + 1;
-            let body = &mut self.physics.state.bodies[link.handle];
-            self.table.at_mut(entity.slot).body =
-                Some(link.after_slide(steps, end.position - body.translation()));
-            let pose = end.pose();
-            body.set_linvel(
-                (pose * body.local_center_of_mass() - body.center_of_mass()) / delta,
-                true,
-            );
+            let (body, pose) = (&mut state.bodies[link.handle], end.pose());
+            link.is_sliding = false;
+            link.slid = (state.steps + 1, end.position - body.translation());
+            let shift = pose * body.local_center_of_mass() - body.center_of_mass();
+            body.set_linvel(shift / delta, true);
             body.set_angvel(
                 (pose.rotation * body.rotation().inverse()).angle() / delta,
                 true,
             );
-            slides.push(Slide {
-                slot: entity.slot,
-                end,
-                own,
-            });
+            slides.push(Slide { slot, end, own });
         }
         slides
     }
 
-    fn end_slides(&mut self, slides: Vec<Slide>) {
+    fn end_slides(&mut self, store: &mut Store, frame: &Frame, slides: Vec<Slide>) {
         for Slide { slot, end, own } in slides {
-            *self.table.placements[slot as usize].during(self.frame.tick) = end;
-            let handle = self.body_link(slot).handle;
-            let body = &mut self.physics.state.bodies[handle];
+            *store.placements[slot as usize].during(frame.tick) = end;
+            let body = self.state.body_mut(slot);
             body.set_linvel(own.linear_velocity, false);
             body.set_angvel(own.angular_velocity, false);
-            self.snap_body(slot);
-            self.copy_motion(slot);
+            self.snap_body(store, slot);
+            self.copy_motion(store, slot);
         }
     }
 
-    fn queue_events(&mut self, reports: Vec<Report>) {
-        let component = |tag: Tag| ComponentRef {
-            entity: self.table.entity(tag.slot),
-            serial: tag.serial,
-        };
-        let mut events: Vec<Event> = reports
-            .into_iter()
-            .map(
-                |Report {
-                     phase,
-                     tags,
-                     point,
-                     normal,
-                     relative_velocity,
-                 }| {
-                    let [collider, other] = tags.map(component);
-                    Event {
-                        phase,
-                        contact: Contact {
-                            collider,
-                            other,
-                            point,
-                            normal,
-                            relative_velocity,
-                        },
-                    }
-                },
-            )
-            .collect();
-        // Threads report in any order. The sort is stable, so a pair's own events keep theirs.
-        events.sort_by_cached_key(|Event { contact, .. }| {
-            let (a, b) = (
-                self.table.rank(contact.collider),
-                self.table.rank(contact.other),
-            );
-            (a.max(b), a.min(b))
-        });
-        self.contacts.pending.extend(events);
-    }
-}
-
-impl Physics {
     /// To Rapier a slow or weak motor looks like rest, and it would stall after half a second.
     fn keep_motors_awake(&mut self) {
         let state = &mut self.state;
@@ -173,7 +133,8 @@ impl Physics {
         }
     }
 
-    fn step(&mut self, settings: &Settings, delta: f32, events: &dyn EventHandler) -> Vec<Outcome> {
+    fn solve(&mut self, events: &dyn EventHandler) -> Vec<Outcome> {
+        let (settings, delta) = (self.state.settings, self.delta());
         let parameters = IntegrationParameters {
             dt: delta,
             length_unit: settings.pixels_per_meter,

@@ -7,7 +7,8 @@ use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
 
 use super::shape::counter_clockwise;
-use super::{ChainCollider, Collider, lands_on};
+use super::{ChainCollider, Collider};
+use crate::collision::lands_on;
 use crate::{ComponentRef, Entity, Result, TypeKey, World};
 
 component! {
@@ -114,20 +115,18 @@ impl Terrain {
         }
         Some(points)
     }
-}
 
-impl World {
     /// Gives an entity exactly these chains, and lists the ones that are left for the caller to remove.
     ///
     /// A chain that is right already stays untouched, and one that changed keeps its contacts.
     pub fn fit_chains(
-        &mut self,
+        world: &mut World,
         entity: Entity,
         chains: &[ChainCollider],
     ) -> Result<Vec<ComponentRef>> {
         let mut spare = Vec::new();
-        for component in self.find_all(entity, TypeKey::of::<ChainCollider>())? {
-            spare.push((component, self.get_at::<ChainCollider>(component)?));
+        for component in world.find_all(entity, TypeKey::of::<ChainCollider>())? {
+            spare.push((component, world.get_at::<ChainCollider>(component)?));
         }
         let mut take = |fits: &dyn Fn(&ChainCollider) -> bool| {
             let found = spare.iter().position(|(_, old)| fits(old))?;
@@ -139,8 +138,8 @@ impl World {
             .collect();
         for new in missing {
             match take(&|old| old.base == new.base) {
-                Some(old) => self.edit_at(old, |old: &mut ChainCollider| old.clone_from(new))?,
-                None => self.add(entity, &new.clone().into()).map(drop)?,
+                Some(old) => world.edit_at(old, |old: &mut ChainCollider| old.clone_from(new))?,
+                None => world.add(entity, &new.clone().into()).map(drop)?,
             }
         }
         Ok(spare.into_iter().map(|(component, _)| component).collect())

@@ -6,16 +6,15 @@ use super::Sprite;
 use super::look::{Key, Look, Region, TextureInfo};
 use crate::{Asset, Color, Transform, World};
 
-/// What a batch needs of a sprite to draw it wherever its entity is.
-#[derive(Debug)]
-struct Stamp {
-    slot: u32,
+/// The rectangle of a sprite, relative to its entity.
+#[derive(Debug, PartialEq)]
+struct Quad {
     /// Negative where it is flipped.
     size: Vec2,
     offset: Vec2,
 }
 
-impl Stamp {
+impl Quad {
     #[inline(always)]
     fn matrix(&self, transform: &Transform, base_y: f32) -> [[f32; 4]; 2] {
         let (size, offset) = (self.size * transform.scale, self.offset * transform.scale);
@@ -49,8 +48,10 @@ pub struct Batch {
     /// Whether each instance's custom data holds its region in pixels, for a shader to apply.
     pub has_regions: bool,
     pub(super) key: Key,
-    stamps: Vec<Stamp>,
-    /// A colour and a region for each stamp, or for none. Most batches never need them, and they
+    slots: Vec<u32>,
+    /// Each with how many sprites in a row have it. A crowd mostly shares one.
+    quads: Vec<(u32, Quad)>,
+    /// A colour and a region for each sprite, or for none. Most batches never need them, and they
     /// double the data that goes to the GPU.
     extras: Vec<[[f32; 4]; 2]>,
     whole_page: Region,
@@ -59,7 +60,7 @@ pub struct Batch {
 impl Batch {
     /// How many sprites it has.
     pub fn count(&self) -> usize {
-        self.stamps.len()
+        self.slots.len()
     }
 
     /// Whether instances have a colour and custom data after their transform.
@@ -75,18 +76,35 @@ impl Batch {
     /// Fills `buffer` with instances of a unit square centred on the origin, in MultiMesh's 2D
     /// layout, at `fraction` of the way through the tick.
     pub fn write(&self, world: &World, fraction: f32, buffer: &mut [f32]) {
-        let (placements, tick) = (&world.table.placements[..], world.frame.tick);
         let halves = buffer.as_chunks_mut::<4>().0.as_chunks_mut::<2>().0;
         if self.has_extras() {
-            let instances = halves.as_chunks_mut::<2>().0.iter_mut();
-            for ((instance, stamp), extras) in instances.zip(&self.stamps).zip(&self.extras) {
-                let transform = placements[stamp.slot as usize].blended(tick, fraction);
-                *instance = [stamp.matrix(&transform, self.y), *extras];
-            }
+            let instances = halves.as_chunks_mut::<2>().0;
+            self.place(world, fraction, instances, |matrix, index| {
+                [matrix, self.extras[index]]
+            });
         } else {
-            for (instance, stamp) in halves.iter_mut().zip(&self.stamps) {
-                let transform = placements[stamp.slot as usize].blended(tick, fraction);
-                *instance = stamp.matrix(&transform, self.y);
+            self.place(world, fraction, halves, |matrix, _| matrix);
+        }
+    }
+
+    #[inline(always)]
+    fn place<T>(
+        &self,
+        world: &World,
+        fraction: f32,
+        instances: &mut [T],
+        instance: impl Fn([[f32; 4]; 2], usize) -> T,
+    ) {
+        let (placements, tick, mut start) = (&world.placements[..], world.frame.tick, 0);
+        for (count, quad) in &self.quads {
+            let run = start..start + *count as usize;
+            start = run.end;
+            let sprites = instances[run.clone()]
+                .iter_mut()
+                .zip(&self.slots[run.clone()]);
+            for ((place, slot), index) in sprites.zip(run) {
+                let transform = placements[*slot as usize].blended(tick, fraction);
+                *place = instance(quad.matrix(&transform, self.y), index);
             }
         }
     }
@@ -96,7 +114,8 @@ impl Batch {
         let size = texture.page_size;
         let whole_page = [0.0, 0.0, size.x, size.y];
         let [left, top, width, height] = look.key.region.map_or(whole_page, |_| look.region);
-        self.stamps.clear();
+        self.slots.clear();
+        self.quads.clear();
         self.extras.clear();
         *self = Self {
             page: texture.page.clone(),
@@ -106,7 +125,8 @@ impl Batch {
             uv: [left / size.x, top / size.y, width / size.x, height / size.y],
             has_regions: false,
             key: look.key,
-            stamps: std::mem::take(&mut self.stamps),
+            slots: std::mem::take(&mut self.slots),
+            quads: std::mem::take(&mut self.quads),
             extras: std::mem::take(&mut self.extras),
             whole_page,
         };
@@ -124,10 +144,14 @@ impl Batch {
         }
         let sign = |is_flipped| if is_flipped { -1.0 } else { 1.0 };
         let stretch = Vec2::new(sign(sprite.flip_h), sign(sprite.flip_v)) * sprite.scale;
-        self.stamps.push(Stamp {
-            slot,
+        let quad = Quad {
             size: Vec2::new(look.region[2], look.region[3]) * stretch,
             offset: sprite.offset + look.offset * stretch,
-        });
+        };
+        self.slots.push(slot);
+        match self.quads.last_mut() {
+            Some((count, last)) if *last == quad => *count += 1,
+            _ => self.quads.push((1, quad)),
+        }
     }
 }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::look::{Key, Look, Source, TextureInfo, source_of};
 use super::{Batch, Sprite};
-use crate::entity::Member;
 use crate::{Asset, TypeKey, World};
 
 /// How to draw a frame.
@@ -24,9 +23,9 @@ pub struct Batcher {
     used: usize,
     by_key: FxHashMap<Key, usize>,
     textures: FxHashMap<u64, (Asset, TextureInfo)>,
-    sorted: Vec<(i16, i32, u32, Member)>,
-    /// The world's structure and sprite edits that the batches are for, unless they are y-sorted.
-    built_for: Option<(u64, u64)>,
+    sorted: Vec<(i16, i32, u32, u32)>,
+    /// The count of sprite edits that the batches are for, unless they are y-sorted.
+    built_for: Option<u64>,
 }
 
 impl Batcher {
@@ -37,8 +36,7 @@ impl Batcher {
         options: DrawOptions,
         mut describe: impl FnMut(&Asset) -> TextureInfo,
     ) -> &[Batch] {
-        let state =
-            (options.y_sort.is_none()).then_some((world.table.structure(), world.sprite_edits));
+        let state = (options.y_sort.is_none()).then_some(world.columns.edits::<Sprite>());
         let is_current = std::mem::replace(&mut self.built_for, state) == state
             && state.is_some()
             && !self.has_changed_textures(&mut describe);
@@ -62,16 +60,16 @@ impl Batcher {
         self.used = 0;
         self.by_key.clear();
         self.textures.clear();
-        let sprites = world.ecs.view::<&Sprite>();
-        let shown = |member: Member| {
-            let sprite = sprites.get(member.row)?;
-            (sprite.visible && sprite.texture.id() != 0).then_some((member.slot, sprite))
+        let sprites = world.columns.view::<Sprite>();
+        let shown = |slot: u32| {
+            let sprite = sprites.get(slot)?;
+            (sprite.visible && sprite.texture.id() != 0).then_some((slot, sprite))
         };
-        let members = world.table.members(TypeKey::of::<Sprite>());
+        let members = world.slots(TypeKey::of::<Sprite>());
 
         if let Some(others) = options.y_sort {
             let height = |slot: u32| {
-                let placement = &world.table.placements[slot as usize];
+                let placement = &world.placements[slot as usize];
                 placement
                     .blended(world.frame.tick, options.fraction)
                     .position
@@ -79,9 +77,9 @@ impl Batcher {
             };
             let mut sorted = std::mem::take(&mut self.sorted);
             sorted.clear();
-            sorted.extend(members.zip(0..).filter_map(|(member, order)| {
-                let (slot, sprite) = shown(member)?;
-                Some((sprite.z_index, sortable(height(slot)), order, member))
+            sorted.extend(members.zip(0..).filter_map(|(slot, order)| {
+                let (slot, sprite) = shown(slot)?;
+                Some((sprite.z_index, sortable(height(slot)), order, slot))
             }));
             sorted.sort_unstable_by_key(|(z, y, order, _)| (*z, *y, *order));
             let in_order = sorted.iter().filter_map(|it| shown(it.3));

@@ -10,7 +10,8 @@ pub use batch::Batch;
 pub use batcher::{Batcher, DrawOptions};
 pub use look::{Region, TextureInfo};
 
-use crate::{Asset, Color, ComponentRef, World};
+use crate::transform::Frame;
+use crate::{Asset, Color, Store};
 
 /// Those of the largest sheet. An animation's start plus its length is thus a valid `frame`.
 const MOST_FRAMES: f32 = 16384.0 * 16384.0;
@@ -21,7 +22,7 @@ component! {
     /// Sprites are not nodes. Those with one texture, material and [member z_index] are drawn in one
     /// batch, in spawn order. When the [KitWorld2D] has [member CanvasItem.y_sort_enabled], they are
     /// sorted by the y of their entities instead.
-    #[class("KitSprite2D", on_change(World::sprite_changed))]
+    #[class("KitSprite2D")]
     pub struct Sprite {
         /// What it shows. An [AtlasTexture] shares a batch with the rest of its atlas.
         #[field(resource("Texture2D"))]
@@ -100,34 +101,36 @@ impl Sprite {
     }
 }
 
-impl World {
-    fn sprite_changed(&mut self, component: ComponentRef) {
-        let row = self.table.at(component.entity.slot).row;
-        self.animated |= self
-            .ecs
-            .query_one_mut::<&Sprite>(row)
-            .is_ok_and(|it| it.fps > 0.0);
-        self.sprite_edits += 1;
-        self.frame.mark_changed();
+/// Plays the sprites' frames.
+#[derive(Default)]
+pub(crate) struct Animations {
+    /// Whether any sprite may be animated, so that a world with none skips the pass.
+    may_play: bool,
+}
+
+impl Animations {
+    pub fn sprite_changed(&mut self, store: &Store, slot: u32) {
+        self.may_play |= (store.columns.view::<Sprite>().get(slot)).is_some_and(|it| it.fps > 0.0);
     }
 
-    pub(crate) fn animate(&mut self, delta: f32) {
-        if !std::mem::take(&mut self.animated) {
+    pub fn restore(&mut self) {
+        self.may_play = true;
+    }
+
+    pub fn advance(&mut self, store: &mut Store, frame: &mut Frame, delta: f32) {
+        if !std::mem::take(&mut self.may_play) {
             return;
         }
-        for sprite in self
-            .ecs
-            .query_mut::<&mut Sprite>()
-            .into_iter()
-            .filter(|it| it.fps > 0.0)
-        {
+        let (mut sprites, mut looks_different) = (store.columns.view_mut::<Sprite>(), false);
+        for (_, sprite) in sprites.iter_mut().filter(|(_, it)| it.fps > 0.0) {
             let shown = sprite.frame;
             sprite.advance(delta);
-            self.animated = true;
-            if sprite.frame != shown {
-                self.sprite_edits += 1;
-                self.frame.mark_changed();
-            }
+            self.may_play = true;
+            looks_different |= sprite.frame != shown;
+        }
+        if looks_different {
+            store.columns.mark_edited::<Sprite>();
+            frame.mark_changed();
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Entities, their components, and queries.
 
 use ferrokit_world::{
-    Asset, BoxCollider, CircleCollider, Collider, Component, Entity, Error, Hosted, Motion, Query,
-    RigidBody, Sprite, Template, Transform, TypeKey, Value, Vec2, World, component,
+    BoxCollider, CircleCollider, Collider, Component, Entity, Error, Motion, RigidBody, Sprite,
+    Template, Transform, TypeKey, Value, Vec2, World, component,
 };
 
 use crate::support::*;
@@ -195,62 +195,6 @@ fn entity_field_takes_only_the_living_and_outlasts_its_target() {
     assert_refused(
         write::<Follower>(&mut world, follower, "leader", dead),
         "leader",
-    );
-}
-
-#[test]
-fn query_keeps_spawn_order_through_despawns_and_late_components() {
-    let mut world = World::new();
-    let mut query = Query::new([TypeKey::of::<Motion>()]);
-    let mut spawn = || world.spawn(&parts![Motion::default()], Vec2::ZERO).unwrap();
-    let mut expected: Vec<_> = (0..20).map(|_| spawn()).collect();
-    assert_eq!(query.rows(&world), expected);
-    for index in [17, 9, 8, 7, 3, 1, 0] {
-        world.despawn(expected.remove(index)).unwrap();
-    }
-    world.remove(find::<Motion>(&world, expected[2])).unwrap();
-    expected.push(
-        world
-            .spawn(&parts![Motion::default(), circle(1.0)], Vec2::ZERO)
-            .unwrap(),
-    );
-    world.add(expected[2], &Motion::default().into()).unwrap();
-    assert!(query.is_outdated(&world));
-    assert_eq!(query.rows(&world), expected);
-
-    world.spawn(&[], Vec2::ZERO).unwrap();
-    assert!(!query.is_outdated(&world));
-    expected.pop();
-    assert_eq!(
-        query.without([TypeKey::of::<Collider>()]).rows(&world),
-        expected
-    );
-}
-
-#[test]
-fn query_mixes_hosted_and_declared_types() {
-    let mut world = World::new();
-    let (enemy, boss) = (TypeKey(1 << 63), TypeKey(1 << 63 | 1));
-    let hosted = |types: &[TypeKey]| {
-        Template::Hosted(Hosted {
-            object: Asset::new(1, ()),
-            types: types.into(),
-        })
-    };
-    let grunt = world
-        .spawn(&[hosted(&[enemy]), circle(1.0).into()], Vec2::ZERO)
-        .unwrap();
-    let ghost = world.spawn(&[hosted(&[boss, enemy])], Vec2::ZERO).unwrap();
-    assert_eq!(Query::new([enemy]).rows(&world), [grunt, ghost]);
-    assert_eq!(
-        Query::new([enemy, TypeKey::of::<Collider>()]).rows(&world),
-        [grunt]
-    );
-    assert_eq!(
-        Query::among(vec![ghost, grunt])
-            .without([boss])
-            .rows(&world),
-        [grunt]
     );
 }
 

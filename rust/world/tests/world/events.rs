@@ -137,16 +137,36 @@ fn despawning_ends_each_contact_once() {
     assert_eq!(run(&mut world, 5), []);
 }
 
+/// Despawns an entity at the first event, and notes all events.
+struct Despawner(World, Entity, Vec<Event>);
+
+impl ferrokit_world::Stages for Despawner {
+    type Error = ferrokit_world::Error;
+
+    fn world(&mut self) -> Result<impl std::ops::DerefMut<Target = World>, Self::Error> {
+        Ok(&mut self.0)
+    }
+
+    fn deliver(&mut self, event: Event) -> Result<(), Self::Error> {
+        self.2.push(event);
+        self.2.extend(part_with(&mut self.0, self.1));
+        Ok(())
+    }
+
+    fn remove(&mut self, doomed: ferrokit_world::ComponentRef) -> Result<(), Self::Error> {
+        self.0.despawn(doomed.entity)
+    }
+}
+
 #[test]
 fn despawning_in_a_handler_drops_the_events_that_were_still_to_come() {
     let mut world = space();
     sensor(&mut world, at(-25.0, 0.0));
     sensor(&mut world, at(25.0, 0.0));
     let ball = ball(&mut world, Vec2::ZERO, Vec2::ZERO);
-    world.simulate(DELTA).unwrap();
-    assert_eq!(world.next_event().unwrap().phase, Started);
-    assert_eq!(phases(&part_with(&mut world, ball)), [Ended]);
-    assert_eq!(world.next_event(), None);
+    let mut handler = Despawner(world, ball, Vec::new());
+    ferrokit_world::step(&mut handler, DELTA).unwrap();
+    assert_eq!(phases(&handler.2), [Started, Ended]);
 }
 
 #[test]

@@ -127,7 +127,7 @@ pub fn call<T: Component>(
     let mut methods = T::class().lineage().flat_map(|class| &class.methods);
     let method = methods.find(|it| it.name == method).unwrap();
     let this = find::<T>(world, entity);
-    (method.call)(world, this, arguments)
+    world.call(method, this, arguments)
 }
 
 #[track_caller]

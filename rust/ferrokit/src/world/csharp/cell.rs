@@ -56,7 +56,8 @@ impl Cell {
     #[inline]
     pub fn new(value: &Value, world: WorldId) -> Self {
         let (kind, low, high) = match value {
-            Value::Nil => (0, 0, 0),
+            // Only data classes have these two, and C# reads their records.
+            Value::Nil | Value::IntVector(_) | Value::Vector3(_) => (0, 0, 0),
             Value::Bool(value) => (BOOL, u64::from(*value), 0),
             Value::Int(value) => (INT, *value as u64, 0),
             Value::Float(value) => (FLOAT, value.to_bits(), 0),

@@ -109,7 +109,9 @@ pub(super) fn call_method(
         ));
     }
     let (host, method) = (this.host()?, &class(owner)?.methods[method as usize]);
-    let value = (method.call)(&mut *host.world()?, this.to_component(), &arguments)?;
+    let value = host
+        .world()?
+        .call(method, this.to_component(), &arguments)?;
     *result = Cell::new(&value, host.id);
     Ok(())
 }

@@ -66,7 +66,7 @@ fn component(class: &'static Class) -> Json {
         "doc": class.doc,
         "parent": class.parent.map(|parent| parent.name),
         "is_abstract": class.is_abstract,
-        "is_built_in": class.is_built_in(),
+        "is_built_in": ferrokit_world::declare::is_built_in(class),
         "version": class_version(class),
         "inherited": class.parent.map_or(0, |parent| parent.fields.len()),
         "fields": Vec::from_iter(fields),
@@ -74,11 +74,11 @@ fn component(class: &'static Class) -> Json {
     })
 }
 
-fn field(class: &Class, index: usize) -> Json {
+fn field(class: &'static Class, index: usize) -> Json {
     let field = &class.fields[index];
     let of = match (field.value_type, field.rules.hint) {
-        (ValueType::Int, _) if is_unsigned(class, index) => json!("UInt32"),
-        (ValueType::Int, _) if !holds(class, index, i64::MAX) => json!("Int32"),
+        (ValueType::Int(_), _) if is_unsigned(class, index) => json!("UInt32"),
+        (ValueType::Int(_), _) if !holds(class, index, i64::MAX) => json!("Int32"),
         (ValueType::Asset, Hint::Resource(classes)) => json!({ "Asset": classes }),
         (of, _) => value_type(of),
     };
@@ -86,13 +86,13 @@ fn field(class: &Class, index: usize) -> Json {
 }
 
 /// Whether a field is a `uint` in C#: one that needs all 32 bits, such as a mask.
-pub(super) fn is_unsigned(class: &Class, index: usize) -> bool {
+pub(super) fn is_unsigned(class: &'static Class, index: usize) -> bool {
     holds(class, index, u32::MAX.into())
         && !holds(class, index, -1)
         && !holds(class, index, i64::MAX)
 }
 
-fn holds(class: &Class, index: usize, value: i64) -> bool {
+fn holds(class: &'static Class, index: usize, value: i64) -> bool {
     let mut component = class.instantiate();
     component.set_field(index, Value::Int(value)).is_ok()
 }
@@ -112,7 +112,7 @@ fn method(method: &Method) -> Json {
 
 fn value_type(of: ValueType) -> Json {
     match of {
-        ValueType::Int => json!("Int64"),
+        ValueType::Int(_) => json!("Int64"),
         ValueType::Asset => json!({ "Asset": "Resource" }),
         ValueType::Enum(it) => {
             let constant = |(name, doc): &(&str, &str)| json!({ "name": name, "doc": doc });
@@ -134,6 +134,10 @@ fn literal(value: &Value) -> Json {
         Value::Vector(value) => floats(&value.to_array()),
         Value::Color(value) => floats(&value.0),
         Value::Points(points) => points.iter().map(|it| floats(&it.to_array())).collect(),
-        Value::Nil | Value::Entity(_) | Value::Asset(_) => Json::Null,
+        Value::Nil
+        | Value::IntVector(_)
+        | Value::Vector3(_)
+        | Value::Entity(_)
+        | Value::Asset(_) => Json::Null,
     }
 }

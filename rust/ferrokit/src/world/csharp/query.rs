@@ -107,7 +107,8 @@ pub(super) fn write(query: u64, column: &Column, values: &[u8]) -> Result<(), Mi
         check_length(values.len() / size, &rows)?;
         let (class, field) = (class(column.key)?, column.field as usize);
         let of = class.fields[field].value_type;
-        let is_unsigned = of == ValueType::Int && super::declarations::is_unsigned(class, field);
+        let is_unsigned =
+            matches!(of, ValueType::Int(_)) && super::declarations::is_unsigned(class, field);
         let value = |row: usize| decode(&values[row * size..][..size], of, is_unsigned);
         Ok(host.world()?.write_column(&rows, class, field, value)?)
     })
@@ -134,9 +135,9 @@ fn decode(bytes: &[u8], of: ValueType, is_unsigned: bool) -> Value {
     let long = || u64::from_le_bytes(bytes.as_chunks().0[0]);
     match of {
         ValueType::Bool => Value::Bool(bytes[0] != 0),
-        ValueType::Int if bytes.len() == 8 => Value::Int(long() as i64),
-        ValueType::Int if is_unsigned => Value::Int(u32::from_le_bytes(word(0)).into()),
-        ValueType::Int | ValueType::Enum(_) => Value::Int(i32::from_le_bytes(word(0)).into()),
+        ValueType::Int(_) if bytes.len() == 8 => Value::Int(long() as i64),
+        ValueType::Int(_) if is_unsigned => Value::Int(u32::from_le_bytes(word(0)).into()),
+        ValueType::Int(_) | ValueType::Enum(_) => Value::Int(i32::from_le_bytes(word(0)).into()),
         ValueType::Float => Value::Float(float(0).into()),
         ValueType::Vector => Value::Vector(split(long()).into()),
         ValueType::Color => Value::Color(Color([0, 1, 2, 3].map(float))),

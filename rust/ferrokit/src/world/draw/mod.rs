@@ -3,6 +3,7 @@
 mod outlines;
 mod sprites;
 
+use ferrokit_world::DebugLine;
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
@@ -85,7 +86,7 @@ impl KitWorldView {
         let shows_outlines = node.get_tree().is_debugging_collisions_hint()
             || node.clone().cast::<KitWorld2D>().bind().debug_draw;
         let lines = shows_outlines
-            .then(|| host.world().map(|world| world.debug_lines(fraction)))
+            .then(|| host.world().map(|world| DebugLine::all(&world, fraction)))
             .transpose()?;
         self.outlines.draw(&node, &lines.unwrap_or_default());
         Ok(())

@@ -17,6 +17,7 @@ impl From<Error> for Misuse {
             Error::Duplicate(_) => "Change the one that it has, or remove that first",
             Error::Abstract(_) => "Use one of the classes that extend it",
             Error::TransformRequired => "Call despawn() to remove the whole entity",
+            Error::TooManyEntities => "Despawn those that the game no longer needs",
             Error::UuidTaken(_) => "Despawn the entity that has it first",
             Error::BadValue { .. } => "Nothing was changed; give it a value that fits",
             Error::Stepping => {

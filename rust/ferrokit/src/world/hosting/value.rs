@@ -61,6 +61,8 @@ pub fn plain_to_variant(value: &Value) -> Variant {
         Value::Int(value) => value.to_variant(),
         Value::Float(value) => value.to_variant(),
         Value::Vector(value) => to_vector2(*value).to_variant(),
+        Value::IntVector(value) => Vector2i::new(value.x, value.y).to_variant(),
+        Value::Vector3(value) => Vector3::new(value.x, value.y, value.z).to_variant(),
         Value::Color(value) => to_color(*value).to_variant(),
         Value::Text(value) => to_gstring(value).to_variant(),
         Value::Points(points) => points
@@ -83,14 +85,22 @@ pub fn from_variant(
 ) -> Result<Value, Misuse> {
     let value = match of {
         ValueType::Bool => relaxed(variant).map(Value::Bool),
-        ValueType::Int | ValueType::Enum(_) => whole_number(variant).map(Value::Int),
-        ValueType::Float => relaxed(variant).map(Value::Float),
+        ValueType::Int(_) | ValueType::Enum(_) => whole_number(variant).map(Value::Int),
+        ValueType::Float | ValueType::Double => relaxed(variant).map(Value::Float),
         ValueType::Vector => relaxed(variant).map(|vector| Value::Vector(to_vec2(vector))),
+        ValueType::IntVector => {
+            relaxed(variant).map(|it: Vector2i| Value::IntVector([it.x, it.y].into()))
+        }
+        ValueType::Vector3 => {
+            relaxed(variant).map(|it: Vector3| Value::Vector3(it.to_array().into()))
+        }
         ValueType::Color => variant
             .try_to()
             .ok()
             .map(|color| Value::Color(from_color(color))),
-        ValueType::Text => relaxed::<GString>(variant).map(|text| Value::Text(text.to_string())),
+        ValueType::Text | ValueType::Name => {
+            relaxed::<GString>(variant).map(|text| Value::Text(text.to_string()))
+        }
         ValueType::Points => points(variant).map(Value::Points),
         ValueType::Entity if is_null(variant) => Some(Value::Entity(None)),
         ValueType::Entity => {

@@ -147,7 +147,7 @@ impl KitQuery {
     }
 
     pub(super) fn row_count(&self, host: &Host) -> Result<usize, Misuse> {
-        Ok(self.query.borrow_mut().rows(&*host.world()?).len())
+        Ok(host.world()?.row_count(&mut self.query.borrow_mut()))
     }
 
     pub(super) fn rows_to_write(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
@@ -167,7 +167,7 @@ impl KitQuery {
     }
 
     fn rows(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
-        Ok(self.query.borrow_mut().rows(&*host.world()?).into())
+        Ok((*host.world()?.rows(&mut self.query.borrow_mut())).into())
     }
 
     pub(super) fn show(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {

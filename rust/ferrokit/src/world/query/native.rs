@@ -78,12 +78,12 @@ pub(super) fn read(
     let world = host.world()?;
     match column.field.value_type {
         ValueType::Bool => column.pack(&world, |value: bool| u8::from(value)),
-        ValueType::Int | ValueType::Enum(_) => column.pack(&world, |value: i64| value),
+        ValueType::Int(_) | ValueType::Enum(_) => column.pack(&world, |value: i64| value),
         ValueType::Float => column.pack(&world, |value: f32| value),
         ValueType::Vector => column.pack(&world, to_vector2),
         ValueType::Color => column.pack(&world, to_color),
         ValueType::Text => column.pack(&world, |value: String| to_gstring(&value)),
-        ValueType::Points | ValueType::Entity | ValueType::Asset => {
+        _ => {
             let mut values = Vec::with_capacity(rows.len());
             world.read_column(rows, class, column.index, |value| values.push(value))?;
             drop(world);

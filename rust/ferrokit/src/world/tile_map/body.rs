@@ -168,7 +168,7 @@ impl TileMap {
             .replace(plan.outlines.clone())
             .is_some_and(|old| Rc::ptr_eq(&old, &plan.outlines))
         {
-            spare = world.fit_chains(entity, &plan.outlines)?;
+            spare = ferrokit_world::Terrain::fit_chains(world, entity, &plan.outlines)?;
         }
         match (
             world.find(entity, TypeKey::of::<RigidBody>())?,

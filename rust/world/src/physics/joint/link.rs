@@ -3,17 +3,18 @@
 //! Both ends of a joint have a body in Rapier for as long as the joint lasts, a fixed one if need
 //! be. So a joint outlives the coming and going of rigid bodies and colliders.
 
-use rapier2d::prelude::{RigidBodyBuilder, RigidBodyHandle};
+use rapier2d::prelude::{ImpulseJointHandle, RigidBodyBuilder, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Ends, Joint};
-use crate::entity::Link;
-use crate::{AnyComponent, ComponentRef, Entity, Error, Result, Transform, TypeKey, Value, World};
+use crate::physics::Physics;
+use crate::{AnyComponent, ComponentRef, Entity, Error, Result, Store, Transform, TypeKey, Value};
 
 /// Who is joined to whom.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Ties {
+pub(crate) struct JointLinks {
+    twins: FxHashMap<ComponentRef, ImpulseJointHandle>,
     /// For each joint with a partner, that partner.
     partners: FxHashMap<ComponentRef, Entity>,
     /// For each partner, the joints that name it, oldest first.
@@ -24,163 +25,154 @@ pub(crate) struct Ties {
     ground: Option<RigidBodyHandle>,
 }
 
-impl Ties {
+impl JointLinks {
     pub fn is_partner(&self, entity: Entity) -> bool {
         !self.holders.is_empty() && self.holders.contains_key(&entity)
     }
+
+    /// Follows a move of the bodies and joints to new handles.
+    pub fn renumber(
+        &mut self,
+        bodies: &FxHashMap<RigidBodyHandle, RigidBodyHandle>,
+        joints: &FxHashMap<ImpulseJointHandle, ImpulseJointHandle>,
+    ) {
+        self.ground = self.ground.map(|handle| bodies[&handle]);
+        (self.twins.values_mut()).for_each(|handle| *handle = joints[handle]);
+        self.twins.shrink_to_fit();
+        self.partners.shrink_to_fit();
+        self.holders.shrink_to_fit();
+    }
 }
 
-impl World {
-    /// Refuses a joint that ties its entity to itself.
-    pub(crate) fn check_partner(owner: Entity, component: &dyn AnyComponent) -> Result<()> {
-        let other = component.cast::<Joint>().and_then(|joint| joint.other);
-        Self::check_partner_value(owner, &Value::Entity(other))
-    }
+/// Refuses a joint that ties its entity to itself.
+pub(crate) fn check_partner(owner: Entity, component: &dyn AnyComponent) -> Result<()> {
+    let other = component.cast::<Joint>().and_then(|joint| joint.other);
+    check_partner_value(owner, &Value::Entity(other))
+}
 
-    /// Like [`check_partner`](Self::check_partner), for a value on its way into a joint.
-    pub(crate) fn check_partner_value(owner: Entity, value: &Value) -> Result<()> {
-        match *value == Value::Entity(Some(owner)) {
-            true => Err(Error::bad_value(
-                "other",
-                "another entity",
-                "the joint's own",
-            )),
-            false => Ok(()),
-        }
+/// Like [`check_partner`], for a value on its way into a joint.
+pub(crate) fn check_partner_value(owner: Entity, value: &Value) -> Result<()> {
+    match *value == Value::Entity(Some(owner)) {
+        true => Err(Error::bad_value(
+            "other",
+            "another entity",
+            "the joint's own",
+        )),
+        false => Ok(()),
     }
+}
 
-    pub(super) fn joint_changed(&mut self, joint: ComponentRef) {
-        let other = self.get_at::<Joint>(joint).ok().and_then(|it| it.other);
-        if self.physics.state.ties.partners.get(&joint).copied() != other {
-            self.untie(joint);
+impl Physics {
+    pub fn joint_changed(&mut self, store: &mut Store, joint: ComponentRef) {
+        let other = store.get_at::<Joint>(joint).ok().and_then(|it| it.other);
+        if self.state.joint_links.partners.get(&joint).copied() != other {
+            self.unlink_joint(store, joint);
             if let Some(other) = other {
-                let ties = &mut self.physics.state.ties;
-                ties.partners.insert(joint, other);
-                ties.holders.entry(other).or_default().push(joint);
-                if self.table.at(other.slot).body.is_none() {
-                    self.link_entity(other);
+                let links = &mut self.state.joint_links;
+                links.partners.insert(joint, other);
+                links.holders.entry(other).or_default().push(joint);
+                if !store.placements[other.slot()].has_body {
+                    self.link_entity(store, other);
                 }
             }
         }
-        let changed = &mut self.physics.state.ties.changed;
+        let changed = &mut self.state.joint_links.changed;
         if changed.last() != Some(&joint) {
             changed.push(joint);
         }
     }
 
-    /// Lets go of the joints of a component that is about to be removed. A transform stands for its
-    /// entity, and also ends the joints that name it.
-    pub(crate) fn release_joints(&mut self, leaving: ComponentRef) {
-        if !self.table.placements[leaving.entity.slot()].has_body
-            || self.count(TypeKey::of::<Joint>()) == 0
-        {
-            return;
-        }
-        for joint in self.joints_at(leaving.entity) {
-            if joint.entity == leaving.entity && (leaving.is_transform() || joint == leaving) {
-                self.untie(joint);
-            } else if leaving.is_transform() {
-                self.remove(joint).expect("a holder is alive");
-            }
-        }
-    }
-
     /// Follows a change of an entity's scale, which moves its anchors.
-    pub(crate) fn rescale_joints(&mut self, entity: Entity) {
-        let joints = self.joints_at(entity);
-        self.physics.state.ties.changed.extend(joints);
+    pub fn rescale_joints(&mut self, store: &Store, entity: Entity) {
+        let joints = self.joints_at(store, entity);
+        self.state.joint_links.changed.extend(joints);
     }
 
     /// Whether a joint keeps two entities with bodies from colliding.
-    pub(crate) fn joint_disables_collision(&self, a: Entity, b: Entity) -> bool {
-        let [a, b] = [a, b].map(|entity| self.body_link(entity.slot).handle);
-        let mut joints = self.physics.state.joints.joints_between(a, b);
-        joints.any(|(_, joint)| !joint.data.contacts_enabled)
+    pub fn joint_disables_collision(&self, a: Entity, b: Entity) -> bool {
+        let [a, b] = [a, b].map(|entity| self.state.body_links[&entity.slot].handle);
+        (self.state.joints.joints_between(a, b)).any(|(_, joint)| !joint.data.contacts_enabled)
     }
 
     /// Passes the joints that changed on to Rapier.
-    pub(crate) fn link_joints(&mut self) {
-        for joint in std::mem::take(&mut self.physics.state.ties.changed) {
+    pub fn link_joints(&mut self, store: &mut Store) {
+        for joint in std::mem::take(&mut self.state.joint_links.changed) {
             // One that has been removed since needs no twin.
-            self.link_joint(joint).ok();
+            self.link_joint(store, joint).ok();
         }
     }
 
-    pub(super) fn joint_ends(&self, joint: ComponentRef) -> Result<Ends> {
-        let other = self.physics.state.ties.partners.get(&joint);
+    pub(super) fn joint_ends(&self, store: &Store, joint: ComponentRef) -> Result<Ends> {
+        let other = self.state.joint_links.partners.get(&joint);
         Ok(Ends {
-            own: self.transform(joint.entity)?,
-            other: other.map_or(Ok(Transform::default()), |it| self.transform(*it))?,
+            own: store.get(joint.entity)?,
+            other: other.map_or(Ok(Transform::default()), |it| store.get(*it))?,
         })
     }
 
-    fn link_joint(&mut self, joint: ComponentRef) -> Result<()> {
-        let (ends, position) = (self.joint_ends(joint)?, self.table.position(joint)?);
-        let (class, row) = self.row(joint)?.ok_or(Error::RemovedComponent)?;
-        ends.configure(class.storage.get_mut(&mut self.ecs, row));
-        let settings: Joint = self.get_at(joint)?;
-        let data = ends.build(&*self.read(joint)?, &settings);
+    fn link_joint(&mut self, store: &mut Store, joint: ComponentRef) -> Result<()> {
+        let ends = self.joint_ends(store, joint)?;
+        ends.configure(store.typed_mut(joint)?);
+        let settings: Joint = store.get_at(joint)?;
+        let data = ends.build(&*store.read(joint)?, &settings);
 
-        let own = self.body_link(joint.entity.slot).handle;
-        let other = settings
-            .other
-            .map(|other| self.body_link(other.slot).handle);
-        let state = &mut self.physics.state;
-        let link = &mut self.table.at_mut(joint.entity.slot).parts[position].link;
-        let collided = if let Link::Joint(handle) = *link
-            && let Some(twin) = state.joints.get_mut(handle, true)
-        {
-            std::mem::replace(&mut twin.data, data).contacts_enabled
-        } else {
-            let ground = || state.bodies.insert(RigidBodyBuilder::fixed());
-            let other = other.unwrap_or_else(|| *state.ties.ground.get_or_insert_with(ground));
-            *link = Link::Joint(state.joints.insert(other, own, data, true));
-            true
-        };
+        let state = &mut self.state;
+        let body = |entity: Entity| state.body_links[&entity.slot].handle;
+        let (own, other, links) = (
+            body(joint.entity),
+            settings.other.map(body),
+            &mut state.joint_links,
+        );
+        let collided =
+            match (links.twins.get(&joint)).and_then(|it| state.joints.get_mut(*it, true)) {
+                Some(twin) => std::mem::replace(&mut twin.data, data).contacts_enabled,
+                None => {
+                    let ground = || state.bodies.insert(RigidBodyBuilder::fixed());
+                    let other = other.unwrap_or_else(|| *links.ground.get_or_insert_with(ground));
+                    (links.twins).insert(joint, state.joints.insert(other, own, data, true));
+                    true
+                }
+            };
         if collided != data.contacts_enabled {
-            self.refresh_contacts(joint.entity.slot);
+            self.refresh_contacts(store, joint.entity.slot);
         }
         Ok(())
     }
 
     /// Takes a joint's twin out of Rapier, and forgets its partner.
-    fn untie(&mut self, joint: ComponentRef) {
-        if let Ok(position) = self.table.position(joint) {
-            let link = &mut self.table.at_mut(joint.entity.slot).parts[position].link;
-            self.physics.unlink(std::mem::take(link));
-            self.refresh_contacts(joint.entity.slot);
-        }
-        let ties = &mut self.physics.state.ties;
-        let Some(partner) = ties.partners.remove(&joint) else {
+    pub fn unlink_joint(&mut self, store: &mut Store, joint: ComponentRef) {
+        let twin = self.state.joint_links.twins.remove(&joint);
+        self.state.leaving_joints.extend(twin);
+        self.refresh_contacts(store, joint.entity.slot);
+        let links = &mut self.state.joint_links;
+        let Some(partner) = links.partners.remove(&joint) else {
             return;
         };
-        let holders = ties.holders.entry(partner).or_default();
+        let holders = links.holders.entry(partner).or_default();
         holders.retain(|holder| *holder != joint);
         if holders.is_empty() {
-            ties.holders.remove(&partner);
-            if !self.needs_body(partner) {
-                self.unlink_entity(partner);
+            links.holders.remove(&partner);
+            if !self.needs_body(store, partner) {
+                self.unlink_entity(store, partner.slot);
             }
         }
     }
 
     /// The entity's own joints, and those that name it.
-    fn joints_at(&self, entity: Entity) -> Vec<ComponentRef> {
-        let own = self
+    pub fn joints_at(&self, store: &Store, entity: Entity) -> Vec<ComponentRef> {
+        let own = store
             .find_all(entity, TypeKey::of::<Joint>())
             .into_iter()
             .flatten();
-        let holders = self.physics.state.ties.holders.get(&entity);
+        let holders = self.state.joint_links.holders.get(&entity);
         own.chain(holders.into_iter().flatten().copied()).collect()
     }
 
     /// Rapier reuses the contacts of bodies at rest without asking their joints, unless a shape is new.
-    fn refresh_contacts(&mut self, slot: u32) {
-        for part in &self.table.at(slot).parts {
-            if let Link::Collider(handle) = part.link {
-                let collider = &mut self.physics.state.colliders[handle];
-                collider.set_shape(collider.shared_shape().clone());
-            }
+    fn refresh_contacts(&mut self, store: &Store, slot: u32) {
+        for handle in Vec::from_iter(self.state.colliders_of(store, slot).map(|it| it.1)) {
+            let collider = &mut self.state.colliders[handle];
+            collider.set_shape(collider.shared_shape().clone());
         }
     }
 }

@@ -8,7 +8,8 @@ use glam::Vec2;
 use rapier2d::math::{Pose, Rotation};
 use rapier2d::prelude::{GenericJoint, JointAxesMask, JointAxis, MotorModel};
 
-pub(super) use link::Ties;
+pub(super) use link::JointLinks;
+pub(crate) use link::{check_partner, check_partner_value};
 
 use crate::declare::MAX_MAGNITUDE;
 use crate::{AnyComponent, ComponentRef, Entity, Result, Transform, World};
@@ -18,7 +19,7 @@ component! {
     ///
     /// An entity can have several. A joint moves only dynamic bodies: any other entity holds its end
     /// where it is. When [member other] is despawned, the joint is removed.
-    #[class("KitJoint2D", abstract_base(), repeatable(), on_change(World::joint_changed))]
+    #[class("KitJoint2D", abstract_base(), repeatable())]
     pub struct Joint {
         /// The entity at the other end, or null for the world itself.
         other: Option<Entity> = None,
@@ -258,7 +259,10 @@ fn drive(data: &mut GenericJoint, axis: JointAxis, velocity: f32, max_force: f32
 
 /// A joint as the next step will have it.
 fn configured<T: crate::Component>(world: &World, this: ComponentRef) -> Result<(T, Ends)> {
-    let (mut joint, ends) = (world.get_at::<T>(this)?, world.joint_ends(this)?);
+    let (mut joint, ends) = (
+        world.get_at::<T>(this)?,
+        world.physics.joint_ends(world, this)?,
+    );
     ends.configure(&mut joint);
     Ok((joint, ends))
 }

@@ -92,11 +92,11 @@ impl Dice {
             }
             (ValueType::Float, _) => Value::Float(self.up_to(1.5).into()),
             (ValueType::Bool, _) => Value::Bool(self.one_in(2)),
-            (ValueType::Int | ValueType::Enum(_), _) => Value::Int(self.below(4) as i64),
+            (ValueType::Int(_) | ValueType::Enum(_), _) => Value::Int(self.below(4) as i64),
             (ValueType::Points, _) => Value::Points((0..4).map(|_| self.vector(40.0)).collect()),
             (ValueType::Entity, _) => Value::Entity(self.entity(world)),
             (ValueType::Color, _) => Value::Color(Color([self.up_to(1.0); 4])),
-            (ValueType::Text | ValueType::Asset, _) => Value::Nil,
+            _ => Value::Nil,
         }
     }
 
@@ -151,19 +151,34 @@ pub fn start(bodies: usize) -> World {
     world
 }
 
+/// Describes each event while both of its sides are still there.
+struct Host<'a>(&'a mut World, Vec<String>);
+
+impl ferrokit_world::Stages for Host<'_> {
+    type Error = ferrokit_world::Error;
+
+    fn world(&mut self) -> Result<impl std::ops::DerefMut<Target = World>> {
+        Ok(&mut *self.0)
+    }
+
+    fn deliver(&mut self, event: Event) -> Result<()> {
+        self.1.push(describe(self.0, event));
+        Ok(())
+    }
+
+    fn remove(&mut self, doomed: ComponentRef) -> Result<()> {
+        remove(self.0, doomed, &mut self.1);
+        Ok(())
+    }
+}
+
 /// Plays a frame: the inputs of the frame before take effect in a step, and new ones follow, so that
 /// a snapshot between frames holds writes that Rapier has yet to digest.
 pub fn play(world: &mut World, seed: u64, frame: usize) -> Outcome {
-    let mut events = Vec::new();
     world.begin_tick();
-    world.run_scripts(DELTA).unwrap();
-    world.simulate(DELTA).unwrap();
-    while let Some(event) = world.next_event() {
-        events.push(describe(world, event));
-    }
-    while let Some(doomed) = world.next_doomed() {
-        remove(world, doomed, &mut events);
-    }
+    let mut host = Host(world, Vec::new());
+    ferrokit_world::step(&mut host, DELTA).unwrap();
+    let mut events = host.1;
     let mut dice = Dice(seed << 20 | frame as u64);
     // The quiet spells let bodies fall asleep.
     let inputs = if frame % 100 < 60 { dice.below(6) } else { 0 };
@@ -255,7 +270,7 @@ fn act(world: &mut World, dice: &mut Dice, seed: u64, events: &mut Vec<String>) 
                 )
             });
             let arguments: Vec<_> = arguments.collect();
-            let result = (method.call)(world, component, &arguments);
+            let result = world.call(method, component, &arguments);
             format!("call {} {:?}", method.name, result.map(|it| it.to_string()))
         }
         _ => look(world, dice),

@@ -1,5 +1,7 @@
 //! Snapshots: every replay repeats every checksum and event.
 
+mod crowds;
+mod forged;
 mod game;
 mod replays;
 

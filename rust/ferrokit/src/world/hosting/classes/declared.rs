@@ -149,15 +149,18 @@ fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<V
     let values =
         values.map(|(it, argument)| from_variant(argument, it.name, it.value_type, &Rules::NONE));
     let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
-    let result = (method.call)(&mut *host.world()?, component, &values)?;
+    let result = host.world()?.call(method, component, &values)?;
     to_variant(&result, Some(&host))
 }
 
 fn type_of(class: &Class, value_type: ValueType, rules: &Rules) -> Type {
     Type::Builtin(match value_type {
         ValueType::Bool => VariantType::BOOL,
-        ValueType::Int => VariantType::INT,
-        ValueType::Float => VariantType::FLOAT,
+        ValueType::Int(_) => VariantType::INT,
+        ValueType::IntVector => VariantType::VECTOR2I,
+        ValueType::Vector3 => VariantType::VECTOR3,
+        ValueType::Name => VariantType::STRING_NAME,
+        ValueType::Float | ValueType::Double => VariantType::FLOAT,
         ValueType::Vector => VariantType::VECTOR2,
         ValueType::Color => VariantType::COLOR,
         ValueType::Text => VariantType::STRING,
@@ -196,8 +199,8 @@ fn hint(field: &Field) -> PropertyHintInfo {
             PropertyHint::RANGE,
             "-360,360,0.1,or_less,or_greater,radians_as_degrees".to_owned(),
         ),
-        (ValueType::Int | ValueType::Float | ValueType::Vector, _, Some((least, greatest))) => {
-            let step = if field.value_type == ValueType::Int {
+        (ValueType::Int(_) | ValueType::Float | ValueType::Vector, _, Some((least, greatest))) => {
+            let step = if matches!(field.value_type, ValueType::Int(_)) {
                 1.0
             } else {
                 0.001

@@ -1,0 +1,193 @@
+//! The components of one type.
+
+use std::any::Any;
+use std::sync::{Arc, Weak};
+
+use super::Cells;
+use crate::{Component, Entity, TypeKey};
+
+const NO_ROW: u32 = u32::MAX;
+
+/// Rows of a column that follow each other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
+pub struct Run {
+    /// The first row.
+    pub start: u32,
+    /// How many there are.
+    pub len: u32,
+}
+
+/// Dense rows in no certain order: the last one takes the place of one that is removed.
+pub(crate) struct Column {
+    pub cells: Cells,
+    /// Every type that its components count as, and the indices of those types' sets.
+    pub keys: Arc<[TypeKey]>,
+    pub sets: Vec<usize>,
+    /// For each row, the slot of its entity.
+    pub owners: Vec<u32>,
+    /// For each slot, the row of its entity's first component here.
+    rows: Vec<u32>,
+    /// Grows with each change.
+    pub edits: u64,
+    /// Where the entities of some queries lie, until a row comes or goes.
+    runs: Vec<(Weak<[Entity]>, Arc<[Run]>)>,
+}
+
+impl Column {
+    pub fn new(cells: Cells, keys: Arc<[TypeKey]>, sets: Vec<usize>) -> Self {
+        Self {
+            cells,
+            keys,
+            sets,
+            owners: Vec::new(),
+            rows: Vec::new(),
+            edits: 0,
+            runs: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn row_of(&self, slot: u32) -> Option<usize> {
+        row_in(&self.rows, slot)
+    }
+
+    #[inline]
+    pub fn set_row_of(&mut self, slot: u32, row: Option<u32>) {
+        if slot as usize >= self.rows.len() {
+            self.rows.resize(slot as usize + 1, NO_ROW);
+        }
+        self.rows[slot as usize] = row.unwrap_or(NO_ROW);
+    }
+
+    pub fn reserve(&mut self, additional: usize, slots: usize) {
+        self.cells.reserve(additional);
+        self.owners.reserve(additional);
+        self.rows.reserve(slots.saturating_sub(self.rows.len()));
+    }
+
+    /// Gives the next row, which the cells have or are about to get, to the entity in a slot.
+    #[inline]
+    pub fn assign(&mut self, slot: u32) -> u32 {
+        let row = self.owners.len() as u32;
+        self.owners.push(slot);
+        if self.row_of(slot).is_none() {
+            self.set_row_of(slot, Some(row));
+        }
+        self.rows_moved();
+        row
+    }
+
+    /// Removes a row. If the last one moves there, gives its entity's slot and its old row.
+    pub fn swap_remove(&mut self, row: u32) -> Option<(u32, u32)> {
+        self.cells.swap_remove(row as usize);
+        self.owners.swap_remove(row as usize);
+        self.rows_moved();
+        let (slot, old_row) = (*self.owners.get(row as usize)?, self.owners.len());
+        if self.row_of(slot) == Some(old_row) {
+            self.set_row_of(slot, Some(row));
+        }
+        Some((slot, old_row as u32))
+    }
+
+    pub fn clear(&mut self) {
+        for slot in self.owners.drain(..) {
+            self.rows[slot as usize] = NO_ROW;
+        }
+        self.cells = Cells::new(self.cells.class());
+        self.rows_moved();
+    }
+
+    #[inline]
+    fn rows_moved(&mut self) {
+        self.edits += 1;
+        self.runs.clear();
+    }
+
+    /// The rows of some living entities, in their order, if each has one here.
+    pub fn runs(&mut self, entities: &Arc<[Entity]>) -> Option<Arc<[Run]>> {
+        self.runs.retain(|(of, _)| of.strong_count() > 0);
+        let wanted = Arc::downgrade(entities);
+        if let Some((_, known)) = self.runs.iter().find(|(of, _)| of.ptr_eq(&wanted)) {
+            return Some(known.clone());
+        }
+        let mut runs: Vec<Run> = Vec::new();
+        for entity in entities.iter() {
+            let start = self.row_of(entity.slot)? as u32;
+            match runs.last_mut() {
+                Some(last) if last.start + last.len == start => last.len += 1,
+                _ => runs.push(Run { start, len: 1 }),
+            }
+        }
+        self.runs.push((wanted, runs.into()));
+        self.runs.last().map(|(_, runs)| runs.clone())
+    }
+
+    #[inline]
+    pub fn view<T: Component>(&self) -> Option<View<'_, &[T]>> {
+        let Cells::Typed(_, list) = &self.cells else {
+            return None;
+        };
+        Some(View {
+            cells: (&**list as &dyn Any).downcast_ref::<Vec<T>>()?,
+            owners: &self.owners,
+            rows: &self.rows,
+        })
+    }
+
+    #[inline]
+    pub fn view_mut<T: Component>(&mut self) -> Option<View<'_, &mut [T]>> {
+        let Cells::Typed(_, list) = &mut self.cells else {
+            return None;
+        };
+        Some(View {
+            cells: (&mut **list as &mut dyn Any).downcast_mut::<Vec<T>>()?,
+            owners: &self.owners,
+            rows: &self.rows,
+        })
+    }
+}
+
+#[inline]
+fn row_in(rows: &[u32], slot: u32) -> Option<usize> {
+    let row = *rows.get(slot as usize)?;
+    (row != NO_ROW).then_some(row as usize)
+}
+
+/// The components of exactly one Rust class, by the slots of their entities.
+///
+/// Making it looks the class up once. Each access after that is two loads.
+#[derive(Clone, Copy, Default)]
+pub struct View<'a, C> {
+    cells: C,
+    owners: &'a [u32],
+    rows: &'a [u32],
+}
+
+impl<'a, T> View<'a, &'a [T]> {
+    /// The first one of the entity in a slot.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&'a T> {
+        self.cells.get(*self.rows.get(slot as usize)? as usize)
+    }
+}
+
+impl<'a, T> View<'a, &'a mut [T]> {
+    /// The first one of the entity in a slot.
+    #[inline]
+    pub fn get_mut(&mut self, slot: u32) -> Option<&mut T> {
+        self.cells.get_mut(*self.rows.get(slot as usize)? as usize)
+    }
+
+    /// Like [`get_mut`](Self::get_mut), for the whole of the view's borrow.
+    #[inline]
+    pub fn into_mut(self, slot: u32) -> Option<&'a mut T> {
+        self.cells.get_mut(*self.rows.get(slot as usize)? as usize)
+    }
+
+    /// Each one with its entity's slot. The order depends on the past, so no result may depend on it.
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut T)> {
+        self.owners.iter().copied().zip(self.cells.iter_mut())
+    }
+}

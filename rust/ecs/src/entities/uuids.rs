@@ -1,0 +1,59 @@
+//! UUIDs that a replay repeats.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash64;
+use uuid::{Builder, Uuid};
+
+/// Gives each entity a number, from which its UUID follows. A copy gives the same ones again.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Uuids {
+    seed: (u64, u64),
+    count: u64,
+    /// The UUIDs that entities brought with them, by their numbers.
+    adopted: FxHashMap<u64, Uuid>,
+}
+
+impl Default for Uuids {
+    fn default() -> Self {
+        Self {
+            seed: Uuid::new_v4().as_u64_pair(),
+            count: 0,
+            adopted: FxHashMap::default(),
+        }
+    }
+}
+
+impl Uuids {
+    /// The next number, which stands for `own` if that is given.
+    #[inline]
+    pub fn next(&mut self, own: Option<Uuid>) -> u64 {
+        self.count = self.count.wrapping_add(1);
+        if let Some(own) = own {
+            self.adopted.insert(self.count, own);
+        }
+        self.count
+    }
+
+    /// Whether an entity may already hold a UUID that is yet to be given.
+    pub fn may_repeat(&self) -> bool {
+        !self.adopted.is_empty()
+    }
+
+    pub fn get(&self, number: u64) -> Uuid {
+        self.adopted.get(&number).copied().unwrap_or_else(|| {
+            let half = |seed| XxHash64::oneshot(seed, &number.to_le_bytes());
+            let random = Uuid::from_u64_pair(half(self.seed.0), half(self.seed.1));
+            Builder::from_random_bytes(random.into_bytes()).into_uuid()
+        })
+    }
+
+    pub fn release(&mut self, number: u64) {
+        // A snapshot copies the map's room too.
+        if self.adopted.remove(&number).is_some()
+            && self.adopted.len() * 8 < self.adopted.capacity()
+        {
+            self.adopted.shrink_to_fit();
+        }
+    }
+}

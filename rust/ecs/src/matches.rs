@@ -1,0 +1,170 @@
+//! Which entities have each type and match each query, kept up to date with every change.
+//!
+//! A set holds ranks, so it lists its entities in spawn order however they joined it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::bits::BitSet;
+use crate::{Entities, Entity, TypeKey};
+
+/// The index of the set of all entities.
+pub(crate) const EVERYONE: usize = 0;
+
+/// How many queries that nobody holds are kept up, for games that make theirs anew in each frame.
+const SPARE_QUERIES: usize = 32;
+
+/// The types that a query asks for and leaves out, sorted.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Terms {
+    pub with: Vec<TypeKey>,
+    pub without: Vec<TypeKey>,
+}
+
+#[derive(Default)]
+struct TypeSet {
+    ranks: BitSet,
+    /// The queries whose terms name the type.
+    queries: Vec<usize>,
+}
+
+/// The entities that match some terms.
+pub(crate) struct QuerySet {
+    /// A [`Query`](crate::Query) that holds this keeps the set.
+    pub terms: Arc<Terms>,
+    with: Vec<usize>,
+    without: Vec<usize>,
+    pub ranks: BitSet,
+    /// How often it has changed.
+    pub changes: u64,
+    rows: Option<Arc<[Entity]>>,
+}
+
+impl QuerySet {
+    #[inline]
+    fn update(&mut self, types: &[TypeSet], rank: u32) {
+        let has = |set: &usize| types[*set].ranks.contains(rank);
+        let matches = self.with.iter().all(has) && !self.without.iter().any(has);
+        if self.ranks.set(rank, matches) {
+            self.changes += 1;
+            self.rows = None;
+        }
+    }
+
+    pub fn rows(&mut self, entities: &Entities) -> Arc<[Entity]> {
+        let list = || {
+            let ranks = self.ranks.iter();
+            (ranks.map(|rank| entities.at(entities.slot_at_rank(rank)))).collect()
+        };
+        self.rows.get_or_insert_with(list).clone()
+    }
+}
+
+pub(crate) struct Matches {
+    by_key: FxHashMap<TypeKey, usize>,
+    types: Vec<TypeSet>,
+    pub queries: Vec<QuerySet>,
+}
+
+impl Matches {
+    /// Every entity counts as the `universal` type.
+    pub fn new(universal: TypeKey) -> Self {
+        Self {
+            by_key: FxHashMap::from_iter([(TypeKey::ANY, EVERYONE), (universal, EVERYONE)]),
+            types: vec![TypeSet::default()],
+            queries: Vec::new(),
+        }
+    }
+
+    /// The index of a type's set.
+    pub fn set_of(&mut self, key: TypeKey) -> usize {
+        *self.by_key.entry(key).or_insert_with(|| {
+            self.types.push(TypeSet::default());
+            self.types.len() - 1
+        })
+    }
+
+    #[inline]
+    pub fn ranks(&self, key: TypeKey) -> Option<&BitSet> {
+        Some(&self.types[*self.by_key.get(&key)?].ranks)
+    }
+
+    /// Has an entity join or leave some sets, and then tells the queries that name them.
+    #[inline]
+    pub fn change(&mut self, rank: u32, sets: impl Iterator<Item = usize> + Clone, joins: bool) {
+        for set in sets.clone() {
+            self.types[set].ranks.set(rank, joins);
+        }
+        for set in sets {
+            for query in &self.types[set].queries {
+                self.queries[*query].update(&self.types, rank);
+            }
+        }
+    }
+
+    /// The index of the set for some terms, which is made if there is none.
+    pub fn query(&mut self, terms: &Arc<Terms>) -> usize {
+        if let Some(known) = self.queries.iter().position(|it| it.terms == *terms) {
+            return known;
+        }
+        let mut sets = |keys: &[TypeKey]| Vec::from_iter(keys.iter().map(|it| self.set_of(*it)));
+        let (mut with, without) = (sets(&terms.with), sets(&terms.without));
+        if with.is_empty() {
+            with.push(EVERYONE);
+        }
+        with.sort_by_key(|set| self.types[*set].ranks.len());
+        let rarest = &self.types[with[0]].ranks;
+        let mut query = QuerySet {
+            terms: terms.clone(),
+            with,
+            without,
+            ranks: BitSet::default(),
+            changes: 0,
+            rows: None,
+        };
+        for rank in rarest.iter() {
+            query.update(&self.types, rank);
+        }
+
+        let index = self.place_for_query();
+        for set in query.with.iter().chain(&query.without) {
+            self.types[*set].queries.push(index);
+        }
+        match self.queries.get_mut(index) {
+            Some(spare) => *spare = query,
+            None => self.queries.push(query),
+        }
+        index
+    }
+
+    /// The end of the list, or the index of a query that nobody holds once there are enough such.
+    fn place_for_query(&mut self) -> usize {
+        let is_spare = |index: &usize| Arc::strong_count(&self.queries[*index].terms) == 1;
+        let Some(index) = (0..self.queries.len()).filter(is_spare).nth(SPARE_QUERIES) else {
+            return self.queries.len();
+        };
+        let spare = &self.queries[index];
+        for set in spare.with.iter().chain(&spare.without) {
+            self.types[*set].queries.retain(|it| *it != index);
+        }
+        index
+    }
+
+    /// Follows [`Entities::close_gaps`].
+    pub fn renumber(&mut self, new_ranks: &[u32]) {
+        let of_types = self.types.iter_mut().map(|it| &mut it.ranks);
+        for ranks in of_types.chain(self.queries.iter_mut().map(|it| &mut it.ranks)) {
+            *ranks = ranks.iter().map(|old| new_ranks[old as usize]).collect();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.types.iter_mut().for_each(|it| it.ranks.clear());
+        for query in &mut self.queries {
+            query.ranks.clear();
+            query.changes += 1;
+            query.rows = None;
+        }
+    }
+}

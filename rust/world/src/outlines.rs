@@ -1,0 +1,123 @@
+//! Outlines of what collides.
+
+use glam::Vec2;
+use rapier2d::math::Pose;
+use rapier2d::parry::shape::{Ball, Shape, TypedShape};
+
+use crate::{AnyComponent, Collider, Color, Motion, TypeKey, World};
+
+const STATIC: Color = Color([0.45, 0.85, 0.45, 0.9]);
+const KINEMATIC: Color = Color([0.45, 0.6, 1.0, 0.9]);
+const AWAKE: Color = Color([1.0, 0.6, 0.35, 0.9]);
+const ASLEEP: Color = Color([0.6, 0.6, 0.65, 0.9]);
+const SENSOR: Color = Color([0.3, 0.9, 0.9, 0.9]);
+const HIT_CIRCLE: Color = Color([1.0, 0.35, 0.5, 0.9]);
+const JOINT: Color = Color([1.0, 0.95, 0.4, 0.9]);
+
+const ROUND_SEGMENTS: u32 = 16;
+
+/// One line of a debug picture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub struct DebugLine {
+    pub from: Vec2,
+    pub to: Vec2,
+    pub color: Color,
+}
+
+impl DebugLine {
+    /// The outline of a collider on an entity at the origin. Empty for any other component.
+    pub fn outline(component: &dyn AnyComponent, color: Color) -> Vec<Self> {
+        let mut lines = Vec::new();
+        if let Some((shape, pose)) = crate::physics::build_shape(component, Vec2::ONE) {
+            trace(&*shape, pose, color, &mut lines);
+        }
+        lines
+    }
+
+    /// Colliders, hit circles and joints, where sprites are drawn at `fraction` of the tick.
+    pub fn all(world: &World, fraction: f32) -> Vec<Self> {
+        let state = &world.physics.state;
+        let pose = |slot: u32| {
+            world.placements[slot as usize]
+                .blended(world.frame.tick, fraction)
+                .pose()
+        };
+        let mut lines = Vec::new();
+        for slot in world.slots(TypeKey::of::<Collider>()) {
+            let body = state.body(slot);
+            for (_, handle) in state.colliders_of(world, slot) {
+                let collider = &state.colliders[handle];
+                let color = match () {
+                    () if !collider.is_enabled() => continue,
+                    () if collider.is_sensor() => SENSOR,
+                    () if body.is_fixed() => STATIC,
+                    () if body.is_kinematic() => KINEMATIC,
+                    () if body.is_sleeping() => ASLEEP,
+                    () => AWAKE,
+                };
+                let local = collider.position_wrt_parent().copied().unwrap_or_default();
+                trace(collider.shape(), pose(slot) * local, color, &mut lines);
+            }
+        }
+        let motions = world.columns.view::<Motion>();
+        for slot in world.slots(TypeKey::of::<Motion>()) {
+            if let Some(motion) = motions.get(slot).filter(|it| it.hit_radius > 0.0) {
+                trace(
+                    &Ball::new(motion.hit_radius),
+                    pose(slot),
+                    HIT_CIRCLE,
+                    &mut lines,
+                );
+            }
+        }
+        for (_, joint) in state.joints.iter() {
+            let [a, b] = [joint.body1(), joint.body2()].map(|body| *state.bodies[body].position());
+            let anchors = [
+                a * joint.data.local_anchor1(),
+                b * joint.data.local_anchor2(),
+            ];
+            path(
+                &[a.translation, anchors[0], anchors[1], b.translation],
+                JOINT,
+                &mut lines,
+            );
+        }
+        lines
+    }
+}
+
+fn trace(shape: &dyn Shape, pose: Pose, color: Color, lines: &mut Vec<DebugLine>) {
+    let mut points = match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => ball.to_polyline(ROUND_SEGMENTS),
+        TypedShape::Cuboid(cuboid) => cuboid.to_polyline(),
+        TypedShape::Capsule(capsule) => capsule.to_polyline(ROUND_SEGMENTS),
+        TypedShape::Triangle(triangle) => triangle.vertices().to_vec(),
+        TypedShape::ConvexPolygon(polygon) => polygon.points().to_vec(),
+        TypedShape::Polyline(chain) => {
+            return chain
+                .segments()
+                .for_each(|it| path(&[pose * it.a, pose * it.b], color, lines));
+        }
+        TypedShape::Compound(compound) => {
+            let pieces = compound.shapes().iter();
+            return pieces.for_each(|(local, piece)| trace(&**piece, pose * *local, color, lines));
+        }
+        _ => return,
+    };
+    points.extend(points.first().copied());
+    if shape.as_ball().is_some() {
+        // A spoke shows how a circle turns.
+        points.push(Vec2::ZERO);
+    }
+    points.iter_mut().for_each(|point| *point = pose * *point);
+    path(&points, color, lines);
+}
+
+fn path(points: &[Vec2], color: Color, lines: &mut Vec<DebugLine>) {
+    lines.extend(points.windows(2).map(|pair| DebugLine {
+        from: pair[0],
+        to: pair[1],
+        color,
+    }));
+}

@@ -1,0 +1,53 @@
+//! What Rust code asks of bodies and characters.
+
+use glam::Vec2;
+
+use super::World;
+use crate::declare::Rules;
+use crate::physics::body;
+use crate::{Entity, Result, character};
+
+impl World {
+    /// Changes the velocity of the entity's body by `impulse` / mass, and wakes it.
+    pub fn apply_central_impulse(&mut self, entity: Entity, impulse: Vec2) -> Result<()> {
+        Rules::NONE.check("impulse", &impulse)?;
+        body::central_impulse(self, entity.transform(), impulse, true)
+    }
+
+    /// Applies an impulse to the entity's body at a point of the world, and wakes it.
+    pub fn apply_impulse_at(&mut self, entity: Entity, impulse: Vec2, point: Vec2) -> Result<()> {
+        Rules::NONE.check("impulse", &impulse)?;
+        Rules::NONE.check("point", &point)?;
+        body::impulse_at(self, entity.transform(), impulse, point, true)
+    }
+
+    /// Pushes the entity's body during the next step, and wakes it.
+    pub fn apply_central_force(&mut self, entity: Entity, force: Vec2) -> Result<()> {
+        Rules::NONE.check("force", &force)?;
+        body::central_force(self, entity.transform(), force, true)
+    }
+
+    /// Turns the entity's body during the next step, and wakes it.
+    pub fn apply_torque(&mut self, entity: Entity, amount: f32) -> Result<()> {
+        Rules::NONE.check("torque", &amount)?;
+        body::torque(self, entity.transform(), amount, true)
+    }
+
+    /// Moves the entity's [`Character`](crate::Character) by its velocity for one
+    /// [`delta`](Self::delta), sliding along what is in the way. Tells whether it met anything.
+    pub fn move_and_slide(&mut self, entity: Entity) -> Result<bool> {
+        character::walk::move_and_slide(&mut self.places(), entity)
+    }
+
+    /// Moves the entity's [`Character`](crate::Character) until something is in the way, and gives
+    /// that entity. With `test_only` it stays where it is.
+    pub fn move_and_collide(
+        &mut self,
+        entity: Entity,
+        motion: Vec2,
+        test_only: bool,
+    ) -> Result<Option<Entity>> {
+        Rules::NONE.check("motion", &motion)?;
+        character::walk::move_and_collide(&mut self.places(), entity, motion, test_only)
+    }
+}

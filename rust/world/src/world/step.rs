@@ -1,0 +1,173 @@
+//! The order of a step, and the events that it gives.
+
+use std::ops::DerefMut;
+
+use super::World;
+use crate::declare::Rules;
+use crate::{ComponentRef, Error, Event, Result, Script, TypeKey, character, script};
+
+/// What a host does between the stages of a [`step`].
+///
+/// The world is borrowed anew for each stage, so the host's code may use it freely in between.
+pub trait Stages {
+    /// What stops the step.
+    type Error: From<Error>;
+
+    /// Lends the world.
+    fn world(&mut self) -> Result<impl DerefMut<Target = World>, Self::Error>;
+
+    /// Runs before the native scripts.
+    fn before_scripts(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// Runs after the native scripts, before anything moves.
+    fn before_simulation(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// Runs once everything has moved, before the events.
+    fn after_simulation(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// Takes a collision event, which native scripts have had.
+    fn deliver(&mut self, event: Event) -> Result<(), Self::Error>;
+
+    /// Removes what a script asked to remove, or whose lifetime ran out. A transform stands for its
+    /// entity.
+    fn remove(&mut self, doomed: ComponentRef) -> Result<(), Self::Error>;
+}
+
+/// Runs one step of a host's world.
+pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
+    host.world()?.set_delta(delta)?;
+    host.before_scripts()?;
+    script::update_all(&mut *host.world()?, delta);
+    remove_doomed(host)?;
+    host.before_simulation()?;
+    host.world()?.simulate(delta);
+    host.after_simulation()?;
+    while let Some(event) = { host.world()?.next_event() } {
+        host.deliver(event)?;
+    }
+    remove_doomed(host)
+}
+
+fn remove_doomed<H: Stages>(host: &mut H) -> Result<(), H::Error> {
+    while let Some(doomed) = { host.world()?.next_doomed() } {
+        host.remove(doomed)?;
+    }
+    Ok(())
+}
+
+/// A world with no host, and the events of its step.
+struct Alone<'a>(&'a mut World, Vec<Event>);
+
+impl Stages for Alone<'_> {
+    type Error = Error;
+
+    fn world(&mut self) -> Result<impl DerefMut<Target = World>> {
+        Ok(&mut *self.0)
+    }
+
+    fn deliver(&mut self, event: Event) -> Result<()> {
+        self.1.push(event);
+        Ok(())
+    }
+
+    fn remove(&mut self, doomed: ComponentRef) -> Result<()> {
+        let Self(world, events) = self;
+        events.extend(std::iter::from_fn(|| world.next_parting(doomed)));
+        match doomed.is_transform() {
+            true => world.despawn(doomed.entity),
+            false => world.remove(doomed),
+        }
+    }
+}
+
+impl World {
+    /// Runs a whole step: native scripts, motion and physics, then collision events.
+    ///
+    /// It gives the events, which are only looked for after [`set_listening`](Self::set_listening)
+    /// or while there are native scripts. A host with callbacks of its own calls [`step`] instead.
+    pub fn step(&mut self, delta: f32) -> Result<Vec<Event>> {
+        let mut alone = Alone(self, Vec::new());
+        step(&mut alone, delta).map(|()| alone.1)
+    }
+
+    /// Moves everything, and queues the events and the removals that this brings.
+    fn simulate(&mut self, delta: f32) {
+        self.physics.state.delta = Some(delta);
+        let listening = self.is_heard();
+        let Self {
+            store,
+            frame,
+            physics,
+            movers,
+            contacts,
+            doomed,
+            ..
+        } = self;
+        contacts.prepare(store, physics, listening);
+        doomed.extend(movers.advance(store, frame, physics, listening));
+        contacts
+            .pending
+            .extend(physics.step(store, frame, listening));
+        character::carry_all(&mut self.places());
+        (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
+        (self.animations).advance(&mut self.store, &mut self.frame, delta);
+    }
+
+    /// The length of the running step, or else of the last one. It is 1/60 s before the first.
+    pub fn delta(&self) -> f32 {
+        self.physics.delta()
+    }
+
+    /// Announces the length of the coming step, for the characters that move before it.
+    pub fn set_delta(&mut self, delta: f32) -> Result<()> {
+        self.scripts.require_idle()?;
+        Rules::NONE.range(1e-7, 10.0).check("delta", &delta)?;
+        self.physics.state.delta = Some(delta);
+        Ok(())
+    }
+
+    /// Turns collision events on or off. While they are off, no time goes into them.
+    ///
+    /// A listener that comes late hears of colliders as if it had always been there: the ends of
+    /// their contacts, but not the starts that it missed. Hit circles report their overlaps anew.
+    pub fn set_listening(&mut self, listening: bool) {
+        self.contacts.listening = listening;
+    }
+
+    /// Drops the contacts that have started, so that none of them gives an end.
+    pub fn forget_contacts(&mut self) {
+        self.contacts.forget();
+    }
+
+    /// Ends one contact of a component that is about to go, while it can still be read. A transform
+    /// stands for all of its entity.
+    pub fn next_parting(&mut self, leaving: ComponentRef) -> Option<Event> {
+        self.scripts.require_idle().ok()?;
+        if self.is_heard() {
+            self.contacts.catch_up(&self.store, &self.physics);
+        }
+        let event = self.contacts.next_parting(&self.store, leaving)?;
+        script::announce(self, event);
+        Some(event)
+    }
+
+    fn next_event(&mut self) -> Option<Event> {
+        let event = self.contacts.next_event(&self.store)?;
+        script::announce(self, event);
+        Some(event)
+    }
+
+    fn next_doomed(&mut self) -> Option<ComponentRef> {
+        std::iter::from_fn(|| self.doomed.pop_front()).find(|it| self.store.part(*it).is_ok())
+    }
+
+    fn is_heard(&self) -> bool {
+        self.contacts.listening || self.count(TypeKey::of::<Script>()) > 0
+    }
+}
