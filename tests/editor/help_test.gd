@@ -1,7 +1,7 @@
 @tool
 extends "editor_case.gd"
 
-const INTERNAL := ["KitWorldView", "KitOwnerWatcher", "KitPauseWatcher"]
+const INTERNAL := ["KitWorldView", "KitOwnerWatcher", "KitPauseWatcher", "KitQueryCursor"]
 
 
 func public_classes() -> Array:

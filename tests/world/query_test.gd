@@ -61,6 +61,52 @@ func test_a_write_after_the_rows_changed_is_refused():
 	check(query.write(KitTransform2D, "position", positions))
 
 
+func swap_a_row(query: KitQuery):
+	query.entities()[0].despawn()
+	world.spawn([Health.new()])
+
+
+func test_a_stale_column_is_refused_though_the_rows_were_seen_again():
+	row(2, [Health.new()])
+	var query := world.query([Health])
+	var points = query.read(Health, "points")
+	points[0] = 0
+	swap_a_row(query)
+	query.read(KitTransform2D, "position")
+	check(not query.write(Health, "points", points))
+	check(not query.write(Health, "points", points.duplicate()))
+	await frames(2)
+	query.entities()
+	check(not query.write(Health, "points", points))
+	check(not query.write(KitTransform2D, "rotation", points))
+	check_errors(["read `points` again", "`points`", "`points`", "since it was read"])
+	check_eq(query.read(Health, "points"), PackedInt64Array([10, 10]))
+
+
+func test_an_old_look_at_a_column_does_not_block_new_values():
+	row(2, [Health.new()])
+	var query := world.query([Health])
+	query.read(Health, "points")
+	await frames(2)
+	swap_a_row(query)
+	check(query.write(Health, "points", range(query.entities().size())))
+	world.spawn([]).despawn()
+	check(query.write(KitTransform2D, "rotation", [1.0, 2.0]))
+
+
+func test_a_loop_may_break_wait_and_outlive_its_world():
+	var query := row(3)
+	var visited := 0
+	for entity in query:
+		break
+	for entity in query:
+		visited += 1
+		await frames(1)
+		if visited == 2:
+			world.free()
+	check_eq(visited, 2)
+
+
 func test_a_bad_write_changes_nothing():
 	var query := row(2, [Health.new()])
 	check(not query.write(KitTransform2D, "position", [Vector2(5, 5), Vector2(NAN, 0)]))

@@ -390,7 +390,7 @@ func add_node(parent: KitWorld2D, node_name: String) -> KitEntity2D:
 
 
 func built_in_classes() -> Array:
-	var bases := ["KitBehaviour", "KitCollider2D", "KitJoint2D", "KitNativeScript"]
+	var bases := ["KitBehaviour", "KitData", "KitCollider2D", "KitJoint2D", "KitNativeScript"]
 	var names := Array(ClassDB.get_inheriters_from_class("KitComponent"))
 	names.sort()
 	return names.filter(func(type): return type not in bases)

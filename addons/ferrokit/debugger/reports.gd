@@ -80,19 +80,32 @@ static func _is_field(property: Dictionary) -> bool:
 static func _text(value: Variant, property: Dictionary) -> String:
 	if typeof(value) == TYPE_OBJECT and not is_instance_valid(value):
 		return "null"
-	if value is int and property.hint == PROPERTY_HINT_ENUM and ":" not in property.hint_string:
-		return (property.hint_string as String).get_slice(",", value)
+	if value is int and property.hint == PROPERTY_HINT_ENUM:
+		return _enum_label(value, property.hint_string)
 	if value is Resource and (value as Resource).resource_path:
 		return (value as Resource).resource_path
 	return (String.num(value, 3) if value is float else str(value)).left(LONGEST_VALUE)
+
+
+## An option is "Label" or "Label:value".
+static func _enum_label(value: int, options: String) -> String:
+	var number := -1
+	for option in options.split(","):
+		number = option.get_slice(":", 1).to_int() if ":" in option else number + 1
+		if number == value:
+			return option.get_slice(":", 0)
+	return str(value)
 
 
 static func _type_name(component: Resource) -> String:
 	var script: Script = component.get_script()
 	if not script:
 		return component.get_class()
-	var global_name := String(script.get_global_name())
-	return global_name if global_name else script.resource_path.get_file()
+	# The script of a C# struct's proxy has only a resource name, and an inner class has none.
+	for name: String in [script.get_global_name(), script.resource_path.get_file()]:
+		if name:
+			return name
+	return script.resource_name if script.resource_name else component.get_class()
 
 
 static func _path(node: Node) -> String:

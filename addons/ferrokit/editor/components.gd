@@ -3,7 +3,7 @@
 ##
 ## In the editor a script component is a placeholder, so nothing here calls into one.
 
-const SCRIPT_BASES: Array[StringName] = [&"KitComponent", &"KitBehaviour"]
+const SCRIPT_BASES: Array[StringName] = [&"KitData", &"KitComponent", &"KitBehaviour"]
 ## To the engine, a C# component is a plain resource whose script descends from this file.
 const CSHARP_BASE := "KitComponent.cs"
 

@@ -3,7 +3,7 @@
 
 const Components := preload("components.gd")
 
-const NO_COMPONENT := "%s is no component. Its script must extend KitComponent or KitBehaviour."
+const NO_COMPONENT := "%s is no component. It must extend KitData, KitComponent or KitBehaviour."
 const TWICE := "An entity can have only one %s. Remove the others."
 const NO_COLLIDER := "The %s has no collider, so it passes through everything. Add one."
 const NO_TEXTURE := "The KitSprite2D has no texture, so it draws nothing."
@@ -44,6 +44,8 @@ static func _about_types(components: Array[Resource]) -> PackedStringArray:
 			warnings.append(NO_COMPONENT % Components.type_name(type))
 		elif seen.count(type) == 1 and not Components.is_repeatable(type):
 			warnings.append(TWICE % Components.type_name(type))
+		elif type is Script and KitWorld2D._check_data_script(type):
+			warnings.append(KitWorld2D._check_data_script(type))
 		seen.append(type)
 	return warnings
 

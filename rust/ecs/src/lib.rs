@@ -52,7 +52,7 @@ mod snapshot;
 mod store;
 mod template;
 
-pub use bulk::{Addend, Records};
+pub use bulk::{Addend, Records, add_values};
 pub use columns::{ColumnOf, Columns, Part, Run, View};
 pub use declare::{AnyComponent, Asset, Class, Color, Component, Value};
 pub use entities::{Entities, MAX_ENTITIES};

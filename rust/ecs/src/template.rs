@@ -15,6 +15,9 @@ impl TypeKey {
     /// Matches every component.
     pub const ANY: Self = Self(0);
 
+    /// Matches every component of a data class.
+    pub const DATA: Self = Self(1);
+
     /// The key of a declared component.
     #[inline]
     pub fn of<T: Component>() -> Self {

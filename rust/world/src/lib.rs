@@ -45,8 +45,9 @@ pub use character::{Character, MotionMode, PlatformOnLeave};
 pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
 pub use ferrokit_ecs::{
-    AnyComponent, Asset, Class, Color, Component, ComponentRef, Decoder, Encoder, Entity, Error,
-    Hosted, Part, Query, Records, Result, Run, Template, TypeKey, Value, component, enumeration,
+    Addend, AnyComponent, Asset, Class, Color, Component, ComponentRef, Decoder, Encoder, Entity,
+    Error, Hosted, Part, Query, Records, Result, Run, Template, TypeKey, Value, add_values,
+    component, enumeration,
 };
 pub use glam::{IVec2, Vec2, Vec3};
 pub use motion::Motion;

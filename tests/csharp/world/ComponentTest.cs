@@ -40,7 +40,7 @@ public partial class ComponentTest : WorldCase
     public void TestEveryPropertyOfEveryBuiltInClassIsTheEnginesOwn()
     {
         var classes = DeclaredClasses.All.Select(declared => declared.Type).Where(type => type.Name.StartsWith("Kit") && !type.IsAbstract).ToArray();
-        string[] engines = [.. ClassDB.GetInheritersFromClass("KitComponent").Where(name => ClassDB.CanInstantiate(name) && name != "KitBehaviour")];
+        string[] engines = [.. ClassDB.GetInheritersFromClass("KitComponent").Where(name => ClassDB.CanInstantiate(name) && name is not ("KitBehaviour" or "KitData"))];
         CheckEq(classes.Select(type => type.Name).Order(), engines.Order());
         KitEntity other = World.Spawn([]);
         foreach (Type type in classes)

@@ -58,6 +58,14 @@ class Behaviour:
 		Hooks.reach("_on_collision_ended", [self, contact])
 
 
+class Data:
+	extends KitData
+
+	@export var points := 1.0
+	@export var texture: Texture2D
+	var target: KitEntity
+
+
 class Part:
 	extends KitComponent
 

@@ -109,9 +109,11 @@ func _build_world():
 
 	var anchor := _spawn([KitRigidBody2D.new(), KitBoxCollider2D.new(), Hooks.Behaviour.new()])
 	keep(anchor.add_component(Hooks.Part.new()))
+	keep(anchor.add_component(Hooks.Data.new()))
+	stale.append(Hooks.Data.new())
 	var texture: Texture2D = keep(PlaceholderTexture2D.new())
 	for type in ClassDB.get_inheriters_from_class("KitComponent"):
-		if type in ["KitBehaviour", "KitCollider2D", "KitJoint2D", "KitNativeScript"]:
+		if type in ["KitBehaviour", "KitData", "KitCollider2D", "KitJoint2D", "KitNativeScript"]:
 			continue
 		var template: KitComponent = ClassDB.instantiate(type)
 		stale.append(template)
@@ -132,6 +134,7 @@ func _build_world():
 	keep(world.query([KitTransform2D]))
 	keep(world.query([KitRigidBody2D]))
 	keep(world.query([Hooks.Part]))
+	keep(world.query([Hooks.Data]))
 	keep(world.raycast(Vector2(0, -99), Vector2(0, 99)))
 	world.collision_started.connect(keep, CONNECT_ONE_SHOT)
 	world.step(0.01)
@@ -165,7 +168,7 @@ func _build_tiles():
 
 func _build_stale_world():
 	var gone := KitWorld2D.new()
-	var parts := [KitRigidBody2D, KitCircleCollider2D, KitSprite2D, Hooks.Behaviour]
+	var parts := [KitRigidBody2D, KitCircleCollider2D, KitSprite2D, Hooks.Behaviour, Hooks.Data]
 	for home in [world, gone]:
 		var entity: KitEntity = home.spawn(parts.map(func(type): return type.new()), Vector2.ONE)
 		stale += [entity, entity.transform] + entity.get_components(KitComponent)
@@ -252,6 +255,7 @@ func _use_world():
 		func(): world.step(0.01),
 		func(): world.restore(world.snapshot()),
 		func(): world.query([Hooks.Part]).read(Hooks.Part, &"points"),
+		func(): _add_to_parts(),
 		func(): _despawn_node_entity(),
 		func(): world.from_data(world.to_data()),
 		func(): world.step(0.01),
@@ -259,6 +263,10 @@ func _use_world():
 	for step in steps:
 		if is_instance_valid(world):
 			step.call()
+
+
+func _add_to_parts():
+	world.query([Hooks.Part]).add_field(Hooks.Part, &"points", &"points", 0.5)
 
 
 func _despawn_node_entity():

@@ -11,7 +11,9 @@ const SUBMENUS: Dictionary[String, String] = {"KitCollider2D": "Collider", "KitJ
 ## Only a KitTileMapCollider2D has a use for it.
 const NEVER_OFFERED := "KitTileMapBody2D"
 const NEW_SCRIPTS: Dictionary[String, StringName] = {
-	"New Behaviour Script...": &"KitBehaviour", "New Component Script...": &"KitComponent"
+	"New Data Script...": &"KitData",
+	"New Component Script...": &"KitComponent",
+	"New Behaviour Script...": &"KitBehaviour",
 }
 
 ## The types that are there already.

@@ -4,7 +4,7 @@ mod sum;
 
 use std::sync::Arc;
 
-pub use sum::Addend;
+pub use sum::{Addend, add_values};
 
 use self::sum::Sum;
 use crate::columns::Cells;
@@ -41,8 +41,8 @@ macro_rules! specialized {
     };
 }
 
-fn field_of(class: &Class, index: usize) -> Result<&Field> {
-    (class.fields.get(index)).ok_or_else(|| Error::bad_value("field", "one of the class's", index))
+fn field_of(fields: &[Field], index: usize) -> Result<&Field> {
+    (fields.get(index)).ok_or_else(|| Error::bad_value("field", "one of the class's", index))
 }
 
 impl<P: Placement> Store<P> {
@@ -55,7 +55,7 @@ impl<P: Placement> Store<P> {
         field: usize,
         mut each: impl FnMut(Value),
     ) -> Result<()> {
-        let of = field_of(class, field)?.value_type;
+        let of = field_of(&class.fields, field)?.value_type;
         if class == P::Transform::class() {
             for entity in rows {
                 let slot = self.entities.check(*entity)?;
@@ -100,7 +100,7 @@ impl<P: Placement> Store<P> {
         field: usize,
         value: impl Fn(usize) -> Value,
     ) -> Result<()> {
-        let (name, mut probe) = (field_of(class, field)?.name, class.instantiate());
+        let (name, mut probe) = (field_of(&class.fields, field)?.name, class.instantiate());
         for (row, entity) in rows.iter().enumerate() {
             self.require(*entity, class)?;
             let value = value(row);
@@ -195,7 +195,7 @@ impl<P: Placement> Store<P> {
         field: usize,
         addend: &Addend,
     ) -> Result<Option<Vec<Value>>> {
-        let sum = Sum::new(class, field_of(class, field)?, addend)?;
+        let sum = Sum::new(&class.fields, field, addend)?;
         let source = addend.field().unwrap_or(field);
         if let (Some(Place::Record(target)), Some(Place::Record(source))) =
             (class.place(field), class.place(source))
@@ -205,35 +205,8 @@ impl<P: Placement> Store<P> {
                 .apply(self.records(query, class)?, target, source)
                 .map(|()| None);
         }
-
-        // Copies of the two fields make records too.
-        const HALF: usize = 16;
         let rows = self.rows(query);
-        let mut bytes = vec![0; rows.len() * 2 * HALF];
-        for (index, offset) in [(field, 0), (source, HALF)] {
-            let (of, mut records) = (class.fields[index].value_type, bytes.chunks_mut(2 * HALF));
-            self.read_column(&rows, class, index, |value| {
-                encode(
-                    of,
-                    &value,
-                    &mut records.next().expect("each row has one")[offset..],
-                );
-            })?;
-        }
-        let len = rows.len() as u32;
-        let (stride, runs) = (2 * HALF, [Run { start: 0, len }].into());
-        sum.apply(
-            Records {
-                bytes: &mut bytes,
-                stride,
-                runs,
-            },
-            0,
-            HALF,
-        )?;
-        let of = class.fields[field].value_type;
-        Ok(Some(
-            bytes.chunks(stride).map(|it| decode(of, it)).collect(),
-        ))
+        let read = |index, each: &mut dyn FnMut(Value)| self.read_column(&rows, class, index, each);
+        add_values(&class.fields, field, addend, rows.len(), read).map(Some)
     }
 }

@@ -1,8 +1,8 @@
 //! Adds to a field of many records.
 
-use super::Records;
-use crate::declare::{Field, Integer, ValueType, load, load_int, store, store_int};
-use crate::{Class, Error, Result, Value};
+use super::{Records, field_of};
+use crate::declare::{Field, Integer, ValueType, decode, encode, load, load_int, store, store_int};
+use crate::{Error, Result, Run, Value};
 
 /// What is added to a field.
 #[derive(Debug, Clone)]
@@ -20,6 +20,40 @@ impl Addend {
             Self::Field(index, _) => Some(*index),
         }
     }
+}
+
+/// The sums of one field in `count` rows that are not records. `read` lists the values of the field
+/// with an index.
+pub fn add_values(
+    fields: &[Field],
+    field: usize,
+    addend: &Addend,
+    count: usize,
+    read: impl Fn(usize, &mut dyn FnMut(Value)) -> Result<()>,
+) -> Result<Vec<Value>> {
+    // Copies of the two fields make records too.
+    const HALF: usize = 16;
+    let (sum, stride) = (Sum::new(fields, field, addend)?, 2 * HALF);
+    let mut bytes = vec![0; count * stride];
+    for (index, offset) in [(field, 0)]
+        .into_iter()
+        .chain(addend.field().map(|it| (it, HALF)))
+    {
+        let mut records = bytes.chunks_mut(stride);
+        read(index, &mut |value| {
+            let record = records.next().expect("each row has one");
+            encode(fields[index].value_type, &value, &mut record[offset..]);
+        })?;
+    }
+    let len = count as u32;
+    let records = Records {
+        bytes: &mut bytes,
+        stride,
+        runs: [Run { start: 0, len }].into(),
+    };
+    sum.apply(records, 0, HALF)?;
+    let of = fields[field].value_type;
+    Ok(bytes.chunks(stride).map(|it| decode(of, it)).collect())
 }
 
 /// Ints stay ints for as long as they can, so that they keep their 64 bits.
@@ -85,7 +119,8 @@ pub(super) struct Sum<'a> {
 }
 
 impl<'a> Sum<'a> {
-    pub fn new(class: &Class, field: &'a Field, addend: &Addend) -> Result<Self> {
+    pub fn new(fields: &'a [Field], field: usize, addend: &Addend) -> Result<Self> {
+        let field = field_of(fields, field)?;
         let of = field.value_type;
         let (target, count) = axes(of)
             .ok_or_else(|| Error::bad_value(field.name, "a number, a vector or a colour", of))?;
@@ -96,7 +131,7 @@ impl<'a> Sum<'a> {
                 return Err(Error::bad_value("scale", "finite", scale));
             }
             Addend::Field(index, scale) => {
-                let found = super::field_of(class, *index)?.value_type;
+                let found = field_of(fields, *index)?.value_type;
                 let (source, _) = (axes(found).filter(|it| it.1 == count))
                     .ok_or_else(|| Error::bad_value("source_field", of, found))?;
                 let is_whole = scale.fract() == 0.0 && scale.abs() < i64::MAX as f64;

@@ -141,7 +141,8 @@ impl Class {
 
     /// Every type that its components count as.
     pub(crate) fn keys(&'static self) -> Arc<[TypeKey]> {
-        self.lineage().map(Self::key).collect()
+        let data = self.is_data().then_some(TypeKey::DATA);
+        self.lineage().map(Self::key).chain(data).collect()
     }
 
     pub(super) fn with_storage(name: &'static str, doc: &'static str, storage: Storage) -> Self {

@@ -62,7 +62,7 @@ pub struct DataClass {
     pub size: Option<usize>,
 }
 
-/// Every declaration of each key. A class lives for good, so an equal one is not made twice.
+/// Every declaration of each key, the newest last. A class lives for good, so an equal one is not made twice.
 fn declared() -> MutexGuard<'static, FxHashMap<TypeKey, Vec<&'static Class>>> {
     static DECLARED: LazyLock<Mutex<FxHashMap<TypeKey, Vec<&'static Class>>>> =
         LazyLock::new(Mutex::default);
@@ -75,6 +75,14 @@ pub fn forget_data_defaults() {
     let classes: Vec<_> = declared().values().flatten().copied().collect();
     for layout in classes.into_iter().filter_map(Class::layout) {
         layout.set_defaults(Vec::new());
+    }
+}
+
+impl Class {
+    /// The newest declaration with its key, which for a Rust class is itself.
+    pub(crate) fn newest(&'static self) -> &'static Self {
+        let find = || declared().get(&self.key())?.last().copied();
+        self.is_data().then(find).flatten().unwrap_or(self)
     }
 }
 
@@ -130,8 +138,9 @@ impl DataClass {
                 && it.fields.iter().zip(&self.fields).all(is_declared_by)
                 && (it.fields.iter().zip(&self.fields)).all(|(a, b)| a.rules.hint == b.hint)
         };
-        if let Some(known) = versions.iter().copied().find(is_equal) {
-            return known;
+        if let Some(index) = versions.iter().position(is_equal) {
+            versions[index..].rotate_left(1);
+            return versions[versions.len() - 1];
         }
         let field = |it: &DataField| Field {
             name: it.name.clone().leak(),

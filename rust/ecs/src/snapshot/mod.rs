@@ -151,7 +151,7 @@ impl<P: Placement> Store<P> {
 
     /// Gives the column of a class a snapshot's cells, and tells which column that is.
     fn refill(&mut self, saved: &Cells) -> Option<usize> {
-        let index = (self.columns).index_for_class(saved.class()?, &mut self.matches);
+        let index = (self.columns).index_for_class(saved.class()?.newest(), &mut self.matches);
         let cells = &mut self.columns.list[index].cells;
         *cells = match (saved, cells.class()) {
             (Cells::Records(old), Some(now)) if old.class != now => {

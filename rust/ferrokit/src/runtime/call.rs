@@ -77,3 +77,41 @@ pub(crate) fn call_method(
     };
     (error.error == sys::GDEXTENSION_CALL_OK).then_some(result)
 }
+
+/// Reads an object's property, or gives null. Unlike `Object::get`, it needs no `Gd`.
+#[inline]
+pub(crate) fn get_property(object: &Variant, name: &StringName) -> Variant {
+    let mut is_valid = false.into();
+    // SAFETY: the engine checks that the object lives, only reads the name, and always initialises
+    // the result.
+    unsafe {
+        Variant::new_with_uninit(|result| {
+            let get = interface_fn!(variant_get_named);
+            get(
+                object.var_sys(),
+                name.string_sys(),
+                result.cast(),
+                &mut is_valid,
+            );
+        })
+    }
+}
+
+/// Writes an object's property, and tells whether the object took the value.
+#[inline]
+pub(crate) fn set_property(object: &Variant, name: &StringName, value: &Variant) -> bool {
+    if object.object_id_unchecked().is_none() {
+        return false;
+    }
+    let mut is_valid = false.into();
+    // SAFETY: the Variant holds an object, so the engine changes that object and not the Variant. It
+    // checks that the object lives, and only reads the name and the value.
+    unsafe {
+        let (set, object) = (
+            interface_fn!(variant_set_named),
+            object.var_sys().cast_mut(),
+        );
+        set(object, name.string_sys(), value.var_sys(), &mut is_valid);
+    }
+    is_valid != 0
+}

@@ -24,7 +24,7 @@ pub(crate) mod waiters;
 
 pub(crate) use arguments::register_unchecked;
 pub use arguments::with_argument_checks;
-pub(crate) use call::{Callback, call_method};
+pub(crate) use call::{Callback, call_method, get_property, set_property};
 pub(crate) use connection::Connection;
 pub(crate) use containers::{as_array, as_dictionary, as_packed};
 pub use misuse::{Misuse, OrReport};

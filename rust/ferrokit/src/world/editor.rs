@@ -2,11 +2,12 @@
 
 use ferrokit_world::declare::classes;
 use ferrokit_world::{Entity, Part, TypeKey, World};
+use godot::classes::Script;
 use godot::prelude::*;
 
 use super::KitWorld2D;
 use super::hosting::value::{from_variant, to_vector2};
-use super::hosting::{Host, ScriptType, native_template};
+use super::hosting::{Host, ScriptType, check_data_script, native_template};
 use crate::runtime::{OrReport, require_main_thread};
 
 #[godot_api(secondary)]
@@ -38,6 +39,15 @@ impl KitWorld2D {
             copy.set_field(index, value).ok()
         };
         attempt().is_some()
+    }
+
+    // Why a world would refuse a `KitData` script. Empty for any other.
+    #[func]
+    fn _check_data_script(script: Gd<Script>) -> GString {
+        let refusal = check_data_script(&script).err();
+        refusal
+            .map(|it| GString::from(&it.to_string()))
+            .unwrap_or_default()
     }
 
     #[func]

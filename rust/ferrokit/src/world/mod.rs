@@ -52,6 +52,7 @@ pub(crate) use csharp::check_csharp_version;
 pub(crate) fn register_classes() {
     hosting::register();
     cast::register();
+    query::register();
     csharp::script::CSHARP.register();
     node::DEFAULTS.register();
 }

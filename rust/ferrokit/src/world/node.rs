@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::KitSystem;
 use super::draw::KitWorldView;
 use super::hosting::value::{to_vec2, to_vector2};
-use super::hosting::{ContactObject, EntityObject, Host, WorldId};
+use super::hosting::{ContactObject, EntityObject, Host, WorldId, follow_data_edits};
 use crate::runtime::settings::{Defaults, Property};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
@@ -115,6 +115,7 @@ impl KitWorld2D {
     pub fn step(mut this: Gd<Self>, delta: f64) {
         let start = std::time::Instant::now();
         let stepped = Self::call(this.clone(), "step", |host| {
+            follow_data_edits();
             let systems = this.bind_mut().systems();
             super::step::step(host, delta, &systems)
         });

@@ -21,10 +21,7 @@ impl<T> Method<T> {
             Body::Method(handler) => {
                 handler(instance?, arguments, Answer(result)).or_report(&self.label)
             }
-            Body::Constant(text) => {
-                *result = text.to_variant();
-                Some(())
-            }
+            Body::Static(handler) => handler(arguments, Answer(result)).or_report(&self.label),
             Body::Virtual => None,
         }));
         if !matches!(outcome, Ok(Some(()))) {

@@ -8,9 +8,11 @@ mod call;
 mod help;
 mod object;
 mod register;
+mod script_instance;
 mod spec;
 
 pub(crate) use help::load_help;
 pub(super) use object::{Family, Instance, object_type, typed_array};
-pub(super) use register::unregister_all;
+pub(super) use register::{add_static_method, unregister_all};
+pub(super) use script_instance::{ScriptInstance, is_same_name, set_script_instance};
 pub(super) use spec::{Arguments, ClassSpec, Creation, Parameter, Type};

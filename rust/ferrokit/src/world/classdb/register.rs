@@ -9,9 +9,9 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use godot::sys::{self, interface_fn};
 
-use super::spec::{Body, Constant, Method, Property};
-use super::{ClassSpec, Creation, Family, Type, call, help, object};
-use crate::runtime::register_unchecked;
+use super::spec::{Body, Constant, Method, Property, Signature};
+use super::{Arguments, ClassSpec, Creation, Family, Parameter, Type, call, help, object};
+use crate::runtime::{Misuse, register_unchecked};
 
 /// What the engine points to for as long as a class is registered.
 struct Registered<T: 'static> {
@@ -26,7 +26,10 @@ static REGISTERED: Mutex<Vec<(&'static str, Box<dyn Any + Send>)>> = Mutex::new(
 impl<T: Send + Sync + 'static> ClassSpec<T> {
     /// Registers it, at start-up and after its parent, which is in `family` or is its engine class.
     pub fn register(self, family: &'static Family<T>) {
-        help::remember(&self);
+        let is_hidden = matches!(self.creation, Creation::Hidden);
+        if !is_hidden {
+            help::remember(&self);
+        }
         let Self {
             name,
             parent,
@@ -54,8 +57,8 @@ impl<T: Send + Sync + 'static> ClassSpec<T> {
 
         // SAFETY: all zeros are null callbacks and false flags.
         let mut info: sys::GDExtensionClassCreationInfo5 = unsafe { std::mem::zeroed() };
-        info.is_exposed = true.into();
-        info.is_abstract = matches!(class.creation, Creation::Internal).into();
+        info.is_exposed = (!is_hidden).into();
+        info.is_abstract = matches!(class.creation, Creation::Internal | Creation::Hidden).into();
         info.is_virtual = matches!(class.creation, Creation::Extended(_)).into();
         info.create_instance_func = Some(create::<T>);
         info.free_instance_func = Some(object::free::<T>);
@@ -82,6 +85,30 @@ impl<T: Send + Sync + 'static> ClassSpec<T> {
             .iter()
             .for_each(|constant| register_constant(&name, constant));
     }
+}
+
+/// Adds a static method, without help, to a class that godot-rust has registered.
+pub fn add_static_method(
+    class: &str,
+    name: &str,
+    parameters: impl Into<Vec<Parameter>>,
+    returns: Type,
+    handler: impl Fn(Arguments) -> Result<Variant, Misuse> + Send + Sync + 'static,
+) {
+    let signature = Signature {
+        name: name.to_owned(),
+        doc: "",
+        parameters: parameters.into(),
+        returns,
+    };
+    let method = Method::<()> {
+        signature,
+        label: format!("{class}.{name}"),
+        body: Body::of_static(handler),
+        stand_in: None,
+    };
+    // godot-rust decides when the class goes, so the engine may point to the method for good.
+    register_method(&class.into(), Box::leak(Box::new(method)));
 }
 
 /// Unregisters every class, children first.
@@ -154,7 +181,7 @@ fn register_method<T>(class: &StringName, method: &Method<T>) {
         };
     }
     let flags = match method.body {
-        Body::Constant(_) => sys::GDEXTENSION_METHOD_FLAG_STATIC,
+        Body::Static(_) => sys::GDEXTENSION_METHOD_FLAG_STATIC,
         _ => sys::GDEXTENSION_METHOD_FLAG_NORMAL,
     };
     let info = sys::GDExtensionClassMethodInfo {
@@ -172,7 +199,8 @@ fn register_method<T>(class: &StringName, method: &Method<T>) {
         default_argument_count: defaults.len() as u32,
         default_arguments: default_pointers.as_mut_ptr(),
     };
-    // SAFETY: `method` is part of a registered class. The call copies the rest of `info`.
+    // SAFETY: both callers keep `method` in place for as long as its class is registered. The call
+    // copies the rest of `info`.
     unsafe { register_unchecked(class, &info) };
 }
 

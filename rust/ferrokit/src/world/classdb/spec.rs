@@ -14,6 +14,8 @@ pub type Arguments<'a> = &'a [&'a Variant];
 pub(super) type Handler<T> =
     Box<dyn Fn(&Instance<T>, Arguments, Answer) -> Result<(), Misuse> + Send + Sync>;
 
+pub(super) type StaticHandler = Box<dyn Fn(Arguments, Answer) -> Result<(), Misuse> + Send + Sync>;
+
 /// The type of a property, parameter or result.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
@@ -27,7 +29,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub(super) fn variant_type(&self) -> VariantType {
+    pub fn variant_type(&self) -> VariantType {
         match self {
             Self::Void | Self::Any => VariantType::NIL,
             Self::Builtin(builtin) => *builtin,
@@ -37,7 +39,7 @@ impl Type {
         }
     }
 
-    pub(super) fn info(&self, name: &str) -> PropertyInfo {
+    pub fn info(&self, name: &str) -> PropertyInfo {
         let mut info = PropertyInfo {
             variant_type: self.variant_type(),
             class_name: StringName::default(),
@@ -105,10 +107,19 @@ impl Answer<'_> {
 
 pub(super) enum Body<T> {
     Method(Handler<T>),
-    /// A static method that gives this text.
-    Constant(&'static str),
+    Static(StaticHandler),
     /// One that scripts override.
     Virtual,
+}
+
+impl<T> Body<T> {
+    pub fn of_static(
+        handler: impl Fn(Arguments) -> Result<Variant, Misuse> + Send + Sync + 'static,
+    ) -> Self {
+        Self::Static(Box::new(move |arguments, answer| {
+            handler(arguments).map(|value| answer.give(value))
+        }))
+    }
 }
 
 pub(super) struct Method<T> {
@@ -152,6 +163,8 @@ pub(super) struct Constant {
 pub enum Creation<T> {
     /// Only Rust.
     Internal,
+    /// Only Rust, and the editor neither lists the class nor has help for it.
+    Hidden,
     /// Scripts that extend the class.
     Extended(Box<dyn Fn() -> T + Send + Sync>),
     /// Anyone, with `new()`.
@@ -252,7 +265,12 @@ impl<T> ClassSpec<T> {
             parameters: Vec::new(),
             returns,
         };
-        self.push(name, signature, Body::Constant(self.name));
+        let class = self.name;
+        self.push(
+            name,
+            signature,
+            Body::of_static(move |_| Ok(class.to_variant())),
+        );
     }
 
     /// A property that cannot be written.

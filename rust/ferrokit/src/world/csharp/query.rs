@@ -79,7 +79,9 @@ pub(super) fn read(
     count: &mut u32,
 ) -> Result<(), Misuse> {
     with(query, |query, host| {
-        let (rows, size) = (query.show(host)?, column.size as usize);
+        let (class, field) = (class(column.key)?, column.field as usize);
+        let rows = query.rows_to_read(host, class.key(), class.fields[field].name)?;
+        let size = column.size as usize;
         if values.len() / size < rows.len() {
             return Err(Misuse::new(
                 format!(
@@ -92,7 +94,6 @@ pub(super) fn read(
         }
         *count = rows.len() as u32;
         let mut places = values.chunks_exact_mut(size);
-        let (class, field) = (class(column.key)?, column.field as usize);
         Ok(host.world()?.read_column(&rows, class, field, |value| {
             if let Some(place) = places.next() {
                 encode(&value, place);
@@ -103,9 +104,10 @@ pub(super) fn read(
 
 pub(super) fn write(query: u64, column: &Column, values: &[u8]) -> Result<(), Misuse> {
     with(query, |query, host| {
-        let (rows, size) = (query.rows_to_write(host)?, column.size as usize);
-        check_length(values.len() / size, &rows)?;
         let (class, field) = (class(column.key)?, column.field as usize);
+        let rows = query.rows_to_write(host, class.key(), class.fields[field].name)?;
+        let size = column.size as usize;
+        check_length(values.len() / size, rows.len())?;
         let of = class.fields[field].value_type;
         let is_unsigned =
             matches!(of, ValueType::Int(_)) && super::declarations::is_unsigned(class, field);

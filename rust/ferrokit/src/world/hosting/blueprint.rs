@@ -5,7 +5,8 @@ use std::rc::Rc;
 use ferrokit_world::{AnyComponent, Template, TypeKey};
 use godot::prelude::*;
 
-use super::handle::COMPONENTS;
+use super::data::reload;
+use super::handle::{COMPONENTS, ComponentData};
 use super::host::Host;
 use super::misuse::is_a;
 use super::prefab::KitPrefab;
@@ -14,29 +15,28 @@ use crate::runtime::{Misuse, describe};
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
 pub fn native_template(value: &Variant) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
-    let read = COMPONENTS.with(value, |data| {
-        if let Some(template) = data.template() {
-            return Ok(Some(template.boxed()));
-        }
-        if data.attachment.get().is_none() || has_script(value) {
-            return Ok(None);
-        }
-        let (host, component) = Host::locate(data)?;
-        let world = host.world()?;
-        let original = world.read(component)?;
-        let mut copy = original.dyn_class().instantiate();
-        for (index, _) in original.dyn_class().public_fields() {
-            copy.set_field(index, original.field(index))?;
-        }
-        Ok(Some(copy))
-    });
-    read.unwrap_or(Ok(None))
+    Ok(match Source::find(value)? {
+        Some(Source::Native(component)) => Some(component),
+        _ => None,
+    })
 }
 
-fn has_script(value: &Variant) -> bool {
-    value
-        .try_to::<Gd<Object>>()
-        .is_ok_and(|object| object.get_script().is_some())
+/// What a template holds, or a copy of what a proxy shows.
+fn values_in(object: &ComponentData) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
+    if let Some(template) = object.template() {
+        return Ok(Some(template.boxed()));
+    }
+    if object.attachment.get().is_none() {
+        return Ok(None);
+    }
+    let (host, component) = Host::locate(object)?;
+    let world = host.world()?;
+    let original = world.read(component)?;
+    let mut copy = original.dyn_class().instantiate();
+    for (index, _) in original.dyn_class().public_fields() {
+        copy.set_field(index, original.field(index))?;
+    }
+    Ok(Some(copy))
 }
 
 #[cold]
@@ -48,7 +48,7 @@ fn not_a_component(value: &Variant) -> Misuse {
     } else if is_a(value, "Node") || is_a(value, "PackedScene") {
         "An entity holds no nodes: use components such as KitRigidBody2D, or a KitPrefab of them"
     } else {
-        "Make one from a class that extends KitComponent"
+        "Make one from a class that extends KitData or KitComponent"
     };
     let found = describe(value);
     Misuse::new(
@@ -64,13 +64,26 @@ enum Source {
 
 impl Source {
     fn read(value: &Variant) -> Result<Self, Misuse> {
-        if let Ok(object) = value.try_to::<Gd<Object>>()
-            && let Some(script) = object.get_script()
+        Self::find(value)?.ok_or_else(|| not_a_component(value))
+    }
+
+    fn find(value: &Variant) -> Result<Option<Self>, Misuse> {
+        let values = || {
+            COMPONENTS
+                .with(value, |it| values_in(it))
+                .unwrap_or(Ok(None))
+        };
+        let object = value.try_to::<Gd<Object>>().ok();
+        let Some((script, object)) = object.and_then(|it| Some((it.get_script()?, it))) else {
+            return Ok(values()?.map(Self::Native));
+        };
+        if ScriptType::cached(script.instance_id()).is_none()
+            && let Some(data_type) = reload::data_type(&script)?
         {
-            return Ok(Self::Script(ScriptType::of(&script)?, object));
+            let values = values()?.map_or_else(|| data_type.read(value), Ok)?;
+            return Ok(Some(Self::Native(values)));
         }
-        let native = native_template(value)?.map(Self::Native);
-        native.ok_or_else(|| not_a_component(value))
+        Ok(Some(Self::Script(ScriptType::of(&script)?, object)))
     }
 
     /// The type of which a later component replaces a prefab's.

@@ -8,7 +8,8 @@ use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::handle::{BASE_CLASS, BEHAVIOUR_CLASS};
+use super::data::reload::{data_class, data_class_named};
+use super::handle::{BASE_CLASS, BEHAVIOUR_CLASS, DATA_CLASS};
 use super::misuse::is_a;
 use super::script::{self, ScriptType, script_named};
 use crate::runtime::{Misuse, call_method, describe};
@@ -20,13 +21,13 @@ pub const NAME_METHOD: &str = "_get_component_class";
 #[derive(Clone, Copy)]
 pub struct ComponentType {
     pub key: TypeKey,
-    /// Set for a class that is declared in Rust.
+    /// Set for a class whose fields lie in columns. A data class may have been edited since.
     pub class: Option<&'static Class>,
 }
 
 thread_local! {
-    /// By the id of the object that GDScript passes for a native class.
-    static NATIVE: RefCell<FxHashMap<InstanceId, ComponentType>> = RefCell::default();
+    /// By the id of a data script, or of the object that GDScript passes for a native class.
+    static KNOWN: RefCell<FxHashMap<InstanceId, ComponentType>> = RefCell::default();
 }
 
 impl ComponentType {
@@ -34,30 +35,15 @@ impl ComponentType {
     #[inline]
     pub fn of(value: &Variant) -> Result<Self, Misuse> {
         let id = value.object_id_unchecked();
-        if let Some(known) = id.and_then(|id| NATIVE.with_borrow(|native| native.get(&id).copied()))
-        {
-            return Ok(known);
+        let known = id.and_then(|id| KNOWN.with_borrow(|known| known.get(&id).copied()));
+        let hosted = || {
+            id.and_then(ScriptType::cached)
+                .map(|it| Self::of_key(it.key()))
+        };
+        match known.or_else(hosted) {
+            Some(known) => Ok(known),
+            None => Self::resolve(value),
         }
-        if let Some(known) = id.and_then(ScriptType::cached) {
-            return Ok(Self {
-                key: known.key(),
-                class: None,
-            });
-        }
-        if matches!(
-            value.get_type(),
-            VariantType::STRING | VariantType::STRING_NAME
-        ) {
-            let name = value.to_string();
-            let script = || Self::resolve(&script_named(&name)?.to_variant());
-            return Self::named(&name).or_else(script).ok_or_else(|| {
-                Misuse::new(
-                    format!("no component class is named \"{name}\""),
-                    "Pass the class itself, or its name or class_name",
-                )
-            });
-        }
-        Self::resolve(value).ok_or_else(|| not_a_type(value))
     }
 
     /// The types in an array.
@@ -65,36 +51,62 @@ impl ComponentType {
         types.iter().map(|it| Ok(Self::of(it)?.key)).collect()
     }
 
-    fn resolve(value: &Variant) -> Option<Self> {
-        if let Ok(script) = value.try_to::<Gd<Script>>() {
-            return Some(Self {
-                key: ScriptType::of(&script).ok()?.key(),
-                class: None,
-            });
+    pub fn of_class(class: &'static Class) -> Self {
+        Self {
+            key: class.key(),
+            class: Some(class),
         }
-        let object = value
-            .try_to::<Gd<Object>>()
-            .ok()
-            .filter(|it| it.is_class("GDScriptNativeClass"))?;
-        let found = Self::named(&call_method(value, &NAME_METHOD.into(), &[])?.to_string())?;
-        NATIVE.with_borrow_mut(|native| native.insert(object.instance_id(), found));
-        Some(found)
     }
 
-    fn named(name: &str) -> Option<Self> {
+    pub fn of_key(key: TypeKey) -> Self {
+        Self { key, class: None }
+    }
+
+    fn resolve(value: &Variant) -> Result<Self, Misuse> {
+        if let VariantType::STRING | VariantType::STRING_NAME = value.get_type() {
+            return Self::named(&value.to_string());
+        }
+        let found = match value.try_to::<Gd<Script>>() {
+            Ok(script) => match data_class(&script)? {
+                Some(class) => Self::of_class(class),
+                None => return Self::of_hosted(&script).ok_or_else(|| not_a_type(value)),
+            },
+            Err(_) => Self::of_native_class(value).ok_or_else(|| not_a_type(value))?,
+        };
+        KNOWN.with_borrow_mut(|known| known.extend(value.object_id_unchecked().zip(Some(found))));
+        Ok(found)
+    }
+
+    fn of_hosted(script: &Gd<Script>) -> Option<Self> {
+        ScriptType::of(script).ok().map(|it| Self::of_key(it.key()))
+    }
+
+    fn of_native_class(value: &Variant) -> Option<Self> {
+        let name = is_a(value, "GDScriptNativeClass")
+            .then(|| call_method(value, &NAME_METHOD.into(), &[]))??;
+        Self::built_in(&name.to_string())
+    }
+
+    fn named(name: &str) -> Result<Self, Misuse> {
+        if let Some(found) = Self::built_in(name) {
+            return Ok(found);
+        }
+        let data = data_class_named(name)?.map(Self::of_class);
+        let found = data.or_else(|| Self::of_hosted(&script_named(name)?));
+        found.ok_or_else(|| {
+            Misuse::new(
+                format!("no component class is named \"{name}\""),
+                "Pass the class itself, or its name or class_name",
+            )
+        })
+    }
+
+    fn built_in(name: &str) -> Option<Self> {
         match name {
-            BASE_CLASS => Some(Self {
-                key: TypeKey::ANY,
-                class: None,
-            }),
-            BEHAVIOUR_CLASS => Some(Self {
-                key: script::BEHAVIOUR,
-                class: None,
-            }),
-            _ => find_class(name).map(|class| Self {
-                key: class.key(),
-                class: Some(class),
-            }),
+            BASE_CLASS => Some(Self::of_key(TypeKey::ANY)),
+            DATA_CLASS => Some(Self::of_key(TypeKey::DATA)),
+            BEHAVIOUR_CLASS => Some(Self::of_key(script::BEHAVIOUR)),
+            _ => find_class(name).map(Self::of_class),
         }
     }
 }
@@ -118,5 +130,5 @@ fn not_a_type(value: &Variant) -> Misuse {
 }
 
 pub fn forget() {
-    NATIVE.take();
+    KNOWN.take();
 }

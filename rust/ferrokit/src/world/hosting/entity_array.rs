@@ -20,10 +20,6 @@ impl EntityArray {
             typed_array(ENTITY_CLASS, objects.collect::<Result<Vec<_>, _>>()?).to(),
         ))
     }
-
-    pub fn objects(&self) -> &AnyArray {
-        &self.0
-    }
 }
 
 impl Default for EntityArray {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use ferrokit_world::{AnyComponent, Class, ComponentRef, Contact, Entity, Uuid};
+use ferrokit_world::{AnyComponent, ComponentRef, Contact, Entity, Uuid};
 use godot::prelude::*;
 
 use crate::runtime::Misuse;
@@ -11,6 +11,7 @@ use crate::world::classdb::{Family, object_type};
 pub const ENTITY_CLASS: &str = "KitEntity";
 pub const CONTACT_CLASS: &str = "KitContact2D";
 pub const BASE_CLASS: &str = "KitComponent";
+pub const DATA_CLASS: &str = "KitData";
 pub const BEHAVIOUR_CLASS: &str = "KitBehaviour";
 
 pub static ENTITIES: Family<EntityHandle> = Family::new("RefCounted");
@@ -49,6 +50,11 @@ pub struct EntityHandle {
 /// The handle in a value, if that is a `KitEntity`.
 pub fn handle_of(value: &Variant) -> Option<EntityHandle> {
     ENTITIES.with(value, |handle| **handle)
+}
+
+/// An entity that is alive in no world.
+pub fn nobody() -> Entity {
+    ComponentRef::from_bits(Default::default()).entity
 }
 
 /// A `KitEntity` of no world, which holds a handle until a restore finds it one.
@@ -110,23 +116,6 @@ impl ComponentData {
                 ),
             })
     }
-}
-
-/// A new proxy of a declared component.
-pub fn new_proxy(class: &'static Class, attachment: Attachment) -> Variant {
-    COMPONENTS.create(
-        class.name,
-        ComponentData {
-            attachment: attachment.into(),
-            template: None,
-        },
-    )
-}
-
-/// A proxy of no world, which holds a handle and refuses every call.
-pub fn detached_proxy(class: &'static Class, component: ComponentRef) -> Variant {
-    let world = WorldId::NONE;
-    new_proxy(class, Attachment { world, component })
 }
 
 /// Lends the values of a declared class's template.

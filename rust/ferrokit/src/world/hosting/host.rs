@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
+use ferrokit_world::declare::ValueType;
 use ferrokit_world::{ComponentRef, Entity, Error, Value, World};
 use godot::prelude::*;
 
@@ -12,7 +13,7 @@ use super::handle::{ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
 use super::removals::{Delivery, Removals};
-use super::value::plain_to_variant;
+use super::value::{field_to_variant, plain_to_variant};
 use crate::runtime::{Misuse, require_main_thread};
 
 /// The main-thread state of a `KitWorld2D`.
@@ -80,6 +81,19 @@ impl Host {
             })
     }
 
+    /// Lends a world to a hot path, which gives `None` to leave errors to the usual one. `act` must
+    /// not run the game's code.
+    #[inline(always)]
+    pub(super) fn try_world<R>(
+        id: WorldId,
+        act: impl FnOnce(&mut World) -> Option<R>,
+    ) -> Option<R> {
+        HOSTS.with_borrow(|hosts| {
+            let host = hosts.iter().find(|host| host.id == id)?;
+            act(&mut *host.world.try_borrow_mut().ok()?)
+        })
+    }
+
     /// Every world.
     pub fn all() -> Vec<Rc<Self>> {
         HOSTS.with_borrow(Vec::clone)
@@ -136,7 +150,15 @@ impl Host {
     #[inline]
     pub fn component_object(&self, component: ComponentRef) -> Result<Variant, Misuse> {
         let world = self.world()?;
-        self.objects.borrow_mut().component(&world, component)
+        Ok(self.objects.borrow_mut().component(&world, component))
+    }
+
+    /// What a script sees of a field's value.
+    pub fn field_variant(&self, value: &Value, of: ValueType) -> Result<Variant, Misuse> {
+        match value {
+            Value::Entity(Some(entity)) => self.entity_object(*entity),
+            _ => Ok(field_to_variant(value, of)),
+        }
     }
 
     /// Lets go of the objects of an entity that was despawned.

@@ -1,5 +1,7 @@
 //! Says how to correct what a world refuses.
 
+use std::fmt::Display;
+
 use ferrokit_world::Error;
 use godot::prelude::*;
 
@@ -37,7 +39,7 @@ pub fn is_a(value: &Variant, class: &str) -> bool {
 
 /// The misuse of keeping data in a component's variable that no copy can hold.
 #[cold]
-pub fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse {
+pub fn endless(variable: impl Display, why: Endless) -> Misuse {
     Misuse::new(
         format_args!("the data in the component's variable `{variable}` {why}"),
         UNTANGLE,
@@ -48,4 +50,14 @@ pub fn endless(variable: impl std::fmt::Display, why: Endless) -> Misuse {
 #[cold]
 pub fn wrong_type(name: &'static str, expected: impl ToString, value: &Variant) -> Misuse {
     Error::bad_value(name, expected, describe(value)).into()
+}
+
+/// The misuse of naming a field that a type lacks.
+#[cold]
+pub fn unknown_field(field: impl Display, known: impl IntoIterator<Item: Display>) -> Misuse {
+    let known: Vec<_> = known.into_iter().map(|it| it.to_string()).collect();
+    Misuse::new(
+        format_args!("the type has no field `{field}`"),
+        format_args!("Use one of: {}", known.join(", ")),
+    )
 }

@@ -6,8 +6,10 @@
 mod blueprint;
 mod classes;
 mod component_type;
+mod data;
 mod entity_array;
 mod entity_nodes;
+mod field_type;
 mod handle;
 mod host;
 mod input;
@@ -15,6 +17,7 @@ mod lifecycle;
 pub mod misuse;
 mod objects;
 mod prefab;
+mod proxies;
 mod removals;
 mod script;
 pub mod value;
@@ -22,13 +25,18 @@ pub mod value;
 pub use blueprint::{Blueprint, native_template};
 pub use classes::register;
 pub use component_type::ComponentType;
+pub use data::data_type::data_script;
+pub use data::reload::{current_class, data_class, data_class_named, follow_data_edits};
+pub use data::script::check_data_script;
 pub use entity_array::EntityArray;
+pub use field_type::plain_value_type;
 pub use handle::{
     Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, detached_object,
-    detached_proxy, handle_of, with_template,
+    handle_of, with_template,
 };
 pub use host::{Host, to_variant};
 pub use prefab::KitPrefab;
+pub use proxies::detached_proxy;
 pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
 };
@@ -38,4 +46,7 @@ pub fn shut_down() {
     host::close_all();
     component_type::forget();
     script::forget();
+    data::reload::forget();
+    data::data_type::forget();
+    ferrokit_world::declare::forget_data_defaults();
 }

@@ -1,13 +1,15 @@
 //! One object for each entity and component that a script has asked for, so that `==` works.
 
-use ferrokit_world::{ComponentRef, Entity, World};
+use std::hash::Hash;
+
+use ferrokit_world::{Component, ComponentRef, Entity, Transform, World};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::handle::{Attachment, ENTITIES, ENTITY_CLASS, EntityHandle, WorldId, new_proxy};
+use super::handle::{Attachment, ENTITIES, ENTITY_CLASS, EntityHandle, WorldId};
+use super::proxies::new_proxy;
 use super::value::from_asset;
-use crate::runtime::Misuse;
 
 /// The objects of one living entity, under the handles that they stand for.
 pub struct EntityObjects {
@@ -21,10 +23,38 @@ pub struct Objects {
     world: WorldId,
     /// By slot.
     living: Vec<Option<EntityObjects>>,
-    /// The objects of dead entities that scripts still hold, in case a restore brings them back.
-    dead: FxHashMap<Entity, InstanceId>,
-    /// The size at which `dead` is next cleared of freed objects.
+    dead_entities: Orphans<Entity>,
+    dead_proxies: Orphans<ComponentRef>,
+}
+
+/// Objects whose entity or component is gone. Scripts may still hold them when a restore brings that
+/// back. It keeps none of them alive.
+struct Orphans<K> {
+    objects: FxHashMap<K, InstanceId>,
+    /// The size at which it is next cleared of freed objects.
     sweep_at: usize,
+}
+
+impl<K: Hash + Eq> Orphans<K> {
+    fn new() -> Self {
+        Self {
+            objects: FxHashMap::default(),
+            sweep_at: 0,
+        }
+    }
+
+    fn insert(&mut self, key: K, object: &Variant) {
+        if self.objects.len() >= self.sweep_at {
+            self.objects.retain(|_, object| object.lookup_validity());
+            self.sweep_at = self.objects.len() * 2 + 64;
+        }
+        (self.objects).extend(object.object_id_unchecked().map(|id| (key, id)));
+    }
+
+    fn take(&mut self, key: &K) -> Option<Variant> {
+        let object = Gd::<RefCounted>::try_from_instance_id(self.objects.remove(key)?);
+        object.ok().map(|it| it.to_variant())
+    }
 }
 
 impl Objects {
@@ -32,59 +62,65 @@ impl Objects {
         Self {
             world,
             living: Vec::new(),
-            dead: FxHashMap::default(),
-            sweep_at: 0,
+            dead_entities: Orphans::new(),
+            dead_proxies: Orphans::new(),
         }
     }
 
     /// The `KitEntity` of an entity, alive or not.
     #[inline]
     pub fn entity(&mut self, world: &World, entity: Entity) -> Variant {
-        let uuid = world.uuid(entity).ok();
-        if uuid.is_some()
-            && let Some(object) = &self.of_living(entity).object
-        {
+        let is_alive = world.contains(entity);
+        if is_alive && let Some(object) = &self.of_living(entity).object {
             return object.clone();
         }
-        let held = self.dead.remove(&entity);
-        let held = held.and_then(|id| Gd::<RefCounted>::try_from_instance_id(id).ok());
-        let handle = EntityHandle {
-            world: self.world,
-            entity,
-            uuid: uuid.unwrap_or_default(),
-        };
-        let object = held.map_or_else(
-            || ENTITIES.create(ENTITY_CLASS, handle),
-            |object| object.to_variant(),
-        );
-        match uuid {
-            Some(_) => self.of_living(entity).object = Some(object.clone()),
-            None => self.remember_dead(entity, &object),
+        let object = self.dead_entities.take(&entity).unwrap_or_else(|| {
+            let handle = EntityHandle {
+                world: self.world,
+                entity,
+                uuid: world.uuid(entity).unwrap_or_default(),
+            };
+            ENTITIES.create(ENTITY_CLASS, handle)
+        });
+        match is_alive {
+            true => self.of_living(entity).object = Some(object.clone()),
+            false => self.dead_entities.insert(entity, &object),
         }
         object
     }
 
     /// A component's proxy or script object, or null when it is gone.
     #[inline]
-    pub fn component(&mut self, world: &World, component: ComponentRef) -> Result<Variant, Misuse> {
+    pub fn component(&mut self, world: &World, component: ComponentRef) -> Variant {
         let Ok(part) = world.part(component) else {
-            return Ok(Variant::nil());
+            return Variant::nil();
         };
         if let Some(hosted) = part.and_then(|part| part.hosted()) {
-            return Ok(from_asset(&hosted.object));
+            return from_asset(&hosted.object);
         }
-        let attachment = Attachment {
-            world: self.world,
-            component,
-        };
-        let proxies = &mut self.of_living(component.entity).proxies;
+        let proxies = &self.of_living(component.entity).proxies;
         if let Some((_, proxy)) = proxies.iter().find(|(it, _)| *it == component) {
-            return Ok(proxy.clone());
+            return proxy.clone();
         }
-        let proxy = new_proxy(world.read(component)?.dyn_class(), attachment);
-        proxies.retain(|(it, _)| world.part(*it).is_ok());
+        let proxy = self.dead_proxies.take(&component).unwrap_or_else(|| {
+            let class = part.and_then(|part| part.class());
+            let attachment = Attachment {
+                world: self.world,
+                component,
+            };
+            new_proxy(class.unwrap_or_else(Transform::class), attachment)
+        });
+        let mut proxies = std::mem::take(&mut self.of_living(component.entity).proxies);
+        proxies.retain(|(it, proxy)| {
+            let is_there = world.part(*it).is_ok();
+            if !is_there {
+                self.dead_proxies.insert(*it, proxy);
+            }
+            is_there
+        });
         proxies.push((component, proxy.clone()));
-        Ok(proxy)
+        self.of_living(component.entity).proxies = proxies;
+        proxy
     }
 
     /// Gives up the objects of an entity that was despawned. Dropping them can run the game's code,
@@ -93,7 +129,10 @@ impl Objects {
     pub fn release(&mut self, entity: Entity) -> Option<EntityObjects> {
         let objects = self.living.get_mut(entity.slot())?.take()?;
         if let Some(object) = &objects.object {
-            self.remember_dead(objects.entity, object);
+            self.dead_entities.insert(objects.entity, object);
+        }
+        for (component, proxy) in &objects.proxies {
+            self.dead_proxies.insert(*component, proxy);
         }
         Some(objects)
     }
@@ -121,14 +160,5 @@ impl Objects {
             object: None,
             proxies: SmallVec::new(),
         })
-    }
-
-    fn remember_dead(&mut self, entity: Entity, object: &Variant) {
-        if self.dead.len() >= self.sweep_at {
-            self.dead.retain(|_, object| object.lookup_validity());
-            self.sweep_at = self.dead.len() * 2 + 64;
-        }
-        self.dead
-            .extend(object.object_id_unchecked().map(|id| (entity, id)));
     }
 }

@@ -52,6 +52,17 @@ pub fn from_color(Color { r, g, b, a }: Color) -> ferrokit_world::Color {
     ferrokit_world::Color([r, g, b, a])
 }
 
+/// Like [`plain_to_variant`], for a field whose text may be a `StringName`.
+#[inline(always)]
+pub fn field_to_variant(value: &Value, of: ValueType) -> Variant {
+    match (value, of) {
+        (Value::Int(value), _) => value.to_variant(),
+        (Value::Float(value), _) => value.to_variant(),
+        (Value::Text(text), ValueType::Name) => StringName::from(&to_gstring(text)).to_variant(),
+        _ => plain_to_variant(value),
+    }
+}
+
 /// Converts a value that is no entity, or gives null.
 #[inline]
 pub fn plain_to_variant(value: &Value) -> Variant {
@@ -75,9 +86,44 @@ pub fn plain_to_variant(value: &Value) -> Variant {
     }
 }
 
+/// Converts a Variant that is made of numbers, if the field holds it as it is.
+#[inline(always)]
+pub fn exact_value(variant: &Variant, of: ValueType) -> Option<Value> {
+    use {ValueType as T, VariantType as V};
+    Some(match (of, variant.get_type()) {
+        (T::Int(_) | T::Enum(_), V::INT) => Value::Int(variant.to()),
+        (T::Float | T::Double, V::FLOAT) => Value::Float(variant.to()),
+        (T::Float | T::Double, V::INT) => Value::Float(variant.to::<i64>() as f64),
+        (T::Bool, V::BOOL) => Value::Bool(variant.to()),
+        (T::Vector, V::VECTOR2) => Value::Vector(to_vec2(variant.to())),
+        (T::Color, V::COLOR) => Value::Color(from_color(variant.to())),
+        _ => return None,
+    })
+}
+
 /// Converts a Variant for the field or argument `name`, as leniently as Godot's own setters do.
 #[inline]
 pub fn from_variant(
+    variant: &Variant,
+    name: &'static str,
+    of: ValueType,
+    rules: &Rules,
+) -> Result<Value, Misuse> {
+    match exact_value(variant, of) {
+        Some(value) => Ok(value),
+        None => convert(variant, name, of, rules),
+    }
+}
+
+/// Converts what is to be added to a field. An int takes a fraction too.
+pub fn to_amount(variant: &Variant, of: ValueType) -> Result<Value, Misuse> {
+    match (of, variant.get_type()) {
+        (ValueType::Int(_), VariantType::FLOAT) => Ok(Value::Float(variant.to())),
+        _ => from_variant(variant, "amount", of, &Rules::NONE),
+    }
+}
+
+fn convert(
     variant: &Variant,
     name: &'static str,
     of: ValueType,
@@ -134,10 +180,10 @@ fn relaxed<T: FromGodot>(variant: &Variant) -> Option<T> {
     variant.try_to().or_else(|_| variant.try_to_relaxed()).ok()
 }
 
-/// Godot would turn NaN into some int.
+/// Godot would turn NaN, or a float that is too large, into some int.
 fn whole_number(variant: &Variant) -> Option<i64> {
     match variant.try_to::<f64>() {
-        Ok(number) => number.is_finite().then_some(number as i64),
+        Ok(number) => (number.abs() < i64::MAX as f64).then_some(number as i64),
         Err(_) => relaxed(variant),
     }
 }
@@ -148,7 +194,11 @@ fn resource(variant: &Variant, name: &'static str, rules: &Rules) -> Result<Asse
     } else {
         "Resource"
     };
-    let fits = |resource: Gd<Resource>| classes.split(',').any(|class| resource.is_class(class));
+    let fits = |resource: Gd<Resource>| {
+        classes
+            .split(',')
+            .any(|class| is_instance_of(&resource, class))
+    };
     match is_null(variant) || variant.try_to().is_ok_and(fits) {
         true => Ok(to_asset(variant)),
         false => Err(wrong_type(
@@ -157,4 +207,10 @@ fn resource(variant: &Variant, name: &'static str, rules: &Rules) -> Result<Asse
             variant,
         )),
     }
+}
+
+/// `class` is an engine class or a `class_name`.
+fn is_instance_of(resource: &Gd<Resource>, class: &str) -> bool {
+    let mut scripts = std::iter::successors(resource.get_script(), |it| it.get_base_script());
+    resource.is_class(class) || scripts.any(|script| script.get_global_name() == class)
 }

@@ -1,23 +1,31 @@
 //! `KitQuery`.
 
-mod native;
+mod cursor;
+mod declared;
+mod packed;
+mod reads;
 mod script;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use ferrokit_world::{Entity, Query, TypeKey};
+use ferrokit_world::{Entity, Query, TypeKey, World};
 use godot::prelude::*;
 
-use super::hosting::misuse::wrong_type;
-use super::hosting::{ComponentType, EntityArray, EntityObject, Host, WorldId, handle_of};
-use crate::runtime::{Misuse, as_array};
+pub(super) use self::cursor::register;
+use self::declared::DeclaredField;
+pub(super) use self::packed::check_length;
+use self::reads::Reads;
+use self::script::ScriptColumn;
+use super::hosting::{ComponentType, EntityArray, Host, WorldId};
+use crate::runtime::Misuse;
 
 /// The entities of a world that have certain components.
 ///
 /// [method KitWorld2D.query] makes one, and it stays up to date. Its rows are in spawn order. Loop
-/// over it with `for entity in query`, or change thousands at once with [method read] and
-/// [method write].
+/// over it with `for entity in query`, change all rows at once with [method fill], [method add] and
+/// [method add_field], or work on whole columns with [method read] and [method write].
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct KitQuery {
@@ -25,8 +33,7 @@ pub struct KitQuery {
     query: RefCell<Query>,
     /// Keeps the scripts loaded that the query knows by their ids.
     types: Vec<Variant>,
-    /// The rows that `read` or `entities` last showed.
-    shown: RefCell<Option<Rc<[Entity]>>>,
+    reads: RefCell<Reads>,
 }
 
 #[godot_api]
@@ -54,18 +61,30 @@ impl KitQuery {
             .unwrap_or_default()
     }
 
-    /// One field of every row's `component_type`, as a packed array: of Vector2, Color, String,
-    /// 64-bit ints, bytes for bools, and 32-bit floats, or 64-bit ones for a script's. Any other
-    /// field gives an [Array].
+    /// One field of every row's `component_type`, as a packed array: of Vector2, Vector3, Color,
+    /// String, 64-bit ints, bytes for bools, and 32-bit floats, or 64-bit ones for a script's. Any
+    /// other field gives an [Array].
     #[func]
     fn read(&self, component_type: Variant, field: StringName) -> Variant {
         self.call("read", |host| {
-            let of = ComponentType::of(&component_type)?;
-            let rows = self.show(host)?;
-            match of.class {
-                Some(class) => native::read(host, &rows, class, &field),
-                None => script::read(host, &rows, of.key, &field),
-            }
+            let (of, name) = (ComponentType::of(&component_type)?, field.to_string());
+            let declared = of
+                .class
+                .map(|it| DeclaredField::find(it, &name))
+                .transpose()?;
+            let rows = self.rows(host)?;
+            let array = match declared {
+                Some(declared) => declared.read(host, &rows)?,
+                None => ScriptColumn::find(host, &rows, of.key, &field)?.read()?,
+            };
+            // A script's variables may hold this query, which would then never be freed.
+            let may_keep = declared.is_some() || array.get_type() != VariantType::ARRAY;
+            let kept = may_keep.then(|| array.clone()).unwrap_or_default();
+            let _old = self
+                .reads
+                .borrow_mut()
+                .note_column(of.key, &name, &rows, kept);
+            Ok(array)
         })
         .unwrap_or_default()
     }
@@ -73,48 +92,81 @@ impl KitQuery {
     /// Sets one field of every row's `component_type`, from an array with a value for each row,
     /// and tells whether it did.
     ///
-    /// It writes nothing when a value is refused, or when the rows have changed since the last
-    /// [method read] or [method entities], since the values would then reach the wrong entities.
+    /// It writes nothing when a value is refused, or when entities have joined or left the query
+    /// since the values were read, since they would then reach the wrong entities.
     #[func]
     fn write(&self, component_type: Variant, field: StringName, values: Variant) -> bool {
         self.call("write", |host| {
-            let of = ComponentType::of(&component_type)?;
-            let rows = self.rows_to_write(host)?;
-            match of.class {
-                Some(class) => native::write(host, &rows, class, &field, &values),
-                None => script::write(host, &rows, of.key, &field, &values),
+            let (of, name) = (ComponentType::of(&component_type)?, field.to_string());
+            let declared = of
+                .class
+                .map(|it| DeclaredField::find(it, &name))
+                .transpose()?;
+            let rows = self.rows(host)?;
+            self.reads
+                .borrow()
+                .check_write(of.key, &name, &rows, &values)?;
+            match declared {
+                Some(declared) => declared.write(host, &rows, &values),
+                None => ScriptColumn::find(host, &rows, of.key, &field)?.write(&values),
             }
         })
         .is_some()
     }
 
+    /// Sets one field of every row's `component_type` to `value`, and tells whether it did. It
+    /// changes all rows or none.
+    #[func]
+    fn fill(&self, component_type: Variant, field: StringName, value: Variant) -> bool {
+        self.call("fill", |host| {
+            self.try_fill(host, ComponentType::of(&component_type)?, &field, &value)
+        })
+        .is_some()
+    }
+
+    /// Adds `amount` to one field of every row's `component_type`, and tells whether it did. It
+    /// changes all rows or none.
+    ///
+    /// The field is a number, a vector or a color. An int drops the fraction of a sum, as with `+=`.
+    #[func]
+    fn add(&self, component_type: Variant, field: StringName, amount: Variant) -> bool {
+        self.call("add", |host| {
+            self.try_add(host, ComponentType::of(&component_type)?, &field, &amount)
+        })
+        .is_some()
+    }
+
+    /// Like [method add], where each row's amount is `source_field` of the same component times
+    /// `scale`. So `add_field(Health, &"points", &"regeneration", delta)` does
+    /// `points += regeneration * delta` in every row.
+    #[func]
+    fn add_field(
+        &self,
+        component_type: Variant,
+        field: StringName,
+        source_field: StringName,
+        #[opt(default = 1.0)] scale: f64,
+    ) -> bool {
+        self.call("add_field", |host| {
+            let of = ComponentType::of(&component_type)?;
+            self.try_add_field(host, of, &field, &source_field, scale)
+        })
+        .is_some()
+    }
+
+    // `cursor` has the other two methods of a loop.
     #[func]
     fn _iter_init(&self, state: AnyArray) -> bool {
-        let mut remaining = self.entities().objects().clone();
-        remaining.reverse();
-        if let Ok(mut state) = state.try_cast_var_array()
-            && !state.is_empty()
-        {
-            state.set(0, &remaining.to_variant());
+        let cursor = self.call("entities", |host| {
+            Ok(cursor::start(self.world, self.show(host)?))
+        });
+        match (cursor.flatten(), state.try_cast_var_array()) {
+            (Some(cursor), Ok(mut state)) if !state.is_empty() => {
+                state.set(0, &cursor);
+                true
+            }
+            _ => false,
         }
-        self.skip_dead(&mut remaining)
-    }
-
-    #[func]
-    fn _iter_next(&self, state: AnyArray) -> bool {
-        let remaining = state.get(0).and_then(|it| as_array(&it));
-        remaining.is_some_and(|mut remaining| {
-            remaining.pop().is_some() && self.skip_dead(&mut remaining)
-        })
-    }
-
-    #[func]
-    fn _iter_get(&self, remaining: Variant) -> EntityObject {
-        EntityObject(
-            as_array(&remaining)
-                .and_then(|it| it.back())
-                .unwrap_or_default(),
-        )
     }
 }
 
@@ -124,7 +176,7 @@ impl KitQuery {
             world,
             query: query.into(),
             types,
-            shown: RefCell::default(),
+            reads: RefCell::default(),
         })
     }
 
@@ -146,73 +198,118 @@ impl KitQuery {
         Self::create(self.world, query, types)
     }
 
+    pub(super) fn with_query<R>(
+        &self,
+        host: &Host,
+        act: impl FnOnce(&mut World, &mut Query) -> ferrokit_world::Result<R>,
+    ) -> Result<R, Misuse> {
+        Ok(act(&mut *host.world()?, &mut self.query.borrow_mut())?)
+    }
+
     pub(super) fn row_count(&self, host: &Host) -> Result<usize, Misuse> {
-        Ok(host.world()?.row_count(&mut self.query.borrow_mut()))
+        self.with_query(host, |world, query| Ok(world.row_count(query)))
     }
 
-    pub(super) fn rows_to_write(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
+    fn rows(&self, host: &Host) -> Result<Arc<[Entity]>, Misuse> {
+        self.with_query(host, |world, query| Ok(world.rows(query)))
+    }
+
+    /// The rows, for the game to see.
+    pub(super) fn show(&self, host: &Host) -> Result<Arc<[Entity]>, Misuse> {
         let rows = self.rows(host)?;
-        match self
-            .shown
-            .borrow()
-            .as_ref()
-            .is_some_and(|shown| *shown != rows)
-        {
-            true => Err(Misuse::new(
-                "entities joined or left the query since it was read",
-                "Spawn and despawn after the write, or read again",
-            )),
-            false => Ok(rows),
-        }
-    }
-
-    fn rows(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
-        Ok((*host.world()?.rows(&mut self.query.borrow_mut())).into())
-    }
-
-    pub(super) fn show(&self, host: &Host) -> Result<Rc<[Entity]>, Misuse> {
-        let rows = self.rows(host)?;
-        self.shown.replace(Some(rows.clone()));
+        self.reads.borrow_mut().note_rows(&rows);
         Ok(rows)
     }
 
-    /// A loop passes over the entities that its own body has despawned. Tells whether any are left.
-    fn skip_dead(&self, remaining: &mut AnyArray) -> bool {
-        let Ok(host) = Host::find(self.world) else {
-            return false;
+    /// The rows, for a read of a column into memory of the caller's.
+    pub(super) fn rows_to_read(
+        &self,
+        host: &Host,
+        key: TypeKey,
+        field: &str,
+    ) -> Result<Arc<[Entity]>, Misuse> {
+        let rows = self.rows(host)?;
+        let _old = (self.reads.borrow_mut()).note_column(key, field, &rows, Variant::nil());
+        Ok(rows)
+    }
+
+    /// The rows, unless the caller's values for a column may have been made for others.
+    pub(super) fn rows_to_write(
+        &self,
+        host: &Host,
+        key: TypeKey,
+        field: &str,
+    ) -> Result<Arc<[Entity]>, Misuse> {
+        let rows = self.rows(host)?;
+        (self.reads.borrow()).check_write(key, field, &rows, &Variant::nil())?;
+        Ok(rows)
+    }
+
+    pub(super) fn try_fill(
+        &self,
+        host: &Host,
+        of: ComponentType,
+        field: &StringName,
+        value: &Variant,
+    ) -> Result<(), Misuse> {
+        let Some(class) = of.class else {
+            return self.script_column(host, of, field)?.fill(value);
         };
-        while let Some(handle) = remaining.back().and_then(|it| handle_of(&it)) {
-            if host.is_staying(handle.entity.transform()).unwrap_or(false) {
-                return true;
-            }
-            remaining.pop();
+        let field = DeclaredField::find(class, &field.to_string())?;
+        let value = field.convert(value)?;
+        self.with_query(host, |world, query| {
+            world.fill(query, field.class, field.index, value)
+        })
+    }
+
+    pub(super) fn try_add(
+        &self,
+        host: &Host,
+        of: ComponentType,
+        field: &StringName,
+        amount: &Variant,
+    ) -> Result<(), Misuse> {
+        let Some(class) = of.class else {
+            return self.script_column(host, of, field)?.add(amount);
+        };
+        let field = DeclaredField::find(class, &field.to_string())?;
+        let amount = field.amount(amount)?;
+        self.with_query(host, |world, query| {
+            world.add_to(query, field.class, field.index, amount)
+        })
+    }
+
+    pub(super) fn try_add_field(
+        &self,
+        host: &Host,
+        of: ComponentType,
+        field: &StringName,
+        source: &StringName,
+        scale: f64,
+    ) -> Result<(), Misuse> {
+        let Some(class) = of.class else {
+            let source = self.script_column(host, of, source)?;
+            return self
+                .script_column(host, of, field)?
+                .add_field(&source, scale);
+        };
+        let find = |name: &StringName| DeclaredField::find(class, &name.to_string());
+        let (mut target, source) = (find(field)?, find(source)?);
+        if target.class != source.class {
+            // Looking for the source has brought an edit of the script to light.
+            target = find(field)?;
         }
-        false
+        self.with_query(host, |world, query| {
+            world.add_field(query, target.class, target.index, source.index, scale)
+        })
     }
-}
 
-fn unknown_field(field: &StringName, known: impl Iterator<Item = String>) -> Misuse {
-    Misuse::new(
-        format!("the type has no field `{field}`"),
-        format!("Use one of: {}", known.collect::<Vec<_>>().join(", ")),
-    )
-}
-
-pub(super) fn check_length(values: usize, rows: &[Entity]) -> Result<(), Misuse> {
-    match values == rows.len() {
-        true => Ok(()),
-        false => Err(Misuse::new(
-            format!("there are {values} values for {} rows", rows.len()),
-            "Pass one value for each row",
-        )),
+    fn script_column<'a>(
+        &self,
+        host: &'a Host,
+        of: ComponentType,
+        field: &StringName,
+    ) -> Result<ScriptColumn<'a>, Misuse> {
+        ScriptColumn::find(host, &self.rows(host)?, of.key, field)
     }
-}
-
-/// The elements of an array of any kind, one for each row.
-fn elements(values: &Variant, rows: &[Entity]) -> Result<Vec<Variant>, Misuse> {
-    let array =
-        as_array(values).or_else(|| values.try_to_relaxed().ok().map(VarArray::upcast_any_array));
-    let array = array.ok_or_else(|| wrong_type("values", "an array", values))?;
-    check_length(array.len(), rows)?;
-    Ok(array.iter_shared().collect())
 }

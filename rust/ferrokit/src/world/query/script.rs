@@ -1,91 +1,196 @@
-//! Bulk access to the variables of script components.
+//! Bulk access to the variables of script objects. Their getters and setters run.
 
-use ferrokit_world::{Entity, Error, TypeKey};
-use godot::global::{type_convert, type_string};
+use ferrokit_world::declare::{Field, Rules, ValueType};
+use ferrokit_world::{Addend, Entity, Error, TypeKey, Value, add_values};
+use godot::global::type_string;
 use godot::prelude::*;
 
-use super::{elements, unknown_field};
-use crate::runtime::Misuse;
-use crate::world::hosting::misuse::wrong_type;
-use crate::world::hosting::value::from_asset;
-use crate::world::hosting::{Host, ScriptType};
+use super::packed::{self, Values};
+use crate::runtime::{Misuse, deep_copy, get_property, set_property};
+use crate::world::hosting::misuse::{endless, unknown_field, wrong_type};
+use crate::world::hosting::value::{from_asset, from_variant, plain_to_variant, to_amount};
+use crate::world::hosting::{Host, ScriptType, plain_value_type};
 
-/// The variable's type, and each row's object.
-fn column(
-    host: &Host,
-    rows: &[Entity],
-    of: TypeKey,
-    field: &StringName,
-) -> Result<(VariantType, Vec<Gd<Object>>), Misuse> {
-    let script = ScriptType::with_key(of)
-        .ok_or_else(|| unknown_field(field, ["a class with fields".to_owned()].into_iter()))?;
-    let script = ScriptType::of(&script)?;
-    let known = || script.variables().iter().map(|it| it.name.to_string());
-    let variable = script
-        .variables()
-        .iter()
-        .find(|it| it.name == *field)
-        .ok_or_else(|| unknown_field(field, known()))?;
-    let object = |entity: &Entity| -> Result<Gd<Object>, Misuse> {
-        let scripts = host.scripts(*entity, script.key())?;
-        let object = scripts
-            .first()
-            .and_then(|(_, hosted)| from_asset(&hosted.object).try_to().ok());
-        Ok(object.ok_or(Error::Missing("component of this script"))?)
-    };
-    Ok((
-        variable.of,
-        rows.iter().map(object).collect::<Result<_, _>>()?,
-    ))
+/// One variable of the first component of a script in each row.
+pub(super) struct ScriptColumn<'a> {
+    host: &'a Host,
+    objects: Vec<Variant>,
+    name: StringName,
+    /// `NIL` for an untyped variable.
+    of: VariantType,
 }
 
-pub(super) fn read(
-    host: &Host,
-    rows: &[Entity],
-    of: TypeKey,
-    field: &StringName,
-) -> Result<Variant, Misuse> {
-    let (field_type, objects) = column(host, rows, of, field)?;
-    let values: VarArray =
-        host.callback(|| objects.iter().map(|object| object.get(field)).collect());
-    let packed = match field_type {
-        VariantType::BOOL => VariantType::PACKED_BYTE_ARRAY,
-        VariantType::INT => VariantType::PACKED_INT64_ARRAY,
-        VariantType::FLOAT => VariantType::PACKED_FLOAT64_ARRAY,
-        VariantType::STRING => VariantType::PACKED_STRING_ARRAY,
-        VariantType::VECTOR2 => VariantType::PACKED_VECTOR2_ARRAY,
-        VariantType::COLOR => VariantType::PACKED_COLOR_ARRAY,
-        _ => VariantType::ARRAY,
-    };
-    Ok(type_convert(&values.to_variant(), packed.ord().into()))
-}
+impl<'a> ScriptColumn<'a> {
+    pub fn find(
+        host: &'a Host,
+        rows: &[Entity],
+        key: TypeKey,
+        name: &StringName,
+    ) -> Result<Self, Misuse> {
+        let script = ScriptType::with_key(key)
+            .ok_or_else(|| unknown_field(name, ["a class with fields"]))?;
+        let script = ScriptType::of(&script)?;
+        let variables = script.variables();
+        let variable = (variables.iter().find(|it| it.name == *name))
+            .ok_or_else(|| unknown_field(name, variables.iter().map(|it| &it.name)))?;
 
-pub(super) fn write(
-    host: &Host,
-    rows: &[Entity],
-    of: TypeKey,
-    field: &StringName,
-    values: &Variant,
-) -> Result<(), Misuse> {
-    let (field_type, mut objects) = column(host, rows, of, field)?;
-    let values = elements(values, rows)?;
-    if let Some(unfit) = values
-        .iter()
-        .find(|value| !fits(value.get_type(), field_type))
-    {
-        return Err(wrong_type(
-            "values",
-            format!("made of {}", type_string(field_type.ord().into())),
-            unfit,
-        ));
+        let world = host.world()?;
+        let mut objects = Vec::with_capacity(rows.len());
+        for entity in rows {
+            let mut parts = world.parts(*entity)?.filter(|(_, part)| part.matches(key));
+            let object = parts.find_map(|(_, part)| Some(from_asset(&part.hosted()?.object)));
+            objects.push(object.ok_or(Error::Missing("component of this script"))?);
+        }
+        Ok(Self {
+            host,
+            objects,
+            name: name.clone(),
+            of: variable.of,
+        })
     }
-    host.callback(|| {
-        objects
-            .iter_mut()
-            .zip(&values)
-            .for_each(|(object, value)| object.set(field, value))
-    });
-    Ok(())
+
+    pub fn read(&self) -> Result<Variant, Misuse> {
+        let packed = plain_value_type(self.of).and_then(|of| packed::read(self, of));
+        packed.unwrap_or_else(|| Ok(VarArray::from(&self.variants()[..]).to_variant()))
+    }
+
+    pub fn write(&self, values: &Variant) -> Result<(), Misuse> {
+        let packed = plain_value_type(self.of).and_then(|of| packed::write(self, of, values));
+        packed.unwrap_or_else(|| {
+            let values = packed::elements(values, self.len())?;
+            self.write_variants(&values, |value| {
+                wrong_type("values", format!("made of {}", self.type_name()), value)
+            })
+        })
+    }
+
+    /// Each row gets arrays and dictionaries of its own, as from a template.
+    pub fn fill(&self, value: &Variant) -> Result<(), Misuse> {
+        let refuse =
+            |value: &Variant| wrong_type("value", format!("of type {}", self.type_name()), value);
+        if !fits(value.get_type(), self.of) {
+            return Err(refuse(value));
+        }
+        let copies = self.objects.iter().map(|_| deep_copy(value));
+        let copies = copies.collect::<Result<Vec<_>, _>>();
+        self.write_variants(&copies.map_err(|why| endless(&self.name, why))?, refuse)
+    }
+
+    pub fn add(&self, amount: &Variant) -> Result<(), Misuse> {
+        let field = self.as_field("field")?;
+        let addend = Addend::Value(to_amount(amount, field.value_type)?);
+        self.write_sums(&[field], &[self.values()?], &addend)
+    }
+
+    pub fn add_field(&self, source: &Self, scale: f64) -> Result<(), Misuse> {
+        let fields = [self.as_field("field")?, source.as_field("source_field")?];
+        let columns = [self.values()?, source.values()?];
+        self.write_sums(&fields, &columns, &Addend::Field(1, scale))
+    }
+
+    /// The sums are the store's, so that they round and overflow as in any other column.
+    fn write_sums(
+        &self,
+        fields: &[Field],
+        columns: &[Vec<Value>],
+        addend: &Addend,
+    ) -> Result<(), Misuse> {
+        let sums = add_values(fields, 0, addend, self.len(), |field, each| {
+            columns[field].iter().cloned().for_each(each);
+            Ok(())
+        })?;
+        self.write_each(|row| sums[row].clone())
+    }
+
+    fn as_field(&self, name: &'static str) -> Result<Field, Misuse> {
+        let value_type = plain_value_type(self.of).ok_or_else(|| {
+            let found = format!("`{}`, of type {}", self.name, self.type_name());
+            Error::bad_value(name, "a number, a vector or a colour", found)
+        })?;
+        Ok(Field {
+            name,
+            doc: "",
+            value_type,
+            rules: Rules::NONE,
+        })
+    }
+
+    fn type_name(&self) -> GString {
+        match self.of {
+            VariantType::NIL => "Variant".into(),
+            other => type_string(other.ord().into()),
+        }
+    }
+
+    fn values(&self) -> Result<Vec<Value>, Misuse> {
+        let mut values = Vec::with_capacity(self.len());
+        self.read_each(|value| values.push(value))?;
+        Ok(values)
+    }
+
+    fn variants(&self) -> Vec<Variant> {
+        let variants = self.objects.iter().map(|it| get_property(it, &self.name));
+        self.host.callback(|| variants.collect())
+    }
+
+    fn write_variants(
+        &self,
+        values: &[Variant],
+        refuse: impl Fn(&Variant) -> Misuse,
+    ) -> Result<(), Misuse> {
+        use VariantType as T;
+        if let Some(unfit) = values.iter().find(|it| !fits(it.get_type(), self.of)) {
+            return Err(refuse(unfit));
+        }
+        // Only the script knows the class of an object or an element, so a write may be taken back.
+        let is_uncertain = matches!(self.of, T::OBJECT | T::ARRAY | T::DICTIONARY);
+        let old = is_uncertain.then(|| self.variants()).unwrap_or_default();
+        let set = |(object, value)| set_property(object, &self.name, value);
+        self.host.callback(|| {
+            let Some(refused) = self.objects.iter().zip(values).position(|it| !set(it)) else {
+                return Ok(());
+            };
+            for pair in self.objects[..refused].iter().zip(&old) {
+                set(pair);
+            }
+            Err(Misuse::new(
+                format_args!("`{}` does not take the value for row {refused}", self.name),
+                "Give it a value of the variable's own class or element type",
+            ))
+        })
+    }
+}
+
+impl Values for ScriptColumn<'_> {
+    fn len(&self) -> usize {
+        self.objects.len()
+    }
+
+    #[inline]
+    fn read_each(&self, mut each: impl FnMut(Value)) -> Result<(), Misuse> {
+        let of: ValueType = self.as_field("field")?.value_type;
+        self.host.callback(|| {
+            for object in &self.objects {
+                each(from_variant(
+                    &get_property(object, &self.name),
+                    "field",
+                    of,
+                    &Rules::NONE,
+                )?);
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    fn write_each(&self, value: impl Fn(usize) -> Value) -> Result<(), Misuse> {
+        self.host.callback(|| {
+            for (row, object) in self.objects.iter().enumerate() {
+                set_property(object, &self.name, &plain_to_variant(&value(row)));
+            }
+        });
+        Ok(())
+    }
 }
 
 fn fits(given: VariantType, wanted: VariantType) -> bool {

@@ -10,13 +10,14 @@ use crate::runtime::Misuse;
 use crate::world::classdb::{ClassSpec, Creation, Parameter, Type};
 use crate::world::hosting::component_type::NAME_METHOD;
 use crate::world::hosting::handle::{
-    BASE_CLASS, BEHAVIOUR_CLASS, COMPONENTS, CONTACT_CLASS, ComponentData, ENTITY_CLASS,
+    BASE_CLASS, BEHAVIOUR_CLASS, COMPONENTS, CONTACT_CLASS, ComponentData, DATA_CLASS, ENTITY_CLASS,
 };
 use crate::world::hosting::host::Host;
 use crate::world::hosting::script::Callback;
 
 pub fn register() {
     component().register(&COMPONENTS);
+    data().register(&COMPONENTS);
     behaviour().register(&COMPONENTS);
 }
 
@@ -63,6 +64,25 @@ fn component() -> ClassSpec<ComponentData> {
     );
     class.or_else(entity::no_entity);
     class
+}
+
+fn data() -> ClassSpec<ComponentData> {
+    extensible(
+        DATA_CLASS,
+        BASE_CLASS,
+        "A component that is only typed variables, which the world keeps in columns.
+
+        Extend it with a script, and each variable becomes a column that is as fast as those of the
+        built-in components. No entity needs an object for it. A variable is a bool, an int, a float,
+        an enum, a [Vector2], [Vector2i], [Vector3], [Color], [String], [StringName] or
+        [PackedVector2Array], a [KitEntity] or a [Resource].
+
+        Made with `new()`, it is a template. [method KitEntity.get_component] gives a proxy of the
+        script's type, whose every read and write goes to the column.
+
+        The script may have constants, enums and static functions. For a method, a setter, a signal,
+        an array or a dictionary, extend [KitComponent] instead.",
+    )
 }
 
 fn behaviour() -> ClassSpec<ComponentData> {

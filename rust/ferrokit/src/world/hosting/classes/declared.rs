@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
 use crate::world::hosting::component_type::NAME_METHOD;
-use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData, ENTITY_CLASS};
+use crate::world::hosting::field_type::type_of;
+use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData};
 use crate::world::hosting::host::{Host, to_variant};
 use crate::world::hosting::value::{from_variant, plain_to_variant, to_vec2, to_vector2};
 
@@ -151,29 +152,6 @@ fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<V
     let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
     let result = host.world()?.call(method, component, &values)?;
     to_variant(&result, Some(&host))
-}
-
-fn type_of(class: &Class, value_type: ValueType, rules: &Rules) -> Type {
-    Type::Builtin(match value_type {
-        ValueType::Bool => VariantType::BOOL,
-        ValueType::Int(_) => VariantType::INT,
-        ValueType::IntVector => VariantType::VECTOR2I,
-        ValueType::Vector3 => VariantType::VECTOR3,
-        ValueType::Name => VariantType::STRING_NAME,
-        ValueType::Float | ValueType::Double => VariantType::FLOAT,
-        ValueType::Vector => VariantType::VECTOR2,
-        ValueType::Color => VariantType::COLOR,
-        ValueType::Text => VariantType::STRING,
-        ValueType::Points => VariantType::PACKED_VECTOR2_ARRAY,
-        ValueType::Enum(enumeration) => {
-            return Type::Enum(format!("{}.{}", class.name, enumeration.name));
-        }
-        ValueType::Entity => return Type::Object(ENTITY_CLASS),
-        ValueType::Asset => match rules.hint {
-            Hint::Resource(class) if !class.contains(',') => return Type::Object(class),
-            _ => return Type::Object("Resource"),
-        },
-    })
 }
 
 fn hint(field: &Field) -> PropertyHintInfo {

@@ -4,17 +4,19 @@ use std::fmt;
 use std::rc::Rc;
 
 use ferrokit_world::declare::{Rules, ValueType};
-use ferrokit_world::{Class, Component, ComponentRef, Entity, Error, Transform};
+use ferrokit_world::{Class, Component, Entity, Error, Transform};
 use godot::prelude::*;
 
 use crate::runtime::{Misuse, require_main_thread, to_gstring};
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Parameter, Type, typed_array};
 use crate::world::hosting::blueprint::Blueprint;
 use crate::world::hosting::component_type::ComponentType;
+use crate::world::hosting::data::reload::data_class;
 use crate::world::hosting::handle::{
-    ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, detached_proxy, with_template,
+    ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, nobody, with_template,
 };
 use crate::world::hosting::host::Host;
+use crate::world::hosting::proxies::detached_proxy;
 use crate::world::hosting::script::attachment_of;
 use crate::world::hosting::value::from_variant;
 
@@ -139,7 +141,7 @@ pub fn add_shortcuts<T: 'static>(class: &mut ClassSpec<T>, locate: Locate<T>) {
             host.add(entity, &Blueprint::of_one(arguments[0])?)
         },
     );
-    class.or_else(|arguments| no_component(with_template(arguments[0], |it| it.dyn_class())));
+    class.or_else(|arguments| no_component(class_of(arguments[0])));
     class.method(
         "get_component",
         "The entity's first component of `type`, or null. The type is a class such as
@@ -231,11 +233,18 @@ pub fn no_entity(_: Arguments) -> Variant {
 fn no_component(class: Option<&'static Class>) -> Variant {
     // No object can be of a mere base, such as `KitCollider2D`.
     let is_one = |it: &&'static Class| !it.is_abstract && it.lineage().any(|it| Some(it) == class);
-    let concrete = ferrokit_world::declare::classes().into_iter().find(is_one);
+    let concrete = match class {
+        Some(data) if data.is_data() => require_main_thread().ok().map(|()| data),
+        _ => ferrokit_world::declare::classes().into_iter().find(is_one),
+    };
     let gone = |class| detached_proxy(class, nobody().transform());
     concrete.map(gone).unwrap_or_default()
 }
 
-fn nobody() -> Entity {
-    ComponentRef::from_bits(Default::default()).entity
+/// The class of a template, if its fields lie in columns.
+fn class_of(template: &Variant) -> Option<&'static Class> {
+    with_template(template, |it| it.dyn_class()).or_else(|| {
+        require_main_thread().ok()?;
+        data_class(&template.try_to::<Gd<Object>>().ok()?.get_script()?).ok()?
+    })
 }

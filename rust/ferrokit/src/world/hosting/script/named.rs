@@ -7,7 +7,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::language::Language;
-use crate::world::hosting::handle::{BASE_CLASS, BEHAVIOUR_CLASS};
+use crate::world::hosting::handle::{BASE_CLASS, BEHAVIOUR_CLASS, DATA_CLASS};
 
 thread_local! {
     /// These stay loaded, since a query knows a script by its id.
@@ -31,7 +31,7 @@ pub fn project_components() -> FxHashMap<String, String> {
         // Scripts that extend each other in a circle are listed too.
         bases
             .take(classes.len() + 1)
-            .any(|name| name == BASE_CLASS || name == BEHAVIOUR_CLASS)
+            .any(|name| [BASE_CLASS, BEHAVIOUR_CLASS, DATA_CLASS].contains(&name.as_str()))
     };
     let components = classes.iter().filter(|(_, (base, _))| is_component(base));
     components

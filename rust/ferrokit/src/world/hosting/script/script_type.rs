@@ -88,7 +88,7 @@ impl ScriptType {
         if base != BASE_CLASS && base != BEHAVIOUR_CLASS && language.is_none() {
             return Err(Misuse::new(
                 format!("the script {} extends {base}", script.get_path()),
-                "Make a component's script extend KitComponent or KitBehaviour",
+                "Make a component's script extend KitData, KitComponent or KitBehaviour",
             ));
         }
         let name = |member: &VarDictionary| member.get("name").unwrap_or_default().to_string();

@@ -1,0 +1,127 @@
+//! Reads and writes a row of a world through the variables of its `KitData` proxy.
+
+use ferrokit_world::Value;
+use ferrokit_world::declare::{Field, ValueType};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use super::data_type::{DataProxy, DataType};
+use super::{reload, script};
+use crate::runtime::{Misuse, require_main_thread, set_property, zero};
+use crate::world::classdb::ScriptInstance;
+use crate::world::hosting::field_type::type_of;
+use crate::world::hosting::handle::{detached_object, nobody};
+use crate::world::hosting::host::Host;
+use crate::world::hosting::value::{exact_value, field_to_variant, from_variant};
+
+impl ScriptInstance for DataProxy {
+    #[inline]
+    fn get_quickly(&self, name: &StringName) -> Option<Variant> {
+        let data_type = self.data_type.newest();
+        let index = data_type.field_index(name)?;
+        let component = self.attachment.component;
+        let value = Host::try_world(self.attachment.world, |world| {
+            world.field(component, index).ok()
+        })?;
+        let is_entity = matches!(value, Value::Entity(Some(_)));
+        (!is_entity).then(|| field_to_variant(&value, data_type.class.fields[index].value_type))
+    }
+
+    #[inline]
+    fn set_quickly(&self, name: &StringName, value: &Variant) -> bool {
+        let data_type = self.data_type.newest();
+        let attempt = || {
+            let index = data_type.field_index(name)?;
+            let value = exact_value(value, data_type.class.fields[index].value_type)?;
+            let component = self.attachment.component;
+            Host::try_world(self.attachment.world, |world| {
+                world.set_field(component, index, value).ok()
+            })
+        };
+        attempt().is_some()
+    }
+
+    fn get(&self, name: &StringName) -> Option<Variant> {
+        let data_type = self.with_member(name)?;
+        let Some(index) = data_type.field_index(name) else {
+            return Some(data_type.script().get(name));
+        };
+        let read = || {
+            let host = Host::find(self.attachment.world)?;
+            let value = host.world()?.field(self.attachment.component, index)?;
+            host.field_variant(&value, data_type.class.fields[index].value_type)
+        };
+        Some(read().unwrap_or_else(|misuse| {
+            report(&misuse, data_type, name);
+            stand_in(data_type, &data_type.class.fields[index])
+        }))
+    }
+
+    fn set(&self, name: &StringName, value: &Variant) -> bool {
+        let Some(data_type) = self.with_member(name) else {
+            return false;
+        };
+        let Some(index) = data_type.field_index(name) else {
+            return set_property(&data_type.script().to_variant(), name, value);
+        };
+        let write = || -> Result<(), Misuse> {
+            let (field, component) = (&data_type.class.fields[index], self.attachment.component);
+            let host = Host::find(self.attachment.world)?;
+            let value = from_variant(value, field.name, field.value_type, &field.rules)?;
+            // Held until the world is no longer borrowed, since freeing a resource runs code.
+            let _old = host.world()?.field(component, index)?;
+            Ok(host.world()?.set_field(component, index, value)?)
+        };
+        write().unwrap_or_else(|misuse| report(&misuse, data_type, name));
+        true
+    }
+
+    fn properties(&self) -> Vec<PropertyInfo> {
+        let data_type = self.current(true);
+        if !data_type.is_foreign {
+            return script::properties(&data_type.script());
+        }
+        let property = |field: &Field| PropertyInfo {
+            usage: PropertyUsageFlags::SCRIPT_VARIABLE | PropertyUsageFlags::EDITOR,
+            ..type_of(data_type.class, field.value_type, &field.rules).info(field.name)
+        };
+        data_type.class.fields.iter().map(property).collect()
+    }
+
+    fn is_static_function(&self, name: &StringName) -> bool {
+        self.data_type.newest().static_functions.contains(name)
+    }
+}
+
+impl DataProxy {
+    fn current(&self, is_suspected: bool) -> &DataType {
+        if require_main_thread().is_ok() {
+            reload::current_class(self.data_type.class, is_suspected);
+        }
+        self.data_type.newest()
+    }
+
+    /// The newest version of the class, if that has a field or a static member of this name.
+    fn with_member(&self, name: &StringName) -> Option<&DataType> {
+        let has = |it: &&DataType| {
+            it.field_index(name).is_some()
+                || it.static_values.contains(name)
+                || it.static_functions.contains(name)
+        };
+        // `entity` is the one property of the object's own class that games use.
+        let look_harder = || (*name != "entity").then(|| self.current(true)).filter(has);
+        Some(self.current(false)).filter(has).or_else(look_harder)
+    }
+}
+
+fn report(misuse: &Misuse, data_type: &DataType, name: &StringName) {
+    misuse.report(&format!("{}.{name}", data_type.class.name));
+}
+
+/// What a refused read gives. A release export takes the type on trust, and calls methods of null.
+fn stand_in(data_type: &DataType, field: &Field) -> Variant {
+    match field.value_type {
+        ValueType::Entity => detached_object(nobody()),
+        other => zero(type_of(data_type.class, other, &field.rules).variant_type()),
+    }
+}

@@ -1,0 +1,4 @@
+class_name TestEmblem
+extends Resource
+
+@export var motto := ""

@@ -1,0 +1,4 @@
+class_name TestPlate
+extends TestArmour
+
+@export var rivets := 12
