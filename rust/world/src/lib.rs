@@ -54,7 +54,8 @@ pub use motion::Motion;
 pub use outlines::DebugLine;
 pub use physics::{
     BodyType, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, FixedJoint,
-    Joint, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain, TileMapBody,
+    Joint, Material, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain,
+    TileMapBody,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;

@@ -4,6 +4,7 @@ use glam::Vec2;
 use rapier2d::prelude as rapier;
 
 use super::shape::{check_chain, check_polygon};
+use crate::Asset;
 use crate::collision::Layers;
 
 const SHORTEST: f32 = 0.001;
@@ -41,6 +42,22 @@ component! {
         /// Slower impacts do not bounce. A pair uses the smaller one.
         #[field(at_least(0.0), unit("px/s"))]
         restitution_threshold: f32 = 50.0,
+        /// Replaces [member friction] and [member restitution]. Colliders can share one, and follow
+        /// its changes. A pair in which either has one combines as in Godot: it uses the smaller
+        /// friction unless one is rough, and the sum of the bounces, less those that are absorbent.
+        #[field(resource("PhysicsMaterial"))]
+        physics_material: Asset = Asset::NONE,
+        /// Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies
+        /// on top to the right.
+        #[field(group("Conveyor"), unit("px/s"))]
+        surface_speed: f32 = 0.0,
+        /// Moves what touches it as if it had this velocity, along the world's axes, as a
+        /// [StaticBody2D] does.
+        #[field(unit("px/s"))]
+        constant_linear_velocity: Vec2 = Vec2::ZERO,
+        /// Moves what touches it as if it turned this fast around the entity's position.
+        #[field(unit("rad/s"))]
+        constant_angular_velocity: f32 = 0.0,
         /// The layers that it is in.
         #[field(group("Collision"), layers())]
         collision_layer: u32 = 1,

@@ -7,6 +7,7 @@ use rapier2d::parry::query;
 use rapier2d::prelude::*;
 
 use super::one_way::OneWay;
+use super::surface::Surfaces;
 use crate::collision::up_of;
 use crate::{ComponentRef, Contact, Event, Phase, Store};
 
@@ -15,18 +16,15 @@ use crate::{ComponentRef, Contact, Event, Phase, Store};
 pub(crate) struct Tag {
     pub slot: u32,
     pub serial: u64,
-    pub restitution_threshold: f32,
     pub one_way: bool,
 }
 
 impl Tag {
     pub fn of(collider: &Collider) -> Self {
-        let threshold = f32::from_bits((collider.user_data >> 96) as u32);
         Self {
             slot: (collider.user_data >> 64) as u32,
             serial: collider.user_data as u64,
-            restitution_threshold: threshold.abs(),
-            one_way: threshold.is_sign_negative(),
+            one_way: collider.user_data >> 96 & 1 != 0,
         }
     }
 
@@ -35,28 +33,25 @@ impl Tag {
         ComponentRef::new(store.entities.at(self.slot), self.serial)
     }
 
-    /// The threshold is never negative, so its sign bit carries `one_way`.
     pub fn pack(self) -> u128 {
-        let threshold = self
-            .restitution_threshold
-            .copysign(if self.one_way { -1.0 } else { 1.0 });
-        u128::from(threshold.to_bits()) << 96
-            | u128::from(self.slot) << 64
-            | u128::from(self.serial)
+        u128::from(self.one_way) << 96 | u128::from(self.slot) << 64 | u128::from(self.serial)
     }
 }
 
-/// One-way platforms and the restitution threshold.
-pub(super) struct Rules(pub OneWay);
+/// One-way platforms and surfaces.
+pub(super) struct Rules<'a> {
+    pub one_way: OneWay,
+    pub surfaces: &'a Surfaces,
+}
 
-impl PhysicsHooks for Rules {
+impl PhysicsHooks for Rules<'_> {
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
         let flies_through = |platform: &Collider, other: &Collider| {
             let point = other.translation();
             let velocity = velocity_at(context.bodies, other, point)
                 - velocity_at(context.bodies, platform, point);
-            Tag::of(platform).one_way && self.0.flies_through(platform, other, velocity)
+            Tag::of(platform).one_way && self.one_way.flies_through(platform, other, velocity)
         };
         let passes = flies_through(pair[0], pair[1]) || flies_through(pair[1], pair[0]);
         (!passes).then(SolverFlags::default)
@@ -87,15 +82,12 @@ impl PhysicsHooks for Rules {
             .filter(|(collider, _)| Tag::of(collider).one_way)
             .max_by(|a, b| a.1.dot(up(a.0)).total_cmp(&b.1.dot(up(b.0))));
         if let Some((platform, normal)) = platform {
-            self.0.judge(manifold, normal, up(platform), fastest);
+            self.one_way.judge(manifold, normal, up(platform), fastest);
         }
 
-        let threshold = Tag::of(first)
-            .restitution_threshold
-            .min(Tag::of(second).restitution_threshold);
-        if fastest < threshold {
-            *manifold.restitution = 0.0;
-        }
+        let surfaces = self.surfaces.pair([first, second]);
+        surfaces.rub(bodies, manifold);
+        *manifold.restitution = surfaces.restitution(fastest);
     }
 }
 

@@ -112,6 +112,7 @@ impl Physics {
             for handle in self.state.bodies[link.handle].colliders() {
                 let serial = Tag::of(&self.state.colliders[*handle]).serial;
                 self.state.collider_links.remove(&serial);
+                self.state.surfaces.remove(serial);
             }
             self.retire_body(link.handle);
         }
@@ -121,6 +122,7 @@ impl Physics {
     pub fn unlink_part(&mut self, store: &mut Store, component: ComponentRef) {
         let collider = self.state.collider_links.remove(&component.serial);
         if let Some(handle) = collider {
+            self.state.surfaces.remove(component.serial);
             self.remove_collider(handle);
         }
         self.link_entity(store, component.entity);
@@ -235,7 +237,6 @@ impl Physics {
         let tag = Tag {
             slot,
             serial: component.serial,
-            restitution_threshold: settings.restitution_threshold,
             one_way: settings.one_way,
         };
 
@@ -257,6 +258,7 @@ impl Physics {
             let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
             state.collider_links.insert(component.serial, handle);
         }
+        self.link_surface(component.serial, settings);
         self.stale.touch(slot);
     }
 

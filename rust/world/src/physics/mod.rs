@@ -14,6 +14,7 @@ mod repack;
 mod search;
 mod shape;
 mod step;
+mod surface;
 mod terrain;
 
 use rapier2d::prelude::*;
@@ -25,6 +26,7 @@ pub use collider::{
     BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
 };
 pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
+pub use surface::Material;
 pub use terrain::{Terrain, TileMapBody};
 
 pub(crate) use hooks::Tag;
@@ -48,6 +50,7 @@ pub(crate) struct State {
     body_links: FxHashMap<u32, link::BodyLink>,
     collider_links: FxHashMap<u64, ColliderHandle>,
     joint_links: joint::JointLinks,
+    surfaces: surface::Surfaces,
     /// Rapier's note of a removed joint does not survive serializing. So joints, and the bodies that
     /// have any, stay in it until the next step begins.
     leaving_joints: Vec<ImpulseJointHandle>,
@@ -80,6 +83,7 @@ impl State {
             body_links: self.body_links.clone(),
             collider_links: self.collider_links.clone(),
             joint_links: self.joint_links.clone(),
+            surfaces: self.surfaces.clone(),
             leaving_joints: self.leaving_joints.clone(),
             leaving_bodies: self.leaving_bodies.clone(),
             awake: self.awake.clone(),
@@ -87,6 +91,13 @@ impl State {
             sliding: self.sliding.clone(),
             ..*self
         }
+    }
+
+    /// Has the next step find a collider's contacts anew, and wake what it touches. Rapier reuses the
+    /// contacts of a pair that has hardly moved, unless a shape is new.
+    fn refresh_contacts(&mut self, handle: ColliderHandle) {
+        let collider = &mut self.colliders[handle];
+        collider.set_shape(collider.shared_shape().clone());
     }
 }
 
@@ -97,6 +108,7 @@ pub(crate) struct Physics {
     pub stale: SlotIndex,
     /// 0 picks a number for each step.
     pub threads: usize,
+    materials: surface::Materials,
     pipeline: PhysicsPipeline,
     ccd: CCDSolver,
     // Rapier asks for these two, which stay empty.
@@ -197,6 +209,7 @@ impl Physics {
         *self = Self {
             state,
             threads: self.threads,
+            materials: self.materials.emptied(),
             ..Self::default()
         };
         stale.iter().for_each(|slot| self.stale.touch(*slot));

@@ -64,6 +64,7 @@ impl Physics {
         (old.collider_links.values_mut()).for_each(|handle| *handle = colliders[handle]);
         old.body_links.shrink_to_fit();
         old.collider_links.shrink_to_fit();
+        old.surfaces.shrink_to_fit();
 
         let moved = |all: &[RigidBodyHandle]| {
             all.iter()
@@ -76,6 +77,7 @@ impl Physics {
             body_links: old.body_links,
             collider_links: old.collider_links,
             joint_links: old.joint_links,
+            surfaces: old.surfaces,
             sliding: old.sliding,
             settings: old.settings,
             delta: old.delta,

@@ -27,6 +27,7 @@ impl Physics {
 
     /// Moves the bodies. Gives the collision events if anybody is `listening`.
     pub fn step(&mut self, store: &mut Store, frame: &mut Frame, listening: bool) -> Vec<Event> {
+        self.follow_materials(store);
         if !std::mem::take(&mut self.state.has_removals) && self.state.bodies.is_empty() {
             return Vec::new();
         }
@@ -157,10 +158,13 @@ impl Physics {
                 &mut self.multibodies,
                 &mut self.soft_bodies,
                 &mut self.ccd,
-                &Rules(OneWay {
-                    delta,
-                    slack: parameters.prediction_distance(),
-                }),
+                &Rules {
+                    one_way: OneWay {
+                        delta,
+                        slack: parameters.prediction_distance(),
+                    },
+                    surfaces: &state.surfaces,
+                },
                 events,
             );
             state.read_outcomes()

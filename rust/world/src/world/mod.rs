@@ -22,7 +22,7 @@ use crate::places::Places;
 use crate::script::Scripts;
 use crate::sprite::Animations;
 use crate::transform::Frame;
-use crate::{ComponentRef, Input, Result, ScriptFailure, Settings, Store};
+use crate::{Asset, ComponentRef, Input, Material, Result, ScriptFailure, Settings, Store};
 
 /// Entities with components, and their physics.
 ///
@@ -83,6 +83,11 @@ impl World {
     /// Gives native scripts their input.
     pub fn set_input(&mut self, input: impl Input + 'static) {
         self.scripts.input = Some(Box::new(input));
+    }
+
+    /// Tells it how to read a collider's `physics_material`. Each step reads those in use again.
+    pub fn set_material_reader(&mut self, read: fn(&Asset) -> Material) {
+        self.physics.set_material_reader(read);
     }
 
     /// The scripts that were disabled since this was last asked.

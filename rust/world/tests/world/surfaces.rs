@@ -1,6 +1,8 @@
 //! Restitution and friction against textbook answers.
 
-use ferrokit_world::{BoxCollider, CircleCollider, RigidBody, Value, Vec2};
+use std::sync::Mutex;
+
+use ferrokit_world::{Asset, BoxCollider, CircleCollider, Material, RigidBody, Value, Vec2};
 
 use crate::support::*;
 
@@ -96,4 +98,123 @@ fn sliding_box_slows_by_the_geometric_mean_of_frictions() {
         .unwrap();
     run(&mut world, 60);
     assert_near(velocity(&world, block).x, 600.0 - 0.3 * GRAVITY, 3.0);
+}
+
+fn material(id: u64, change: impl FnOnce(&mut Material)) -> Asset {
+    Asset::new(id, with(Material::default(), change))
+}
+
+/// The friction by which a block slows down on a floor.
+fn friction_between(block: Asset, ground: Asset) -> f32 {
+    let mut world = earth();
+    let floor = floor(&mut world);
+    (world.edit(floor, |it: &mut BoxCollider| it.physics_material = ground)).unwrap();
+    let shape = with(rectangle(80.0, 20.0), |it| it.physics_material = block);
+    let parts = parts![dynamic(at(600.0, 0.0)), shape];
+    let block = world.spawn(&parts, at(0.0, -10.0)).unwrap();
+    run(&mut world, 30);
+    (600.0 - velocity(&world, block).x) / (GRAVITY / 2.0)
+}
+
+#[test]
+fn materials_use_the_smaller_friction_unless_one_is_rough() {
+    let of = |id, friction, rough| material(id, |it| (it.friction, it.rough) = (friction, rough));
+    for (block, ground, expected) in [
+        (of(1, 0.2, false), of(2, 0.8, false), 0.2),
+        (of(1, 0.2, false), of(2, 0.8, true), 0.8),
+        (of(1, 0.2, true), of(2, 0.8, false), 0.2),
+        (of(1, 0.2, true), of(2, 0.8, true), 0.8),
+        (Asset::NONE, of(2, 0.8, false), 0.5),
+        (of(1, 0.9, true), Asset::NONE, 0.9),
+        (of(1, f32::NAN, false), Asset::NONE, 0.0),
+    ] {
+        assert_near(friction_between(block, ground), expected, 0.01);
+    }
+}
+
+#[test]
+fn materials_add_their_bounces_unless_one_is_absorbent() {
+    for (own, ground, absorbent, expected) in [
+        (0.3, 0.4, false, 0.7_f32),
+        (0.8, 0.8, false, 1.0),
+        (0.8, 0.3, true, 0.5),
+        (0.3, 0.8, true, 0.0),
+    ] {
+        let ball = with(circle(10.0), |it| {
+            it.physics_material = material(1, |it| it.bounce = own)
+        });
+        let found = rebound(200.0, ball, |it| {
+            it.physics_material = material(2, |it| (it.bounce, it.absorbent) = (ground, absorbent))
+        });
+        assert_near(found, expected * expected * 200.0, 12.0);
+    }
+}
+
+#[test]
+fn change_of_a_material_wakes_its_users_also_after_a_restore() {
+    for restores in [false, true] {
+        let mut world = earth();
+        world.set_material_reader(|it| *it.get::<Mutex<Material>>().unwrap().lock().unwrap());
+        let shared = Asset::new(1, Mutex::new(Material::default()));
+        let slope = with(rectangle(2000.0, 20.0), |it| {
+            (it.rotation, it.physics_material) = (0.2, shared.clone())
+        });
+        world.spawn(&parts![slope], Vec2::ZERO).unwrap();
+        let shape = with(rectangle(40.0, 20.0), |it| it.rotation = 0.2);
+        let parts = parts![RigidBody::default(), shape];
+        let block = world.spawn(&parts, at(0.0, -21.0)).unwrap();
+        run(&mut world, 90);
+        assert!(body(&world, block).sleeping);
+
+        if restores {
+            world.restore(&world.snapshot().unwrap()).unwrap();
+        }
+        shared
+            .get::<Mutex<Material>>()
+            .unwrap()
+            .lock()
+            .unwrap()
+            .friction = 0.0;
+        run(&mut world, 30);
+        assert_near(velocity(&world, block).length(), GRAVITY * 0.1, 2.0);
+    }
+}
+
+#[test]
+fn conveyor_carries_a_block_clockwise_whichever_was_spawned_first() {
+    type Drive = fn(&mut BoxCollider);
+    let drives: [(Drive, f32, f32); 4] = [
+        (|it| it.surface_speed = 80.0, 1.0, 80.0),
+        (|it| it.surface_speed = 80.0, -1.0, -80.0),
+        (|it| it.constant_linear_velocity.x = -60.0, 1.0, -60.0),
+        (|it| it.constant_linear_velocity.x = -60.0, -1.0, -60.0),
+    ];
+    for (drive, gravity_scale, expected) in drives {
+        for belt_first in [false, true] {
+            let mut world = earth();
+            let belt = parts![with(rectangle(2000.0, 20.0), drive)];
+            let body = with(RigidBody::default(), |it| it.gravity_scale = gravity_scale);
+            if belt_first {
+                world.spawn(&belt, Vec2::ZERO).unwrap();
+            }
+            let parts = parts![body, rectangle(40.0, 20.0)];
+            let block = world.spawn(&parts, at(0.0, -20.0 * gravity_scale)).unwrap();
+            if !belt_first {
+                world.spawn(&belt, Vec2::ZERO).unwrap();
+            }
+            run(&mut world, 120);
+            assert_near_point(velocity(&world, block), at(expected, 0.0), 0.5);
+        }
+    }
+}
+
+#[test]
+fn turning_surface_moves_a_block_at_the_speed_of_its_rim() {
+    let mut world = earth();
+    let drum = with(circle(2000.0), |it| it.constant_angular_velocity = 0.02);
+    world.spawn(&parts![drum], at(0.0, 2000.0)).unwrap();
+    let parts = parts![RigidBody::default(), rectangle(60.0, 10.0)];
+    let block = world.spawn(&parts, at(0.0, -5.0)).unwrap();
+    run(&mut world, 20);
+    assert_near(velocity(&world, block).x, 40.0, 2.0);
 }

@@ -13,7 +13,7 @@ use super::handle::{ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
 use super::removals::{Delivery, Removals};
-use super::value::{field_to_variant, plain_to_variant};
+use super::value::{field_to_variant, plain_to_variant, read_material};
 use crate::runtime::{Misuse, require_main_thread};
 
 /// The main-thread state of a `KitWorld2D`.
@@ -44,6 +44,7 @@ impl Host {
         LAST_ID.set(LAST_ID.get() + 1);
         let id = WorldId(LAST_ID.get());
         world.set_input(GodotInput { node });
+        world.set_material_reader(read_material);
         let host = Rc::new(Self {
             id,
             node,

@@ -1,7 +1,8 @@
 //! Converts between Variants and the values of component fields.
 
 use ferrokit_world::declare::{Hint, Rules, ValueType};
-use ferrokit_world::{Asset, Value, Vec2};
+use ferrokit_world::{Asset, Material, Value, Vec2};
+use godot::classes::PhysicsMaterial;
 use godot::prelude::*;
 
 use super::handle::{EntityHandle, handle_of};
@@ -30,6 +31,17 @@ pub fn from_asset(asset: &Asset) -> Variant {
         .get::<Shared>()
         .map(|shared| shared.0.clone())
         .unwrap_or_default()
+}
+
+/// The values that the `PhysicsMaterial` in an asset has now.
+pub fn read_material(asset: &Asset) -> Material {
+    let resource = from_asset(asset).try_to::<Gd<PhysicsMaterial>>();
+    resource.map_or(Material::default(), |it| Material {
+        friction: it.get_friction(),
+        rough: it.is_rough(),
+        bounce: it.get_bounce(),
+        absorbent: it.is_absorbent(),
+    })
 }
 
 #[inline]

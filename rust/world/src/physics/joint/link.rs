@@ -171,8 +171,7 @@ impl Physics {
     /// Rapier reuses the contacts of bodies at rest without asking their joints, unless a shape is new.
     fn refresh_contacts(&mut self, store: &Store, slot: u32) {
         for handle in Vec::from_iter(self.state.colliders_of(store, slot).map(|it| it.1)) {
-            let collider = &mut self.state.colliders[handle];
-            collider.set_shape(collider.shared_shape().clone());
+            self.state.refresh_contacts(handle);
         }
     }
 }
