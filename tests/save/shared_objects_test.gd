@@ -20,6 +20,18 @@ class Squad:
 			size_when_set = value.count
 
 
+func test_generator_needs_no_registration_and_goes_on_where_it_was():
+	var dice := RandomNumberGenerator.new()
+	dice.randi()
+	var own := KitSaveSubsystem.new()
+	for serializer in [KitJsonSerializer, KitYamlSerializer, KitBinarySerializer]:
+		own.serializer = serializer.new()
+		check(own.save("dice", [dice, dice]).ok)
+		var loaded: Array = own.load("dice").data
+		check(loaded[0] == loaded[1] and loaded[0] != dice)
+		check_eq([loaded[0].seed, loaded[0].randi()], [dice.seed, dice.randi()])
+
+
 func test_object_that_appears_twice_loads_as_one():
 	var sword := Item.new("sword")
 	var typed: Array[Item] = [sword]

@@ -1,6 +1,9 @@
 extends SceneTree
 ## Plays on from the snapshot that a test left, in a process of its own.
 
+## Bytes load no script by its path.
+const Spy := preload("spy.gd")
+
 
 func _initialize():
 	var world := KitWorld2D.new()

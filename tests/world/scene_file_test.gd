@@ -55,9 +55,10 @@ func test_built_in_defaults_are_those_of_version_1():
 func test_script_variables_of_version_1_load():
 	for file in ["version_1_variables.yaml", "version_1_variables.json"]:
 		check_ok(world.load_scene(FOLDER + file))
-		check_stats(
-			world.find_by_name("hero").get_component(SceneStats), world.find_by_name("friend")
-		)
+		var stats: SceneStats = world.find_by_name("hero").get_component(SceneStats)
+		check_eq(stats.scratch, 0, "these files hold only exported variables")
+		stats.scratch = 1
+		check_stats(stats, world.find_by_name("friend"))
 
 
 func test_files_from_other_editors_load_alike():
@@ -228,7 +229,7 @@ func test_mistake_names_its_entity_and_line_and_changes_nothing():
 		"KitSprite2D: {texture: %s}" % SWORD: "expected a Texture2D",
 		"KitMotion2D": "only one KitMotion2D",
 		"KitCollider2D": "only a base class",
-		"SceneStats: {scratch: 1}": 'no field "scratch"',
+		"SceneStats: {scrap: 1}": 'no field "scrap"',
 		"SceneStats: {points: many}": "expected a whole number",
 		"SceneStats: {title: 1.10}": "in quotes",
 		"SceneStats: {mood: SAD}": "one of CALM, VERY_ANGRY, LEVEL_2",
@@ -420,7 +421,6 @@ func scrambled(type: String, dice: RandomNumberGenerator, partner: KitEntity) ->
 ## Passes when the variables are those of [method full_stats].
 func check_stats(stats: SceneStats, friend: KitEntity):
 	var expected := full_stats(friend)
-	expected.scratch = 0
 	for property in expected.get_script().get_script_property_list():
 		check_eq(stats.get(property.name), expected.get(property.name), property.name)
 

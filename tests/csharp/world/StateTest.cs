@@ -55,7 +55,7 @@ public partial class StateTest : WorldCase
 
         KitEntity loaded = World.FindByUuid(original.Uuid)!;
         Vitals vitals = loaded.GetComponent<Vitals>()!;
-        CheckEq((vitals.Points, vitals.Mood, vitals.Portrait, vitals.Unexported), (4, Vitals.Stance.OnGuard, portrait, ""));
+        CheckEq((vitals.Points, vitals.Mood, vitals.Portrait, vitals.Unexported), (4, Vitals.Stance.OnGuard, portrait, "x"));
         CheckEq(vitals.Keys, [7]);
         CheckEq([vitals.Attacker, .. vitals.Friends], new[] { World.FindByUuid(friend.Uuid), World.FindByUuid(friend.Uuid) });
         Check(!original.IsAlive && vitals.Attacker!.IsAlive && loaded.GetComponent<Spy>()!.WasCreated);
@@ -75,7 +75,7 @@ public partial class StateTest : WorldCase
         Vitals vitals = World.FindByName("a")!.GetComponent<Vitals>()!;
         Check(vitals.Mood == Vitals.Stance.OnGuard && vitals.Attacker == vitals.Entity);
         Check(Load("Vitals: {Portrait: \"res://save/support/palette.tres\"}").Message.Contains("expected a Texture2D"));
-        Check(Load("Vitals: {Unexported: x}").Message.Contains("has no field"));
+        Check(Load("Vitals: {Unheard: x}").Message.Contains("has no field"));
         Check(Load("Nameless").Message.Contains("there is no component"));
         Check(vitals.Entity.IsAlive);
     }

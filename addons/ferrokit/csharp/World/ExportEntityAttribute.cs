@@ -4,7 +4,7 @@ using System;
 namespace Ferrokit;
 
 /// <summary>
-/// Keeps a member of a <see cref="KitComponent"/> in snapshots and scene files that is a <see cref="KitEntity"/>,
+/// Shows GDScript and the debugger a member of a <see cref="KitComponent"/> that is a <see cref="KitEntity"/>,
 /// or an array or <c>List</c> of them. Godot's <c>[Export]</c> does not take those types.
 /// </summary>
 [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]

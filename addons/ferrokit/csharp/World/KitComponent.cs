@@ -9,8 +9,8 @@ using Interop;
 
 /// <summary>Extend it for a component of your own. Each entity gets its own object, with the template's fields.</summary>
 /// <remarks>
-/// Members with <c>[Export]</c> or <see cref="ExportEntityAttribute"/> are kept in snapshots and scene
-/// files. A scene file can only name a class that has <c>[GlobalClass]</c>.
+/// Its fields are kept in snapshots and scene files, except for those that hold a node or a delegate, or
+/// have <c>[NonSerialized]</c>. A scene file can only name a class that has <c>[GlobalClass]</c>.
 /// </remarks>
 // The native library and the editor plugin recognise a component by the name of this file.
 public abstract partial class KitComponent : Resource, IKitComponent

@@ -27,7 +27,8 @@ pub struct KitSaveResult {
     #[var(get, no_set)]
     error: Code,
     /// The failure in words, with the line and column if the file is text. After a recovery it
-    /// says what was wrong with the save. Otherwise it is empty.
+    /// says what was wrong with the save, and after [method KitWorld2D.from_data] what was left
+    /// out. Otherwise it is empty.
     #[var(get, no_set)]
     message: GString,
     /// What was loaded; `null` after a failure, a save or a delete.
@@ -156,6 +157,20 @@ impl KitSaveResult {
             data,
             recovered: ok && fault.is_some(),
             is_unnoticed: AtomicBool::new(!ok && action == Action::Save),
+        })
+    }
+
+    /// The result of a load that worked without the parts that `left_out` describes.
+    pub(super) fn partial(message: &str, left_out: &[String]) -> Gd<Self> {
+        let printable = |text: &str| GString::from(&text.replace('\0', "\\0"));
+        let left_out: PackedStringArray = left_out.iter().map(|it| printable(it)).collect();
+        Gd::from_object(Self {
+            ok: true,
+            error: Code::OK,
+            message: printable(message),
+            data: left_out.to_variant(),
+            recovered: false,
+            is_unnoticed: AtomicBool::new(false),
         })
     }
 

@@ -1,11 +1,16 @@
-//! All that the world's scene files take from saves, so that both spell values and fail alike.
+//! All that the world takes from saves, so that its snapshots and scene files convert values by the
+//! same rules, and fail alike.
 
 use ferrokit_save::{Result, Value};
 use godot::prelude::*;
 
 use super::KitSaveResult;
+pub(crate) use super::convert::assign::{Assignments, is_container, is_identical};
 use super::convert::{self, Classes, Resources};
-pub(crate) use super::convert::{check_resource_path, load_resource};
+pub(crate) use super::convert::{
+    Builder, Copies, ElementType, GENERATOR, Reader, References, Resolver, UNTYPED, Undo,
+    builtin_name, lasting_path, project_path, registered_classes, type_name,
+};
 use super::result::Action;
 
 /// Copies a variant that holds no object but resources with a file.
@@ -13,19 +18,16 @@ pub(crate) fn to_value(variant: &Variant) -> Result<Value> {
     convert::read(variant, &Classes::default(), Resources::ByPath)
 }
 
-/// The reverse of [`to_value`].
-pub(crate) fn to_variant(value: &Value) -> Result<Variant> {
-    let (variant, undo) = convert::build(value.clone(), &Classes::default(), Resources::ByPath)?;
-    undo.dismiss();
-    Ok(variant)
-}
-
 /// The result of saving to `place`.
 pub(crate) fn saved(place: &GString, outcome: Result<()>) -> Gd<KitSaveResult> {
     KitSaveResult::without_data(Action::Save, place, outcome)
 }
 
-/// The result of loading from `place`.
-pub(crate) fn loaded(place: &GString, outcome: Result<()>) -> Gd<KitSaveResult> {
-    KitSaveResult::without_data(Action::Load, place, outcome)
+/// The result of loading from `place`. A load that worked has a message, and a line for each part
+/// that it left out.
+pub(crate) fn loaded(place: &GString, outcome: Result<(String, Vec<String>)>) -> Gd<KitSaveResult> {
+    match outcome {
+        Ok((message, left_out)) => KitSaveResult::partial(&message, &left_out),
+        Err(error) => KitSaveResult::without_data(Action::Load, place, Err(error)),
+    }
 }

@@ -24,6 +24,7 @@ mod population;
 mod query;
 mod scene;
 mod snapshot;
+mod state;
 mod step;
 mod system;
 mod tile_map;
@@ -59,6 +60,7 @@ pub(crate) fn register_classes() {
 
 pub(crate) fn unregister_classes() {
     hosting::shut_down();
+    state::forget_layouts();
     classdb::unregister_all();
     ferrokit_world::join_threads();
 }

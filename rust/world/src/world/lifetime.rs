@@ -84,6 +84,17 @@ impl World {
         Ok(())
     }
 
+    /// Like [`despawn`](Self::despawn), but no native script gets `on_destroy`, which could spawn.
+    pub fn discard(&mut self, entity: Entity) -> Result<()> {
+        self.entities.check(entity)?;
+        self.scripts.require_idle()?;
+        while self.next_parting(entity.transform()).is_some() {}
+        self.release_joints(entity.transform());
+        self.physics.unlink_entity(&mut self.store, entity.slot);
+        self.store.despawn(entity);
+        Ok(())
+    }
+
     /// Adds a copy of a component to an entity.
     pub fn add(&mut self, entity: Entity, template: &Template) -> Result<ComponentRef> {
         self.check_add(entity, template)?;
@@ -118,6 +129,11 @@ impl World {
         }
         while self.next_parting(leaving).is_some() {}
         script::destroy(self, leaving);
+        self.release_joints(leaving);
+        true
+    }
+
+    fn release_joints(&mut self, leaving: ComponentRef) {
         for joint in self.physics.joints_at(&self.store, leaving.entity) {
             if joint.entity == leaving.entity && (leaving.is_transform() || joint == leaving) {
                 self.physics.unlink_joint(&mut self.store, joint);
@@ -126,7 +142,6 @@ impl World {
             }
         }
         self.frame.mark_changed();
-        true
     }
 
     #[inline]

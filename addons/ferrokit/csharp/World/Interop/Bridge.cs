@@ -29,6 +29,8 @@ internal sealed partial class Bridge : RefCounted
         }
     }
 
+    internal static GodotObject GetStateBridge() => StateBridge.Instance;
+
     /// <summary>The paths of the components that a scene file can name, by those names.</summary>
     internal static Dictionary ListGlobalComponents()
     {

@@ -51,7 +51,7 @@ internal sealed class EntityMember
     }
 
     /// <summary>An entity whose world is gone has no object in the engine.</summary>
-    private static Variant ToVariant(KitEntity? entity) =>
+    public static Variant ToVariant(KitEntity? entity) =>
         entity is not null && Table.EntityObject(in entity.Handle, out Cell result) == 0 ? result.TakeObject()! : default(Variant);
 
     private static KitEntity? ToEntity(Variant value) => value.AsGodotObject() is { } entity ? KitEntity.From(entity) : null;

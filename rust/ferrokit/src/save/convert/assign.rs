@@ -1,12 +1,14 @@
 //! Setting variables so that they end up with their saved values, whatever their setters do.
 
+use ferrokit_save::{FloatShape, Shape};
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::global::is_same;
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 use super::fit::Fitter;
-use super::raw;
+use super::numbers;
+use crate::runtime::{get_property, set_property};
 
 /// Each round settles at least one more of a row of setters that each read the next variable.
 const MAX_ROUNDS: usize = 32;
@@ -22,8 +24,10 @@ pub(crate) struct Assignments(Vec<Assignment>);
 struct Assignment {
     object: Variant,
     property: Property,
-    /// The object gets a copy of a container, so that a change that a setter makes to it shows.
     value: Variant,
+    /// Whether the object gets the container itself. Otherwise it gets a copy, so that a change
+    /// that a setter makes to it shows.
+    is_shared: bool,
 }
 
 enum Property {
@@ -59,6 +63,7 @@ impl Assignments {
             object: object.to_variant(),
             property: Property::Named(property.clone()),
             value,
+            is_shared: false,
         };
         if assignment.has_other_types(declared) || !assignment.set() {
             let is_container = matches!(declared, VariantType::ARRAY | VariantType::DICTIONARY);
@@ -82,6 +87,7 @@ impl Assignments {
             object: object.to_variant(),
             property: Property::Indexed(path),
             value,
+            is_shared: false,
         };
         assignment.set();
         self.0.push(assignment);
@@ -93,7 +99,38 @@ impl Assignments {
             object: object.to_variant(),
             property: Property::Named(property.clone()),
             value: copy(value),
+            is_shared: false,
         });
+    }
+
+    /// Gives a property, which now holds `present`, the very `value`, and tells whether that took a
+    /// change. One that holds it already is not set, so its setter does not run.
+    pub fn put_back(
+        &mut self,
+        object: &Variant,
+        property: &StringName,
+        present: &Variant,
+        value: Variant,
+    ) -> bool {
+        let differs = !is_identical(present, &value);
+        let mut assignment = Assignment {
+            object: object.clone(),
+            property: Property::Named(property.clone()),
+            value,
+            is_shared: true,
+        };
+        if differs && !assignment.set() {
+            let is_container = is_container(present);
+            let retyped =
+                is_container.then(|| Fitter::default().container(&assignment.value, present));
+            let Some(retyped) = retyped.flatten() else {
+                return false;
+            };
+            assignment.value = retyped;
+            assignment.set();
+        }
+        self.0.push(assignment);
+        differs
     }
 
     /// Sets again each variable that does not have its value, until that helps no more.
@@ -123,9 +160,12 @@ impl Assignments {
 
 impl Assignment {
     fn set(&mut self) -> bool {
-        let value = copy(&self.value);
+        let value = match self.is_shared {
+            true => self.value.clone(),
+            false => copy(&self.value),
+        };
         match &self.property {
-            Property::Named(name) => raw::try_set(&mut self.object, name, &value),
+            Property::Named(name) => set_property(&self.object, name, &value),
             Property::Indexed(path) => (self.object.try_to::<Gd<Object>>())
                 .map(|mut object| object.set_indexed(path, &value))
                 .is_ok(),
@@ -134,7 +174,7 @@ impl Assignment {
 
     fn get(&self) -> Variant {
         match &self.property {
-            Property::Named(name) => raw::get(&self.object, name),
+            Property::Named(name) => get_property(&self.object, name),
             Property::Indexed(path) => (self.object.try_to::<Gd<Object>>())
                 .map(|object| object.get_indexed(path))
                 .unwrap_or_default(),
@@ -157,6 +197,32 @@ impl Assignment {
             let present = self.get();
             is_typed(&present) && !self.value.call("is_same_typed", &[present]).booleanize()
         }
+    }
+}
+
+pub(crate) fn is_container(value: &Variant) -> bool {
+    matches!(
+        value.get_type(),
+        VariantType::ARRAY | VariantType::DICTIONARY
+    )
+}
+
+/// Like `is_same`, but this tells 0 from -0, and compares packed arrays by their contents.
+pub(crate) fn is_identical(a: &Variant, b: &Variant) -> bool {
+    let kind = a.get_type();
+    match (kind, FloatShape::from_code(kind.ord() as i8)) {
+        _ if kind != b.get_type() => false,
+        (VariantType::FLOAT, _) => a.to::<f64>().to_bits() == b.to::<f64>().to_bits(),
+        (_, Some(shape)) => {
+            let bits = |it| {
+                numbers::read_floats(shape, it)
+                    .into_iter()
+                    .map(f32::to_bits)
+            };
+            bits(a).eq(bits(b))
+        }
+        _ if kind.ord() >= VariantType::PACKED_BYTE_ARRAY.ord() => a == b,
+        _ => is_same(a, b),
     }
 }
 

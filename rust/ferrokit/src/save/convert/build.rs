@@ -1,23 +1,35 @@
 //! From a value to a `Variant`.
 
-use ferrokit_save::{ChangedResource, Entries, Error, Fields, Linked, Result, Step, Text, Value};
+use ferrokit_save::{Entries, Error, Result, Step, Text, Value};
 use godot::prelude::*;
 
 use super::classes::ElementType;
-use super::objects::{Field, Objects};
-use super::variables::Variable;
 use super::{fit, numbers, raw};
 use crate::runtime::to_gstring;
 
+/// What a [`Builder`] makes of the values that are no plain data.
+pub(crate) trait Resolver: Sized {
+    /// The variant for an object, a resource or a reference.
+    fn resolve(builder: &mut Builder<Self>, value: Value) -> Result<Variant>;
+
+    /// The type that a typed container names.
+    fn element_type(&self, name: &str) -> Result<ElementType>;
+
+    /// Gets each new array and dictionary, after those inside it, and gives the one to use.
+    fn container(&mut self, built: Variant) -> Variant {
+        built
+    }
+}
+
 /// Consumes what it builds from, so that the engine reuses that memory while it is in the cache.
-pub(super) struct Builder<'a> {
-    pub objects: Objects<'a>,
+pub(crate) struct Builder<R> {
+    pub objects: R,
     /// Records repeat their keys, so recent ones are shared instead of being made again.
     recent_keys: [Option<Box<(Value, Variant)>>; 256],
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(objects: Objects<'a>) -> Self {
+impl<R: Resolver> Builder<R> {
+    pub fn new(objects: R) -> Self {
         Self {
             objects,
             recent_keys: [const { None }; 256],
@@ -42,10 +54,23 @@ impl<'a> Builder<'a> {
                 let strings = texts.iter().map(string);
                 strings.collect::<Result<PackedStringArray>>()?.to_variant()
             }
+            Value::Array(_)
+            | Value::Dictionary(_)
+            | Value::TypedArray(_)
+            | Value::TypedDictionary(_) => {
+                let built = self.container(value)?;
+                self.objects.container(built)
+            }
+            other => R::resolve(self, other)?,
+        })
+    }
+
+    fn container(&mut self, value: Value) -> Result<Variant> {
+        Ok(match value {
             Value::Array(items) => self.array(items, None)?,
             Value::Dictionary(entries) => self.dictionary(entries, None, None)?,
             Value::TypedArray(array) => {
-                let element = self.objects.classes().element_type(&array.element)?;
+                let element = self.objects.element_type(&array.element)?;
                 let items = self.array(array.items, Some((&array.element, &element)))?;
                 match element.builtin {
                     VariantType::NIL => items,
@@ -53,17 +78,13 @@ impl<'a> Builder<'a> {
                 }
             }
             Value::TypedDictionary(typed) => {
-                let key = self.objects.classes().element_type(&typed.key)?;
-                let value = self.objects.classes().element_type(&typed.value)?;
+                let key = self.objects.element_type(&typed.key)?;
+                let value = self.objects.element_type(&typed.value)?;
                 let types = (Some((&typed.key, &key)), Some((&typed.value, &value)));
                 let entries = self.dictionary(typed.entries, types.0, types.1)?;
                 raw::typed_dictionary(&key, &value, entries)
             }
-            Value::Object(object) => self.object(*object)?,
-            Value::Reference(id) => self.objects.referred_to(id)?.to_variant(),
-            Value::Resource(path) => self.objects.resource(&path)?.to_variant(),
-            Value::ChangedResource(changed) => self.changed_resource(*changed)?,
-            Value::Linked(linked) => self.linked(*linked)?,
+            other => self.variant(other)?,
         })
     }
 
@@ -131,80 +152,9 @@ impl<'a> Builder<'a> {
         };
         Ok(&self.recent_keys[at].insert(entry).1)
     }
-
-    fn object(&mut self, saved: ferrokit_save::Object) -> Result<Variant> {
-        let node = self.objects.next_node();
-        let object = self.objects.instance(node, &saved.class)?;
-        let fields = self.fields(&object, &saved.class, saved.fields)?;
-        self.objects.fill(node, fields);
-        Ok(object.to_variant())
-    }
-
-    fn changed_resource(&mut self, saved: ChangedResource) -> Result<Variant> {
-        let node = self.objects.next_node();
-        let resource = self.objects.resource(&saved.path)?;
-        let fields = self.fields(&resource.clone().upcast(), &saved.path, saved.fields)?;
-        self.objects.change(node, resource.clone());
-        self.objects.fill(node, fields);
-        Ok(resource.to_variant())
-    }
-
-    fn fields(&mut self, object: &Gd<Object>, called: &str, saved: Fields) -> Result<Vec<Field>> {
-        let variables = self.objects.variables(object);
-        let mut fields = Vec::with_capacity(saved.len());
-        for (name, value) in saved {
-            let variable = variables
-                .iter()
-                .find(|variable| variable.name == name)
-                .cloned();
-            let variable = variable.or_else(|| Variable::unlisted(object, &name));
-            let value = check_field(&name, variable.as_ref(), &value, called)
-                .and_then(|()| self.variant(value))
-                .map_err(|error| error.within(Step::key(&name)))?;
-            fields.push(Field {
-                name,
-                variable,
-                value,
-            });
-        }
-        Ok(fields)
-    }
-
-    fn linked(&mut self, linked: Linked) -> Result<Variant> {
-        let data = self.variant(linked.data);
-        let data = data.map_err(|error| error.within(Step::key(Linked::DATA)))?;
-        for (index, value) in linked.rest.into_iter().enumerate() {
-            self.rest(value)
-                .map_err(|error| error.within_all([Step::key(Linked::REST), Step::Index(index)]))?;
-        }
-        Ok(data)
-    }
-
-    /// Changes go with a built-in resource that only its file held, if a patch has removed it.
-    fn rest(&mut self, value: Value) -> Result<()> {
-        match value {
-            Value::ChangedResource(changed) if self.objects.is_cut(&changed.path) => {
-                self.objects.next_node();
-                // The data may hold the objects in them too.
-                let mut values = changed.fields.into_iter().map(|field| field.1);
-                values.try_for_each(|value| self.variant(value).map(drop))
-            }
-            value => self.variant(value).map(drop),
-        }
-    }
 }
 
-fn check_field(name: &Text, variable: Option<&Variable>, value: &Value, owner: &str) -> Result<()> {
-    match (variable, value) {
-        (None, _) => string(name).map(drop),
-        (Some(variable), Value::Float(number)) if variable.declared == VariantType::INT => {
-            check_int(*number)
-        }
-        (Some(variable), _) => variable.check(value, owner),
-    }
-}
-
-fn check_int(number: f64) -> Result<()> {
+pub(super) fn check_int(number: f64) -> Result<()> {
     if fit::is_within_int(number) {
         return Ok(());
     }
@@ -216,7 +166,7 @@ fn check_int(number: f64) -> Result<()> {
 /// The name and the type of a typed container's elements.
 type Wanted<'a> = Option<(&'a Text, &'a ElementType)>;
 
-fn string(text: &Text) -> Result<GString> {
+pub(super) fn string(text: &Text) -> Result<GString> {
     if text.contains('\0') {
         Err(Error::invalid_data(
             "a string cannot hold the character U+0000",

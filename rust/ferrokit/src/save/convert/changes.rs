@@ -186,7 +186,7 @@ impl References for Found<'_> {
         Ok(Value::Resource(path.unwrap_or_default().into()))
     }
 
-    fn type_name(&self, _element: inspect::ElementType) -> Result<Text> {
+    fn type_name(&mut self, _element: inspect::ElementType) -> Result<Text> {
         Ok(Text::default())
     }
 }

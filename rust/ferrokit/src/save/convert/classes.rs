@@ -14,7 +14,15 @@ use super::raw;
 use super::resources::{file_of, resolve_uid};
 use crate::runtime::{Misuse, as_array};
 
-const UNTYPED: &str = "Variant";
+/// The name of an untyped container's type.
+pub(crate) const UNTYPED: &str = "Variant";
+
+/// The one class of the engine whose instances are saved, as their `seed` and `state`.
+pub(crate) const GENERATOR: &str = "RandomNumberGenerator";
+
+pub(super) fn is_generator(object: &Object) -> bool {
+    object.get_script().is_none() && object.is_class(GENERATOR)
+}
 
 /// What a file may name beyond built-in types. The default allows no script class.
 #[derive(Debug, Clone, Default)]
@@ -26,7 +34,7 @@ pub(crate) struct Classes {
 }
 
 /// The type of a typed container's elements, as the engine takes it.
-pub(super) struct ElementType {
+pub(crate) struct ElementType {
     pub builtin: VariantType,
     pub class: StringName,
     pub script: Variant,
@@ -34,6 +42,14 @@ pub(super) struct ElementType {
 
 thread_local! {
     static ALL_NAMES: RefCell<HashMap<InstanceId, Text>> = RefCell::default();
+    /// A script may have several names, of which only the latest is written.
+    static ALL_SCRIPTS: RefCell<Vec<(Text, InstanceId)>> = RefCell::default();
+}
+
+/// Each class that a subsystem has registered, under each of its names, latest first.
+pub(crate) fn registered_classes() -> Vec<(Text, Gd<Script>)> {
+    let living = |(name, id): &(Text, _)| Some((name.clone(), Gd::try_from_instance_id(*id).ok()?));
+    ALL_SCRIPTS.with_borrow(|scripts| scripts.iter().rev().filter_map(living).collect())
 }
 
 impl Classes {
@@ -58,6 +74,11 @@ impl Classes {
         self.scripts.insert(Text::new(&name), script.clone());
         let name = Text::from(name);
         ALL_NAMES.with_borrow_mut(|names| names.insert(script.instance_id(), name.clone()));
+        ALL_SCRIPTS.with_borrow_mut(|scripts| {
+            let entry = (name.clone(), script.instance_id());
+            scripts.retain(|other| *other != entry && other.1.lookup_validity());
+            scripts.push(entry);
+        });
         self.names.insert(script.instance_id(), name);
         Ok(())
     }
@@ -98,10 +119,11 @@ impl Classes {
         }
     }
 
-    /// Whether the script of an object is registered.
+    /// Whether an object is saved whole: its script is registered, or it is a generator.
     pub(super) fn has_class_of(&self, object: &Object) -> bool {
         let script = object.get_script();
         script.is_some_and(|script| self.names.contains_key(&script.instance_id()))
+            || is_generator(object)
     }
 
     pub(super) fn script(&self, name: &str) -> Result<&Gd<Script>> {
@@ -123,31 +145,48 @@ impl Classes {
     }
 
     pub(super) fn type_name(&self, element: inspect::ElementType) -> Result<Text> {
-        Ok(match element {
-            inspect::ElementType::Builtin(builtin) => builtin_name(builtin),
-            inspect::ElementType::Class(class) => class.to_string().into(),
-            inspect::ElementType::ScriptClass(class) => self.name(
-                &class
-                    .script()
-                    .ok_or_else(|| unregistered("(a freed script)"))?,
-            )?,
-            _ => UNTYPED.into(),
-        })
+        type_name(element, |script| self.name(script))
     }
 
     pub(super) fn element_type(&self, name: &str) -> Result<ElementType> {
         match self.scripts.get(name) {
-            Some(script) => Ok(ElementType {
-                builtin: VariantType::OBJECT,
-                class: script.get_instance_base_type(),
-                script: script.to_variant(),
-            }),
-            None => engine_type(name).ok_or_else(|| unregistered(name)),
+            Some(script) => Ok(ElementType::script(script)),
+            None => ElementType::named(name),
         }
     }
 }
 
+/// The name of a typed container's type, with `name` for a script's.
+pub(crate) fn type_name(
+    element: inspect::ElementType,
+    name: impl FnOnce(&Gd<Script>) -> Result<Text>,
+) -> Result<Text> {
+    Ok(match element {
+        inspect::ElementType::Builtin(builtin) => builtin_name(builtin),
+        inspect::ElementType::Class(class) => class.to_string().into(),
+        inspect::ElementType::ScriptClass(class) => name(
+            &class
+                .script()
+                .ok_or_else(|| unregistered("(a freed script)"))?,
+        )?,
+        _ => UNTYPED.into(),
+    })
+}
+
 impl ElementType {
+    /// A built-in type, or a class of the engine.
+    pub fn named(name: &str) -> Result<Self> {
+        engine_type(name).ok_or_else(|| unregistered(name))
+    }
+
+    pub fn script(script: &Gd<Script>) -> Self {
+        Self {
+            builtin: VariantType::OBJECT,
+            class: script.get_instance_base_type(),
+            script: script.to_variant(),
+        }
+    }
+
     pub fn builtin(builtin: VariantType) -> Self {
         Self {
             builtin,
@@ -186,7 +225,7 @@ impl ElementType {
     }
 }
 
-pub(super) fn builtin_name(builtin: VariantType) -> Text {
+pub(crate) fn builtin_name(builtin: VariantType) -> Text {
     raw::text(&type_string(builtin.ord().into()))
 }
 

@@ -16,7 +16,7 @@ use super::resources::{self, file_of};
 /// Second instances of resources, read past the engine's cache. A file is read once, for its main
 /// resource and those that are built into it. What it takes from other files is the game's own.
 #[derive(Default)]
-pub(super) struct Copies(HashMap<Text, HashMap<Text, Gd<Resource>>>);
+pub(crate) struct Copies(HashMap<Text, HashMap<Text, Gd<Resource>>>);
 
 impl Copies {
     /// The copy of the resource at a checked path, if its file has one.
@@ -28,13 +28,20 @@ impl Copies {
 
     /// The game's own instance of the resource at `path`, which may be built into a file.
     pub fn load(&mut self, path: &str) -> Result<Gd<Resource>> {
-        // A built-in resource is in the cache while something, such as its file, holds it.
-        let file = resources::load_resource(file_of(path))?;
         if file_of(path) == path {
-            return Ok(file);
+            return resources::load_resource(path);
         }
-        let cached = ResourceLoader::singleton().get_cached_ref(path);
-        let found = cached.or_else(|| self.adopt(path));
+        resources::check_resource_path(file_of(path))?;
+        if path.contains(char::is_control) {
+            return Err(resources::missing(&path.escape_debug().to_string()));
+        }
+        // A built-in resource is in the cache while something, such as its file, holds it.
+        let cached = || ResourceLoader::singleton().get_cached_ref(path);
+        let file = cached()
+            .is_none()
+            .then(|| resources::load_resource(file_of(path)));
+        let _file = file.transpose()?;
+        let found = cached().or_else(|| self.adopt(path));
         resources::refuse_script(found.ok_or_else(|| resources::missing(path))?, path)
     }
 

@@ -6,10 +6,11 @@
 use std::collections::HashMap;
 use std::task::Poll;
 
+use godot::classes::RandomNumberGenerator;
 use godot::prelude::*;
 
 use super::assign::Assignments;
-use super::classes::Classes;
+use super::classes::{Classes, is_generator};
 use super::resources;
 use super::variables::Variables;
 use crate::runtime::{Endless, call_method, deep_copy_with, frame};
@@ -101,6 +102,9 @@ impl Detacher {
         {
             self.resources.push(resource);
             return None;
+        }
+        if is_generator(original) {
+            return Some(RandomNumberGenerator::new_gd().upcast());
         }
         let script = original
             .get_script()

@@ -10,7 +10,7 @@ use godot::meta::inspect;
 use godot::prelude::*;
 
 use super::changes::{Files, State};
-use super::classes::{Classes, builtin_name};
+use super::classes::{Classes, GENERATOR, builtin_name, is_generator};
 use super::read::{Reader, References};
 use super::{Resources, raw, resources};
 
@@ -175,8 +175,8 @@ impl Gatherer<'_> {
     fn name(&self, object: &Gd<RefCounted>, is_in_save: bool) -> Result<Name> {
         let classes = self.files.classes;
         if let Ok(resource) = object.clone().try_cast::<Resource>() {
-            if resource.clone().try_cast::<Script>().is_ok() {
-                return Err(resources::script_refused(&raw::text(&resource.get_path())));
+            if let Ok(script) = resource.clone().try_cast::<Script>() {
+                return Err(unsavable_script(&script));
             }
             if let Some(path) = resources::lasting_path(&resource) {
                 resources::check_resource_path(resources::file_of(&path))?;
@@ -191,6 +191,7 @@ impl Gatherer<'_> {
         }
         match object.get_script() {
             Some(script) => classes.name(&script).map(Name::Class),
+            None if is_generator(object) => Ok(Name::Class(GENERATOR.into())),
             None => Err(unsavable(object)),
         }
     }
@@ -211,7 +212,7 @@ impl References for Gatherer<'_> {
         self.meet(object, Some(depth))
     }
 
-    fn type_name(&self, element: inspect::ElementType) -> Result<Text> {
+    fn type_name(&mut self, element: inspect::ElementType) -> Result<Text> {
         let name = self.files.classes.type_name(element);
         match element {
             // The variable gives its own type to the array again when that is loaded.
@@ -221,6 +222,23 @@ impl References for Gatherer<'_> {
             _ => name,
         }
     }
+}
+
+/// A world's data has the script itself where it has no name for a class.
+fn unsavable_script(script: &Gd<Script>) -> Error {
+    let path = match raw::text(&script.get_path()) {
+        path if path.is_empty() => "(an inner class)".into(),
+        path => path,
+    };
+    let name = match script.is_class("CSharpScript") {
+        true => "[GlobalClass]",
+        false => "a class_name",
+    };
+    Error::invalid_data(format_args!(
+        "{} (in a world, a component needs {name} and a file of its own, and the class of an \
+         object in it needs register_class)",
+        resources::script_refused(&path).cause()
+    ))
 }
 
 fn unsavable(object: &Object) -> Error {

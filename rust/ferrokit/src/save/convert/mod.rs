@@ -1,10 +1,12 @@
 //! Between `Variant`s, which belong to the main thread, and [`Value`]s, which any thread can hold.
 //!
-//! Saving is `read` for built-in types and `gather` for objects. Loading is `build` and `objects`.
-//! `changes` compares a resource with its file for both.
+//! [`Reader`] and [`Builder`] convert the built-in types, for saves, snapshots and scene files alike.
+//! A save's objects are read by `gather`, and built by `build_objects` and `objects`. `changes`
+//! compares a resource with its file for both.
 
 pub(crate) mod assign;
 mod build;
+mod build_objects;
 mod captured;
 mod changes;
 mod classes;
@@ -26,10 +28,15 @@ use ferrokit_save::slot::Source;
 use ferrokit_save::{Result, Value};
 use godot::prelude::*;
 
+pub(crate) use build::{Builder, Resolver};
 pub(crate) use captured::{capture_resources, restore_resources};
-pub(crate) use classes::Classes;
+pub(crate) use classes::{
+    Classes, ElementType, GENERATOR, UNTYPED, builtin_name, registered_classes, type_name,
+};
+pub(crate) use copies::Copies;
 pub(crate) use detach::Detacher;
-pub(crate) use resources::{check_resource_path, load_resource};
+pub(crate) use read::{Reader, References};
+pub(crate) use resources::{check_resource_path, lasting_path, load_resource, project_path};
 pub(crate) use undo::Undo;
 
 /// What a conversion does with the project's resources.
@@ -78,7 +85,7 @@ pub(crate) fn build(
     classes: &Classes,
     resources: Resources,
 ) -> Result<(Variant, Undo)> {
-    let mut builder = build::Builder::new(objects::Objects::check(&value, classes, resources)?);
+    let mut builder = Builder::new(objects::Objects::check(&value, classes, resources)?);
     let variant = builder.variant(value)?;
     Ok((variant, builder.objects.finish()))
 }

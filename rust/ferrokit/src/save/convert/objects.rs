@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use ferrokit_save::links::Graph;
 use ferrokit_save::{Error, Result, Text, Value};
+use godot::classes::RandomNumberGenerator;
 use godot::prelude::*;
 
 use super::Resources;
 use super::assign::Assignments;
 use super::changes::Files;
-use super::classes::Classes;
+use super::classes::{Classes, GENERATOR};
 use super::resources::{self, file_of};
 use super::revert::{Saved, revert};
 use super::undo::Undo;
@@ -92,6 +93,10 @@ impl<'a> Objects<'a> {
     pub fn instance(&mut self, node: usize, class: &str) -> Result<Gd<Object>> {
         if let Some(object) = &self.nodes[node].object {
             return Ok(object.clone());
+        }
+        if class == GENERATOR {
+            let generator = RandomNumberGenerator::new_gd().upcast();
+            return Ok(self.nodes[node].object.insert(generator).clone());
         }
         let mut script = self.classes().script(class)?.clone();
         let built = script.can_instantiate() && !script.is_abstract();
@@ -199,7 +204,9 @@ fn check(
             classes.element_type(&dictionary.value)?;
         }
         Value::Object(object) => {
-            classes.script(&object.class)?;
+            if object.class != GENERATOR {
+                classes.script(&object.class)?;
+            }
             *has_links = true;
         }
         Value::Reference(_) => *has_links = true,

@@ -89,37 +89,6 @@ pub(super) fn text(string: &GString) -> Text {
     units.iter().map(character).collect::<String>().into()
 }
 
-/// Sets a property, and tells whether the object has it and took a value of this type.
-pub(super) fn try_set(object: &mut Variant, property: &StringName, value: &Variant) -> bool {
-    let mut is_valid = 0;
-    // SAFETY: every pointer comes from a live value of the type that the engine expects.
-    unsafe {
-        interface_fn!(variant_set_named)(
-            object.var_sys_mut(),
-            property.string_sys(),
-            value.var_sys(),
-            &mut is_valid,
-        );
-    }
-    is_valid != 0
-}
-
-/// The value of a property, or null if the object has none of that name.
-pub(super) fn get(object: &Variant, property: &StringName) -> Variant {
-    let (mut value, mut is_valid) = (Variant::nil(), 0);
-    // SAFETY: every pointer comes from a live value of the type that the engine expects. The engine
-    // constructs the result in place, over a null that owns nothing.
-    unsafe {
-        interface_fn!(variant_get_named)(
-            object.var_sys(),
-            property.string_sys(),
-            value.var_sys_mut().cast(),
-            &mut is_valid,
-        );
-    }
-    value
-}
-
 /// Whether Godot converts a value of one type when it is assigned to a variable of the other.
 pub(super) fn can_convert(from: VariantType, to: VariantType) -> bool {
     let [from, to] = [from, to].map(|kind| kind.ord() as sys::GDExtensionVariantType);
@@ -149,7 +118,7 @@ pub(super) fn typed_dictionary(
     entries: Variant,
 ) -> Variant {
     let mut dictionary = VarDictionary::new();
-    // SAFETY: as in `typed_array`.
+    // SAFETY: the dictionary is new and empty. It leaves as a variant, never as a `VarDictionary`.
     unsafe {
         interface_fn!(dictionary_set_typed)(
             dictionary.sys_mut(),

@@ -15,21 +15,26 @@ use super::numbers;
 use super::raw::{self, Elements};
 
 /// What a [`Reader`] makes of the things that are no plain data.
-pub(super) trait References {
+pub(crate) trait References {
     /// The value for an object, a `Callable`, a `Signal` or an `RID` that stands at `depth`.
     fn reference(&mut self, variant: &Variant, depth: usize) -> Result<Value>;
 
     /// The name of a typed container's type.
-    fn type_name(&self, element: inspect::ElementType) -> Result<Text>;
+    fn type_name(&mut self, element: inspect::ElementType) -> Result<Text>;
+
+    /// Hears of each array and dictionary, after those inside it.
+    fn container(&mut self, _: &Variant) {}
 }
 
 /// Copies the built-in types. All that one reader copies counts against the limits together.
-pub(super) struct Reader<R> {
+pub(crate) struct Reader<R> {
     pub references: R,
     pub budget: Budget,
     /// Of strings and packed arrays. One that is shared counts each time, as in the file.
     bytes: usize,
     depth: usize,
+    /// The outermost levels, which do not count against the nesting limit.
+    free_levels: usize,
     /// The containers that were open when the nesting limit was hit, innermost first.
     unwound: Option<Vec<Variant>>,
 }
@@ -41,6 +46,7 @@ impl<R: References> Reader<R> {
             budget: Budget::default(),
             bytes: 0,
             depth: 0,
+            free_levels: 0,
             unwound: None,
         }
     }
@@ -49,6 +55,13 @@ impl<R: References> Reader<R> {
         self.depth = depth;
         self.value(variant)
             .map_err(|error| self.explain_cycle(error))
+    }
+
+    /// Reads a value that has the limits to itself, and may nest `free_levels` deeper than they allow.
+    pub fn read_alone(&mut self, variant: &Variant, free_levels: usize) -> Result<Value> {
+        (self.budget, self.bytes, self.unwound) = (Budget::default(), 0, None);
+        self.free_levels = free_levels;
+        self.read(variant, 0)
     }
 
     /// A cycle shows as nesting without end, so that sound data pays nothing for finding it.
@@ -128,11 +141,14 @@ impl<R: References> Reader<R> {
         variant: &Variant,
         read: impl FnOnce(&mut Self, &Variant) -> Result<Value>,
     ) -> Result<Value> {
-        self.depth = limits::deeper(self.depth).inspect_err(|_| self.unwound = Some(Vec::new()))?;
+        limits::deeper(self.depth.saturating_sub(self.free_levels))
+            .inspect_err(|_| self.unwound = Some(Vec::new()))?;
+        self.depth += 1;
         let value = read(self, variant);
         self.depth -= 1;
-        if let Some(unwound) = &mut self.unwound {
-            unwound.push(variant.clone());
+        match &mut self.unwound {
+            Some(unwound) => unwound.push(variant.clone()),
+            None => self.references.container(variant),
         }
         value
     }

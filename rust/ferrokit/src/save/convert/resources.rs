@@ -23,8 +23,15 @@ pub(super) fn is_resource_file(path: &str) -> bool {
     extension.eq_ignore_ascii_case("tres") || extension.eq_ignore_ascii_case("res")
 }
 
+/// The path by which [`Copies::load`](super::Copies::load) finds a resource again, if it has one.
+pub(crate) fn project_path(resource: &Gd<Resource>) -> Option<Text> {
+    let path = raw::text(&resource.get_path());
+    let is_found = !path.is_empty() && check_resource_path(file_of(&path)).is_ok();
+    (is_found && resource.clone().try_cast::<Script>().is_err()).then_some(path)
+}
+
 /// The path by which a save names a resource. A script has none, nor has what is built into a scene.
-pub(super) fn lasting_path(resource: &Gd<Resource>) -> Option<Text> {
+pub(crate) fn lasting_path(resource: &Gd<Resource>) -> Option<Text> {
     let path = raw::text(&resource.get_path());
     let lasts = path.starts_with("res://") && (file_of(&path) == path || is_resource_file(&path));
     (lasts && resource.clone().try_cast::<Script>().is_err()).then_some(path)

@@ -17,6 +17,11 @@ pub(crate) struct Undo {
 }
 
 impl Undo {
+    /// Adds a new object of a script, which may come to hold itself.
+    pub fn add_object(&mut self, object: Gd<Object>) {
+        self.circles.push(object);
+    }
+
     /// Lets the load stand.
     pub fn dismiss(mut self) {
         self.variables.clear();

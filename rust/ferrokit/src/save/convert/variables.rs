@@ -9,6 +9,7 @@ use godot::obj::{EngineBitfield, EngineEnum};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use super::classes::is_generator;
 use super::{raw, sizes};
 use crate::runtime::has_csharp_script;
 
@@ -71,6 +72,7 @@ impl Variables {
             return known.clone();
         }
         match (script, has_settings(object)) {
+            (None, false) if is_generator(object) => list(object, true, false),
             (None, false) => Rc::new([]),
             // The properties of these differ between instances.
             (_, true) => list(object, is_registered, true),

@@ -50,7 +50,7 @@ pub(crate) fn check_csharp_version() {
 }
 
 /// Calls a static method of `Bridge.cs`, unless the game has no C#.
-fn call_bridge(method: &str) -> Option<Variant> {
+pub(super) fn call_bridge(method: &str) -> Option<Variant> {
     // Loading a C# script crashes an engine that has not started .NET.
     let is_built = Os::singleton().has_feature("dotnet")
         || DirAccess::dir_exists_absolute("res://.godot/mono/temp/bin");

@@ -94,7 +94,7 @@ fn extends(script: &Gd<Script>, file: &str) -> bool {
     script.is_class("CSharpScript") && lineage.any(|it| it.get_path().get_file() == file)
 }
 
-fn is_component(script: &Gd<Script>) -> bool {
+pub(in crate::world) fn is_component(script: &Gd<Script>) -> bool {
     extends(script, "KitComponent.cs")
 }
 

@@ -29,16 +29,16 @@ pub use data::data_type::data_script;
 pub use data::reload::{current_class, data_class, data_class_named, follow_data_edits};
 pub use data::script::check_data_script;
 pub use entity_array::EntityArray;
-pub use field_type::plain_value_type;
+pub use field_type::{plain_value_type, type_of};
 pub use handle::{
-    Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, detached_object,
-    handle_of, with_template,
+    Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, handle_of,
+    with_template,
 };
 pub use host::{Host, to_variant};
 pub use prefab::KitPrefab;
-pub use proxies::detached_proxy;
 pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
+    script_named,
 };
 
 /// Drops every world and what was learnt about scripts, while the engine can still free them.

@@ -1,114 +1,112 @@
 //! Takes apart the dictionaries and lists of a scene, with errors that say what was expected.
 
-use ferrokit_save::{Error, Result, Step};
-use godot::builtin::{AnyArray, AnyDictionary};
-use godot::global::type_string;
-use godot::obj::EngineEnum;
+use ferrokit_save::{Error, Result, Step, Text, Value};
 use godot::prelude::*;
-
-use crate::runtime::deep_copy;
 
 /// How alike two names must be for one to be offered as what was meant.
 const LIKENESS: f64 = 0.5;
 
-/// A copy that the game's data and the world do not share.
-pub(super) fn copy(data: &Variant) -> Result<Variant> {
-    deep_copy(data).map_err(|why| Error::invalid_data(format_args!("the data {why}")))
-}
-
-/// Records the way to the value that an error is about.
-pub(super) trait Within {
-    fn under(self, key: &str) -> Self;
-    fn at_index(self, index: usize) -> Self;
-}
-
-impl<T> Within for Result<T> {
-    fn under(self, key: &str) -> Self {
-        self.map_err(|error| error.within(Step::key(key)))
-    }
-
-    fn at_index(self, index: usize) -> Self {
-        self.map_err(|error| error.within(Step::Index(index)))
+pub(super) fn string(data: &Value) -> Result<Text> {
+    match data {
+        Value::String(text) | Value::StringName(text) if !text.contains('\0') => Ok(text.clone()),
+        Value::String(_) | Value::StringName(_) => Err(Error::invalid_data(
+            "a string cannot hold the character U+0000",
+        )),
+        _ => Err(expected(
+            "text, in quotes if it looks like something else",
+            data,
+        )),
     }
 }
 
-/// The text of a `String` or a `StringName`.
-pub(super) fn text(data: &Variant) -> Option<String> {
-    let is_text = matches!(
-        data.get_type(),
-        VariantType::STRING | VariantType::STRING_NAME
-    );
-    is_text.then(|| data.stringify().to_string())
-}
-
-pub(super) fn string(data: &Variant) -> Result<String> {
-    text(data).ok_or_else(|| expected("text, in quotes if it looks like something else", data))
-}
-
-pub(super) fn number(data: &Variant) -> Result<f64> {
-    match data.get_type() {
-        VariantType::INT => Ok(data.to::<i64>() as f64),
-        VariantType::FLOAT => Ok(data.to()),
+pub(super) fn number(data: &Value) -> Result<f64> {
+    match *data {
+        Value::Int(number) => Ok(number as f64),
+        Value::Float(number) => Ok(number),
         _ => Err(expected("a number", data)),
     }
 }
 
 /// Takes `3.0` too, since Godot's own JSON class turns every number into a float.
-pub(super) fn whole_number(data: &Variant) -> Result<i64> {
-    match (data.try_to::<i64>(), data.try_to::<f64>()) {
-        (Ok(number), _) => Ok(number),
-        (_, Ok(number)) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+pub(super) fn whole_number(data: &Value) -> Result<i64> {
+    match *data {
+        Value::Int(number) => Ok(number),
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
             Ok(number as i64)
         }
         _ => Err(expected("a whole number", data)),
     }
 }
 
-/// Reads each item of a list. Null, which is what YAML makes of an empty block, has none.
-pub(super) fn list<T>(
-    data: &Variant,
-    mut read: impl FnMut(&Variant) -> Result<T>,
-) -> Result<Vec<T>> {
-    let items: Vec<Variant> = match data.try_to::<AnyArray>() {
-        Ok(array) => array.iter_shared().collect(),
-        Err(_) if data.is_nil() => Vec::new(),
-        Err(_) => return Err(expected("a list", data)),
-    };
-    let items = items.iter().enumerate();
-    items
-        .map(|(index, item)| read(item).at_index(index))
-        .collect()
-}
-
-/// The keys and values of a dictionary. Null has none.
-pub(super) fn pairs(data: &Variant) -> Result<Vec<(Variant, Variant)>> {
-    match data.try_to::<AnyDictionary>() {
-        Ok(dictionary) => Ok(dictionary.iter_shared().collect()),
-        Err(_) if data.is_nil() => Ok(Vec::new()),
-        Err(_) => Err(expected("a dictionary", data)),
+/// The items of a list. Null, which is what YAML makes of an empty block, has none.
+pub(super) fn items(data: &Value) -> Result<&[Value]> {
+    match data {
+        Value::Array(items) => Ok(items),
+        Value::TypedArray(array) => Ok(&array.items),
+        Value::Nil => Ok(&[]),
+        _ => Err(expected("a list", data)),
     }
 }
 
-/// Visits each entry of a dictionary, with the index of its key among the `known` ones of `owner`.
-pub(super) fn fields(
-    data: &Variant,
+/// Reads each item of a list, all or none.
+pub(super) fn list<T>(data: &Value, read: impl Fn(&Value) -> Result<T>) -> Result<Vec<T>> {
+    let item = |(index, item)| read(item).map_err(|error| error.within(Step::Index(index)));
+    items(data)?.iter().enumerate().map(item).collect()
+}
+
+/// The keys and values of a dictionary. Null has none.
+pub(super) fn entries(data: &Value) -> Result<&[(Value, Value)]> {
+    match data {
+        Value::Dictionary(entries) => Ok(entries),
+        Value::TypedDictionary(dictionary) => Ok(&dictionary.entries),
+        Value::Nil => Ok(&[]),
+        _ => Err(expected("a dictionary", data)),
+    }
+}
+
+/// The entry of a dictionary with this name.
+pub(super) fn entry<'a>(data: &'a Value, name: &str) -> Option<&'a Value> {
+    let found = entries(data)
+        .ok()?
+        .iter()
+        .find(|(key, _)| key.as_str() == Some(name));
+    found.map(|(_, value)| value)
+}
+
+/// Takes `Class`, or `Class: {fields}`, apart.
+pub(super) fn class_and_fields(data: &Value) -> Result<(&Value, &Value)> {
+    if data.as_str().is_some() {
+        return Ok((data, &Value::Nil));
+    }
+    match entries(data) {
+        Ok([(class, fields)]) => Ok((class, fields)),
+        Ok([(first, _), (second, _), ..]) => Err(Error::invalid_data(format_args!(
+            "expected one class, found {} and {} (indent the fields under their class)",
+            describe(first),
+            describe(second)
+        ))),
+        _ => Err(expected("a class and its fields", data)),
+    }
+}
+
+/// The index of a key among the `known` ones of `owner`.
+pub(super) fn find_field<'a>(
+    key: &Value,
     owner: &str,
-    known: &[&str],
-    mut visit: impl FnMut(usize, &Variant) -> Result<()>,
-) -> Result<()> {
-    pairs(data)?.iter().try_for_each(|(key, value)| {
-        let key = key.stringify().to_string();
-        let index = known.iter().position(|name| *name == key).ok_or_else(|| {
-            let hint = suggestion(&key, known.iter().copied());
-            Error::invalid_data(format_args!("{owner} has no field {key:?}{hint}"))
-        });
-        index.and_then(|index| visit(index, value)).under(&key)
-    })
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    known
+        .clone()
+        .position(|name| Some(name) == key.as_str())
+        .ok_or_else(|| {
+            let hint = suggestion(key.as_str().unwrap_or_default(), known);
+            Error::invalid_data(format_args!("{owner} has no field {}{hint}", describe(key)))
+        })
 }
 
 /// Offers the known name that is most like a mistyped one, if any is.
 pub(super) fn suggestion<'a>(mistyped: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let mistyped = GString::from(&mistyped.to_lowercase());
+    let mistyped = GString::from(&mistyped.to_lowercase().replace('\0', ""));
     let scored = known.map(|name| (mistyped.similarity(&name.to_lowercase()), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, name)) if likeness >= LIKENESS => format!(" (did you mean {name}?)"),
@@ -116,17 +114,20 @@ pub(super) fn suggestion<'a>(mistyped: &str, known: impl Iterator<Item = &'a str
     }
 }
 
-pub(super) fn expected(what: impl std::fmt::Display, found: &Variant) -> Error {
-    let found = match (found.get_type(), text(found)) {
-        (_, Some(text)) => format!("{:?}", text.chars().take(60).collect::<String>()),
-        (VariantType::NIL, _) => "nothing".to_owned(),
-        (VariantType::BOOL | VariantType::INT | VariantType::FLOAT, _) => found.to_string(),
-        (VariantType::ARRAY, _) => format!("a list of {}", found.to::<AnyArray>().len()),
-        (other, _) => format!("a value of type {}", type_name(other)),
-    };
-    Error::invalid_data(format_args!("expected {what}, found {found}"))
+pub(super) fn expected(what: impl std::fmt::Display, found: &Value) -> Error {
+    Error::invalid_data(format_args!("expected {what}, found {}", describe(found)))
 }
 
-pub(super) fn type_name(of: VariantType) -> GString {
-    type_string(of.ord().into())
+fn describe(data: &Value) -> String {
+    match data {
+        Value::Nil => "nothing".to_owned(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Int(number) => number.to_string(),
+        Value::Float(number) => format!("{number:?}"),
+        Value::String(text) | Value::StringName(text) => {
+            format!("{:?}", text.chars().take(60).collect::<String>())
+        }
+        Value::Array(items) => format!("a list of {}", items.len()),
+        _ => format!("a value of type {}", data.type_name()),
+    }
 }

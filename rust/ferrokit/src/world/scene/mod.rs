@@ -1,27 +1,36 @@
 //! The lasting format of a world: scene files, and data for a save slot.
 //!
-//! `docs/scene-files.md` specifies it. Both have the same data, which a file spells as saves do.
+//! `docs/scene-files.md` specifies it. Both have the same data, which is a save's [`Value`] here.
+//! `write` and `spell` make it. `read` and `values` turn it into a plan, which `load` carries out.
 
 mod data;
+mod directory;
+mod fields;
 mod file;
-mod kind;
 mod load;
+mod marks;
+mod mistakes;
 mod nodes;
 mod numbers;
 mod plan;
 mod read;
-mod resources;
-mod scripts;
+mod report;
 mod settings;
+mod spell;
+mod values;
+mod variables;
 mod write;
 
-use ferrokit_save::{Error, Result, Step, Value, text};
+use ferrokit_save::{Result, Step, Value, text};
 use godot::prelude::*;
 
+use self::mistakes::Mistakes;
+use self::report::{name_entity, summarize};
 use super::KitWorld2D;
+use super::state::Live;
 use crate::runtime::{Misuse, UNTANGLE, as_array, as_dictionary};
 use crate::save::KitSaveResult;
-use crate::save::shared::{loaded, saved, to_value, to_variant};
+use crate::save::shared::{Reader, loaded, saved, to_value};
 
 /// The version that is written. Every earlier one is read too.
 const VERSION: i64 = 1;
@@ -30,6 +39,7 @@ const VERSION: i64 = 1;
 const FORMAT: &str = "ferrokit_scene";
 const SETTINGS: &str = "settings";
 const ENTITIES: &str = "entities";
+const OBJECTS: &str = "objects";
 const NAME: &str = "name";
 const UUID: &str = "uuid";
 const NODE: &str = "node";
@@ -40,22 +50,24 @@ impl KitWorld2D {
     /// The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a
     /// snapshot, later versions of the game and of Ferrokit can read it.
     ///
-    /// A resource without a file, or a script without a `class_name`, stays in it as an object.
-    /// [method from_data] takes that, but a save refuses it.
+    /// It holds the variables of scripts and the objects in them. A script without a `class_name`,
+    /// or a texture without a file, stays in it as an object: [method from_data] takes that, but a
+    /// save refuses it.
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
         Self::call(this, "to_data", |host| {
-            let write::Written {
-                data, variables, ..
-            } = host.callback(|| write::write(host))?;
-            let refusal = |error| Misuse::new(name_entity(error, &data.to_variant()), UNTANGLE);
-            variables.map_err(refusal).map(|()| data)
+            let written = host.callback(|| write::write(host))?;
+            let data = written.and_then(write::Written::into_variant);
+            Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
         })
         .unwrap_or_default()
     }
 
     /// Replaces the entities with those that [method to_data] gave. After a failure the world is as
     /// it was.
+    ///
+    /// What no longer fits the game, such as a variable that a patch has removed, is left out. The
+    /// result is then still `ok`, its `message` says so, and its `data` has a line for each part.
     ///
     /// Old behaviours get `_on_destroy`, and new ones `_on_create` once every entity exists. A
     /// [KitEntity2D] gets its saved entity, or keeps its own if it has none in the data. It cannot
@@ -64,7 +76,13 @@ impl KitWorld2D {
     fn from_data(this: Gd<Self>, data: Variant) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "from_data", |host| {
             host.require_idle()?;
-            let outcome = load::load(host, &data)?.map_err(|error| name_entity(error, &data));
+            let (mistakes, mut reader) = (Mistakes::left_out(), Reader::new(Live::default()));
+            let outcome = match convert(&data, &mut reader) {
+                Err(error) => Err(error),
+                Ok(data) => load::load(host, &data, reader.references, &mistakes)?
+                    .map(|()| summarize(mistakes.into_list(), &data))
+                    .map_err(|error| name_entity(error, &data)),
+            };
             Ok(loaded(&"data".into(), outcome))
         })
     }
@@ -74,78 +92,77 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
-            let write::Written {
-                data,
-                scripts,
-                variables,
-            } = host.callback(|| write::write(host))?;
-            let data = data.to_variant();
-            let value = variables.and(scripts).and_then(|()| to_value(&data));
+            let written = host.callback(|| write::write(host))?;
             let outcome = file::syntax(&path).and_then(|syntax| {
-                let value = value.map_err(|error| name_entity(error, &data))?;
-                file::write(&path, &text::encode(&value, syntax)?)
+                let mut written = written?;
+                let mut data = std::mem::take(&mut written.data);
+                // A save's rules name the resources among those things, and refuse the rest.
+                if !written.live.things.is_empty() {
+                    written.data = data.clone();
+                    let value = written.into_variant().and_then(|it| to_value(&it));
+                    data = value.map_err(|error| name_entity(error, &data))?;
+                }
+                let bytes =
+                    text::encode(&data, syntax).map_err(|error| name_entity(error, &data))?;
+                file::write(&path, &bytes)
             });
             Ok(saved(&path, outcome))
         })
     }
 
-    /// Like [method from_data], for a scene file. A failure's `message` names the line and the
-    /// entity.
+    /// Like [method from_data], for a scene file, but any mistake in it is a failure. Its `message`
+    /// names the line and the entity.
     #[func(gd_self)]
     fn load_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "load_scene", |host| {
             host.require_idle()?;
-            let opened = file::syntax(&path).and_then(|syntax| Ok((file::read(&path)?, syntax)));
+            let opened = file::syntax(&path).and_then(|syntax| {
+                let bytes = file::read(&path)?;
+                Ok((text::decode(&bytes, syntax)?, bytes, syntax))
+            });
+            let mistakes = Mistakes::refused();
             let outcome = match opened {
                 Err(error) => Err(error),
-                Ok((bytes, syntax)) => match host.callback(|| decode(&bytes, syntax)) {
-                    Err(error) => Err(error),
-                    Ok(data) => load::load(host, &data)?
-                        .map_err(|error| text::place(name_entity(error, &data), &bytes, syntax)),
-                },
+                Ok((data, bytes, syntax)) => load::load(host, &data, Live::default(), &mistakes)?
+                    .map(|()| summarize(mistakes.into_list(), &data))
+                    .map_err(|error| text::place(name_entity(error, &data), &bytes, syntax)),
             };
             Ok(loaded(&path, outcome))
         })
     }
 }
 
-fn decode(bytes: &[u8], syntax: text::Syntax) -> Result<Variant> {
-    let value = text::decode(bytes, syntax)?;
-    to_variant(&value).map_err(|error| {
-        let entry = |index: usize, key: &str| match value.get(ENTITIES)? {
-            Value::Array(entities) => Some(entities.get(index)?.get(key)?.as_str()?.to_owned()),
-            _ => None,
-        };
-        text::place(name_entity_by(error, entry), bytes, syntax)
-    })
-}
+/// Copies the game's data. Each entity has the limits of a save to itself, so that any world that
+/// [`KitWorld2D::to_data`] can write is read back.
+fn convert(data: &Variant, reader: &mut Reader<Live>) -> Result<Value> {
+    /// An entity puts four levels around a variable, and each mark two around a container.
+    const FREE_LEVELS: usize = 16;
 
-/// Starts the cause of an error inside an entity with that entity's name, UUID or number.
-fn name_entity(error: Error, scene: &Variant) -> Error {
-    let get = |data: &Variant, key: &str| as_dictionary(data)?.get(key);
-    name_entity_by(error, |index, key| {
-        let entity = as_array(&get(scene, ENTITIES)?)?.get(index)?;
-        data::text(&get(&entity, key)?)
-    })
-}
-
-fn name_entity_by(error: Error, entry: impl Fn(usize, &str) -> Option<String>) -> Error {
-    let index = match error.path() {
-        [list, Step::Index(index), ..] if *list == Step::key(ENTITIES) => *index,
-        _ => return error,
+    let Some(scene) = as_dictionary(data) else {
+        return Ok(Value::Nil);
     };
-    let name = entry(index, NAME).map(|name| format!("{name:?}"));
-    let label = name
-        .or_else(|| entry(index, UUID))
-        .unwrap_or_else(|| format!("number {}", index + 1));
-    let named = Error::new(
-        error.kind(),
-        format_args!("entity {label}: {}", error.cause()),
-    );
-    error
-        .path()
-        .iter()
-        .rev()
-        .cloned()
-        .fold(named, Error::within)
+    let (keys, parts) = (scene.keys_array(), scene.values_array());
+    let part = |(key, part): (Variant, Variant)| {
+        let key = reader.read_alone(&key, 0)?;
+        let part = match as_array(&part) {
+            None => reader.read_alone(&part, FREE_LEVELS),
+            Some(entities) => {
+                let entity = |(index, entity)| {
+                    reader
+                        .read_alone(&entity, FREE_LEVELS)
+                        .map_err(|it| it.within(Step::Index(index)))
+                };
+                entities
+                    .iter_shared()
+                    .enumerate()
+                    .map(entity)
+                    .collect::<Result<_>>()
+                    .map(Value::Array)
+            }
+        };
+        let part = part.map_err(|error| error.within(Step::Key(key.clone())))?;
+        Ok((key, part))
+    };
+    let entries = keys.iter_shared().zip(parts.iter_shared()).map(part);
+    entries.collect::<Result<_>>().map(Value::Dictionary)
 }

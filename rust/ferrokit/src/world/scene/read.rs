@@ -3,220 +3,326 @@
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use ferrokit_save::{Error, ErrorKind, Result};
+use ferrokit_save::{Error, ErrorKind, Result, Step, Text, Value};
 use ferrokit_world::declare::{ValueType, classes, find_class};
-use ferrokit_world::{Class, Template, Uuid};
+use ferrokit_world::{Class, Template};
 use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::data::{Within, expected, fields, list, pairs, string, suggestion, text, whole_number};
-use super::kind::Kind;
-use super::plan::{Directory, NativeLink, Plan, Planned, ScriptLink};
-use super::scripts::{self, Layouts};
-use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, settings};
+use super::data::{
+    class_and_fields, entries, entry, expected, find_field, items, string, suggestion, whole_number,
+};
+use super::directory::{self, Directory};
+use super::fields::{self, Fields};
+use super::mistakes::Mistakes;
+use super::plan::{Link, Plan, Planned};
+use super::values::{Owner, Values};
+use super::variables::{Pending, Variables};
+use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION, settings};
 use crate::runtime::Misuse;
-use crate::world::hosting::ScriptType;
+use crate::save::shared::Builder;
 use crate::world::hosting::value::from_variant;
+use crate::world::hosting::{
+    ScriptType, data_class, data_class_named, project_components, script_named,
+};
+use crate::world::state::{Layout, Live, check_chains, for_each_reference};
 
-/// This loads resources, and runs the constructors and setters of script components.
-pub(super) fn read(data: &Variant) -> Result<Plan> {
+/// This loads resources, and runs the constructors of script components and of their objects.
+pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Plan, Variables)> {
     check_version(data)?;
-    let (mut plan, mut reader) = (Plan::default(), Reader::default());
-    fields(
-        data,
-        "a scene",
-        &[FORMAT, SETTINGS, ENTITIES],
-        |index, value| {
-            match index {
-                1 => plan.settings = Some(settings::read(value)?),
-                2 => plan.entities = list(value, |entity| reader.entity(entity))?,
-                _ => {}
-            }
-            Ok(())
-        },
-    )?;
-    plan.directory = Directory::of(&plan.entities)?;
-    Ok(plan)
+    for (key, _) in entries(data)? {
+        let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS].into_iter();
+        find_field(key, "a scene", known).map_err(|error| error.within(Step::Key(key.clone())))?;
+    }
+    let under = |key| move || [Step::key(key)];
+    let settings = entry(data, SETTINGS)
+        .map(|it| mistakes.within(under(SETTINGS), || settings::read(it, mistakes)));
+    let settings = settings.transpose()?;
+    let entities = mistakes.within(under(ENTITIES), || {
+        items(entry(data, ENTITIES).unwrap_or(&Value::Nil))
+    })?;
+    let directory = mistakes.within(under(ENTITIES), || Directory::of(entities))?;
+    let mut reader = Reader {
+        values: Values::new(live, entry(data, OBJECTS), &directory, mistakes)?,
+        builder: Builder::new(Live::default()),
+        directory: &directory,
+        mistakes,
+        classes: FxHashMap::default(),
+        fields: FxHashMap::default(),
+        pending: Vec::new(),
+    };
+    let entity = |(index, data)| {
+        mistakes.within(
+            || [Step::key(ENTITIES), Step::Index(index)],
+            || reader.entity(index, data),
+        )
+    };
+    let entities = entities
+        .iter()
+        .enumerate()
+        .map(entity)
+        .collect::<Result<_>>()?;
+    Ok((Plan { settings, entities }, reader.objects()?))
 }
 
 /// Comes first, since a newer version may have anything else.
-fn check_version(data: &Variant) -> Result<()> {
-    let mut entries = pairs(data).unwrap_or_default().into_iter();
-    let Some((_, version)) = entries.find(|(key, _)| text(key).as_deref() == Some(FORMAT)) else {
+fn check_version(data: &Value) -> Result<()> {
+    let Some(version) = entry(data, FORMAT) else {
         return Err(Error::corrupt(format_args!(
             "this is no scene, since it lacks \"{FORMAT}\": {VERSION}"
         )));
     };
-    let checked = match whole_number(&version) {
+    let checked = match whole_number(version) {
         Ok(1..=VERSION) => Ok(()),
         Ok(newer) if newer > VERSION => Err(Error::new(
             ErrorKind::Newer,
             format_args!("the scene has version {newer}, and this Ferrokit reads up to {VERSION}"),
         )),
-        _ => Err(expected(format_args!("the version {VERSION}"), &version)),
+        _ => Err(expected(format_args!("the version {VERSION}"), version)),
     };
-    checked.under(FORMAT)
+    checked.map_err(|error| error.within(Step::key(FORMAT)))
 }
 
-#[derive(Default)]
-struct Reader {
-    layouts: Layouts,
-    /// Listed when the first name that is no Rust class comes up.
-    script_paths: Option<FxHashMap<String, String>>,
-    scripts: FxHashMap<String, Gd<Script>>,
+/// What the name of a component stands for.
+#[derive(Clone)]
+enum Component {
+    Declared(&'static Class),
+    Script(Gd<Script>),
 }
 
-impl Reader {
-    fn entity(&mut self, data: &Variant) -> Result<Planned> {
-        if data.is_nil() {
+impl Component {
+    fn of_script(script: Gd<Script>) -> Result<Self> {
+        if script.is_abstract() {
+            let name = script.get_global_name();
+            return Err(Error::invalid_data(format_args!(
+                "{name} is only a base class"
+            )));
+        }
+        Ok(data_class(&script)
+            .map_err(refusal)?
+            .map_or(Self::Script(script), Self::Declared))
+    }
+}
+
+struct Reader<'a> {
+    values: Values<'a>,
+    /// For the fields of declared components.
+    builder: Builder<Live>,
+    directory: &'a Directory,
+    mistakes: &'a Mistakes,
+    classes: FxHashMap<Text, Result<Component>>,
+    fields: FxHashMap<ferrokit_world::TypeKey, Rc<Fields>>,
+    pending: Vec<Pending>,
+}
+
+impl Reader<'_> {
+    fn entity(&mut self, index: usize, data: &Value) -> Result<Planned> {
+        if *data == Value::Nil {
             return Err(expected("an entity", data));
         }
-        let mut entity = Planned::default();
-        fields(
-            data,
-            "an entity",
-            &[NAME, UUID, NODE, COMPONENTS],
-            |index, value| {
-                match index {
-                    _ if value.is_nil() => {}
-                    0 => entity.name = string(value)?,
-                    1 => {
-                        let uuid = text(value).and_then(|it| Uuid::parse_str(&it).ok());
-                        entity.uuid = Some(uuid.ok_or_else(|| expected("a UUID", value))?);
-                    }
-                    2 => {
-                        entity.node = Some(
-                            Kind::Builtin(VariantType::NODE_PATH)
-                                .read(value, &no_entity)?
-                                .to(),
-                        )
-                    }
-                    _ => drop(list(value, |component| {
-                        self.component(component, &mut entity)
-                    })?),
+        let (mut entity, mistakes) = (Planned::default(), self.mistakes);
+        let known = [NAME, UUID, NODE, COMPONENTS].into_iter();
+        mistakes.fields(data, "an entity", known, |key, value| {
+            match (key, value) {
+                (_, Value::Nil) => {}
+                (0, _) => entity.name = string(value)?,
+                (1, _) => entity.uuid = Some(directory::uuid(value)?),
+                (2, Value::NodePath(_)) => {
+                    entity.node = Some(self.builder.variant(value.clone())?.to())
                 }
-                Ok(())
-            },
-        )?;
-        Ok(entity)
-    }
-
-    /// Adds `Class`, or `Class: {fields}`, to an entity.
-    fn component(&mut self, data: &Variant, entity: &mut Planned) -> Result<()> {
-        let (class, values) = match (text(data), pairs(data).as_deref()) {
-            (Some(_), _) => (data.clone(), Variant::nil()),
-            (_, Ok([only])) => only.clone(),
-            (_, Ok([(first, _), (second, _), ..])) => {
-                let cause = format!(
-                    "expected one class, found {first} and {second} (indent the fields under their class)"
-                );
-                return Err(Error::invalid_data(cause));
-            }
-            _ => return Err(expected("a component's class and its fields", data)),
-        };
-        let name = class.stringify().to_string();
-        let template = match find_class(&name) {
-            Some(class) => native(class, &values, entity),
-            None => {
-                let script = class.try_to().or_else(|_| self.find_script(&name))?;
-                self.script(&script, &name, &values, entity)
-            }
-        };
-        entity.components.push(template.under(&name)?);
-        Ok(())
-    }
-
-    fn find_script(&mut self, name: &str) -> Result<Gd<Script>> {
-        let paths = self
-            .script_paths
-            .get_or_insert_with(crate::world::hosting::project_components);
-        let Some(path) = paths.get(name) else {
-            let native = classes().into_iter().map(|class| class.name);
-            let hint = suggestion(
-                name,
-                paths
-                    .keys()
-                    .map(String::as_str)
-                    .chain(native.map(|it| it as &str)),
-            );
-            return Err(Error::invalid_data(format_args!(
-                "there is no component {name:?}{hint}"
-            )));
-        };
-        Ok(match self.scripts.entry(name.to_owned()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(scripts::load(path)?).clone(),
-        })
-    }
-
-    fn script(
-        &mut self,
-        script: &Gd<Script>,
-        class: &str,
-        values: &Variant,
-        entity: &mut Planned,
-    ) -> Result<Template> {
-        if script.is_abstract() {
-            return Err(Error::invalid_data(format_args!(
-                "{class} is only a base class"
-            )));
-        }
-        let of = ScriptType::of(script).map_err(refusal)?;
-        let mut object = of.instantiate().map_err(refusal)?;
-        let layout = self.layouts.of(script, &of, &object);
-        let names: Vec<_> = layout.names.iter().map(String::as_str).collect();
-        fields(values, class, &names, |field, data| {
-            if layout.kinds[field].holds_entities() {
-                entity.script_links.push(ScriptLink {
-                    component: entity.components.len(),
-                    class: class.to_owned(),
-                    object: object.clone(),
-                    layout: Rc::clone(&layout),
-                    field,
-                    data: super::data::copy(data)?,
-                });
-            } else {
-                object.set(names[field], &layout.kinds[field].read(data, &no_entity)?);
+                (2, _) => {
+                    entity.node = Some(self.builder.variant(Value::NodePath(string(value)?))?.to())
+                }
+                _ => {
+                    _ = mistakes.list(value, |place, data| {
+                        self.component([index, place], data, &mut entity)
+                    })?
+                }
             }
             Ok(())
         })?;
-        Ok(Template::Hosted(of.host(&object)))
+        Ok(entity)
+    }
+
+    /// Adds a component to an entity, given the indices of both in the data.
+    fn component(
+        &mut self,
+        [index, place]: [usize; 2],
+        data: &Value,
+        entity: &mut Planned,
+    ) -> Result<()> {
+        let (key, fields) = class_and_fields(data)?;
+        let class = match self.values.given_script(key) {
+            Some(script) => Component::of_script(script)?,
+            None => match self.classes.entry(string(key)?) {
+                Entry::Occupied(known) => known.get().clone()?,
+                Entry::Vacant(new) => {
+                    let found = find_component(new.key());
+                    new.insert(found).clone()?
+                }
+            },
+        };
+        let step = || Step::Key(key.clone());
+        let template = self.mistakes.within(
+            || [step()],
+            || match class {
+                Component::Declared(class) => {
+                    self.declared(class, fields, place, &mut entity.links)
+                }
+                Component::Script(script) => {
+                    let way = [
+                        Step::key(ENTITIES),
+                        Step::Index(index),
+                        Step::key(COMPONENTS),
+                        Step::Index(place),
+                        step(),
+                    ];
+                    self.script(&script, fields, way.into())
+                }
+            },
+        )?;
+        entity.components.push(template);
+        entity.places.push(place);
+        Ok(())
+    }
+
+    fn declared(
+        &mut self,
+        class: &'static Class,
+        data: &Value,
+        place: usize,
+        links: &mut Vec<Link>,
+    ) -> Result<Template> {
+        let mut component = class.instantiate();
+        let fields = self
+            .fields
+            .entry(class.key())
+            .or_insert_with(|| fields::of(class).into())
+            .clone();
+        let names = fields.iter().map(|(_, field, _)| field.name);
+        self.mistakes
+            .fields(data, class.name, names, |position, data| {
+                let (index, field, declared) = &fields[position];
+                if field.value_type == ValueType::Entity && *data != Value::Nil {
+                    let target = self.directory.find(data)?;
+                    links.push(Link {
+                        place,
+                        class,
+                        field: *index,
+                        target,
+                    });
+                    return Ok(());
+                }
+                let variant = match self.values.declared(data, declared)? {
+                    Value::Reference(thing) => self.values.live.things[thing as usize].clone(),
+                    plain => self.builder.variant(plain)?,
+                };
+                let value = from_variant(&variant, field.name, field.value_type, &field.rules);
+                component
+                    .set_field(*index, value.map_err(refusal)?)
+                    .map_err(Error::invalid_data)
+            })?;
+        Ok(Template::Native(component))
+    }
+
+    fn script(&mut self, script: &Gd<Script>, data: &Value, way: Rc<[Step]>) -> Result<Template> {
+        let script_type = ScriptType::of(script).map_err(refusal)?;
+        let object = script_type.instantiate().map_err(refusal)?;
+        let layout = Layout::of(&object)
+            .ok_or_else(|| Error::invalid_data("the script's _init removes it"))?;
+        let owner = Owner {
+            layout,
+            object: object.to_variant(),
+        };
+        self.variables(&owner, &owner, data, way)?;
+        Ok(Template::Hosted(script_type.host(&object)))
+    }
+
+    fn variables(
+        &mut self,
+        owner: &Owner,
+        component: &Owner,
+        data: &Value,
+        way: Rc<[Step]>,
+    ) -> Result<()> {
+        let class = match way.last() {
+            Some(Step::Key(Value::String(class))) => class.clone(),
+            _ => owner.layout.label().into(),
+        };
+        let names = owner.layout.variables.iter().map(|it| it.name.as_str());
+        self.mistakes.fields(data, &class, names, |variable, data| {
+            let value = self.values.variable(data, owner, variable, component)?;
+            self.pending.push(Pending {
+                owner: owner.clone(),
+                variable,
+                value,
+                way: way.clone(),
+            });
+            Ok(())
+        })
+    }
+
+    /// Reads the objects that the components have led to, and then those that these lead to.
+    fn objects(mut self) -> Result<Variables> {
+        let mut groups = vec![std::mem::take(&mut self.pending)];
+        let mut indices = FxHashMap::default();
+        while !self.values.made.is_empty() {
+            for made in std::mem::take(&mut self.values.made) {
+                let mistakes = self.mistakes;
+                let read = || {
+                    self.variables(
+                        &made.owner,
+                        &made.component,
+                        made.fields,
+                        made.way.clone().into(),
+                    )
+                };
+                mistakes.forgive(mistakes.within(|| made.way.clone(), read))?;
+                indices.insert(made.thing, groups.len() - 1);
+                groups.push(std::mem::take(&mut self.pending));
+            }
+        }
+        check_chains(groups[1..].iter().map(|variables| {
+            let mut held = Vec::new();
+            for Pending { value, .. } in variables {
+                for_each_reference(value, &mut |thing| held.extend(indices.get(&thing)));
+            }
+            held
+        }))?;
+        let Values {
+            live,
+            entities,
+            undo,
+            ..
+        } = self.values;
+        Ok(Variables::new(
+            groups.into_iter().rev().flatten().collect(),
+            live,
+            entities,
+            undo,
+        ))
     }
 }
 
-fn native(class: &'static Class, values: &Variant, entity: &mut Planned) -> Result<Template> {
-    let mut component = class.instantiate();
-    let (indices, names): (Vec<_>, Vec<_>) = class
-        .public_fields()
-        .map(|(index, it)| (index, it.name))
-        .unzip();
-    fields(values, class.name, &names, |position, data| {
-        let (index, field) = (indices[position], &class.fields[indices[position]]);
-        if field.value_type == ValueType::Entity && !data.is_nil() {
-            let target = text(data).ok_or_else(|| expected("an entity's UUID or name", data))?;
-            let component = entity.components.len();
-            entity.native_links.push(NativeLink {
-                component,
-                class,
-                field: index,
-                target,
-            });
-            return Ok(());
+/// This is all the code that a scene can name as a component.
+fn find_component(name: &str) -> Result<Component> {
+    if let Some(class) = find_class(name) {
+        return Ok(Component::Declared(class));
+    }
+    if let Some(script) = script_named(name) {
+        return Component::of_script(script);
+    }
+    let class = data_class_named(name).map_err(refusal)?;
+    class.map(Component::Declared).ok_or_else(|| {
+        let scripts = project_components();
+        if let Some(path) = scripts.get(name) {
+            return Error::invalid_data(format_args!("the script {path} cannot be loaded"));
         }
-        let variant = Kind::of_field(field).read(data, &no_entity)?;
-        let value =
-            from_variant(&variant, field.name, field.value_type, &field.rules).map_err(refusal)?;
-        component
-            .set_field(index, value)
-            .map_err(Error::invalid_data)
-    })?;
-    Ok(Template::Native(component))
-}
-
-/// For the kinds that hold none.
-fn no_entity(_: &str) -> Result<Variant> {
-    Ok(Variant::nil())
+        let declared = classes().into_iter().map(|class| class.name as &str);
+        let hint = suggestion(name, scripts.keys().map(String::as_str).chain(declared));
+        Error::invalid_data(format_args!("there is no component {name:?}{hint}"))
+    })
 }
 
 fn refusal(misuse: Misuse) -> Error {

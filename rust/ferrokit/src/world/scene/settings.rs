@@ -1,44 +1,51 @@
 //! The `settings` of a scene.
 
-use ferrokit_save::{Error, Result};
-use ferrokit_world::Settings;
-use godot::prelude::*;
+use ferrokit_save::{Error, Result, Value};
+use ferrokit_world::{Settings, Vec2};
 
-use super::data::{fields, number, whole_number};
-use super::kind::read_builtin;
-use super::numbers;
-use crate::world::hosting::value::{to_vec2, to_vector2};
+use super::data::{expected, list, number, whole_number};
+use super::mistakes::Mistakes;
+use super::numbers::shortest;
 
 const NAMES: [&str; 3] = ["gravity", "pixels_per_meter", "solver_iterations"];
 
-pub(super) fn spell(settings: Settings) -> VarDictionary {
+pub(super) fn spell(settings: Settings) -> Value {
     let Settings {
         gravity,
         pixels_per_meter,
         solver_iterations,
     } = settings;
     let values = [
-        numbers::spell(&to_vector2(gravity).to_variant()).unwrap_or_default(),
-        numbers::shortest(pixels_per_meter).to_variant(),
-        solver_iterations.to_variant(),
+        Value::Array(gravity.to_array().map(shortest).into()),
+        shortest(pixels_per_meter),
+        Value::Int(solver_iterations),
     ];
-    let mut data = VarDictionary::new();
-    NAMES
-        .iter()
-        .zip(&values)
-        .for_each(|(name, value)| data.set(*name, value));
-    data
+    Value::record(NAMES.into_iter().zip(values))
 }
 
-pub(super) fn read(data: &Variant) -> Result<Settings> {
+pub(super) fn read(data: &Value, mistakes: &Mistakes) -> Result<Settings> {
     let mut settings = Settings::default();
-    fields(data, super::SETTINGS, &NAMES, |index, value| {
+    mistakes.fields(data, super::SETTINGS, NAMES.into_iter(), |index, value| {
+        let mut changed = settings;
         match index {
-            0 => settings.gravity = to_vec2(read_builtin(VariantType::VECTOR2, value)?.to()),
-            1 => settings.pixels_per_meter = number(value)? as f32,
-            _ => settings.solver_iterations = whole_number(value)?,
+            0 => changed.gravity = vector(value)?,
+            1 => changed.pixels_per_meter = number(value)? as f32,
+            _ => changed.solver_iterations = whole_number(value)?,
         }
-        settings.check().map_err(Error::invalid_data)
+        changed.check().map_err(Error::invalid_data)?;
+        settings = changed;
+        Ok(())
     })?;
     Ok(settings)
+}
+
+fn vector(data: &Value) -> Result<Vec2> {
+    let numbers = match data {
+        Value::Floats(_, numbers) => numbers.to_vec(),
+        _ => list(data, |it| Ok(number(it)? as f32))?,
+    };
+    let pair: [f32; 2] = numbers
+        .try_into()
+        .map_err(|_| expected("a list of 2 numbers", data))?;
+    Ok(pair.into())
 }

@@ -1,205 +1,238 @@
 //! From a world to the data of a scene.
 
-use ferrokit_save::Error;
-use ferrokit_world::{AnyComponent, Entity, Hosted, Template, TileMapBody, TypeKey, Value, World};
+use ferrokit_save::{Result, Step, Value};
+use ferrokit_world::declare::ValueType;
+use ferrokit_world::{AnyComponent, Class, Entity, Template, TileMapBody, TypeKey, Uuid, World};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::data::{Within, copy};
-use super::kind::Kind;
-use super::scripts::Layouts;
-use super::{
-    COMPONENTS, ENTITIES, FORMAT, NAME, NODE, SETTINGS, UUID, VERSION, nodes, numbers, settings,
-};
-use crate::runtime::{Misuse, has_csharp_script, to_gstring};
+use super::fields::{self, Fields};
+use super::report::in_entity;
+use super::spell::Speller;
+use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION};
+use super::{nodes, numbers, settings};
+use crate::runtime::Misuse;
+use crate::save::shared::{Builder, Reader, project_path};
 use crate::world::entity_node;
 use crate::world::hosting::value::{from_asset, plain_to_variant};
-use crate::world::hosting::{Host, ScriptType, handle_of};
+use crate::world::hosting::{Host, data_script};
+use crate::world::state::{Live, Purpose, State};
 
-/// A world as plain containers.
-///
-/// What no file can hold, such as a texture that was made at run time, is in it as the object
-/// itself. The data thus still works in memory, and a save of it fails instead of losing something.
+/// The data of a scene, and the things in it that no file can hold.
 pub(super) struct Written {
-    pub data: VarDictionary,
-    /// Refuses the first script without a `class_name`, in better words than a serializer has.
-    pub scripts: ferrokit_save::Result<()>,
-    /// Refuses the first variable that no copy can hold, which `data` then lacks.
-    pub variables: ferrokit_save::Result<()>,
+    pub data: Value,
+    pub live: Live,
 }
 
-pub(super) fn write(host: &Host) -> Result<Written, Misuse> {
-    entity_node::move_entities(host);
-    // Copied first, since a script's getter may change the world.
-    let (entities, settings) = {
-        let world = host.world()?;
-        let entities: Vec<_> = world.entities(TypeKey::ANY).collect();
-        (entities, world.settings())
-    };
-    let mut writer = Writer {
-        host,
-        layouts: Layouts::default(),
-        scripts: Ok(()),
-        variables: Ok(()),
-    };
-    let mut list = VarArray::new();
-    for entity in entities {
-        if is_written(&*host.world()?, entity) {
-            list.push(&writer.entity(entity, list.len())?.to_variant());
-        }
+impl Written {
+    pub fn into_variant(self) -> Result<Variant> {
+        Builder::new(self.live).variant(self.data)
     }
-    let mut data = VarDictionary::new();
-    data.set(FORMAT, VERSION);
-    data.set(SETTINGS, &settings::spell(settings).to_variant());
-    data.set(ENTITIES, &list.to_variant());
-    Ok(Written {
-        data,
-        scripts: writer.scripts,
-        variables: writer.variables,
-    })
 }
 
-struct Writer<'a> {
-    host: &'a Host,
-    layouts: Layouts,
-    scripts: ferrokit_save::Result<()>,
-    variables: ferrokit_save::Result<()>,
+/// A copy of an entity, since a script's getter may change the world.
+struct Copied {
+    entity: Entity,
+    name: String,
+    uuid: Uuid,
+    components: Vec<Template>,
 }
 
-impl Writer<'_> {
-    fn entity(&mut self, entity: Entity, index: usize) -> Result<VarDictionary, Misuse> {
-        let mut data = VarDictionary::new();
-        let world = self.host.world()?;
-        if !world.name(entity)?.is_empty() {
-            data.set(NAME, &to_gstring(world.name(entity)?));
-        }
-        data.set(UUID, &self::uuid(&world, entity));
-        let mut templates = vec![world.transform(entity)?.into()];
+/// Gives what is wrong with a component's variables, if anything is.
+pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse> {
+    entity_node::move_entities(host);
+    let world = host.world()?;
+    let (entities, settings) = (copy_entities(&world)?, world.settings());
+    drop(world);
+    let scripts = entities.iter().enumerate().flat_map(|(index, entity)| {
+        entity
+            .components
+            .iter()
+            .filter_map(move |template| match template {
+                Template::Hosted(hosted) => Some((index, from_asset(&hosted.object))),
+                Template::Native(_) => None,
+            })
+    });
+    let (owners, objects): (Vec<_>, Vec<_>) = scripts.unzip();
+    let state =
+        State::capture(host.id, objects.into_iter(), Purpose::Lasting).map_err(|(at, error)| {
+            let way = [
+                Step::key(ENTITIES),
+                Step::Index(owners[at]),
+                Step::key(COMPONENTS),
+            ];
+            let Copied { name, uuid, .. } = &entities[owners[at]];
+            in_entity(
+                &error.within_all(way),
+                owners[at],
+                Some(name),
+                Some(&uuid.to_string()),
+            )
+        });
+    Ok(state.and_then(|state| {
+        state.check_chains()?;
+        let uuids = entities.iter().map(|it| (it.entity, it.uuid)).collect();
+        let mut writer = Writer {
+            host,
+            speller: Speller::new(&state, &uuids),
+            reader: Reader::new(Live::default()),
+            classes: FxHashMap::default(),
+            next_script: 0,
+        };
+        let entities = entities
+            .iter()
+            .map(|it| writer.entity(it))
+            .collect::<Result<_>>()?;
+        let mut speller = writer.speller;
+        let objects = state.component_count..state.holders.len();
+        let objects = objects
+            .map(|index| (speller.object_key(index), speller.holder(index)))
+            .collect();
+        let parts = [
+            (FORMAT, Value::Int(VERSION)),
+            (SETTINGS, settings::spell(settings)),
+            (ENTITIES, Value::Array(entities)),
+        ];
+        let objects = (speller.mark_count > 0).then_some((OBJECTS, Value::Dictionary(objects)));
+        Ok(Written {
+            data: Value::record(parts.into_iter().chain(objects)),
+            live: speller.live,
+        })
+    }))
+}
+
+/// Leaves out those that a tile layer makes again.
+fn copy_entities(world: &World) -> ferrokit_world::Result<Vec<Copied>> {
+    let is_written =
+        |it: &Entity| matches!(world.find(*it, TypeKey::of::<TileMapBody>()), Ok(None));
+    let copy = |entity| {
+        let mut components = vec![world.transform(entity)?.into()];
         for (component, part) in world.parts(entity)? {
-            templates.push(match part.hosted() {
+            components.push(match part.hosted() {
                 Some(hosted) => Template::Hosted(hosted.clone()),
                 None => Template::Native(world.read(component)?.boxed()),
             });
         }
-        drop(world);
-        if let Some(path) = nodes::path(self.host, entity) {
-            data.set(NODE, &path.to_variant());
-        }
+        let (name, uuid) = (world.name(entity)?.to_owned(), world.uuid(entity)?);
+        Ok(Copied {
+            entity,
+            name,
+            uuid,
+            components,
+        })
+    };
+    world
+        .entities(TypeKey::ANY)
+        .filter(is_written)
+        .map(copy)
+        .collect()
+}
 
-        let mut components = VarArray::new();
-        for template in &templates {
-            let (class, fields) = match template {
-                Template::Native(it) => (it.dyn_class().name.to_variant(), self.native(&**it)?),
-                Template::Hosted(it) => self.script(it, index)?,
-            };
-            let mut component = VarDictionary::new();
-            component.set(&class, &fields.to_variant());
-            components.push(&component.to_variant());
+struct Writer<'a> {
+    host: &'a Host,
+    speller: Speller<'a>,
+    reader: Reader<Live>,
+    classes: FxHashMap<TypeKey, ClassSpelling>,
+    /// The holder of the next script component.
+    next_script: usize,
+}
+
+/// What is the same for all components of a class.
+struct ClassSpelling {
+    name: Value,
+    fields: Fields,
+    /// Ferrokit's defaults are part of the format. A game may change its own in the next patch.
+    defaults: Option<Box<dyn AnyComponent>>,
+}
+
+impl ClassSpelling {
+    fn of(class: &'static Class, speller: &mut Speller) -> Self {
+        let is_built_in = class
+            .name
+            .strip_prefix("Kit")
+            .is_some_and(|it| it.starts_with(char::is_uppercase));
+        Self {
+            name: data_script(class)
+                .map_or_else(|| class.name.into(), |it| speller.component_class(&it)),
+            fields: fields::of(class),
+            defaults: (is_built_in && !class.is_data()).then(|| class.instantiate()),
         }
-        data.set(COMPONENTS, &components.to_variant());
-        Ok(data)
     }
+}
 
-    fn native(&self, component: &dyn AnyComponent) -> Result<VarDictionary, Misuse> {
-        let class = component.dyn_class();
-        // Ferrokit's defaults are part of the format. A game may change its own in the next patch.
-        let defaults = class.name.starts_with("Kit").then(|| class.instantiate());
-        let mut fields = VarDictionary::new();
-        for (index, field) in class.public_fields() {
-            let data = match component.field(index) {
-                value
-                    if defaults
-                        .as_ref()
-                        .is_some_and(|it| is_same(&it.field(index), &value)) =>
-                {
-                    continue;
-                }
-                Value::Float(number) => numbers::shortest(number as f32).to_variant(),
-                Value::Entity(Some(entity)) => uuid(&*self.host.world()?, entity),
-                value => {
-                    Kind::of_field(field).spell(&plain_to_variant(&value), &|_| Variant::nil())
-                }
-            };
-            fields.set(field.name, &data);
-        }
-        Ok(fields)
-    }
-
-    fn script(
-        &mut self,
-        hosted: &Hosted,
-        entity_index: usize,
-    ) -> Result<(Variant, VarDictionary), Misuse> {
-        let object = from_asset(&hosted.object).try_to::<Gd<Object>>().ok();
-        let Some((script, object)) = object.and_then(|it| Some((it.get_script()?, it))) else {
-            return Err(Misuse::new(
-                "a component has lost its script",
-                "Use remove_component instead of set_script",
-            ));
-        };
-        let layout = self
-            .layouts
-            .of(&script, &*ScriptType::of(&script)?, &object);
-        let entities = |value: &Variant| {
-            let uuid = |entity| Some(uuid(&*self.host.world().ok()?, entity));
-            handle_of(value)
-                .and_then(|handle| uuid(handle.entity))
-                .unwrap_or_default()
-        };
-        let in_entity = |error: Error| {
-            Err(error)
-                .under(COMPONENTS)
-                .at_index(entity_index)
-                .under(ENTITIES)
-        };
-        let mut fields = VarDictionary::new();
-        for (name, kind) in layout.names.iter().zip(&layout.kinds) {
-            match copy(&object.get(name)).under(name) {
-                Ok(value) => fields.set(name.as_str(), &kind.spell(&value, &entities)),
-                Err(error) if self.variables.is_ok() => self.variables = in_entity(error),
-                Err(_) => {}
+impl Writer<'_> {
+    fn entity(&mut self, copied: &Copied) -> Result<Value> {
+        let component = |template: &Template| match template {
+            Template::Native(component) => self.native(&**component),
+            Template::Hosted(_) => {
+                self.next_script += 1;
+                Ok(self.speller.holder(self.next_script - 1))
             }
-        }
-
-        let class = GString::from(&script.get_global_name());
-        if !class.is_empty() {
-            return Ok((class.to_variant(), fields));
-        }
-        if self.scripts.is_ok() {
-            let name = if has_csharp_script(&object) {
-                "[GlobalClass]"
-            } else {
-                "a class_name"
-            };
-            let cause = format!(
-                "the script {:?} needs {name} to be in a file",
-                script.get_path().to_string()
-            );
-            self.scripts = in_entity(Error::invalid_data(cause));
-        }
-        Ok((script.to_variant(), fields))
+        };
+        let components = copied
+            .components
+            .iter()
+            .map(component)
+            .collect::<Result<_>>()?;
+        let parts = [
+            (!copied.name.is_empty()).then(|| (NAME, copied.name.as_str().into())),
+            Some((UUID, self.speller.entity(copied.entity))),
+            nodes::path(self.host, copied.entity).map(|path| (NODE, path.as_str().into())),
+            Some((COMPONENTS, Value::Array(components))),
+        ];
+        Ok(Value::record(parts.into_iter().flatten()))
     }
-}
 
-/// Whether the entity is alive in this world, and is not one that a tile layer makes again.
-fn is_written(world: &World, entity: Entity) -> bool {
-    matches!(world.find(entity, TypeKey::of::<TileMapBody>()), Ok(None))
-}
+    fn native(&mut self, component: &dyn AnyComponent) -> Result<Value> {
+        use ferrokit_world::Value as Field;
 
-/// Null for an entity that the scene does not hold.
-fn uuid(world: &World, entity: Entity) -> Variant {
-    let uuid = world.uuid(entity).ok();
-    uuid.filter(|_| is_written(world, entity))
-        .map(|uuid| uuid.to_string().to_variant())
-        .unwrap_or_default()
+        let class = component.dyn_class();
+        let class = self
+            .classes
+            .entry(class.key())
+            .or_insert_with(|| ClassSpelling::of(class, &mut self.speller));
+        let mut fields = Vec::new();
+        for (index, field, declared) in &class.fields {
+            let value = component.field(*index);
+            if class
+                .defaults
+                .as_ref()
+                .is_some_and(|it| is_same(&it.field(*index), &value))
+            {
+                continue;
+            }
+            let data = match value {
+                Field::Float(number) if field.value_type == ValueType::Float => {
+                    numbers::shortest(number as f32)
+                }
+                Field::Entity(Some(entity)) => self.speller.entity(entity),
+                Field::Asset(asset) => match from_asset(&asset).try_to::<Gd<Resource>>() {
+                    Ok(resource) => project_path(&resource).map_or_else(
+                        || self.speller.as_it_is(resource.to_variant()),
+                        Value::String,
+                    ),
+                    Err(_) => Value::Nil,
+                },
+                plain => {
+                    let value = self.reader.read_alone(&plain_to_variant(&plain), 0)?;
+                    self.speller.declared(&value, declared)
+                }
+            };
+            fields.push((field.name.into(), data));
+        }
+        Ok(Value::Dictionary(vec![(
+            class.name.clone(),
+            Value::Dictionary(fields),
+        )]))
+    }
 }
 
 /// Unlike `==`, this tells 0 from -0, as a checksum does.
-fn is_same(a: &Value, b: &Value) -> bool {
+fn is_same(a: &ferrokit_world::Value, b: &ferrokit_world::Value) -> bool {
+    use ferrokit_world::Value::{Float, Vector};
     match (a, b) {
-        (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
-        (Value::Vector(a), Value::Vector(b)) => {
-            a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
-        }
+        (Float(a), Float(b)) => a.to_bits() == b.to_bits(),
+        (Vector(a), Vector(b)) => a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits),
         _ => a == b,
     }
 }

@@ -1,33 +1,38 @@
 //! `KitSnapshot`, and the methods of `KitWorld2D` that take and restore one.
 
 mod codec;
-mod fields;
+mod outside;
+mod restore;
 
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use ferrokit_world::{ComponentRef, Error, Hosted, Snapshot, TypeKey};
+use ferrokit_world::{ComponentRef, Error, Hosted, Snapshot};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::fields::Fields;
 use super::hosting::misuse::wrong_type;
 use super::hosting::value::from_asset;
-use super::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
-use super::{KitWorld2D, entity_node, tile_map};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use super::hosting::{Host, WorldId};
+use super::state::{self, Purpose, State};
+use super::{KitWorld2D, entity_node};
+use crate::runtime::{Misuse, OrReport, UNTANGLE, require_main_thread};
 
-/// A snapshot with the exported variables of its scripts.
+/// A snapshot with the variables of its scripts.
 struct Contents {
     world: Snapshot,
-    fields: FxHashMap<ComponentRef, Fields>,
+    state: State,
+    /// The index of each script component among the state's holders.
+    holders: FxHashMap<ComponentRef, usize>,
+    /// The world whose objects it holds, unless it came from bytes.
+    home: Option<WorldId>,
 }
 
 /// A world's whole state at one moment, for rollback, rewinding and replays.
 ///
-/// It holds the entities, their UUIDs and components, the exported variables of their scripts, and
-/// the contacts. It only suits the build of the game that took it: for a save, use
-/// [method KitWorld2D.to_data].
+/// It holds the entities, their UUIDs and components, the variables of their scripts with the
+/// objects in those, and the contacts. It only suits the build of the game that took it: for a
+/// save, use [method KitWorld2D.to_data].
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct KitSnapshot {
@@ -53,8 +58,8 @@ impl KitSnapshot {
             .map_or(0, |contents| contents.world.entity_count() as i64)
     }
 
-    /// Encodes it for [method from_bytes]. Scripts and resources are named by their paths, so those
-    /// without one can only be read back in this run of the game.
+    /// Encodes it for [method from_bytes]. Scripts and resources are only named, so those without a
+    /// file can only be read back in this run of the game.
     #[func]
     fn to_bytes(&self) -> PackedByteArray {
         let bytes = require_main_thread().and_then(|()| Ok(codec::encode(self.contents()?)?));
@@ -63,7 +68,8 @@ impl KitSnapshot {
 
     /// Decodes what [method to_bytes] gave. Check the result with [method is_valid].
     ///
-    /// Damage is caught, but forgery is not: take bytes only from a source that you trust.
+    /// It loads no script but the project's components that have a `class_name`. Damage is caught,
+    /// but forged physics is not: take bytes only from a source that you trust.
     #[func]
     fn from_bytes(bytes: PackedByteArray) -> Option<Gd<Self>> {
         require_main_thread().or_report("KitSnapshot.from_bytes")?;
@@ -98,11 +104,15 @@ impl KitWorld2D {
         Self::call(this, "snapshot", |host| {
             entity_node::move_entities(host);
             let world = host.world()?.snapshot()?;
-            let fields = world
-                .hosted()
-                .map(|(component, hosted)| Ok((component, Fields::read(hosted)?)));
-            let fields = host.callback(|| fields.collect::<Result<_, Misuse>>())?;
-            Ok(KitSnapshot::create(Ok(Contents { world, fields })))
+            let state = capture(host, world.hosted().map(|it| it.1), Purpose::Snapshot)?;
+            let holders = world.hosted().map(|it| it.0).zip(0..).collect();
+            let home = Some(host.id);
+            Ok(KitSnapshot::create(Ok(Contents {
+                world,
+                state,
+                holders,
+                home,
+            })))
         })
     }
 
@@ -117,77 +127,40 @@ impl KitWorld2D {
                 snapshot.ok_or_else(|| wrong_type("snapshot", "a KitSnapshot", &Variant::nil()))?;
             let contents = snapshot.bind().contents()?.clone();
             host.require_idle()?;
-            host.callback(|| restore(host, &contents))
+            host.callback(|| restore::restore(host, &contents))
         })
         .is_some()
     }
 
     /// A number that is the same for two worlds in the same state, on any machine.
     ///
-    /// It covers names, components and the exported variables of scripts, but no UUID or resource.
+    /// It covers names, components, the variables of scripts and the objects in those, but no UUID
+    /// and no texture or other resource of a built-in component.
     #[func(gd_self)]
     fn checksum(this: Gd<Self>) -> i64 {
         Self::call(this, "checksum", |host| {
             entity_node::move_entities(host);
-            // A getter may use the world, so the scripts are read first.
-            let scripts = all_scripts(host)?;
-            let digest = |(_, hosted): &(_, Hosted)| {
-                Ok((hosted.object.id(), Fields::read(hosted)?.digest(host)))
-            };
-            let digests = scripts.iter().map(digest);
-            let digests = host.callback(|| digests.collect::<Result<FxHashMap<_, _>, Misuse>>())?;
-            let checksum = host
-                .world()?
-                .checksum_with(|hosted, hasher: &mut dyn Hasher| {
-                    hasher.write(
-                        digests
-                            .get(&hosted.object.id())
-                            .map_or(&[], PackedByteArray::as_slice),
-                    );
-                });
-            Ok(checksum as i64)
+            let scripts = state::scripts(host)?;
+            let state = capture(host, scripts.iter().map(|it| &it.1), Purpose::Lasting)?;
+            let world = host.world()?;
+            // The mark shows where each script is, and the state has them in that order.
+            let checksum =
+                world.checksum_with(|_, hasher: &mut dyn Hasher| hasher.write(b"script"));
+            Ok(match scripts.is_empty() {
+                true => checksum as i64,
+                false => state.checksum(&world, checksum) as i64,
+            })
         })
         .unwrap_or_default()
     }
 }
 
-fn all_scripts(host: &Host) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
-    let entities: Vec<_> = host.world()?.entities(ScriptType::ANY).collect();
-    let mut scripts = Vec::new();
-    for entity in entities {
-        scripts.extend(host.scripts(entity, TypeKey::ANY)?);
-    }
-    Ok(scripts)
-}
-
-fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
-    // Held to the end, so that no script is freed while the world is borrowed.
-    let present: FxHashMap<_, _> = all_scripts(host)?.into_iter().collect();
-    let mut adopted = FxHashMap::default();
-    for (component, saved) in contents.world.hosted() {
-        let attachment = Attachment {
-            world: host.id,
-            component,
-        };
-        let hosted = match (present.get(&component), ScriptType::of_hosted(saved)) {
-            (Some(survivor), _) => survivor.clone(),
-            (None, Some(script))
-                if attachment_of(&from_asset(&saved.object)) != Some(attachment) =>
-            {
-                let object = script.instantiate()?;
-                attach(&object.to_variant(), attachment);
-                script.host(&object)
-            }
-            (None, _) => saved.clone(),
-        };
-        adopted.insert(component, hosted);
-    }
-    host.world()?
-        .restore_with(&contents.world, |component, _| adopted[&component].clone())?;
-    tile_map::invalidate(host);
-    host.release_dead_objects()?;
-    for (component, _) in contents.world.hosted() {
-        contents.fields[&component].write(&adopted[&component], host)?;
-    }
-    entity_node::move_nodes(host)
+fn capture<'a>(
+    host: &Host,
+    scripts: impl Iterator<Item = &'a Hosted>,
+    purpose: Purpose,
+) -> Result<State, Misuse> {
+    let objects = scripts.map(|hosted| from_asset(&hosted.object));
+    let state = host.callback(|| State::capture(host.id, objects, purpose));
+    state.map_err(|(_, error)| Misuse::new(format_args!("in a component, {error}"), UNTANGLE))
 }

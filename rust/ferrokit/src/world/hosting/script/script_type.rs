@@ -24,10 +24,7 @@ pub struct Variable {
     pub name: StringName,
     /// `NIL` for an untyped one.
     pub of: VariantType,
-    /// Whether snapshots and files keep it.
-    pub is_exported: bool,
-    /// Whether it is a C# member with `[ExportEntity]`, which the engine does not list.
-    pub holds_entities: bool,
+    is_exported: bool,
 }
 
 /// What is known about a script that extends `KitComponent`. It does not keep the script loaded.
@@ -157,7 +154,6 @@ impl ScriptType {
                         name: StringName::from(&name),
                         of,
                         is_exported,
-                        holds_entities: false,
                     }
                 })
             })
@@ -170,7 +166,6 @@ impl ScriptType {
                 name: name.into(),
                 of,
                 is_exported: true,
-                holds_entities: true,
             }));
         }
         let callbacks = Callback::ALL.map(|it| it.name().into());
@@ -200,12 +195,6 @@ impl ScriptType {
         &self.variables
     }
 
-    pub fn exported(&self) -> impl Iterator<Item = &Variable> {
-        self.variables
-            .iter()
-            .filter(|variable| variable.is_exported)
-    }
-
     /// A new object with the script's defaults.
     pub fn instantiate(&self) -> Result<Gd<Object>, Misuse> {
         let object = self
@@ -225,7 +214,8 @@ impl ScriptType {
     /// A new object with the template's connections and variables: containers are copied, and
     /// objects shared.
     ///
-    /// An unexported variable in which the script makes an object of its own keeps that object.
+    /// An unexported variable in which the script makes an object of its own keeps that object. So
+    /// does one that calls a method of the template, which the template's `_init` will have set.
     pub fn copy(&self, template: &Gd<Object>) -> Result<Gd<Object>, Misuse> {
         let mut copy = self.instantiate()?;
         if let Some(language) = self.language {
@@ -238,8 +228,13 @@ impl ScriptType {
         {
             let value = template.get(name);
             let keeps_its_own = !is_exported
-                && value.get_type() == VariantType::OBJECT
-                && !is_null(&copy.get(name));
+                && match value.get_type() {
+                    VariantType::OBJECT => !is_null(&copy.get(name)),
+                    VariantType::CALLABLE => {
+                        value.to::<Callable>().object_id() == Some(template.instance_id())
+                    }
+                    _ => false,
+                };
             if !keeps_its_own {
                 copy.set(name, &deep_copy(&value).map_err(|why| endless(name, why))?);
             }

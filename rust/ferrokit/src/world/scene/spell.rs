@@ -1,0 +1,254 @@
+//! How a value is written in a scene.
+//!
+//! Where its type is declared, it needs no tag: a vector is a list, an enum is a name, a resource is
+//! a path and an entity is a UUID. Elsewhere it is as in a save, or one of the [`marks`].
+
+use ferrokit_save::{Entries, Text, TypedArray, TypedDictionary, Value};
+use ferrokit_world::{Entity, Uuid};
+use godot::classes::Script;
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{marks, numbers};
+use crate::save::shared::{ElementType, UNTYPED, lasting_path};
+use crate::world::hosting::ENTITY_CLASS;
+use crate::world::state::{
+    Class, Declared, Live, Names, Referent, Saved, State, Variable, script_index,
+};
+
+pub(super) struct Speller<'a> {
+    state: &'a State,
+    /// Of the entities that the scene holds.
+    uuids: &'a FxHashMap<Entity, Uuid>,
+    names: Names,
+    /// What no file can hold stays in the data as it is. The data thus still works in memory, and a
+    /// save of it fails instead of losing something.
+    pub live: Live,
+    pub mark_count: usize,
+    /// The component whose declarations name the classes.
+    root: usize,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(state: &'a State, uuids: &'a FxHashMap<Entity, Uuid>) -> Self {
+        Self {
+            state,
+            uuids,
+            names: Names::default(),
+            live: Live::default(),
+            mark_count: 0,
+            root: 0,
+        }
+    }
+
+    /// A component or an object of the state, as `Class: {variables}`.
+    pub fn holder(&mut self, index: usize) -> Value {
+        let holder = &self.state.holders[index];
+        self.root = holder.root;
+        let class = match holder.layout.script() {
+            Some(script) if index < self.state.component_count => self.component_class(&script),
+            script => self.class(&holder.layout.class, script.to_variant()),
+        };
+        let variables = holder.layout.variables.iter().zip(&holder.values);
+        let entry = |(variable, saved): (&Variable, &Option<_>)| {
+            let Saved { value, .. } = saved.as_ref()?;
+            Some((
+                Value::String(variable.name.clone()),
+                self.variable(value, variable),
+            ))
+        };
+        let fields = variables.filter_map(entry).collect();
+        Value::Dictionary(vec![(class, Value::Dictionary(fields))])
+    }
+
+    /// The key of an object in the scene's `objects`.
+    pub fn object_key(&self, holder: usize) -> Value {
+        Value::String(format!("object_{}", holder - self.state.component_count + 1).into())
+    }
+
+    pub fn component_class(&mut self, script: &Gd<Script>) -> Value {
+        match script.get_global_name().to_string() {
+            name if name.is_empty() => self.as_it_is(script.to_variant()),
+            name => Value::String(name.into()),
+        }
+    }
+
+    fn class(&mut self, class: &Class, script: Variant) -> Value {
+        let name = self
+            .names
+            .name(&self.state.holders[self.root].layout, class);
+        name.map_or_else(|| self.as_it_is(script), Value::String)
+    }
+
+    pub fn as_it_is(&mut self, thing: Variant) -> Value {
+        Value::Reference(self.live.add(thing))
+    }
+
+    /// Null for an entity that the scene does not hold.
+    pub fn entity(&self, entity: Entity) -> Value {
+        let uuid = self.uuids.get(&entity);
+        uuid.map(|uuid| Value::String(uuid.to_string().into()))
+            .unwrap_or_default()
+    }
+
+    fn variable(&mut self, value: &Value, variable: &Variable) -> Value {
+        match (value, &variable.element) {
+            (Value::Int(number), _) if variable.is_wide => number.to_string().as_str().into(),
+            (Value::Array(items), Some(element)) => self.items(items, &element.name),
+            (Value::TypedArray(array), _) if variable.is_typed_container => {
+                self.items(&array.items, &array.element)
+            }
+            (Value::TypedDictionary(typed), _) if variable.is_typed_container => {
+                let entries = self.entries(&typed.entries, &typed.key, &typed.value);
+                self.dictionary(entries)
+            }
+            _ => self.declared(value, &variable.declared),
+        }
+    }
+
+    pub fn declared(&mut self, value: &Value, declared: &Declared) -> Value {
+        let constant = declared
+            .constants
+            .iter()
+            .find(|(_, it)| Value::Int(*it) == *value);
+        match constant {
+            Some((name, _)) => Value::String(name.clone()),
+            None => self.value(value, &declared.name),
+        }
+    }
+
+    /// A value in a place of the type `declared`.
+    fn value(&mut self, value: &Value, declared: &str) -> Value {
+        if declared == UNTYPED {
+            return self.untyped(value);
+        }
+        match value {
+            Value::StringName(text) | Value::NodePath(text) => Value::String(text.clone()),
+            Value::Strings(texts) => {
+                Value::Array(texts.iter().cloned().map(Value::String).collect())
+            }
+            Value::Reference(index) => match (&self.state.referents[*index as usize], declared) {
+                (Referent::Entity(entity), ENTITY_CLASS) => self.entity(*entity),
+                // It is of another world.
+                (_, ENTITY_CLASS) => Value::Nil,
+                (Referent::File(_, path), _) => Value::String(path.clone()),
+                _ => self.untyped(value),
+            },
+            _ => numbers::spell(value).unwrap_or_else(|| self.untyped(value)),
+        }
+    }
+
+    fn untyped(&mut self, value: &Value) -> Value {
+        let marks_before = self.mark_count;
+        match value {
+            Value::Reference(index) => self.referent(&self.state.referents[*index as usize]),
+            Value::Array(items) => self.items(items, UNTYPED),
+            Value::Dictionary(entries) => {
+                let entries = self.entries(entries, UNTYPED, UNTYPED);
+                self.dictionary(entries)
+            }
+            Value::TypedArray(array) => {
+                let items = Vec::from_iter(array.items.iter().map(|item| self.untyped(item)));
+                if self.mark_count == marks_before && is_plain_type(&array.element) {
+                    let element = array.element.clone();
+                    return Value::TypedArray(Box::new(TypedArray { element, items }));
+                }
+                let content = vec![self.element_type(&array.element), Value::Array(items)];
+                self.mark(marks::ARRAY, Value::Array(content))
+            }
+            Value::TypedDictionary(typed) => {
+                let (key, value) = (typed.key.clone(), typed.value.clone());
+                let entries = self.entries(&typed.entries, UNTYPED, UNTYPED);
+                let is_plain = is_plain_type(&key) && is_plain_type(&value);
+                if self.mark_count == marks_before && is_plain && marks::find(&entries).is_none() {
+                    return Value::TypedDictionary(Box::new(TypedDictionary {
+                        key,
+                        value,
+                        entries,
+                    }));
+                }
+                self.marked_dictionary(&key, &value, entries)
+            }
+            plain => plain.clone(),
+        }
+    }
+
+    fn referent(&mut self, referent: &Referent) -> Value {
+        match referent {
+            Referent::Entity(entity) => match self.entity(*entity) {
+                Value::Nil => Value::Nil,
+                uuid => self.mark(marks::ENTITY, uuid),
+            },
+            Referent::Object(holder) => self.mark(marks::OBJECT, self.object_key(*holder)),
+            // A save does not take what is built into a scene.
+            Referent::File(resource, path) if lasting_path(&resource.to()).is_none() => {
+                self.mark(marks::RESOURCE, Value::String(path.clone()))
+            }
+            Referent::File(it, _)
+            | Referent::Component(_, it)
+            | Referent::Unfiled(it)
+            | Referent::Foreign(it) => self.as_it_is(it.clone()),
+            Referent::Missing => Value::Nil,
+        }
+    }
+
+    fn items(&mut self, items: &[Value], declared: &str) -> Value {
+        Value::Array(
+            items
+                .iter()
+                .map(|item| self.value(item, declared))
+                .collect(),
+        )
+    }
+
+    fn entries(&mut self, entries: &Entries, keys: &str, values: &str) -> Entries {
+        let mut has_null_key = false;
+        let entry = |(key, value): &(Value, Value)| {
+            let key = match key {
+                // A list makes a poor key, so numbers keep their tag there.
+                Value::Floats(..) | Value::Ints(..) => key.clone(),
+                _ => self.value(key, keys),
+            };
+            // Each despawned entity becomes null.
+            let is_repeated = key == Value::Nil && std::mem::replace(&mut has_null_key, true);
+            (!is_repeated).then(|| (key, self.value(value, values)))
+        };
+        entries.iter().filter_map(entry).collect()
+    }
+
+    fn dictionary(&mut self, entries: Entries) -> Value {
+        match marks::find(&entries) {
+            Some(_) => self.marked_dictionary(UNTYPED, UNTYPED, entries),
+            None => Value::Dictionary(entries),
+        }
+    }
+
+    fn marked_dictionary(&mut self, key: &str, value: &str, entries: Entries) -> Value {
+        let content = vec![
+            self.element_type(key),
+            self.element_type(value),
+            Value::Dictionary(entries),
+        ];
+        self.mark(marks::DICTIONARY, Value::Array(content))
+    }
+
+    fn element_type(&mut self, name: &str) -> Value {
+        match script_index(name).map(|index| &self.state.referents[index]) {
+            Some(Referent::Unfiled(script)) => match script.object_id() {
+                Some(id) => self.class(&Class::Script(id), script.clone()),
+                None => Value::Nil,
+            },
+            _ => Value::String(Text::from(name)),
+        }
+    }
+
+    fn mark(&mut self, mark: &str, content: Value) -> Value {
+        self.mark_count += 1;
+        Value::record([(mark, content)])
+    }
+}
+
+/// Whether a save knows the type of a container's elements by this name.
+fn is_plain_type(name: &str) -> bool {
+    ElementType::named(name).is_ok()
+}

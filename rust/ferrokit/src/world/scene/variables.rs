@@ -1,0 +1,160 @@
+//! The script variables of a scene, from when they are read until they are set.
+
+use std::rc::Rc;
+
+use ferrokit_save::{Error, Result, Step, Value};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::mistakes::Mistakes;
+use super::values::Owner;
+use crate::runtime::describe;
+use crate::save::shared::{Assignments, Builder, Undo, is_container, is_identical};
+use crate::world::state::{Access, Live, for_each_reference};
+
+/// A value for a variable.
+pub(super) struct Pending {
+    pub owner: Owner,
+    pub variable: usize,
+    pub value: Value,
+    /// The way to the owner's fields from the root of the scene.
+    pub way: Rc<[Step]>,
+}
+
+/// Sets the variables in three stages, each of which takes those that can be set by then.
+pub(super) struct Variables {
+    /// Those of an object come before those of what holds it.
+    pending: Vec<Pending>,
+    builder: Builder<Live>,
+    /// The index in the scene of each live thing that is an entity.
+    entities: FxHashMap<u32, usize>,
+    assignments: Assignments,
+    undo: Option<Undo>,
+}
+
+impl Variables {
+    pub fn new(
+        pending: Vec<Pending>,
+        live: Live,
+        entities: FxHashMap<u32, usize>,
+        undo: Undo,
+    ) -> Self {
+        let (builder, assignments) = (Builder::new(live), Assignments::default());
+        Self {
+            pending,
+            builder,
+            entities,
+            assignments,
+            undo: Some(undo),
+        }
+    }
+
+    /// Sets what needs no world, and tries the rest with null for each entity.
+    pub fn set_before_spawning(&mut self, mistakes: &Mistakes) -> Result<()> {
+        for pending in std::mem::take(&mut self.pending) {
+            let mut waits = pending.access() == Access::Accessors;
+            for_each_reference(&pending.value, &mut |it| {
+                waits |= self.entities.contains_key(&it)
+            });
+            let outcome = match waits {
+                true => self.builder.variant(pending.value.clone()).map(drop),
+                false => self.set(&pending),
+            };
+            if mistakes
+                .forgive(outcome.map_err(|error| pending.place(error)))?
+                .is_some()
+                && waits
+            {
+                self.pending.push(pending);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets what holds entities, given the object for each entity's index. The load then stands.
+    pub fn set_entities(&mut self, object: impl Fn(usize) -> Variant, mistakes: &Mistakes) {
+        self.undo.take().into_iter().for_each(Undo::dismiss);
+        for (thing, entity) in &self.entities {
+            self.builder.objects.things[*thing as usize] = object(*entity);
+        }
+        let due = Vec::from_iter(
+            self.pending
+                .extract_if(.., |it| it.access() != Access::Accessors),
+        );
+        self.set_all(&due, mistakes);
+    }
+
+    /// Sets what has a getter and a setter, after `_on_create`, which those may rely on. Where they
+    /// only pass on something else, the value is there already.
+    pub fn set_accessors(mut self, mistakes: &Mistakes) {
+        let mut due = std::mem::take(&mut self.pending);
+        due.retain(
+            |Pending {
+                 owner,
+                 variable,
+                 value,
+                 ..
+             }| {
+                let present = owner.layout.value(&owner.object, *variable);
+                let is_there = |it: Variant| {
+                    is_identical(&present, &it) || (is_container(&it) && present == it)
+                };
+                !self.builder.variant(value.clone()).is_ok_and(is_there)
+            },
+        );
+        self.set_all(&due, mistakes);
+    }
+
+    fn set_all(&mut self, due: &[Pending], mistakes: &Mistakes) {
+        for pending in due {
+            if let Err(error) = self.set(pending) {
+                mistakes.note(pending.place(error));
+            }
+        }
+        std::mem::take(&mut self.assignments).settle();
+    }
+
+    fn set(
+        &mut self,
+        Pending {
+            owner,
+            variable: index,
+            value,
+            ..
+        }: &Pending,
+    ) -> Result<()> {
+        let (variable, value) = (
+            &owner.layout.variables[*index],
+            self.builder.variant(value.clone())?,
+        );
+        if variable.access == Access::Field {
+            return owner.layout.set_field(&owner.object, *index, &value);
+        }
+        let object = owner.object.to();
+        match self.assignments.set(
+            &object,
+            &variable.property,
+            variable.declared.builtin,
+            &value,
+        ) {
+            true => Ok(()),
+            false => Err(Error::invalid_data(format_args!(
+                "the variable does not take {}",
+                describe(&value)
+            ))),
+        }
+    }
+}
+
+impl Pending {
+    fn access(&self) -> Access {
+        self.owner.layout.variables[self.variable].access
+    }
+
+    fn place(&self, error: Error) -> Error {
+        let name = &self.owner.layout.variables[self.variable].name;
+        error
+            .within(Step::key(name))
+            .within_all(self.way.iter().cloned())
+    }
+}

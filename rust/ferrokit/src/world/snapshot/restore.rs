@@ -1,0 +1,72 @@
+//! Puts a world and its scripts back into the state of a snapshot.
+
+use ferrokit_world::{ComponentRef, Error, Hosted};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Contents;
+use crate::runtime::Misuse;
+use crate::world::hosting::value::from_asset;
+use crate::world::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
+use crate::world::{entity_node, state, tile_map};
+
+pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
+    let bad_snapshot = |error: ferrokit_save::Error| Error::BadSnapshot(error.to_string());
+    let is_home = contents.home == Some(host.id);
+    let components = components(host, contents)?;
+    let objects = components.iter().map(|it| from_asset(&it.object)).collect();
+    let objects = contents
+        .state
+        .objects(objects, is_home)
+        .map_err(bad_snapshot)?;
+    let restore_world = || {
+        // Held to the end, so that no script is freed while the world is borrowed.
+        let _present = state::scripts(host)?;
+        let script = |component, _: &Hosted| components[contents.holders[&component]].clone();
+        host.world()?.restore_with(&contents.world, script)?;
+        tile_map::invalidate(host);
+        host.release_dead_objects()
+    };
+    restore_world()?;
+    let restored = contents.state.restore(host, &objects, is_home)?;
+    if restored.ran_setter {
+        restore_world()?;
+    }
+    entity_node::move_nodes(host)?;
+    if let Some(error) = restored.refusal {
+        let cause = format_args!("a variable did not take its value: {error}");
+        Misuse::from(Error::BadSnapshot(cause.to_string())).warn("KitWorld2D.restore");
+    }
+    Ok(())
+}
+
+/// The object of each script component, in the order of the state: the one that the world has, or
+/// the one that it had, or else a new one.
+fn components(host: &Host, contents: &Contents) -> Result<Vec<Hosted>, Misuse> {
+    let present: FxHashMap<ComponentRef, Hosted> = state::scripts(host)?.into_iter().collect();
+    let mut components = Vec::with_capacity(contents.holders.len());
+    for (component, saved) in contents.world.hosted() {
+        let attachment = Attachment {
+            world: host.id,
+            component,
+        };
+        // In bytes from another run, the same handle may stand for another component.
+        let survivor = present
+            .get(&component)
+            .filter(|it| it.types.first() == saved.types.first());
+        let hosted = match (survivor, ScriptType::of_hosted(saved)) {
+            (Some(survivor), _) => survivor.clone(),
+            (None, Some(script))
+                if attachment_of(&from_asset(&saved.object)) != Some(attachment) =>
+            {
+                let object = script.instantiate()?;
+                attach(&object.to_variant(), attachment);
+                script.host(&object)
+            }
+            (None, _) => saved.clone(),
+        };
+        components.push((contents.holders[&component], hosted));
+    }
+    components.sort_by_key(|(holder, _)| *holder);
+    Ok(components.into_iter().map(|(_, hosted)| hosted).collect())
+}

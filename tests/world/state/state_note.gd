@@ -1,0 +1,5 @@
+class_name StateNote
+extends RefCounted
+
+var text := ""
+var next
