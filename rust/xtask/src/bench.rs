@@ -13,8 +13,13 @@ use crate::workspace::{self, Build};
 pub fn run(filter: &str) -> Result<()> {
     let godot = engine::get()?;
     workspace::announce("Building the release library");
-    // The examples are the baselines that run outside Godot.
-    workspace::run(workspace::cargo("build", Build::Release).args(["--lib", "--examples"]))?;
+    // The examples and the binary are the baselines that run outside Godot.
+    workspace::run(workspace::cargo("build", Build::Release).args([
+        "--lib",
+        "--examples",
+        "--bins",
+        "--all-features",
+    ]))?;
     library::place(Library::Extension)?;
 
     let project = Project::in_checkout(&godot, "tests");

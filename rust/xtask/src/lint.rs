@@ -48,7 +48,13 @@ fn rustfmt() -> Result<()> {
 }
 
 fn clippy() -> Result<()> {
-    let strictly = ["--all-targets", "--", "--deny", "warnings"];
+    let strictly = [
+        "--all-targets",
+        "--all-features",
+        "--",
+        "--deny",
+        "warnings",
+    ];
     workspace::run(workspace::cargo("clippy", Build::Checked).args(strictly))?;
     let mut xtask = workspace::plain_cargo();
     workspace::run(xtask.args(["clippy", "--package", "xtask"]).args(strictly))
