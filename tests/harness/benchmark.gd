@@ -56,6 +56,21 @@ func report_tenfold(work: String, workload: Callable, words := []):
 		report_cost("ten times %s: memory" % work, large.mib, small.mib, 12.0, "MiB")
 
 
+## Reports how the instructions of some work grow from the scale [param small] to [param large].
+## Unlike its time, that owes nothing to the processor's caches or to other programs.
+## [param workload] takes the scale, and then "prepare" or "work". Valgrind counts both, and the
+## difference is the work's.
+func report_instructions(work: String, workload: Callable, small: int, large: int, target: float):
+	if OS.execute("which", ["valgrind"]) != 0:
+		checks += 1
+		print("@@report %s\n@@report     skipped, since valgrind is not installed" % work)
+		return
+	var millions := func(scale: int):
+		return (_count(workload, scale, "work") - _count(workload, scale, "prepare")) / 1e6
+	var unit := "million instructions"
+	report_cost(work, millions.call(large), millions.call(small), target, unit)
+
+
 ## Leaves what a workload has built so far out of its memory.
 func start_counting_memory():
 	resident_at_start = process_mib()
@@ -99,6 +114,17 @@ func _measure(workload: Callable, scale: int, words: Array) -> Dictionary:
 	var measured: Dictionary = JSON.parse_string(line)
 	failures.append_array(measured.failures)
 	return measured
+
+
+func _count(workload: Callable, scale: int, stage: String) -> int:
+	var counts := ProjectSettings.globalize_path("user://counts")
+	var what := [get_script().resource_path, workload.get_method(), str(scale), stage]
+	var line := PackedStringArray(["--tool=cachegrind", "--cache-sim=no"])
+	line.append_array(["--cachegrind-out-file=" + counts, OS.get_executable_path()])
+	line.append_array(godot_arguments(["--script", "res://harness/measure.gd", "--"] + what))
+	var output := []
+	check(OS.execute("valgrind", line, output, true) == 0 and "measured " in output[0], str(output))
+	return FileAccess.get_file_as_string(counts).get_slice("summary:", 1).to_int()
 
 
 func _report(work: String, ours: float, baseline: float, unit: String, ratio: String, met: bool):

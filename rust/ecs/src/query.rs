@@ -21,7 +21,7 @@ pub struct Query {
 /// Some entities, and those of them that matched when the terms' set had changed so often.
 #[derive(Debug, Clone)]
 struct Among {
-    all: Arc<[Entity]>,
+    all: Arc<Vec<Entity>>,
     matching: Option<(u64, Arc<[Entity]>)>,
 }
 
@@ -91,11 +91,8 @@ impl<P: Placement> Store<P> {
                     entities.contains(*it) && set.ranks.contains(entities.rank(it.slot))
                 };
                 let now = || all.iter().copied().filter(matches);
-                let old = old.map_or_else(|| all.clone(), |(_, rows)| rows);
-                match now().eq(old.iter().copied()) {
-                    true => old,
-                    false => now().collect(),
-                }
+                let same = old.filter(|(_, rows)| now().eq(rows.iter().copied()));
+                same.map_or_else(|| now().collect(), |(_, rows)| rows)
             }
         };
         matching.insert((set.changes, rows)).1.clone()

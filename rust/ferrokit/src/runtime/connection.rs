@@ -65,7 +65,7 @@ impl Connection {
 
     /// The GDScript function that awaits the signal through it, if one does.
     pub fn suspended_function(&self) -> Option<Gd<Object>> {
-        (self.callable.object()).filter(|target| target.is_class("GDScriptFunctionState"))
+        (self.callable.object()).filter(|target| target.is_class(super::Suspended::CLASS))
     }
 
     /// An `await` can be resumed only once, so its connection is never made again.

@@ -44,7 +44,7 @@ pub(super) fn check_data(
     name: impl std::fmt::Display,
 ) -> Result<Variant> {
     let object = given.try_to::<Gd<Object>>();
-    if object.is_ok_and(|object| object.is_class("GDScriptFunctionState")) {
+    if object.is_ok_and(|object| object.is_class(crate::runtime::Suspended::CLASS)) {
         Err(script_failed(name, "awaits, but must return at once"))
     } else if is_blank(&given) && !may_be_blank {
         Err(script_failed(name, "failed or returned no data"))
