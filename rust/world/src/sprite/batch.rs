@@ -58,6 +58,13 @@ pub struct Batch {
 }
 
 impl Batch {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        Self {
+            slots: Vec::with_capacity(count),
+            ..Self::default()
+        }
+    }
+
     /// How many sprites it has.
     pub fn count(&self) -> usize {
         self.slots.len()

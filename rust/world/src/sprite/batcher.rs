@@ -59,6 +59,10 @@ impl Batcher {
     ) {
         self.used = 0;
         self.by_key.clear();
+        if self.batches.is_empty() {
+            // Most sprites share the first batch, which then need not grow in steps.
+            (self.batches).push(Batch::with_capacity(world.count(TypeKey::of::<Sprite>())));
+        }
         self.textures.clear();
         let sprites = world.columns.view::<Sprite>();
         let shown = |slot: u32| {

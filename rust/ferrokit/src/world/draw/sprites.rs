@@ -189,7 +189,13 @@ impl Layer {
         // The whole buffer goes to the GPU, so it keeps little room to spare.
         let has_room = (needed..=needed + needed / 2 + 1024).contains(&self.buffer.len());
         if !has_room || self.has_extras != batch.has_extras() {
-            let capacity = count + count / 16 + 16;
+            // Only a batch that has changed its size is likely to do so again.
+            let spare = if self.buffer.is_empty() {
+                0
+            } else {
+                count / 16
+            };
+            let capacity = count + spare + 16;
             self.has_extras = batch.has_extras();
             self.buffer.resize(capacity * batch.stride());
             server
