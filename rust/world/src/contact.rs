@@ -1,11 +1,11 @@
 //! Collision events, and the promise that each start is followed by exactly one end.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::physics::Physics;
 use crate::{ComponentRef, Store};
@@ -65,14 +65,34 @@ pub struct Event {
     pub contact: Contact,
 }
 
+impl Event {
+    pub(crate) fn ended(a: ComponentRef, b: ComponentRef) -> Self {
+        Self {
+            phase: Phase::Ended,
+            contact: Contact::between(a, b),
+        }
+    }
+}
+
+/// The serials of an entity, of its component, and of what that touches. Sorting by them keeps the
+/// contacts of one entity together.
+type Key = [u64; 3];
+
+fn key(this: ComponentRef, other: ComponentRef) -> Key {
+    [this.entity.transform().serial, this.serial, other.serial]
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Contacts {
     /// The host's business, not the simulation's.
     #[serde(skip)]
     pub listening: bool,
     pub pending: VecDeque<Event>,
-    /// For each component's serial, those whose start was given out and whose end was not.
-    touching: FxHashMap<u64, SmallVec<[ComponentRef; 2]>>,
+    /// The other side of each contact whose start was given out and whose end was not, from both sides.
+    touching: BTreeMap<Key, ComponentRef>,
+    /// For the serial of each component that is about to go, its contacts, the next to end last.
+    #[serde(skip)]
+    partings: FxHashMap<u64, Vec<(ComponentRef, ComponentRef)>>,
     /// Whether steps ran with nobody listening, so that `touching` is empty instead of right.
     is_behind: bool,
 }
@@ -92,30 +112,16 @@ impl Contacts {
     }
 
     pub fn are_touching(&self, a: ComponentRef, b: ComponentRef) -> bool {
-        // A floor may touch thousands, so look through the shorter list.
-        match (self.touching.get(&a.serial), self.touching.get(&b.serial)) {
-            (Some(of_a), Some(of_b)) if of_a.len() <= of_b.len() => of_a.contains(&b),
-            (Some(_), Some(of_b)) => of_b.contains(&a),
-            _ => false,
-        }
+        self.touching.contains_key(&key(a, b))
     }
 
     /// Records an event, and tells whether it is news.
     fn record(&mut self, phase: Phase, a: ComponentRef, b: ComponentRef) -> bool {
-        if self.are_touching(a, b) == (phase == Phase::Started) {
-            return false;
-        }
-        for (this, other) in [(a, b), (b, a)] {
-            let others = self.touching.entry(this.serial).or_default();
-            match phase {
-                Phase::Started => others.push(other),
-                Phase::Ended => others.retain(|it| *it != other),
-            }
-            if others.is_empty() {
-                self.touching.remove(&this.serial);
-            }
-        }
-        true
+        let mut record = |this, other| match phase {
+            Phase::Started => self.touching.insert(key(this, other), other).is_none(),
+            Phase::Ended => self.touching.remove(&key(this, other)).is_some(),
+        };
+        record(a, b) && record(b, a)
     }
 
     /// Gets ready for a step whose events somebody wants, or nobody.
@@ -124,16 +130,16 @@ impl Contacts {
             true => self.catch_up(store, physics),
             false => self.forget(),
         }
-        // A snapshot copies the map's room too.
-        if self.touching.capacity() > 1024.max(self.touching.len() * 8) {
-            self.touching.shrink_to_fit();
-        }
+        self.partings.clear();
     }
 
-    /// Learns from Rapier what began to touch while nobody listened.
+    /// Learns what began to touch while nobody listened.
     pub fn catch_up(&mut self, store: &Store, physics: &Physics) {
         if std::mem::take(&mut self.is_behind) {
-            for (a, b) in physics.touching(store) {
+            let overlaps = physics.state.overlaps.iter().copied();
+            let overlaps =
+                overlaps.filter(|(a, b)| store.part(*a).is_ok() && store.part(*b).is_ok());
+            for (a, b) in physics.touching(store).chain(overlaps) {
                 self.record(Phase::Started, a, b);
             }
         }
@@ -157,19 +163,37 @@ impl Contacts {
         if self.touching.is_empty() {
             return None;
         }
-        let (this, other) = (store.parts(leaving.entity).ok()?)
-            .filter(|(this, _)| leaving.is_transform() || *this == leaving)
-            .find_map(|(this, _)| {
-                // The list's own order depends on when listening began.
-                let others = self.touching.get(&this.serial)?.iter();
-                Some((this, *others.min_by_key(|it| store.rank(**it))?))
-            })?;
-        self.record(Phase::Ended, this, other);
+        let queued = self.partings.remove(&leaving.serial);
+        let mut rest = queued.unwrap_or_else(|| self.contacts_of(store, leaving));
+        // A listener may have ended some of them meanwhile.
+        let (this, other) =
+            std::iter::from_fn(|| rest.pop()).find(|(a, b)| self.record(Phase::Ended, *a, *b))?;
+        if !rest.is_empty() {
+            self.partings.insert(leaving.serial, rest);
+        }
         Some(from_younger_side(
             store,
             Phase::Ended,
             Contact::between(this, other),
         ))
+    }
+
+    /// The youngest come first, since the order of serials differs between a run and its replay.
+    fn contacts_of(
+        &self,
+        store: &Store,
+        leaving: ComponentRef,
+    ) -> Vec<(ComponentRef, ComponentRef)> {
+        let [entity, own, _] = key(leaving, leaving);
+        let range = match leaving.is_transform() {
+            true => [entity, 0, 0]..=[entity, u64::MAX, u64::MAX],
+            false => [entity, own, 0]..=[entity, own, u64::MAX],
+        };
+        let mut pairs: Vec<_> = (self.touching.range(range))
+            .map(|([_, own, _], other)| (ComponentRef::new(leaving.entity, *own), *other))
+            .collect();
+        pairs.sort_by_cached_key(|(this, other)| Reverse((store.rank(*this), store.rank(*other))));
+        pairs
     }
 }
 

@@ -162,6 +162,15 @@ public sealed class KitEntity : IEquatable<KitEntity>
     }
 
     /// <summary>
+    /// Everything that it touches, seen from its side: one contact for each pair of colliders, the overlaps
+    /// of sensors and hit circles included. Solid colliders touch as the last step found them.
+    /// </summary>
+    public KitContact2D[] GetContacts() => Ask("get_contacts", KitContact2D.Of);
+
+    /// <summary>The entities that are in its sensors or its hit circle now, and those in whose it is, in spawn order.</summary>
+    public KitEntity[] GetOverlappingEntities() => Ask("get_overlapping_entities", Of);
+
+    /// <summary>
     /// Removes it from its world: its contacts end, and its behaviours get <see cref="KitBehaviour.OnDestroy"/>.
     /// Inside a collision callback, the collision reaches its other listeners first.
     /// </summary>
@@ -192,6 +201,14 @@ public sealed class KitEntity : IEquatable<KitEntity>
     {
         Table.Identify(in component, out Found found).OrThrow(owner, member);
         return Entities.Get(component).Resolve(found) as KitNativeComponent;
+    }
+
+    private T[] Ask<T>(string method, Converter<GodotObject, T> wrap, [CallerMemberName] string member = "")
+    {
+        // For an entity that is gone this throws, where the engine's method would only print an error.
+        Find(TypeKeys.Of<KitTransform2D>(), 0, member);
+        using Variant objects = Native.Call(method);
+        return Array.ConvertAll(objects.AsGodotObjectArray<GodotObject>(), wrap);
     }
 
     private Found Find(ulong key, uint index, [CallerMemberName] string member = "")

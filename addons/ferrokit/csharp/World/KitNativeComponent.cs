@@ -67,6 +67,10 @@ public abstract class KitNativeComponent : IKitComponent, IEquatable<KitNativeCo
         return result;
     }
 
+    private protected uint LayerBit(int layerNumber, [CallerMemberName] string member = "") => layerNumber is >= 1 and <= 32
+        ? 1u << (layerNumber - 1)
+        : throw new KitException($"{GetType().Name}.{member}", $"there is no layer {layerNumber}", "Pass a number from 1 to 32");
+
     /// <summary>Its use of <c>this</c> also keeps a template's resource alive during the call.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private void Check(uint status, string member)

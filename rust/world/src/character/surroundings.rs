@@ -92,7 +92,7 @@ pub(super) fn surroundings(
             // The search may bring more than was asked for, depending on earlier casts.
             if other == entity
                 || target.is_sensor
-                || !collider.layers.meets(target.layers)
+                || !collider.layers.sees(target.layers)
                 || !near(&target.shape.compute_aabb(&target.pose))
                 || physics.joint_disables_collision(entity, other)
             {

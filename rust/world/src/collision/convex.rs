@@ -152,6 +152,23 @@ impl Convex {
         None
     }
 
+    /// The middle of where it touches `other`, or comes closest to it, when it lies as `gap` says.
+    pub fn contact_point(&self, shift: Vec2, other: &Self, gap: Gap) -> Vec2 {
+        let (normal, along) = (gap.normal, gap.normal.perp());
+        let face = |piece: &Self, outward: Vec2| {
+            let top = piece.span(outward).1 - NOISE * 10.0;
+            let corners = piece.corners.iter().filter(|it| it.dot(outward) >= top);
+            (corners.map(|it| it.dot(along))).fold((f32::MAX, f32::MIN), |(low, high), it| {
+                (low.min(it), high.max(it))
+            })
+        };
+        let (own, others, moved) = (face(self, -normal), face(other, normal), shift.dot(along));
+        let middle = (own.0 + moved)
+            .max(others.0)
+            .midpoint((own.1 + moved).min(others.1));
+        along * middle + normal * (other.span(normal).1 + other.radius)
+    }
+
     fn edges(&self) -> impl Iterator<Item = Vec2> + '_ {
         let count = self.corners.len();
         let edges = if count > 2 { count } else { count - 1 };

@@ -2,9 +2,12 @@
 
 use glam::Vec2;
 use rapier2d::math::Rotation;
-use rapier2d::prelude::{Group, InteractionGroups, InteractionTestMode};
+use rapier2d::prelude::{Collider, Group, InteractionGroups, InteractionTestMode, RigidBodyType};
 
 /// The layers that something is in, and those that it looks for.
+///
+/// The rule is Godot's: a body or a character is stopped, and a sensor or a hit circle is
+/// triggered, only by what it [`sees`](Self::sees).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Layers {
     pub layer: u32,
@@ -12,10 +15,10 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    /// Whether the two collide: either one's mask holds the other's layer.
+    /// Whether its mask holds a layer of the other.
     #[inline]
-    pub fn meets(self, other: Self) -> bool {
-        self.is_in(other.mask) || other.is_in(self.mask)
+    pub fn sees(self, other: Self) -> bool {
+        other.is_in(self.mask)
     }
 
     #[inline]
@@ -23,17 +26,34 @@ impl Layers {
         self.layer & mask != 0
     }
 
-    /// The groups with which Rapier decides as [`meets`](Self::meets) does.
-    pub fn to_groups(self) -> InteractionGroups {
-        let [layer, mask] = [self.layer, self.mask].map(Group::from_bits_retain);
-        InteractionGroups::new(layer, mask, InteractionTestMode::Or)
+    /// Gives a collider the groups with which Rapier follows the rule without a hook.
+    ///
+    /// Rapier lets a pair pass when either side sees the other. So the mask is left out of the
+    /// collision groups where a collider reports nothing, and out of the solver groups where it gives
+    /// way to nothing. One of the two always keeps it, for [`of`](Self::of).
+    pub fn give_to(self, collider: &mut Collider, body: RigidBodyType) {
+        let blind = Self { mask: 0, ..self };
+        let (collision, solver) = match body {
+            _ if collider.is_sensor() => (Self { layer: 0, mask: 0 }, self),
+            RigidBodyType::Fixed => (blind, self),
+            RigidBodyType::Dynamic => (self, self),
+            _ => (self, blind),
+        };
+        let groups = |it: Self| {
+            let [layer, mask] = [it.layer, it.mask].map(Group::from_bits_retain);
+            InteractionGroups::new(layer, mask, InteractionTestMode::Or)
+        };
+        collider.set_collision_groups(groups(collision));
+        collider.set_solver_groups(groups(solver));
     }
 
+    /// Those that a collider was given.
     #[inline]
-    pub fn from_groups(groups: InteractionGroups) -> Self {
+    pub fn of(collider: &Collider) -> Self {
+        let (collision, solver) = (collider.collision_groups(), collider.solver_groups());
         Self {
-            layer: groups.memberships.bits(),
-            mask: groups.filter.bits(),
+            layer: solver.memberships.bits(),
+            mask: (collision.filter | solver.filter).bits(),
         }
     }
 }

@@ -76,7 +76,7 @@ impl SlotIndex {
                 .members
                 .iter()
                 .filter_map(|slot| Some((*slot as usize, bounds(*slot)?)));
-            self.tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+            self.tree = build_tree(leaves.collect());
         } else {
             for slot in &self.loose {
                 bounds(*slot)
@@ -99,6 +99,19 @@ impl SlotIndex {
             }
         });
     }
+}
+
+/// A tree with these leaves, which may have any numbers.
+pub(crate) fn build_tree(leaves: Vec<(usize, Aabb)>) -> Bvh {
+    if leaves.len() > 2 {
+        return Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+    }
+    // Parry's builder panics on one or two leaves that are not numbered from 0.
+    let mut tree = Bvh::new();
+    for (number, bounds) in leaves {
+        tree.insert(bounds, number as u32);
+    }
+    tree
 }
 
 /// Visits the leaves whose bounds pass `near`.

@@ -3,6 +3,7 @@
 mod convex;
 mod filter;
 mod index;
+mod passage;
 mod sweep;
 
 use rapier2d::math::Pose;
@@ -10,7 +11,8 @@ use rapier2d::parry::shape::Shape;
 
 pub(crate) use convex::{Convex, Gap};
 pub(crate) use filter::{Layers, lands_on, up_of};
-pub(crate) use index::{SlotIndex, search_tree};
+pub(crate) use index::{SlotIndex, build_tree, search_tree};
+pub(crate) use passage::Passage;
 pub use sweep::Hit;
 pub(crate) use sweep::sweep;
 
@@ -24,4 +26,15 @@ pub(crate) struct Target<'a> {
     pub layers: Layers,
     pub is_sensor: bool,
     pub is_one_way: bool,
+    /// Whether an overlap with what it sees is a contact: true of sensors and hit circles.
+    pub is_trigger: bool,
+}
+
+impl Target<'_> {
+    /// Whether an overlap of the two triggers either. A mover without a hit radius has no part in any.
+    pub fn triggers_with(&self, other: &Self) -> bool {
+        let is_point = |it: &Self| it.shape.as_ball().is_some_and(|ball| ball.radius == 0.0);
+        let triggers = |own: &Self, other: &Self| own.is_trigger && own.layers.sees(other.layers);
+        (triggers(self, other) || triggers(other, self)) && !is_point(self) && !is_point(other)
+    }
 }

@@ -66,12 +66,14 @@ fn nearby_pairs(sweeps: &[Sweep]) -> Vec<(&Sweep, &Sweep)> {
     let mut groups: Vec<Group> = groups.into_values().collect();
     groups.sort_unstable_by_key(|group| group.sweeps.len());
 
+    let either_sees = |a: Layers, b: Layers| a.sees(b) || b.sees(a);
     let mut pairs = Vec::new();
     // Each group meets itself and the larger ones, so that grids are built over the smaller.
     for (index, group) in groups.iter().enumerate() {
         let layers = group.sweeps[0].layers;
         let mut grid = None;
-        for other in (groups[index..].iter()).filter(|it| layers.meets(it.sweeps[0].layers)) {
+        for other in (groups[index..].iter()).filter(|it| either_sees(layers, it.sweeps[0].layers))
+        {
             let grid = grid.get_or_insert_with(|| Grid::new(&group.boxes));
             if std::ptr::eq(group, other) {
                 grid.pairs(|a, b| pairs.push((group.sweeps[a], group.sweeps[b])));
@@ -171,7 +173,9 @@ fn hit_collider(
     target: &Target,
 ) -> Option<(f32, Contact)> {
     let other = target.component;
-    if !own.layers.meets(target.layers) || other.entity.slot == own.slot {
+    let triggers =
+        own.layers.sees(target.layers) || target.is_trigger && target.layers.sees(own.layers);
+    if !triggers || other.entity.slot == own.slot {
         return None;
     }
     let hit = sweep(
@@ -182,6 +186,7 @@ fn hit_collider(
     )?;
     let collider = motion_of(store, own.slot);
     let is_passing = target.is_one_way
+        && !target.is_sensor
         && (hit.fraction == 0.0 || !lands_on(hit.normal, up_of(target.pose.rotation)));
     // One that came in from above still overlaps, until it is through.
     if is_passing && !contacts.are_touching(collider, other) {

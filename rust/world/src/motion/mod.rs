@@ -37,7 +37,7 @@ component! {
         /// The layers that it is in.
         #[field(layers())]
         collision_layer: u32 = 1,
-        /// The layers that it hits. Two things hit when either one's mask holds the other's layer.
+        /// The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.
         #[field(layers())]
         collision_mask: u32 = 1,
         /// Movers that share a layer are eased apart while these circles overlap. At 0 it neither
@@ -171,19 +171,24 @@ impl Movers {
         };
         self.index.prepare(bounds);
         self.index.search(&near, |slot| {
-            if let Some(motion) = motions
-                .get(slot)
-                .filter(|_| bounds(slot).is_some_and(|it| near(&it)))
-            {
-                visit(Target {
-                    component: motion_of(store, slot),
-                    pose: Pose::from_translation(centre(slot)),
-                    shape: &Ball::new(motion.hit_radius),
-                    layers: motion.layers(),
-                    is_sensor: false,
-                    is_one_way: false,
-                });
+            if bounds(slot).is_some_and(|it| near(&it)) {
+                with_hit_circle(store, slot, &mut visit);
             }
+        });
+    }
+}
+
+/// Visits the hit circle of the entity in a slot, if it is a mover.
+pub(crate) fn with_hit_circle(store: &Store, slot: u32, visit: impl FnOnce(Target)) {
+    if let Some(motion) = store.columns.view::<Motion>().get(slot) {
+        visit(Target {
+            component: motion_of(store, slot),
+            pose: Pose::from_translation(store.placements[slot as usize].transform.position),
+            shape: &Ball::new(motion.hit_radius),
+            layers: motion.layers(),
+            is_sensor: false,
+            is_one_way: false,
+            is_trigger: true,
         });
     }
 }

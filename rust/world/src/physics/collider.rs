@@ -13,8 +13,8 @@ pub(super) const LONGEST: f32 = 1e6;
 component! {
     /// The base of the shapes with which an entity collides.
     ///
-    /// An entity can have several. Without a [KitRigidBody2D] they are static. Two colliders touch
-    /// when either one's mask holds the other's layer.
+    /// An entity can have several. Without a [KitRigidBody2D] they are static. As in Godot, a body
+    /// is stopped, and a sensor is triggered, only by what its own mask holds.
     #[class("KitCollider2D", abstract_base(), repeatable())]
     pub struct Collider {
         /// Where its centre is, relative to the entity.
@@ -61,7 +61,8 @@ component! {
         /// The layers that it is in.
         #[field(group("Collision"), layers())]
         collision_layer: u32 = 1,
-        /// The layers that it touches.
+        /// The layers that stop it, or that trigger it if it is a sensor. A static collider that is no
+        /// sensor needs none.
         #[field(layers())]
         collision_mask: u32 = 1,
     }
@@ -130,22 +131,15 @@ component! {
 
 impl Collider {
     /// Passes on everything but the shape and the mass.
-    pub(super) fn configure(&self, collider: &mut rapier::Collider) {
-        use rapier::{
-            ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, InteractionGroups,
-        };
+    pub(super) fn configure(&self, collider: &mut rapier::Collider, body: rapier::RigidBodyType) {
+        use rapier::{ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule};
 
-        if collider.is_sensor() != self.sensor {
-            collider.set_sensor(self.sensor);
-            // Only a change of groups makes the broad phase look again at pairs that it left out.
-            collider.set_collision_groups(InteractionGroups::none());
-        }
+        collider.set_sensor(self.sensor);
         let (layer, mask) = (self.collision_layer, self.collision_mask);
-        collider.set_collision_groups(Layers { layer, mask }.to_groups());
-        collider.set_active_collision_types(match self.sensor {
-            true => ActiveCollisionTypes::all(),
-            false => ActiveCollisionTypes::all().difference(ActiveCollisionTypes::FIXED_FIXED),
-        });
+        Layers { layer, mask }.give_to(collider, body);
+        collider.set_active_collision_types(
+            ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED,
+        );
         collider.set_enabled(!self.disabled);
         collider.set_friction(self.friction);
         collider.set_friction_combine_rule(CoefficientCombineRule::GeometricMean);

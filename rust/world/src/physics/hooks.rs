@@ -3,11 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec2;
-use rapier2d::parry::query;
 use rapier2d::prelude::*;
 
 use super::one_way::OneWay;
 use super::surface::Surfaces;
+use super::touching::meeting_place;
 use crate::collision::up_of;
 use crate::{ComponentRef, Contact, Event, Phase, Store};
 
@@ -158,7 +158,8 @@ impl EventHandler for Recorder {
             relative_velocity,
         };
         if event.started() {
-            let (point, normal) = meeting_place(bodies, first, second, pair);
+            let (point, normal) =
+                (pair.and_then(|it| meeting_place(bodies, it))).unwrap_or_default();
             let relative_velocity =
                 velocity_at(bodies, first, point) - velocity_at(bodies, second, point);
             report = Report {
@@ -186,38 +187,4 @@ impl EventHandler for Recorder {
     }
 
     fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
-}
-
-fn meeting_place(
-    bodies: &RigidBodySet,
-    first: &Collider,
-    second: &Collider,
-    pair: Option<&ContactPair>,
-) -> (Vec2, Vec2) {
-    let manifolds = pair.map_or(&[][..], ContactPair::manifolds);
-    if let Some(manifold) = manifolds
-        .iter()
-        .find(|it| !it.data.solver_contacts.is_empty())
-    {
-        let contacts = &manifold.data.solver_contacts;
-        let ends = contacts
-            .iter()
-            .map(|it| manifold.data.solver_contact_world_points(it, bodies));
-        let sum: Vec2 = ends.map(|(on_first, on_second)| on_first + on_second).sum();
-        return (sum / (2 * contacts.len()) as f32, -manifold.data.normal);
-    }
-    // Sensors have no manifold.
-    match query::contact(
-        first.position(),
-        first.shape(),
-        second.position(),
-        second.shape(),
-        f32::MAX,
-    ) {
-        Ok(Some(contact)) => (contact.point1.midpoint(contact.point2), contact.normal2),
-        _ => (
-            first.translation(),
-            (first.translation() - second.translation()).normalize_or_zero(),
-        ),
-    }
 }

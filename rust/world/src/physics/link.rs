@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::outcome::Velocities;
 use super::{BodyType, Collider, Joint, Physics, RigidBody, State, Tag, build_shape};
+use crate::collision::Layers;
 use crate::{Character, ComponentRef, Entity, Part, Result, Settings, Store, TypeKey};
 
 /// An entity's body in Rapier. One with colliders or joints but no [`RigidBody`] has a fixed one.
@@ -44,6 +45,18 @@ impl State {
         &mut self.bodies[self.body_links[&slot].handle]
     }
 
+    fn configure_body(&mut self, slot: u32, settings: &RigidBody) {
+        let body = &mut self.bodies[self.body_links[&slot].handle];
+        let old_type = body.body_type();
+        settings.configure(body);
+        if body.body_type() != old_type {
+            for handle in body.colliders() {
+                let collider = &mut self.colliders[*handle];
+                Layers::of(collider).give_to(collider, body.body_type());
+            }
+        }
+    }
+
     pub(super) fn link_mut(&mut self, slot: u32) -> &mut BodyLink {
         (self.body_links.get_mut(&slot)).expect("an entity with a body or a collider is linked")
     }
@@ -71,7 +84,7 @@ impl Physics {
         let (settings, state) = (body_settings(store, slot), &mut self.state);
         let placement = &mut store.placements[slot as usize];
         if std::mem::replace(&mut placement.has_body, true) {
-            settings.configure(state.body_mut(slot));
+            state.configure_body(slot, &settings);
         } else {
             let mut body = rapier::RigidBodyBuilder::dynamic()
                 .pose(placement.transform.pose())
@@ -114,6 +127,7 @@ impl Physics {
                 self.state.collider_links.remove(&serial);
                 self.state.surfaces.remove(serial);
             }
+            self.sensors.remove(slot);
             self.retire_body(link.handle);
         }
     }
@@ -146,7 +160,7 @@ impl Physics {
         if link.is_sliding && settings.body_type != BodyType::Kinematic {
             self.snap_body(store, slot);
         }
-        settings.configure(&mut self.state.bodies[link.handle]);
+        self.state.configure_body(slot, &settings);
         if link.weighed != (settings.mass, settings.mass_from_density) {
             self.weigh(store, slot);
         }
@@ -241,24 +255,28 @@ impl Physics {
         };
 
         let state = &mut self.state;
+        let body_type = state.body(slot).body_type();
         if let Some(handle) = state.collider_links.get(&component.serial) {
             let collider = &mut state.colliders[*handle];
             collider.set_shape(shape);
             collider.set_position_wrt_parent(pose);
             collider.user_data = tag.pack();
-            settings.configure(collider);
+            settings.configure(collider, body_type);
         } else {
             let mut collider = rapier::ColliderBuilder::new(shape)
                 .position(pose)
                 .density(0.0)
                 .user_data(tag.pack())
                 .build();
-            settings.configure(&mut collider);
+            settings.configure(&mut collider, body_type);
             let body = state.body_links[&slot].handle;
             let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
             state.collider_links.insert(component.serial, handle);
         }
         self.link_surface(component.serial, settings);
+        if settings.sensor {
+            self.sensors.add(slot);
+        }
         self.stale.touch(slot);
     }
 

@@ -12,10 +12,12 @@ mod one_way;
 mod outcome;
 mod repack;
 mod search;
+mod sensors;
 mod shape;
 mod step;
 mod surface;
 mod terrain;
+mod touching;
 
 use rapier2d::prelude::*;
 use rustc_hash::FxHashMap;
@@ -34,7 +36,7 @@ pub(crate) use joint::{check_partner, check_partner_value};
 pub(crate) use shape::build_shape;
 
 use crate::collision::SlotIndex;
-use crate::{Entity, Settings, Store, threads};
+use crate::{ComponentRef, Entity, Settings, Store, threads};
 
 /// All of the physics that a snapshot keeps.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -59,6 +61,8 @@ pub(crate) struct State {
     pub delta: Option<f32>,
     /// The bodies that were awake after the last step.
     pub awake: Vec<RigidBodyHandle>,
+    /// Each sensor with each collider that it overlapped after the last step. Either may be gone.
+    pub overlaps: Vec<(ComponentRef, ComponentRef)>,
     /// The bodies with a force that lasts until the end of the next step.
     forced: Vec<RigidBodyHandle>,
     /// The kinematic entities whose body has yet to slide to their transform.
@@ -87,6 +91,7 @@ impl State {
             leaving_joints: self.leaving_joints.clone(),
             leaving_bodies: self.leaving_bodies.clone(),
             awake: self.awake.clone(),
+            overlaps: self.overlaps.clone(),
             forced: self.forced.clone(),
             sliding: self.sliding.clone(),
             ..*self
@@ -109,6 +114,7 @@ pub(crate) struct Physics {
     /// 0 picks a number for each step.
     pub threads: usize,
     materials: surface::Materials,
+    sensors: sensors::SensorIndex,
     pipeline: PhysicsPipeline,
     ccd: CCDSolver,
     // Rapier asks for these two, which stay empty.
@@ -207,6 +213,7 @@ impl Physics {
     /// Drops the caches that Rapier built for the old state too.
     fn replace_state(&mut self, state: State, stale: &[u32]) {
         *self = Self {
+            sensors: sensors::SensorIndex::of(&state.colliders),
             state,
             threads: self.threads,
             materials: self.materials.emptied(),

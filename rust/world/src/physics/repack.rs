@@ -78,6 +78,7 @@ impl Physics {
             collider_links: old.collider_links,
             joint_links: old.joint_links,
             surfaces: old.surfaces,
+            overlaps: old.overlaps,
             sliding: old.sliding,
             settings: old.settings,
             delta: old.delta,

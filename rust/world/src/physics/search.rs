@@ -85,8 +85,9 @@ fn target<'a>(store: &Store, collider: &'a rapier::Collider, pose: Pose) -> Targ
         component: tag.component(store),
         pose,
         shape: collider.shape(),
-        layers: Layers::from_groups(collider.collision_groups()),
+        layers: Layers::of(collider),
         is_sensor: collider.is_sensor(),
         is_one_way: tag.one_way,
+        is_trigger: collider.is_sensor(),
     }
 }

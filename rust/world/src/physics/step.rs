@@ -7,9 +7,9 @@ use super::hooks::{Recorder, Rules};
 use super::link::body_settings;
 use super::one_way::OneWay;
 use super::outcome::{Outcome, copy_back};
-use super::{Physics, RigidBody, Tag};
+use super::{Physics, RigidBody};
 use crate::transform::Frame;
-use crate::{ComponentRef, Contact, Event, Phase, Store, Transform, threads};
+use crate::{ComponentRef, Event, Store, Transform, threads};
 
 /// A kinematic body on its way to where its transform was put.
 struct Slide {
@@ -56,16 +56,6 @@ impl Physics {
         events
     }
 
-    /// The pairs of colliders that touched after the last step, and are still there.
-    pub fn touching(&self, store: &Store) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
-        let narrow_phase = &self.state.narrow_phase;
-        let solid = (narrow_phase.contact_pairs())
-            .map(|it| (it.collider1, it.collider2, it.has_any_active_contact()));
-        let component = |handle| Some(Tag::of(self.state.colliders.get(handle)?).component(store));
-        let pairs = solid.chain(narrow_phase.intersection_pairs());
-        (pairs.filter(|it| it.2)).filter_map(move |(a, b, _)| component(a).zip(component(b)))
-    }
-
     /// The ends of those contacts that are over, of some that Rapier no longer knows of.
     fn ends_among(
         &self,
@@ -76,10 +66,7 @@ impl Physics {
             let now: FxHashSet<_> = self.touching(store).collect();
             pairs.retain(|&(a, b)| !now.contains(&(a, b)) && !now.contains(&(b, a)));
         }
-        pairs.into_iter().map(|(a, b)| Event {
-            phase: Phase::Ended,
-            contact: Contact::between(a, b),
-        })
+        pairs.into_iter().map(|(a, b)| Event::ended(a, b))
     }
 
     fn start_slides(&mut self, store: &Store) -> Vec<Slide> {

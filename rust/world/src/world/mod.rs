@@ -7,6 +7,7 @@ mod actions;
 mod lifetime;
 mod snapshot;
 mod step;
+mod touching;
 
 use std::collections::VecDeque;
 use std::ops::Deref;

@@ -111,10 +111,13 @@ impl World {
         } = self;
         contacts.prepare(store, physics, listening);
         doomed.extend(movers.advance(store, frame, physics, listening));
+        let starts = physics.note_starts(store);
         contacts
             .pending
             .extend(physics.step(store, frame, listening));
         character::carry_all(&mut self.places());
+        let events = listening.then_some(&mut self.contacts.pending);
+        self.physics.sense(&self.store, starts, events);
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
         (self.animations).advance(&mut self.store, &mut self.frame, delta);
     }

@@ -1,7 +1,9 @@
 //! Layers, sensors and collision events.
 
 use ferrokit_world::Phase::{Ended, Started};
-use ferrokit_world::{BoxCollider, CircleCollider, Collider, Entity, Event, Value, Vec2, World};
+use ferrokit_world::{
+    BodyType, BoxCollider, CircleCollider, Collider, Entity, Event, RigidBody, Value, Vec2, World,
+};
 
 use crate::support::*;
 
@@ -18,10 +20,10 @@ fn part_with(world: &mut World, entity: Entity) -> Vec<Event> {
 }
 
 #[test]
-fn two_things_touch_when_either_mask_holds_the_others_layer() {
+fn body_is_stopped_only_by_what_its_own_mask_holds() {
     for (balls, floors, lands) in [
         ((1, 2), (2, 0), true),
-        ((1, 0), (2, 1), true),
+        ((1, 0), (2, 1), false),
         ((0, 1 << 31), (1 << 31, 0), true),
         ((1, 1), (2, 2), false),
         ((1, 0), (1, 0), false),
@@ -42,6 +44,34 @@ fn two_things_touch_when_either_mask_holds_the_others_layer() {
             "{balls:?} {floors:?}"
         );
         assert_eq!(events.len(), usize::from(lands));
+    }
+}
+
+#[test]
+fn mask_follows_a_change_of_the_body_type() {
+    let mut world = earth();
+    let floor = world
+        .spawn(
+            &parts![RigidBody::default(), rectangle(900.0, 20.0)],
+            Vec2::ZERO,
+        )
+        .unwrap();
+    let ghost = parts![
+        RigidBody::default(),
+        with(circle(5.0), |it| it.collision_mask = 0)
+    ];
+    // A kinematic body reports what it looks for, though that does not stop it.
+    for (body_type, count) in [
+        (BodyType::Static, 0),
+        (BodyType::Kinematic, 2),
+        (BodyType::Static, 0),
+    ] {
+        world
+            .edit(floor, |it: &mut RigidBody| it.body_type = body_type)
+            .unwrap();
+        let ghost = world.spawn(&ghost, at(0.0, -30.0)).unwrap();
+        assert_eq!(run(&mut world, 40).len(), count);
+        assert!(position(&world, ghost).y > 150.0);
     }
 }
 

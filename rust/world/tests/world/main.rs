@@ -12,6 +12,7 @@ mod joints;
 mod motion;
 mod rollback;
 mod scripts;
+mod sensors;
 mod shapes;
 mod sleep;
 mod sprites;

@@ -187,3 +187,27 @@ impl Decoder for Ids {
 pub fn through_bytes(snapshot: &Snapshot) -> Snapshot {
     Snapshot::from_bytes(&snapshot.to_bytes(&mut Ids).unwrap(), &mut Ids).unwrap()
 }
+
+/// Seeded random numbers, the same on every system.
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = (self.0.wrapping_mul(6_364_136_223_846_793_005))
+            .wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
+
+    pub fn between(&mut self, least: f32, most: f32) -> f32 {
+        least + (most - least) * self.below(1 << 24) as f32 / (1 << 24) as f32
+    }
+
+    /// A point in the square that reaches this far from the origin.
+    pub fn point(&mut self, reach: f32) -> Vec2 {
+        at(self.between(-reach, reach), self.between(-reach, reach))
+    }
+}

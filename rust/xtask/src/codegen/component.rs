@@ -124,8 +124,25 @@ fn property(class: &Component, field: &Field) -> String {
     );
     let (of, name) = (type_name(of), names::member(&class.name, &field.name));
     let doc = docs::xml(&field.doc, INDENT);
+    let methods = field
+        .is_layers
+        .then(|| layer_methods(&name))
+        .unwrap_or_default();
     format!(
-        "\n{doc}    public {of} {name} {{ get => {get}; set => WriteField({index}, {set}); }}\n"
+        "\n{doc}    public {of} {name} {{ get => {get}; set => WriteField({index}, {set}); }}\n{methods}"
+    )
+}
+
+fn layer_methods(name: &str) -> String {
+    format!(
+        "
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref=\"{name}\"/>.</summary>
+    public bool Get{name}Value(int layerNumber) => ({name} & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref=\"{name}\"/>.</summary>
+    public void Set{name}Value(int layerNumber, bool value) =>
+        {name} = value ? {name} | LayerBit(layerNumber) : {name} & ~LayerBit(layerNumber);
+"
     )
 }
 

@@ -88,6 +88,9 @@ pub struct Field {
     pub name: String,
     pub doc: String,
     pub r#type: FieldType,
+    /// Whether it has methods that read and write single layers.
+    #[serde(default)]
+    pub is_layers: bool,
 }
 
 #[derive(Deserialize)]

@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToPascalCase};
 
 /// The members that every component's class has already.
-const TAKEN: &str = "Entity Equals Fields From GetHashCode GetType Handle InvokeMethod IsTemplate \
+const TAKEN: &str = "Entity Equals Fields From GetHashCode GetType Handle InvokeMethod IsTemplate LayerBit \
                      Native ReadField ToString WriteField";
 
 const KEYWORDS: &str = "abstract base bool byte case catch char checked class decimal default \

@@ -6,6 +6,7 @@ use ferrokit_world::{Class, Value};
 use serde_json::{Value as Json, json};
 
 use super::table;
+use crate::world::hosting::has_layer_methods;
 
 /// The function table, the declared components, and the help pages of the other classes.
 pub(super) fn all() -> Json {
@@ -82,7 +83,11 @@ fn field(class: &'static Class, index: usize) -> Json {
         (ValueType::Asset, Hint::Resource(classes)) => json!({ "Asset": classes }),
         (of, _) => value_type(of),
     };
-    json!({ "index": index, "name": field.name, "doc": field.doc, "type": of })
+    let mut declared = json!({ "index": index, "name": field.name, "doc": field.doc, "type": of });
+    if is_unsigned(class, index) && has_layer_methods(class, field) {
+        declared["is_layers"] = true.into();
+    }
+    declared
 }
 
 /// Whether a field is a `uint` in C#: one that needs all 32 bits, such as a mask.

@@ -50,3 +50,4 @@ pub fn shut_down() {
     data::data_type::forget();
     ferrokit_world::declare::forget_data_defaults();
 }
+pub use classes::has_layer_methods;

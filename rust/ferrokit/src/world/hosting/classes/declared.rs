@@ -8,6 +8,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
 
+use super::layers;
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
 use crate::world::hosting::component_type::NAME_METHOD;
@@ -51,6 +52,9 @@ pub fn register(class: &'static Class) {
                 field.rules.group,
             );
         }
+        if layers::has_layer_methods(class, field) {
+            layers::add_methods(&mut spec, index, field);
+        }
         if let ValueType::Enum(enumeration) = field.value_type
             && !enumerations.contains(&enumeration)
         {
@@ -81,7 +85,7 @@ pub fn register(class: &'static Class) {
     spec.register(&COMPONENTS);
 }
 
-fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
+pub(super) fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if let Some(value) = this.template().map(|template| template.field(index)) {
         return to_variant(&value, None);
     }
@@ -90,7 +94,7 @@ fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     to_variant(&value, Some(&host))
 }
 
-fn set(
+pub(super) fn set(
     this: &Instance<ComponentData>,
     index: usize,
     field: &'static Field,

@@ -13,7 +13,8 @@ use crate::world::hosting::blueprint::Blueprint;
 use crate::world::hosting::component_type::ComponentType;
 use crate::world::hosting::data::reload::data_class;
 use crate::world::hosting::handle::{
-    ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, nobody, with_template,
+    CONTACT_CLASS, CONTACTS, ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, nobody,
+    with_template,
 };
 use crate::world::hosting::host::Host;
 use crate::world::hosting::proxies::detached_proxy;
@@ -102,6 +103,35 @@ pub fn register() {
         [],
         Type::Void,
         |this, _| Host::find(this.world)?.remove(this.entity.transform()).map(|()| Variant::nil()),
+    );
+    class.method(
+        "get_contacts",
+        "Everything that it touches, seen from its side: one contact for each pair of colliders, the
+        overlaps of sensors and hit circles included. It needs no listener. Solid colliders touch as
+        the last step found them.",
+        [],
+        Type::ArrayOf(CONTACT_CLASS),
+        |this, _| {
+            let contacts = Host::find(this.world)?.world()?.contacts(this.entity)?;
+            let object = |contact| CONTACTS.create(CONTACT_CLASS, (this.world, contact));
+            Ok(typed_array(CONTACT_CLASS, contacts.into_iter().map(object)))
+        },
+    );
+    class.method(
+        "get_overlapping_entities",
+        "The entities that are in its sensors or its hit circle now, and those in whose it is, in
+        spawn order. Masks decide as they do for collision events, but it needs no listener.",
+        [],
+        Type::ArrayOf(ENTITY_CLASS),
+        |this, _| {
+            let host = Host::find(this.world)?;
+            let others = host.world()?.overlapping_entities(this.entity)?;
+            let objects = others.into_iter().map(|it| host.entity_object(it));
+            Ok(typed_array(
+                ENTITY_CLASS,
+                objects.collect::<Result<Vec<_>, _>>()?,
+            ))
+        },
     );
     add_shortcuts(&mut class, locate);
     class.display();

@@ -4,6 +4,9 @@ mod bases;
 mod contact;
 mod declared;
 mod entity;
+mod layers;
+
+pub use layers::has_layer_methods;
 
 pub fn register() {
     entity::register();

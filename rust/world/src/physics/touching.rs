@@ -1,0 +1,63 @@
+//! Which solid colliders touch, as Rapier's last step found them.
+
+use glam::Vec2;
+use rapier2d::prelude::{ContactPair, RigidBodySet};
+
+use super::{Physics, Tag};
+use crate::{ComponentRef, Contact, Entity, Store};
+
+impl Physics {
+    /// The pairs that touched after the last step, and are still there.
+    pub fn touching(&self, store: &Store) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
+        let component = |handle| Some(Tag::of(self.state.colliders.get(handle)?).component(store));
+        let pairs = self.state.narrow_phase.contact_pairs();
+        (pairs.filter(|it| it.has_any_active_contact()))
+            .filter_map(move |it| component(it.collider1).zip(component(it.collider2)))
+    }
+
+    /// Those of one entity, seen from its side.
+    pub fn contacts_of<'a>(
+        &'a self,
+        store: &'a Store,
+        entity: Entity,
+    ) -> impl Iterator<Item = Contact> {
+        let state = &self.state;
+        let pairs = (state.colliders_of(store, entity.slot))
+            .flat_map(|(_, handle)| state.narrow_phase.contact_pairs_with(handle));
+        pairs.filter_map(move |pair| {
+            let side = |handle| {
+                let collider = state.colliders.get(handle)?;
+                (collider.is_enabled() && !collider.is_sensor())
+                    .then(|| Tag::of(collider).component(store))
+            };
+            let (first, second) = (side(pair.collider1)?, side(pair.collider2)?);
+            let (point, normal) = meeting_place(&state.bodies, pair)?;
+            let velocity = |it: ComponentRef| state.body(it.entity.slot).velocity_at_point(point);
+            let contact = Contact {
+                point,
+                normal,
+                relative_velocity: velocity(first) - velocity(second),
+                ..Contact::between(first, second)
+            };
+            Some(if first.entity == entity {
+                contact
+            } else {
+                contact.flipped()
+            })
+        })
+    }
+}
+
+/// Where a pair touches, if it does, and the direction from its second collider to its first.
+pub(super) fn meeting_place(bodies: &RigidBodySet, pair: &ContactPair) -> Option<(Vec2, Vec2)> {
+    let mut manifolds = pair.manifolds().iter().map(|it| &it.data);
+    let manifold = manifolds.find(|it| !it.solver_contacts.is_empty())?;
+    let contacts = &manifold.solver_contacts;
+    let ends = (contacts.iter()).map(|it| manifold.solver_contact_world_points(it, bodies));
+    let sum: Vec2 = ends.map(|(on_first, on_second)| on_first + on_second).sum();
+    // Subtracting from zero gives no -0, which a game would print.
+    Some((
+        sum / (2 * contacts.len()) as f32,
+        Vec2::ZERO - manifold.normal,
+    ))
+}
