@@ -5,13 +5,18 @@ use std::cell::Cell;
 use glam::Vec2;
 use rapier2d::math::Pose;
 use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier2d::parry::query::{PointQuery, Ray, RayCast};
 use rapier2d::parry::shape::SharedShape;
+use smallvec::SmallVec;
 
-use crate::collision::{Convex, Hit, Target, sweep};
+use crate::collision::{
+    Convex, Hit, Path, RayHit, Target, cast_ray, ranked_sweep, rounding, to_local,
+};
 use crate::declare::Rules;
 use crate::physics::build_shape;
 use crate::{AnyComponent, Entity, Error, Result, Store, Transform, World};
+
+/// In pixels: a hit is on an inner seam if the same entity is solid this far in front of it.
+const SEAM: f32 = 0.05;
 
 /// What a cast may find.
 #[derive(Debug, Clone, Copy)]
@@ -48,25 +53,39 @@ impl World {
     pub fn raycast(&mut self, from: Vec2, to: Vec2, filter: Filter) -> Result<Option<Hit>> {
         Rules::NONE.check("from", &from)?;
         Rules::NONE.check("to", &to)?;
-        let ray = Ray::new(from, to - from);
-        let near = |bounds: &Aabb, reach| bounds.intersects_local_ray(&ray, reach);
-        Ok(self.closest(filter, 1.0, near, |target| {
-            let hit = target
-                .shape
-                .cast_ray_and_get_normal(&target.pose, &ray, 1.0, true)?;
-            let (fraction, normal) = (hit.time_of_impact, hit.normal);
-            let hit = Hit {
-                collider: target.component,
-                point: ray.point_at(fraction),
-                normal,
-                fraction,
-            };
-            (fraction > 0.0 && has_size(target)).then_some((fraction, hit))
-        }))
+        Ok(self.first_on_ray(Path::ray(from.into(), to.into()), filter))
+    }
+
+    /// Everything on the line between two points, nearest first. Each collider is hit once, where
+    /// the ray enters it.
+    pub fn raycast_hits(&mut self, from: Vec2, to: Vec2, filter: Filter) -> Result<Vec<Hit>> {
+        Rules::NONE.check("from", &from)?;
+        Rules::NONE.check("to", &to)?;
+        Ok(self.all_on_ray(Path::ray(from.into(), to.into()), filter))
+    }
+
+    /// What [`raycast`](Self::raycast) gives for each pair of a start and an end.
+    pub fn raycast_batch(
+        &mut self,
+        froms: &[Vec2],
+        tos: &[Vec2],
+        filter: Filter,
+    ) -> Result<Vec<Option<Hit>>> {
+        if froms.len() != tos.len() {
+            let expected = format!("as many points as `froms` has, {}", froms.len());
+            return Err(Error::bad_value("tos", expected, tos.len()));
+        }
+        (froms.iter()).try_for_each(|it| Rules::NONE.check("froms", it))?;
+        (tos.iter()).try_for_each(|it| Rules::NONE.check("tos", it))?;
+        let rays = froms
+            .iter()
+            .zip(tos)
+            .map(|(a, b)| Path::ray((*a).into(), (*b).into()));
+        Ok(rays.map(|ray| self.first_on_ray(ray, filter)).collect())
     }
 
     /// The first thing that a collider meets when it moves from `start` by `motion`. What it
-    /// overlaps at the start is hit at fraction 0.
+    /// overlaps at the start is hit at fraction 0. What it only slides along is not hit.
     pub fn cast_shape(
         &mut self,
         collider: &dyn AnyComponent,
@@ -76,16 +95,9 @@ impl World {
     ) -> Result<Option<Hit>> {
         Rules::NONE.check("motion", &motion)?;
         let (shape, pose) = probe(collider, start)?;
-        let own = shape.compute_aabb(&pose);
-        let ray = Ray::new(own.center(), motion);
-        let near = |bounds: &Aabb, reach| {
-            bounds
-                .add_half_extents(own.half_extents())
-                .intersects_local_ray(&ray, reach)
-        };
-        Ok(self.closest(filter, 1.0, near, |target| {
-            let hit = sweep(&*shape, pose, motion, target).filter(|_| has_size(target))?;
-            Some((hit.fraction, hit))
+        let path = Path::of_bounds(&shape.compute_aabb(&pose), motion);
+        Ok(self.first_on(path, filter, |target| {
+            ranked_sweep(&*shape, pose, motion, target)
         }))
     }
 
@@ -97,26 +109,15 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Entity>> {
         let (shape, pose) = probe(collider, place)?;
-        let area = shape.compute_aabb(&pose);
-        let own = Convex::all(&*shape, pose, &area);
-        Ok(self.gather(filter, area, |target| {
-            let mut overlaps = false;
-            Convex::pieces(target.shape, target.pose, &area, &mut |piece| {
-                overlaps = overlaps
-                    || own
-                        .iter()
-                        .any(|it| it.gap(Vec2::ZERO, &piece).distance <= 0.0);
-            });
-            overlaps
+        Ok(self.gather(filter, shape.compute_aabb(&pose), |target| {
+            Convex::shapes_overlap((target.shape, target.pose), (&*shape, pose))
         }))
     }
 
     /// The entities that cover a point, in spawn order.
     pub fn overlap_point(&mut self, point: Vec2, filter: Filter) -> Result<Vec<Entity>> {
         Rules::NONE.check("point", &point)?;
-        Ok(self.gather(filter, Aabb::new(point, point), |target| {
-            target.shape.as_polyline().is_none() && target.shape.contains_point(&target.pose, point)
-        }))
+        Ok(self.covering(point, filter))
     }
 
     /// The entity whose collider or hit circle is closest to a point, within `radius`, which may
@@ -126,16 +127,101 @@ impl World {
         if radius.is_nan() || radius < 0.0 {
             return Err(Error::bad_value("radius", "0 or more", radius));
         }
-        let near = |bounds: &Aabb, reach| bounds.distance_to_local_point(point, true) <= reach;
-        Ok(self.closest(filter, radius, near, |target| {
-            // To Parry, all that lies behind a one-sided chain is inside it.
-            let is_solid = target.shape.as_polyline().is_none();
-            let distance = target
-                .shape
-                .distance_to_point(&target.pose, point, is_solid)
-                .abs();
-            Some((distance, target.component.entity))
+        let near = |bounds: &Aabb, reach| is_within(bounds, point, reach);
+        Ok(self.closest(filter, radius.into(), near, |target, reach| {
+            let (least, local) = (&Cell::new(f64::MAX), to_local(&target.pose, point.into()));
+            let near = || move |it: &Aabb| is_within(it, local.as_vec2(), least.get().min(reach));
+            Convex::pieces_near(target.shape, target.pose, near, |piece| {
+                least.set(piece.locate(point.into()).distance.clamp(0.0, least.get()));
+            });
+            (least.get() < f64::MAX).then(|| (least.get(), target.component.entity))
         }))
+    }
+
+    fn first_on_ray(&mut self, ray: Path, filter: Filter) -> Option<Hit> {
+        let (found, around_start) = self.trace(ray, filter);
+        match around_start.contains(&found?.hit.collider.entity) {
+            true => self.all_on_ray(ray, filter).first().copied(),
+            false => Some(self.with_open_normal(ray, found?, filter)),
+        }
+    }
+
+    /// A ray's first hit, and the entities in or on which it starts.
+    fn trace(&mut self, ray: Path, filter: Filter) -> (Option<RayHit>, SmallVec<[Entity; 4]>) {
+        let mut around_start = SmallVec::new();
+        let found = self.first_on(ray, filter, |target| {
+            let crossing = cast_ray(&ray, target);
+            around_start.extend(crossing.starts_there.then_some(target.component.entity));
+            crossing.hit.map(|it| (it.fraction, it))
+        });
+        (found, around_start)
+    }
+
+    fn all_on_ray(&mut self, ray: Path, filter: Filter) -> Vec<Hit> {
+        let (mut found, mut around_start) = (Vec::new(), Vec::new());
+        let near = |bounds: &Aabb| ray.reaches(bounds, 1.0);
+        self.search(filter, near, |store, target| {
+            let crossing = cast_ray(&ray, &target);
+            around_start.extend(crossing.starts_there.then_some(target.component.entity));
+            let hit = crossing.hit.filter(|_| has_size(&target));
+            found.extend(hit.map(|it| (it, store.rank(target.component))));
+        });
+        found.sort_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction).then(a.1.cmp(&b.1)));
+        let open = |(found, _)| {
+            let hit = self.with_open_normal(ray, found, filter);
+            let reach = SEAM + 4.0 * rounding(hit.point.abs().max_element().into()) as f32;
+            let (entity, in_front) = (hit.collider.entity, hit.point + hit.normal * reach);
+            // From inside a level that is built of many colliders, their seams are no walls.
+            (!around_start.contains(&entity) || !self.covering(in_front, filter).contains(&entity))
+                .then_some(hit)
+        };
+        found.into_iter().filter_map(open).collect()
+    }
+
+    /// At a corner, a ray may have entered by a side that a neighbour covers. A short ray just
+    /// beside it then finds the normal of their common surface.
+    fn with_open_normal(&mut self, ray: Path, found: RayHit, filter: Filter) -> Hit {
+        let Some(size) = found.corner_size else {
+            return found.hit;
+        };
+        let (point, step) = (
+            ray.from + ray.by * found.fraction,
+            ray.by.normalize() * size,
+        );
+        let beside = [step.perp(), -step.perp()].into_iter().find_map(|aside| {
+            let short = Path::ray(point + aside - step * 64.0, point + aside + step * 64.0);
+            let (hit, around_start) = self.trace(short, filter);
+            hit.filter(|_| around_start.is_empty())
+        });
+        Hit {
+            normal: beside.unwrap_or(found).hit.normal,
+            ..found.hit
+        }
+    }
+
+    fn first_on<T>(
+        &mut self,
+        path: Path,
+        filter: Filter,
+        mut hit: impl FnMut(&Target) -> Option<(f64, T)>,
+    ) -> Option<T> {
+        let near = |bounds: &Aabb, reach: f64| path.reaches(bounds, reach.min(1.0) as f32);
+        self.closest(filter, f64::MAX, near, |target, _| {
+            hit(target).filter(|_| has_size(target))
+        })
+    }
+
+    /// A point on the seam between two shapes is in both, also if rounding has parted them.
+    fn covering(&mut self, point: Vec2, filter: Filter) -> Vec<Entity> {
+        let area = Aabb::new(point, point);
+        let slack = rounding(point.abs().max_element().into());
+        self.gather(filter, area, |target| {
+            let mut covers = false;
+            Convex::pieces(target.shape, target.pose, &area, &mut |piece| {
+                covers |= !piece.is_segment() && piece.locate(point.into()).distance <= slack;
+            });
+            covers
+        })
     }
 
     fn search(
@@ -158,16 +244,16 @@ impl World {
     fn closest<T>(
         &mut self,
         filter: Filter,
-        reach: f32,
-        near: impl Fn(&Aabb, f32) -> bool,
-        measure: impl Fn(&Target) -> Option<(f32, T)>,
+        reach: f64,
+        near: impl Fn(&Aabb, f64) -> bool,
+        mut measure: impl FnMut(&Target, f64) -> Option<(f64, T)>,
     ) -> Option<T> {
         let reach = Cell::new(reach);
         let mut best = None;
-        // The slack keeps rounding in a bounds test from hiding an equal.
-        let near = |bounds: &Aabb| near(bounds, reach.get() * 1.0001 + 1e-4);
+        let near = |bounds: &Aabb| near(bounds, reach.get());
         self.search(filter, near, |store, target| {
-            if let Some((distance, result)) = measure(&target).filter(|it| it.0 <= reach.get()) {
+            let found = measure(&target, reach.get()).filter(|it| it.0 <= reach.get());
+            if let Some((distance, result)) = found {
                 let key = (distance, store.rank(target.component));
                 if best.as_ref().is_none_or(|(best, _)| key < *best) {
                     reach.set(distance);
@@ -187,7 +273,7 @@ impl World {
         let mut found = Vec::new();
         self.search(
             filter,
-            |bounds| bounds.intersects(&area),
+            |bounds| widened(bounds).intersects(&area),
             |_, target| {
                 found.extend(test(&target).then_some(target.component.entity));
             },
@@ -198,6 +284,23 @@ impl World {
     }
 }
 
+/// Bounds are worked out in `f32`, so the shape may reach a little further.
+#[inline]
+fn widened(bounds: &Aabb) -> Aabb {
+    let far = bounds.mins.abs().max(bounds.maxs.abs()).max_element();
+    let room = Vec2::splat(2.0 * rounding(far.into()) as f32);
+    Aabb::new(bounds.mins - room, bounds.maxs + room)
+}
+
+#[inline]
+fn is_within(bounds: &Aabb, point: Vec2, reach: f64) -> bool {
+    let bounds = widened(bounds);
+    let apart = (bounds.mins - point)
+        .max(point - bounds.maxs)
+        .max(Vec2::ZERO);
+    apart.as_dvec2().length() <= reach * 1.0001
+}
+
 /// A mover without a hit radius can be found, but is in nothing's way.
 fn has_size(target: &Target) -> bool {
     target.shape.as_ball().is_none_or(|ball| ball.radius > 0.0)
@@ -206,7 +309,6 @@ fn has_size(target: &Target) -> bool {
 fn probe(collider: &dyn AnyComponent, place: Transform) -> Result<(SharedShape, Pose)> {
     place.check()?;
     collider.check()?;
-    let (shape, local) = build_shape(collider, place.scale)
-        .ok_or_else(|| Error::bad_value("shape", "a collider", collider.dyn_class().name))?;
+    let (shape, local) = build_shape(collider, place.scale)?;
     Ok((shape, place.pose() * local))
 }

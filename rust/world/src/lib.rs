@@ -53,9 +53,9 @@ pub use glam::{IVec2, Vec2, Vec3};
 pub use motion::Motion;
 pub use outlines::DebugLine;
 pub use physics::{
-    BodyType, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, FixedJoint,
-    Joint, Material, PinJoint, PolygonCollider, RigidBody, SliderJoint, SpringJoint, Terrain,
-    TileMapBody,
+    BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider,
+    Collider, FixedJoint, Joint, Material, PinJoint, PolygonCollider, RigidBody, SliderJoint,
+    SpringJoint, Terrain, TileMapBody,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;

@@ -3,8 +3,10 @@
 use glam::Vec2;
 use rapier2d::math::Pose;
 use rapier2d::parry::shape::{Ball, Shape, TypedShape};
+use rustc_hash::FxHashSet;
 
-use crate::{AnyComponent, Collider, Color, Motion, TypeKey, World};
+use crate::collision::Convex;
+use crate::{AnyComponent, BoundaryCollider, Collider, Color, Motion, TypeKey, World};
 
 const STATIC: Color = Color([0.45, 0.85, 0.45, 0.9]);
 const KINEMATIC: Color = Color([0.45, 0.6, 1.0, 0.9]);
@@ -15,6 +17,12 @@ const HIT_CIRCLE: Color = Color([1.0, 0.35, 0.5, 0.9]);
 const JOINT: Color = Color([1.0, 0.95, 0.4, 0.9]);
 
 const ROUND_SEGMENTS: u32 = 16;
+
+/// What stands for a boundary in the editor: a part of its line, and its normal.
+const BOUNDARY_MARK: [[Vec2; 2]; 2] = [
+    [Vec2::new(-100.0, 0.0), Vec2::new(100.0, 0.0)],
+    [Vec2::ZERO, Vec2::new(0.0, -30.0)],
+];
 
 /// One line of a debug picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,8 +37,14 @@ impl DebugLine {
     /// The outline of a collider on an entity at the origin. Empty for any other component.
     pub fn outline(component: &dyn AnyComponent, color: Color) -> Vec<Self> {
         let mut lines = Vec::new();
-        if let Some((shape, pose)) = crate::physics::build_shape(component, Vec2::ONE) {
-            trace(&*shape, pose, color, &mut lines);
+        match crate::physics::build_shape(component, Vec2::ONE) {
+            Ok((_, pose)) if component.cast::<BoundaryCollider>().is_some() => {
+                for stroke in BOUNDARY_MARK {
+                    path(&stroke.map(|it| pose * it), color, &mut lines);
+                }
+            }
+            Ok((shape, pose)) => trace(&*shape, pose, color, &mut lines),
+            Err(_) => {}
         }
         lines
     }
@@ -92,7 +106,6 @@ fn trace(shape: &dyn Shape, pose: Pose, color: Color, lines: &mut Vec<DebugLine>
         TypedShape::Ball(ball) => ball.to_polyline(ROUND_SEGMENTS),
         TypedShape::Cuboid(cuboid) => cuboid.to_polyline(),
         TypedShape::Capsule(capsule) => capsule.to_polyline(ROUND_SEGMENTS),
-        TypedShape::Triangle(triangle) => triangle.vertices().to_vec(),
         TypedShape::ConvexPolygon(polygon) => polygon.points().to_vec(),
         TypedShape::Polyline(chain) => {
             return chain
@@ -100,8 +113,15 @@ fn trace(shape: &dyn Shape, pose: Pose, color: Color, lines: &mut Vec<DebugLine>
                 .for_each(|it| path(&[pose * it.a, pose * it.b], color, lines));
         }
         TypedShape::Compound(compound) => {
-            let pieces = compound.shapes().iter();
-            return pieces.for_each(|(local, piece)| trace(&**piece, pose * *local, color, lines));
+            let count = compound.shapes().len() as u32;
+            let pieces = (0..count).filter_map(|it| Convex::piece(shape, Pose::IDENTITY, it));
+            let mut sides = Vec::new();
+            pieces.for_each(|it| sides.extend(it.sides().map(|it| it.ends.map(|it| it.as_vec2()))));
+            // A cut between two pieces is a side of both.
+            let key = |ends: [Vec2; 2]| ends.map(|it| it.to_array().map(f32::to_bits));
+            let reversed: FxHashSet<_> = sides.iter().map(|[a, b]| key([*b, *a])).collect();
+            return (sides.into_iter().filter(|it| !reversed.contains(&key(*it))))
+                .for_each(|ends| path(&ends.map(|it| pose * it), color, lines));
         }
         _ => return,
     };

@@ -3,9 +3,9 @@
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use crate::{
-    BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider, Class, Collider,
-    Component, FixedJoint, Joint, Motion, NativeScript, PinJoint, PolygonCollider, RigidBody,
-    Script, SliderJoint, SpringJoint, Sprite, TileMapBody, Transform, script,
+    BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider,
+    Class, Collider, Component, FixedJoint, Joint, Motion, NativeScript, PinJoint, PolygonCollider,
+    RigidBody, Script, SliderJoint, SpringJoint, Sprite, TileMapBody, Transform, script,
 };
 
 static CLASSES: LazyLock<RwLock<Vec<&'static Class>>> =
@@ -22,6 +22,7 @@ fn built_in_classes() -> Vec<&'static Class> {
         CapsuleCollider::class(),
         PolygonCollider::class(),
         ChainCollider::class(),
+        BoundaryCollider::class(),
         Joint::class(),
         PinJoint::class(),
         FixedJoint::class(),

@@ -44,7 +44,7 @@ static func _of_shape(collider: KitCollider2D) -> Array[Handle]:
 				handles[-1].point = side * reach
 			else:
 				handles.append(_length(collider, &"radius", side))
-	else:
+	elif collider is not KitBoundaryCollider2D:
 		handles = _of_points(collider.get(&"points"), Outlines.is_closed(collider))
 	return handles
 

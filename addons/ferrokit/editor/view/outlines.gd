@@ -2,6 +2,10 @@
 ## The outlines of colliders.
 
 const HALF_TURN_STEPS := 24
+## A strip of the ground below a boundary's line, which stands for all of it.
+const BOUNDARY: PackedVector2Array = [
+	Vector2(-100, 0), Vector2(100, 0), Vector2(80, 20), Vector2(-80, 20), Vector2(-100, 0)
+]
 
 
 ## Turns a collider's own space into its entity's.
@@ -18,6 +22,8 @@ static func of(collider: KitCollider2D) -> PackedVector2Array:
 	if collider is KitBoxCollider2D:
 		var half := (collider as KitBoxCollider2D).size / 2.0
 		return [-half, Vector2(half.x, -half.y), half, Vector2(-half.x, half.y), -half]
+	if collider is KitBoundaryCollider2D:
+		return BOUNDARY
 	var points: PackedVector2Array = collider.get(&"points")
 	if is_closed(collider):
 		points.append(points[0])
@@ -25,7 +31,13 @@ static func of(collider: KitCollider2D) -> PackedVector2Array:
 
 
 static func is_closed(collider: KitCollider2D) -> bool:
-	return collider is not KitChainCollider2D or (collider as KitChainCollider2D).closed
+	var chain := collider as KitChainCollider2D
+	return chain == null or (chain.closed and not chain.disjoint)
+
+
+## Whether its outline is made of pairs of points, with gaps between them.
+static func is_disjoint(collider: KitCollider2D) -> bool:
+	return collider is KitChainCollider2D and (collider as KitChainCollider2D).disjoint
 
 
 ## An upright capsule, which is a circle unless it is higher than it is wide.

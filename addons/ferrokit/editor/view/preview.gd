@@ -120,7 +120,9 @@ func _add_fill(collider: KitCollider2D) -> void:
 	if collider is KitChainCollider2D:
 		var line := Line2D.new()
 		line.points = Outlines.of(collider)
-		line.default_color = _color_of(collider)
+		# It would draw across the gaps of a disjoint chain.
+		var is_hidden := Outlines.is_disjoint(collider)
+		line.default_color = Color.TRANSPARENT if is_hidden else _color_of(collider)
 		line.width = 3.0
 		part = line
 	else:
@@ -160,7 +162,10 @@ func _draw_collider(collider: KitCollider2D) -> void:
 	var outline := frame * Outlines.of(collider)
 	if collider is not KitChainCollider2D and Geometry2D.triangulate_polygon(outline.slice(1)):
 		_lines.draw_colored_polygon(outline.slice(1), Color(color, FILL_ALPHA))
-	_lines.draw_polyline(outline, color)
+	if Outlines.is_disjoint(collider):
+		_lines.draw_multiline(outline.slice(0, outline.size() & ~1), color)
+	else:
+		_lines.draw_polyline(outline, color)
 	if collider.one_way:
 		var arrow: PackedVector2Array = [
 			Vector2.ZERO, Vector2(0, 20), Vector2(-5, 14), Vector2(5, 14), Vector2(0, 20)

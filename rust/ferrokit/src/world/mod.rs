@@ -30,9 +30,9 @@ mod system;
 mod tile_map;
 
 pub use ferrokit_world::{
-    AnyComponent, Asset, BodyType, BoxCollider, CapsuleCollider, ChainCollider, Character,
-    CircleCollider, Class, Collider, Color, Component, ComponentRef, Contact, Context, Entity,
-    Error, Event, Filter, FixedJoint, Hit, Input, Joint, Material, Motion, MotionMode,
+    AnyComponent, Asset, BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider,
+    Character, CircleCollider, Class, Collider, Color, Component, ComponentRef, Contact, Context,
+    Entity, Error, Event, Filter, FixedJoint, Hit, Input, Joint, Material, Motion, MotionMode,
     NativeScript, Phase, PinJoint, PlatformOnLeave, PolygonCollider, Query, Result, RigidBody,
     Script, ScriptFailure, Settings, SliderJoint, Snapshot, SpringJoint, Sprite, Template,
     TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, World, component, declare, enumeration,

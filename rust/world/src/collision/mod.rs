@@ -4,17 +4,23 @@ mod convex;
 mod filter;
 mod index;
 mod passage;
+mod path;
+mod ray;
 mod sweep;
+mod touch;
 
 use rapier2d::math::Pose;
 use rapier2d::parry::shape::Shape;
 
-pub(crate) use convex::{Convex, Gap};
+pub(crate) use convex::{Convex, Face, Gap, Separation, rounding, to_local, turn_of};
 pub(crate) use filter::{Layers, lands_on, up_of};
 pub(crate) use index::{SlotIndex, build_tree, search_tree};
 pub(crate) use passage::Passage;
+pub(crate) use path::Path;
+pub(crate) use ray::{RayHit, cast_ray};
 pub use sweep::Hit;
-pub(crate) use sweep::sweep;
+pub(crate) use sweep::{ranked_sweep, sweep};
+pub(crate) use touch::{Touch, Touches};
 
 use crate::ComponentRef;
 

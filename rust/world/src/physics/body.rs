@@ -165,6 +165,7 @@ pub(crate) fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: b
 }
 
 fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
+    world.physics.weigh_changed(&world.store);
     Ok(world
         .physics
         .state
@@ -173,6 +174,7 @@ fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
 }
 
 fn inertia(world: &mut World, this: ComponentRef) -> Result<f32> {
+    world.physics.weigh_changed(&world.store);
     let body = world.physics.state.body(check_body(world, this.entity)?);
     Ok(body.mass_properties().local_mprops.principal_inertia())
 }
@@ -194,6 +196,7 @@ impl Physics {
         wake: bool,
         act: impl FnOnce(&mut rapier::RigidBody),
     ) -> Result<()> {
+        self.weigh_changed(store);
         let (slot, state) = (check_body(store, entity)?, &mut self.state);
         let handle = state.body_links[&slot].handle;
         let body = &mut state.bodies[handle];

@@ -105,7 +105,8 @@ component! {
     /// A solid collider with any outline, convex or not.
     #[class("KitPolygonCollider2D")]
     pub struct PolygonCollider: Collider {
-        /// Its corners, in either direction. The outline must enclose an area and not cross itself.
+        /// Its corners, in either direction. The outline must enclose an area. It may touch itself,
+        /// but not cross itself.
         #[field(range(-LONGEST, LONGEST), shape(check_polygon))]
         points: Vec<Vec2> = vec![Vec2::new(0.0, -10.0), Vec2::new(10.0, 10.0), Vec2::new(-10.0, 10.0)],
     }
@@ -123,10 +124,23 @@ component! {
         /// Joins the last point to the first.
         closed: bool = false,
         /// Makes it the surface of solid ground, which lies to the right of the way from one point
-        /// to the next: below a chain that runs to the right, inside a clockwise loop. Bodies then
-        /// slide over its joints without a bump.
+        /// to the next: below a chain that runs to the right, inside a clockwise loop. What comes
+        /// from that side passes through.
         one_sided: bool = false,
+        /// Reads the points in pairs, each a segment of its own, as a [ConcavePolygonShape2D] does.
+        /// A last point without a partner is left out, and [member closed] has no effect.
+        disjoint: bool = false,
     }
+}
+
+component! {
+    /// Solid ground below a straight line, like a [WorldBoundaryShape2D].
+    ///
+    /// The line is level and runs through [member KitCollider2D.offset]. [member KitCollider2D.rotation]
+    /// turns it into a wall or a ceiling. It reaches a million pixels to each side and as far down,
+    /// and adds no mass.
+    #[class("KitBoundaryCollider2D")]
+    pub struct BoundaryCollider: Collider {}
 }
 
 impl Collider {
@@ -153,6 +167,8 @@ impl Collider {
             ActiveHooks::MODIFY_SOLVER_CONTACTS,
             self.restitution > 0.0 || self.one_way,
         );
+        // It may have been hooked for its seams.
+        hooks |= collider.active_hooks() & ActiveHooks::MODIFY_SOLVER_CONTACTS;
         hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, self.one_way);
         collider.set_active_hooks(hooks);
     }

@@ -6,6 +6,7 @@ use glam::Vec2;
 use rapier2d::prelude::*;
 
 use super::one_way::OneWay;
+use super::seams::Seams;
 use super::surface::Surfaces;
 use super::touching::meeting_place;
 use crate::collision::up_of;
@@ -41,6 +42,7 @@ impl Tag {
 /// One-way platforms and surfaces.
 pub(super) struct Rules<'a> {
     pub one_way: OneWay,
+    pub seams: &'a Seams,
     pub surfaces: &'a Surfaces,
 }
 
@@ -58,6 +60,7 @@ impl PhysicsHooks for Rules<'_> {
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        self.seams.smooth(context);
         let (bodies, colliders) = (context.bodies, context.colliders);
         let [first, second] =
             [context.collider1, context.collider2].map(|handle| &colliders[handle]);

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::outcome::Velocities;
-use super::{BodyType, Collider, Joint, Physics, RigidBody, State, Tag, build_shape};
+use super::{
+    BodyType, BoundaryCollider, Collider, Joint, Physics, RigidBody, State, Tag, build_shape,
+};
 use crate::collision::Layers;
 use crate::{Character, ComponentRef, Entity, Part, Result, Settings, Store, TypeKey};
 
@@ -16,6 +18,8 @@ pub(crate) struct BodyLink {
     pub handle: rapier::RigidBodyHandle,
     /// The `mass` and `mass_from_density` that the colliders were last weighed for.
     weighed: (f32, bool),
+    /// Whether it is in the list of those to weigh.
+    is_unweighed: bool,
     /// How many steps had run when it was made. Before its first one, it jumps and does not slide.
     born: u64,
     pub is_sliding: bool,
@@ -77,14 +81,35 @@ impl Physics {
 
     /// Gives an entity the body and colliders that its components ask for, and no others.
     pub fn link_entity(&mut self, store: &mut Store, entity: Entity) {
+        if self.link_body(store, entity) {
+            for (component, part) in store.parts(entity).into_iter().flatten() {
+                if !self.state.collider_links.contains_key(&component.serial) {
+                    self.link_collider(store, component, part);
+                }
+            }
+            self.weigh(store, entity.slot);
+        }
+    }
+
+    /// Follows the addition of a component, in a time that does not grow with the entity's others.
+    pub fn link_part(&mut self, store: &mut Store, component: ComponentRef) {
+        if self.link_body(store, component.entity) {
+            self.reshape(store, component);
+        }
+    }
+
+    /// Makes, updates or removes the entity's body, and tells whether it has one.
+    fn link_body(&mut self, store: &mut Store, entity: Entity) -> bool {
         let slot = entity.slot;
         if !self.needs_body(store, entity) {
-            return self.unlink_entity(store, slot);
+            self.unlink_entity(store, slot);
+            return false;
         }
         let (settings, state) = (body_settings(store, slot), &mut self.state);
         let placement = &mut store.placements[slot as usize];
         if std::mem::replace(&mut placement.has_body, true) {
             state.configure_body(slot, &settings);
+            self.stale.touch(slot);
         } else {
             let mut body = rapier::RigidBodyBuilder::dynamic()
                 .pose(placement.transform.pose())
@@ -94,18 +119,14 @@ impl Physics {
             let link = BodyLink {
                 handle: state.bodies.insert(body),
                 weighed: (0.0, false),
+                is_unweighed: false,
                 born: state.steps,
                 is_sliding: false,
                 slid: (0, Vec2::ZERO),
             };
             state.body_links.insert(slot, link);
         }
-        for (component, part) in store.parts(entity).into_iter().flatten() {
-            if !self.state.collider_links.contains_key(&component.serial) {
-                self.link_collider(store, component, part);
-            }
-        }
-        self.weigh(store, slot);
+        true
     }
 
     pub(super) fn needs_body(&self, store: &Store, entity: Entity) -> bool {
@@ -139,7 +160,9 @@ impl Physics {
             self.state.surfaces.remove(component.serial);
             self.remove_collider(handle);
         }
-        self.link_entity(store, component.entity);
+        if self.link_body(store, component.entity) {
+            self.weigh_later(component.entity.slot);
+        }
         if collider.is_some() {
             self.wake(store, component.entity.slot);
         }
@@ -160,17 +183,31 @@ impl Physics {
         if link.is_sliding && settings.body_type != BodyType::Kinematic {
             self.snap_body(store, slot);
         }
+        let old_type = self.state.bodies[link.handle].body_type();
         self.state.configure_body(slot, &settings);
+        if self.state.bodies[link.handle].body_type() != old_type {
+            // It may have seams now.
+            self.stale.touch(slot);
+        }
         if link.weighed != (settings.mass, settings.mass_from_density) {
             self.weigh(store, slot);
         }
         self.copy_motion(store, slot);
     }
 
+    /// Follows any write to a collider, but leaves its shape as it is.
     pub fn collider_changed(&mut self, store: &Store, component: ComponentRef) {
         if let Ok(Some(part)) = store.part(component) {
+            self.configure_collider(component, part);
+            self.weigh_later(component.entity.slot);
+        }
+    }
+
+    /// Follows a write that gives a collider another shape.
+    pub fn reshape(&mut self, store: &Store, component: ComponentRef) {
+        if let Ok(Some(part)) = store.part(component) {
             self.link_collider(store, component, part);
-            self.weigh(store, component.entity.slot);
+            self.weigh_later(component.entity.slot);
         }
     }
 
@@ -238,14 +275,36 @@ impl Physics {
         }
     }
 
-    /// Makes or updates the twin of a part, if it is a collider.
+    /// Makes the twin of a part, if it is a collider, or gives that a new shape.
     fn link_collider(&mut self, store: &Store, component: ComponentRef, part: Part) {
         let slot = component.entity.slot;
         let scale = store.placements[slot as usize].transform.scale;
-        let Some((settings, (shape, pose))) = part
-            .typed()
-            .and_then(|it| it.cast::<Collider>().zip(build_shape(it, scale)))
-        else {
+        let collider = part.typed().filter(|it| it.cast::<Collider>().is_some());
+        let Some((shape, pose)) = collider.and_then(|it| build_shape(it, scale).ok()) else {
+            return;
+        };
+        let state = &mut self.state;
+        if let Some(handle) = state.collider_links.get(&component.serial) {
+            let collider = &mut state.colliders[*handle];
+            collider.set_shape(shape);
+            collider.set_position_wrt_parent(pose);
+        } else {
+            let collider = rapier::ColliderBuilder::new(shape)
+                .position(pose)
+                .density(0.0);
+            let body = state.body_links[&slot].handle;
+            let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
+            state.collider_links.insert(component.serial, handle);
+        }
+        self.configure_collider(component, part);
+    }
+
+    /// Passes on everything of a collider but its shape and its mass.
+    fn configure_collider(&mut self, component: ComponentRef, part: Part) {
+        let (slot, state) = (component.entity.slot, &mut self.state);
+        let settings = part.typed().and_then(|it| it.cast::<Collider>());
+        let handle = state.collider_links.get(&component.serial).copied();
+        let Some((settings, handle)) = settings.zip(handle) else {
             return;
         };
         let tag = Tag {
@@ -253,31 +312,33 @@ impl Physics {
             serial: component.serial,
             one_way: settings.one_way,
         };
-
-        let state = &mut self.state;
         let body_type = state.body(slot).body_type();
-        if let Some(handle) = state.collider_links.get(&component.serial) {
-            let collider = &mut state.colliders[*handle];
-            collider.set_shape(shape);
-            collider.set_position_wrt_parent(pose);
-            collider.user_data = tag.pack();
-            settings.configure(collider, body_type);
-        } else {
-            let mut collider = rapier::ColliderBuilder::new(shape)
-                .position(pose)
-                .density(0.0)
-                .user_data(tag.pack())
-                .build();
-            settings.configure(&mut collider, body_type);
-            let body = state.body_links[&slot].handle;
-            let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
-            state.collider_links.insert(component.serial, handle);
-        }
+        let collider = &mut state.colliders[handle];
+        collider.user_data = tag.pack();
+        settings.configure(collider, body_type);
+        state.refresh_contacts(handle);
         self.link_surface(component.serial, settings);
         if settings.sensor {
             self.sensors.add(slot);
         }
         self.stale.touch(slot);
+    }
+
+    /// Weighing takes all colliders, so a body that is built of many is weighed once, when needed.
+    fn weigh_later(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.state.link_mut(slot).is_unweighed, true) {
+            self.state.unweighed.push(slot);
+        }
+    }
+
+    /// Brings every body's mass up to date. Call it before anything that depends on a mass.
+    pub fn weigh_changed(&mut self, store: &Store) {
+        for slot in std::mem::take(&mut self.state.unweighed) {
+            let link = self.state.body_links.get_mut(&slot);
+            if link.is_some_and(|it| std::mem::take(&mut it.is_unweighed)) {
+                self.weigh(store, slot);
+            }
+        }
     }
 
     /// Sets the colliders' densities so that together they have the body's mass.
@@ -286,7 +347,8 @@ impl Physics {
         let mut weights = SmallVec::<[(rapier::ColliderHandle, f32); 4]>::new();
         let mut total = 0.0;
         for (part, handle) in state.colliders_of(store, slot) {
-            let weight = (part.typed().and_then(|it| it.cast())).map_or(0.0, Collider::weight);
+            let part = (part.typed()).filter(|it| it.cast::<BoundaryCollider>().is_none());
+            let weight = part.and_then(|it| it.cast()).map_or(0.0, Collider::weight);
             total += weight * state.colliders[handle].volume();
             weights.push((handle, weight));
         }

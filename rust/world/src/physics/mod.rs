@@ -5,12 +5,15 @@
 
 pub(crate) mod body;
 mod collider;
+mod dispatcher;
 mod hooks;
 mod joint;
 mod link;
 mod one_way;
 mod outcome;
+mod polygon;
 mod repack;
+mod seams;
 mod search;
 mod sensors;
 mod shape;
@@ -25,7 +28,8 @@ use serde::{Deserialize, Serialize};
 
 pub use body::{BodyType, RigidBody};
 pub use collider::{
-    BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
+    BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider,
+    PolygonCollider,
 };
 pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
 pub use surface::Material;
@@ -33,10 +37,14 @@ pub use terrain::{Terrain, TileMapBody};
 
 pub(crate) use hooks::Tag;
 pub(crate) use joint::{check_partner, check_partner_value};
-pub(crate) use shape::build_shape;
+pub(crate) use shape::{build_shape, check_shape, is_shape_field};
 
 use crate::collision::SlotIndex;
 use crate::{ComponentRef, Entity, Settings, Store, threads};
+
+/// In metres: shapes that are closer than this are in contact. Rapier's default is three times as
+/// much, with which a body bumps into what it passes with a pixel to spare.
+const CONTACT_MARGIN: f32 = 0.007;
 
 /// All of the physics that a snapshot keeps.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,6 +61,9 @@ pub(crate) struct State {
     collider_links: FxHashMap<u64, ColliderHandle>,
     joint_links: joint::JointLinks,
     surfaces: surface::Surfaces,
+    seams: seams::Seams,
+    /// The slots of the bodies whose colliders have changed since they were weighed.
+    unweighed: Vec<u32>,
     /// Rapier's note of a removed joint does not survive serializing. So joints, and the bodies that
     /// have any, stay in it until the next step begins.
     leaving_joints: Vec<ImpulseJointHandle>,
@@ -88,6 +99,8 @@ impl State {
             collider_links: self.collider_links.clone(),
             joint_links: self.joint_links.clone(),
             surfaces: self.surfaces.clone(),
+            seams: self.seams.clone(),
+            unweighed: self.unweighed.clone(),
             leaving_joints: self.leaving_joints.clone(),
             leaving_bodies: self.leaving_bodies.clone(),
             awake: self.awake.clone(),

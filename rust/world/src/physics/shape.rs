@@ -1,37 +1,27 @@
 //! Turns collider components into Rapier's shapes, at any scale.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
-use glam::{Mat2, Vec2};
+use glam::{DMat2, DVec2, Vec2};
 use rapier2d::math::{Pose, Rotation};
-use rapier2d::parry::shape::{
-    Compound, CompoundFlags, Polyline, PolylineFlags, SharedShape, TriMesh,
-};
-use rapier2d::parry::utils::{SegmentsIntersection, segments_intersection2d};
+use rapier2d::parry::shape::{ConvexPolygon, Polyline, PolylineFlags, SharedShape};
 
+use super::collider::LONGEST;
+use super::polygon::{convex_hull, convex_pieces};
 use super::{
-    BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider, PolygonCollider,
+    BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider,
+    PolygonCollider,
 };
-use crate::AnyComponent;
+use crate::{AnyComponent, Class, Component, Error, Result};
 
-/// How many corners stand in for a stretched circle. They stray from it by 0.5% of its radius.
-const ROUND_CORNERS: usize = 32;
+/// In pixels: how far the polygon that stands in for a stretched circle may stray from it.
+const MOST_STRAY: f32 = 0.1;
 
-/// Splitting a polygon takes time that grows with the square of its corners, or worse.
-const MOST_CORNERS: usize = 1024;
+/// The fewest and the most corners of that polygon.
+const ROUND_CORNERS: (usize, usize) = (32, 512);
 
 pub(super) fn check_polygon(points: &[Vec2]) -> Result<(), &'static str> {
-    if points.len() > MOST_CORNERS {
-        return Err("an outline of at most 1024 points");
-    }
-    let outline = counter_clockwise(points.to_vec());
-    if outline.len() < 3 || signed_area(&outline) < 1e-6 {
-        return Err("an outline that encloses an area");
-    }
-    if crosses_itself(&outline) || TriMesh::from_polygon(outline).is_none() {
-        return Err("an outline that does not cross itself");
-    }
-    Ok(())
+    convex_pieces(points).map(drop)
 }
 
 pub(super) fn check_chain(points: &[Vec2]) -> Result<(), &'static str> {
@@ -41,166 +31,164 @@ pub(super) fn check_chain(points: &[Vec2]) -> Result<(), &'static str> {
     }
 }
 
+/// Whether a class is a collider, and this field has a part in its shape.
+#[inline]
+pub(crate) fn is_shape_field(class: &'static Class, index: usize) -> bool {
+    let shared = Collider::class().fields.get(index);
+    class.is::<Collider>() && shared.is_none_or(|it| matches!(it.name, "offset" | "rotation"))
+}
+
+/// Refuses a collider whose fields obey their rules, but which has no shape at this scale. Any other
+/// component passes.
+pub(crate) fn check_shape(component: &dyn AnyComponent, scale: Vec2) -> Result<()> {
+    let is_in_pairs = component
+        .cast()
+        .is_some_and(|it: &ChainCollider| it.disjoint);
+    match component.cast::<Collider>().is_some() && (scale != Vec2::ONE || is_in_pairs) {
+        true => build_shape(component, scale).map(drop),
+        false => Ok(()),
+    }
+}
+
 /// A collider's shape on an entity with this scale, and its pose relative to the entity.
-///
-/// Gives `None` for a component that is no collider.
 pub(crate) fn build_shape(
     component: &dyn AnyComponent,
     scale: Vec2,
-) -> Option<(SharedShape, Pose)> {
-    let collider = component.cast::<Collider>()?;
+) -> Result<(SharedShape, Pose)> {
+    let collider = (component.cast::<Collider>())
+        .ok_or_else(|| Error::bad_value("shape", "a collider", component.dyn_class().name))?;
     // The pose's up follows the collider's through the scale, so that one-way sides mirror too.
     // What remains is `stretch`, in the pose's frame.
     let turn = Rotation::new(collider.rotation);
-    let (right, down) = (scale * (turn * Vec2::X), scale * (turn * Vec2::Y));
-    let is_even = scale.x == scale.y && scale.x > 0.0;
-    let rotation = if is_even {
-        turn
+    let (rotation, stretch) = if scale.x == scale.y && scale.x > 0.0 {
+        (turn, DMat2::from_diagonal(scale.as_dvec2()))
     } else {
-        let along = right.normalize() * (scale.x * scale.y).signum();
-        Rotation::from_cos_sin_unchecked(along.x, along.y)
+        let [right, down] = [Vec2::X, Vec2::Y].map(|it| scale.as_dvec2() * (turn * it).as_dvec2());
+        let along = right.normalize() * f64::from((scale.x * scale.y).signum());
+        let back = along.with_y(-along.y);
+        (
+            Rotation::from_cos_sin_unchecked(along.x as f32, along.y as f32),
+            DMat2::from_cols(back.rotate(right), back.rotate(down)),
+        )
     };
-    let stretch = match is_even {
-        true => Mat2::from_diagonal(scale),
-        false => Mat2::from_cols(rotation.inverse() * right, rotation.inverse() * down),
-    };
-    let mut shape = stretched(component, stretch).unwrap_or_else(|| SharedShape::ball(1e-3));
-    // Parry takes a ball anywhere behind a one-sided chain to overlap it, but not a capsule.
-    if let Some(ball) = shape.as_ball().filter(|_| collider.sensor) {
-        shape = SharedShape::capsule_y(0.0, ball.radius);
-    }
-    Some((shape, Pose::from_parts(collider.offset * scale, rotation)))
+    let shape = stretched(component, stretch)?.ok_or_else(|| {
+        let name = component.dyn_class().name;
+        Error::bad_value(
+            "scale",
+            format!("one that leaves a {name} its shape"),
+            scale,
+        )
+    })?;
+    Ok((shape, Pose::from_parts(collider.offset * scale, rotation)))
 }
 
 /// Gives `None` when the stretch leaves too little of the shape to tell its points apart.
-fn stretched(component: &dyn AnyComponent, stretch: Mat2) -> Option<SharedShape> {
-    let size = Vec2::new(stretch.x_axis.x, stretch.y_axis.y).abs();
-    let is_square = stretch.y_axis.x.abs() <= 1e-5 * size.y;
-    let keeps_circles = is_square && (size.x - size.y).abs() <= 1e-5 * size.y;
-    let apply = |points: &[Vec2]| {
-        points
-            .iter()
-            .map(|point| stretch * *point)
-            .collect::<Vec<_>>()
+fn stretched(component: &dyn AnyComponent, stretch: DMat2) -> Result<Option<SharedShape>> {
+    let size = DVec2::new(stretch.x_axis.x, stretch.y_axis.y)
+        .abs()
+        .as_vec2();
+    let is_square = stretch.y_axis.x.abs() as f32 <= 1e-6 * size.min_element();
+    let keeps_circles = is_square && (size.x - size.y).abs() <= 1e-6 * size.y;
+    let round = |radius: f32, reach: f32| match (keeps_circles, reach > 0.0) {
+        (true, true) => Some(SharedShape::capsule_y(reach * size.x, radius * size.x)),
+        (true, false) => Some(SharedShape::ball(radius * size.x)),
+        (false, _) => convex(round_outline(radius, reach, stretch), stretch),
     };
 
-    if let Some(BoxCollider { size: full, .. }) = component.cast() {
-        let half = *full / 2.0;
-        if is_square {
-            return Some(SharedShape::cuboid(half.x * size.x, half.y * size.y));
-        }
-        SharedShape::convex_hull(&apply(&[
-            half,
-            -half,
-            half.with_x(-half.x),
-            half.with_y(-half.y),
-        ]))
-    } else if let Some(CircleCollider { radius, .. }) = component.cast() {
-        if keeps_circles {
-            return Some(SharedShape::ball(radius * size.x));
-        }
-        SharedShape::convex_hull(&apply(&round_outline(*radius, 0.0)))
-    } else if let Some(CapsuleCollider { radius, height, .. }) = component.cast() {
-        let reach = (height / 2.0 - radius).max(0.0);
-        match (keeps_circles, reach > 0.0) {
-            (true, true) => Some(SharedShape::capsule_y(reach * size.x, radius * size.x)),
-            (true, false) => Some(SharedShape::ball(radius * size.x)),
-            (false, _) => SharedShape::convex_hull(&apply(&round_outline(*radius, reach))),
-        }
-    } else if let Some(PolygonCollider { points, .. }) = component.cast() {
-        polygon(counter_clockwise(apply(points)))
-    } else {
-        let chain_collider = component.cast::<ChainCollider>()?;
-        let mut points = apply(&chain_collider.points);
-        if stretch.determinant() < 0.0 {
-            points.reverse();
-        }
-        chain(points, chain_collider)
-    }
+    Ok(
+        if let Some(BoxCollider { size: full, .. }) = component.cast() {
+            let half = *full / 2.0;
+            let corners = [half, -half, half.with_x(-half.x), half.with_y(-half.y)];
+            match is_square {
+                true => Some(SharedShape::cuboid(half.x * size.x, half.y * size.y)),
+                false => convex(corners.map(DVec2::from), stretch),
+            }
+        } else if let Some(CircleCollider { radius, .. }) = component.cast() {
+            round(*radius, 0.0)
+        } else if let Some(CapsuleCollider { radius, height, .. }) = component.cast() {
+            round(*radius, (height / 2.0 - radius).max(0.0))
+        } else if let Some(PolygonCollider { points, .. }) = component.cast() {
+            let refusal = |expected| Error::bad_value("points", expected, "another");
+            polygon(convex_pieces(points).map_err(refusal)?, stretch)
+        } else if component.cast::<BoundaryCollider>().is_some() {
+            // A box would have its origin far below its surface, where `f32` is coarse.
+            let corners = [(-1.0, 0.0), (1.0, 0.0), (1.0, 1.0), (-1.0, 1.0)];
+            convex(
+                corners.map(DVec2::from),
+                DMat2::IDENTITY * f64::from(LONGEST),
+            )
+        } else if let Some(collider) = component.cast::<ChainCollider>() {
+            let has_pair = collider.points.chunks_exact(2).any(|it| it[0] != it[1]);
+            if collider.disjoint && !has_pair {
+                let expected = "at least one pair of different points, in a disjoint chain";
+                return Err(Error::bad_value("points", expected, "none"));
+            }
+            chain(collider, stretch)
+        } else {
+            let name = component.dyn_class().name;
+            return Err(Error::bad_value(
+                "shape",
+                "one of Ferrokit's colliders",
+                name,
+            ));
+        },
+    )
 }
 
 /// A circle whose halves are `reach` above and below the origin.
-fn round_outline(radius: f32, reach: f32) -> Vec<Vec2> {
-    let corner = |index| {
-        let point = Rotation::new(index as f32 * TAU / ROUND_CORNERS as f32) * Vec2::X * radius;
-        [point + Vec2::Y * reach, point - Vec2::Y * reach]
-    };
-    (0..ROUND_CORNERS).flat_map(corner).collect()
+fn round_outline(radius: f32, reach: f32, stretch: DMat2) -> impl Iterator<Item = DVec2> {
+    let longest = radius * (stretch.x_axis.length() + stretch.y_axis.length()) as f32;
+    let count = (PI * (longest / (2.0 * MOST_STRAY)).sqrt()) as usize;
+    let count = (count.clamp(ROUND_CORNERS.0, ROUND_CORNERS.1)).next_multiple_of(4);
+    (0..count).flat_map(move |index| {
+        let point = Rotation::new(index as f32 * TAU / count as f32) * Vec2::X * radius;
+        [point + Vec2::Y * reach, point - Vec2::Y * reach].map(DVec2::from)
+    })
 }
 
-fn polygon(outline: Vec<Vec2>) -> Option<SharedShape> {
-    if outline.len() < 3 {
-        return None;
-    }
-    let corner = |index: usize| outline[index % outline.len()];
-    let bends_inward =
-        |i| (corner(i + 1) - corner(i)).perp_dot(corner(i + 2) - corner(i + 1)) < 0.0;
-    if !(0..outline.len()).any(bends_inward) {
-        return SharedShape::convex_polyline(outline);
-    }
-    let mut pieces = Compound::decompose_trimesh(&TriMesh::from_polygon(outline)?)?;
-    pieces.set_flags(CompoundFlags::FIX_INTERNAL_EDGES, None);
-    Some(SharedShape::new(pieces))
+/// Rounding may dent a convex outline, so this is the hull of the stretched points.
+fn convex(points: impl IntoIterator<Item = DVec2>, stretch: DMat2) -> Option<SharedShape> {
+    let points = points.into_iter().map(|it| (stretch * it).as_vec2());
+    ConvexPolygon::from_convex_polyline_unmodified(convex_hull(points.collect()))
+        .map(SharedShape::new)
 }
 
-fn chain(mut points: Vec<Vec2>, collider: &ChainCollider) -> Option<SharedShape> {
-    points.dedup();
+/// Leaves out the pieces that are too thin for `f32`.
+fn polygon(pieces: Vec<Vec<DVec2>>, stretch: DMat2) -> Option<SharedShape> {
+    let pieces = pieces.into_iter().filter_map(|it| convex(it, stretch));
+    let mut pieces: Vec<_> = pieces.map(|it| (Pose::IDENTITY, it)).collect();
+    match pieces.len() {
+        0 | 1 => pieces.pop().map(|(_, piece)| piece),
+        _ => Some(SharedShape::compound(pieces)),
+    }
+}
+
+fn chain(collider: &ChainCollider, stretch: DMat2) -> Option<SharedShape> {
+    let points = collider.points.iter();
+    let mut points: Vec<_> = points
+        .map(|it| (stretch * it.as_dvec2()).as_vec2())
+        .collect();
     let mut closed = collider.closed;
-    if points.len() > 2 && points.first() == points.last() {
-        points.pop();
-        closed = true;
+    if !collider.disjoint {
+        points.dedup();
+        if points.len() > 2 && points.first() == points.last() {
+            points.pop();
+            closed = true;
+        }
     }
-    let count = u32::try_from(points.len())
-        .ok()
-        .filter(|count| *count >= 2)?;
-    let segments = if closed && count > 2 {
-        count
-    } else {
-        count - 1
+    let count = u32::try_from(points.len()).ok()?;
+    let starts = match collider.disjoint {
+        true => (0..count.checked_sub(1)?).step_by(2),
+        false if closed && count > 2 => (0..count).step_by(1),
+        false => (0..count.checked_sub(1)?).step_by(1),
     };
-    let indices = (0..segments)
-        .map(|index| [index, (index + 1) % count])
+    let is_mirrored = stretch.determinant() < 0.0;
+    let segments: Vec<_> = (starts.map(|from| [from, (from + 1) % count]))
+        .filter(|[from, to]| points[*from as usize] != points[*to as usize])
+        .map(|[from, to]| if is_mirrored { [to, from] } else { [from, to] })
         .collect();
     let mut flags = PolylineFlags::empty();
-    flags.set(
-        PolylineFlags::ORIENTED,
-        collider.one_sided && !collider.sensor,
-    );
-    Some(SharedShape::new(Polyline::with_flags(
-        points,
-        Some(indices),
-        flags,
-    )))
-}
-
-/// The outline without repeated points, wound the way Rapier wants it.
-pub(super) fn counter_clockwise(mut points: Vec<Vec2>) -> Vec<Vec2> {
-    points.dedup();
-    if points.len() > 1 && points.first() == points.last() {
-        points.pop();
-    }
-    if signed_area(&points) < 0.0 {
-        points.reverse();
-    }
-    points
-}
-
-fn signed_area(points: &[Vec2]) -> f32 {
-    let fan = points
-        .windows(2)
-        .map(|edge| (edge[0] - points[0]).perp_dot(edge[1] - points[0]));
-    fan.sum::<f32>() / 2.0
-}
-
-fn crosses_itself(outline: &[Vec2]) -> bool {
-    let count = outline.len();
-    let edge = |index: usize| (outline[index], outline[(index + 1) % count]);
-    let meet = |(a, b), (c, d)| {
-        matches!(
-            segments_intersection2d(a, b, c, d, 1e-6),
-            Some(SegmentsIntersection::Point { .. })
-        )
-    };
-    // Neighbouring edges share a corner, and the last edge is the first one's neighbour.
-    (0..count).any(|i| (i + 2..count - usize::from(i == 0)).any(|j| meet(edge(i), edge(j))))
+    flags.set(PolylineFlags::ORIENTED, collider.one_sided);
+    (!segments.is_empty())
+        .then(|| SharedShape::new(Polyline::with_flags(points, Some(segments), flags)))
 }

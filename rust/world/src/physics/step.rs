@@ -31,6 +31,7 @@ impl Physics {
         if !std::mem::take(&mut self.state.has_removals) && self.state.bodies.is_empty() {
             return Vec::new();
         }
+        self.weigh_changed(store);
         self.remove_leavers();
         self.link_joints(store);
         let mut forgotten = Vec::new();
@@ -127,8 +128,10 @@ impl Physics {
             dt: delta,
             length_unit: settings.pixels_per_meter,
             num_solver_iterations: settings.solver_iterations as usize,
+            normalized_prediction_distance: super::CONTACT_MARGIN,
             ..IntegrationParameters::default()
         };
+        self.prepare_seams();
         self.keep_motors_awake();
         let state = &mut self.state;
         let busy = state.awake.len().max(self.stale.members().len());
@@ -148,8 +151,9 @@ impl Physics {
                 &Rules {
                     one_way: OneWay {
                         delta,
-                        slack: parameters.prediction_distance(),
+                        slack: 0.02 * settings.pixels_per_meter,
                     },
+                    seams: &state.seams,
                     surfaces: &state.surfaces,
                 },
                 events,

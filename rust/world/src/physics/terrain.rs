@@ -6,7 +6,6 @@ use glam::Vec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::simplify::SimplifyShape;
 
-use super::shape::counter_clockwise;
 use super::{ChainCollider, Collider};
 use crate::collision::lands_on;
 use crate::{ComponentRef, Entity, Result, TypeKey, World};
@@ -76,6 +75,7 @@ impl Terrain {
             points,
             closed: !one_way,
             one_sided: true,
+            disjoint: false,
         };
         let mut chains = Vec::new();
         for outline in self
@@ -144,4 +144,14 @@ impl Terrain {
         }
         Ok(spare.into_iter().map(|(component, _)| component).collect())
     }
+}
+
+/// The outline without repeated points, with a positive area.
+fn counter_clockwise(mut points: Vec<Vec2>) -> Vec<Vec2> {
+    points.dedup();
+    let fan = (points.windows(2)).map(|it| (it[0] - points[0]).perp_dot(it[1] - points[0]));
+    if fan.sum::<f32>() < 0.0 {
+        points.reverse();
+    }
+    points
 }

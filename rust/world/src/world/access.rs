@@ -9,8 +9,8 @@ use super::World;
 use crate::declare::{FieldType, Method, Rules, ValueType};
 use crate::physics::{check_partner, check_partner_value};
 use crate::{
-    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Query, Result,
-    RigidBody, Sprite, Transform, Value, character,
+    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, PolygonCollider,
+    Query, Result, RigidBody, Sprite, Transform, Value, character,
 };
 
 /// The kinds of component of which a subsystem keeps something in step.
@@ -49,6 +49,7 @@ fn check_changes(old: &dyn AnyComponent, new: &dyn AnyComponent) -> Result<()> {
     // As text, because a NaN is not equal to itself.
     let text = |of: &dyn AnyComponent, index| format!("{:?}", of.field(index));
     (0..new.dyn_class().fields.len())
+        .filter(|index| old.field(*index) != new.field(*index))
         .filter(|index| text(old, *index) != text(new, *index))
         .try_for_each(|index| probe.set_field(index, new.field(index)))
 }
@@ -71,10 +72,9 @@ impl World {
     /// Moves, turns and scales the entity.
     #[inline]
     pub fn set_transform(&mut self, entity: Entity, transform: Transform) -> Result<()> {
-        let slot = self.entities.check(entity)?;
+        self.entities.check(entity)?;
         transform.check()?;
-        self.places().set_transform(slot, transform);
-        Ok(())
+        self.place(entity, transform)
     }
 
     /// Moves the entity.
@@ -109,12 +109,14 @@ impl World {
         if component.is_transform() && self.contains(component.entity) {
             let mut transform = self.placements[component.entity.slot()].transform;
             transform.set_field(index, value)?;
-            self.places()
-                .set_transform(component.entity.slot, transform);
-            return Ok(());
+            return self.place(component.entity, transform);
         }
         self.check_joint_field(component, &value)?;
+        let has_new_shape = self.check_shape_write(component, index, &value)?;
         let class = self.store.set_field(component, index, value)?;
+        if has_new_shape {
+            self.physics.reshape(&self.store, component);
+        }
         self.changed(class, component);
         Ok(())
     }
@@ -153,7 +155,8 @@ impl World {
         let old: T = self.get_at(component)?;
         let mut new = old.clone();
         let result = change(&mut new);
-        if new.check().is_err() {
+        // A polygon's points take long to check, so those that stay as they are, are not.
+        if T::class() == PolygonCollider::class() || new.check().is_err() {
             check_changes(&old, &new)?;
         }
         check_partner(component.entity, &new)?;
@@ -166,12 +169,15 @@ impl World {
             .cast()
             .filter(|_| component.is_transform())
         {
-            self.places()
-                .set_transform(component.entity.slot, *transform);
+            self.place(component.entity, *transform)?;
         } else {
+            let has_new_shape = self.check_shape_edit(component, &new)?;
             let stored = self.store.typed_mut(component)?;
             *stored.cast_mut().expect("it was read as one") = new;
             let class = stored.dyn_class();
+            if has_new_shape {
+                self.physics.reshape(&self.store, component);
+            }
             self.changed(class, component);
         }
         Ok(result)
@@ -270,6 +276,11 @@ impl World {
         if class.is::<Joint>() {
             (rows.iter().enumerate())
                 .try_for_each(|(row, it)| check_partner_value(*it, &value(row)))?;
+        }
+        if class == Transform::class() || class.is::<Collider>() {
+            for (row, entity) in rows.iter().enumerate() {
+                self.check_shape_write(self.require(*entity, class)?, field, &value(row))?;
+            }
         }
         for (row, entity) in rows.iter().enumerate() {
             self.set_field(self.require(*entity, class)?, field, value(row))?;

@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::World;
 use super::access::Follower;
+use super::shapes::check_templates;
 use crate::physics::check_partner;
 use crate::transform::Placement;
 use crate::{ComponentRef, Entity, Error, Result, Template, Transform, script};
@@ -32,13 +33,13 @@ impl World {
     /// A [`Transform`] among them gives the rotation and scale, and its position is added to
     /// `position`.
     pub fn spawn(&mut self, components: &[Template], position: Vec2) -> Result<Entity> {
-        let transform = self.check_spawn(components, 1)?.moved_by(position)?;
+        let transform = self.check_new(components, 1)?.moved_by(position)?;
         Ok(self.create(components, Followed::of(components), transform, None))
     }
 
     /// Like [`spawn`](Self::spawn), for an entity that had this UUID before.
     pub fn spawn_with_uuid(&mut self, components: &[Template], uuid: Uuid) -> Result<Entity> {
-        let transform = self.check_spawn(components, 1)?;
+        let transform = self.check_new(components, 1)?;
         match self.find_by_uuid(uuid) {
             Some(_) => Err(Error::UuidTaken(uuid)),
             None => Ok(self.create(components, Followed::of(components), transform, Some(uuid))),
@@ -54,7 +55,7 @@ impl World {
         positions: &[Vec2],
         mut prepare: impl FnMut(&mut [Template]),
     ) -> Result<Vec<Entity>> {
-        let origin = self.check_spawn(components, positions.len())?;
+        let origin = self.check_new(components, positions.len())?;
         (positions.iter()).try_for_each(|position| origin.moved_by(*position).map(drop))?;
         let followed = Followed::of(components);
         if positions.len() > 1 {
@@ -101,8 +102,12 @@ impl World {
         if let Template::Native(component) = template {
             check_partner(entity, &**component)?;
         }
+        check_templates(
+            std::slice::from_ref(template),
+            self.transform(entity)?.scale,
+        )?;
         let component = self.store.add(entity, template);
-        self.physics.link_entity(&mut self.store, entity);
+        self.physics.link_part(&mut self.store, component);
         self.frame.mark_changed();
         if let Some(class) = template.class() {
             self.changed(class, component);
@@ -118,6 +123,12 @@ impl World {
             self.physics.unlink_part(&mut self.store, component);
         }
         Ok(())
+    }
+
+    /// Checks the components of `count` new entities, and gives the transform that they start with.
+    fn check_new(&self, components: &[Template], count: usize) -> Result<Transform> {
+        let transform = self.check_spawn(components, count)?;
+        check_templates(components, transform.scale).map(|()| transform)
     }
 
     /// Ends the contacts, scripts and joints of what is about to go, and tells whether it can go

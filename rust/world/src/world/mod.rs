@@ -5,6 +5,7 @@
 mod access;
 mod actions;
 mod lifetime;
+mod shapes;
 mod snapshot;
 mod step;
 mod touching;

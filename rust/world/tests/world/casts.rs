@@ -54,6 +54,7 @@ impl Kind {
                 points,
                 closed: false,
                 one_sided,
+                disjoint: false,
             }
             .into(),
             Self::Mover => with(Motion::default(), |it| {

@@ -12,6 +12,7 @@ mod joints;
 mod motion;
 mod rollback;
 mod scripts;
+mod seams;
 mod sensors;
 mod shapes;
 mod sleep;
