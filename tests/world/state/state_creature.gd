@@ -2,6 +2,8 @@ class_name StateCreature
 extends KitBehaviour
 ## Does something random with each kind of variable in each step, and lets the result steer it.
 
+const SWORD := preload("res://world/scene_file/sword.tres")
+
 @export var health := 20
 @export_storage var weapon: StateItem
 
@@ -118,7 +120,7 @@ func _need(rival: KitEntity):
 		remove_component(needs)
 	else:
 		needs.hunger = StateNeeds.Hunger.VERY_HUNGRY
-		needs.tool = load("res://world/scene_file/sword.tres")
+		needs.tool = SWORD
 		needs.is_awake = not needs.is_awake
 		needs.word += "a"
 		needs.tag = needs.word
@@ -152,6 +154,6 @@ func _remember(other: StateCreature):
 		{"@object": "only a look-alike"},
 		Array([other.entity], TYPE_OBJECT, "KitEntity", null),
 		other.dice,
-		load("res://world/scene_file/sword.tres"),
+		SWORD,
 	]
 	memory[dice.randi() % 4] = things[dice.randi() % things.size()]

@@ -104,6 +104,15 @@ fn script_is_created_on_its_first_update_and_destroyed_once() {
 }
 
 #[test]
+fn discarded_entity_gets_no_on_destroy() {
+    let mut world = World::new();
+    let [a, _] = ["a", "b"].map(|label| spawn(&mut world, label));
+    calls(&mut world, 1);
+    world.discard(a).unwrap();
+    assert_eq!(calls(&mut world, 1), "b update");
+}
+
+#[test]
 fn copy_of_a_running_script_is_created_anew() {
     let mut world = World::new();
     let original = spawn(&mut world, "a");

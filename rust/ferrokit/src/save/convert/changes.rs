@@ -10,7 +10,7 @@ use godot::classes::ProjectSettings;
 use godot::meta::inspect;
 use godot::prelude::*;
 
-use super::classes::Classes;
+use super::classes::{Classes, is_generator};
 use super::copies::Copies;
 use super::read::{Reader, References};
 use super::resources;
@@ -180,7 +180,11 @@ impl References for Found<'_> {
                 || (self.is_in_registered && object.get_script().is_some())
         });
         self.has_instances |= is_instance;
-        self.has_unsavable |= !is_instance;
+        // Each instance of a resource starts a generator of its own, so that is no change to save.
+        let is_generator = variant
+            .try_to::<Gd<Object>>()
+            .is_ok_and(|it| is_generator(&it));
+        self.has_unsavable |= !is_instance || is_generator;
         // The path tells one script from another.
         let path = resource.map(|resource| resource.get_path().to_string());
         Ok(Value::Resource(path.unwrap_or_default().into()))

@@ -34,7 +34,7 @@ pub use handle::{
     Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, handle_of,
     with_template,
 };
-pub use host::{Host, to_variant};
+pub use host::Host;
 pub use prefab::KitPrefab;
 pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,

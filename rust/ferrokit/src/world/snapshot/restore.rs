@@ -13,15 +13,15 @@ use crate::world::{entity_node, state, tile_map};
 pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
     let bad_snapshot = |error: ferrokit_save::Error| Error::BadSnapshot(error.to_string());
     let is_home = contents.home == Some(host.id);
-    let components = components(host, contents)?;
+    // Held to the end, so that no script is freed while the world is borrowed.
+    let present = state::scripts(host)?.into_iter().collect();
+    let components = components(host, contents, &present)?;
     let objects = components.iter().map(|it| from_asset(&it.object)).collect();
     let objects = contents
         .state
         .objects(objects, is_home)
         .map_err(bad_snapshot)?;
     let restore_world = || {
-        // Held to the end, so that no script is freed while the world is borrowed.
-        let _present = state::scripts(host)?;
         let script = |component, _: &Hosted| components[contents.holders[&component]].clone();
         host.world()?.restore_with(&contents.world, script)?;
         tile_map::invalidate(host);
@@ -30,6 +30,7 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
     restore_world()?;
     let restored = contents.state.restore(host, &objects, is_home)?;
     if restored.ran_setter {
+        let _spawned_by_setters = state::scripts(host)?;
         restore_world()?;
     }
     entity_node::move_nodes(host)?;
@@ -42,8 +43,11 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
 
 /// The object of each script component, in the order of the state: the one that the world has, or
 /// the one that it had, or else a new one.
-fn components(host: &Host, contents: &Contents) -> Result<Vec<Hosted>, Misuse> {
-    let present: FxHashMap<ComponentRef, Hosted> = state::scripts(host)?.into_iter().collect();
+fn components(
+    host: &Host,
+    contents: &Contents,
+    present: &FxHashMap<ComponentRef, Hosted>,
+) -> Result<Vec<Hosted>, Misuse> {
     let mut components = Vec::with_capacity(contents.holders.len());
     for (component, saved) in contents.world.hosted() {
         let attachment = Attachment {
