@@ -21,6 +21,20 @@ public abstract partial class Benchmark : HarnessCase
     protected static double MedianMs(Action work, int repeats = 5) =>
         Enumerable.Range(0, repeats).Select(_ => Ms(work)).Order().ElementAt(repeats / 2);
 
+    /// <summary>The shortest times in milliseconds of two works that take turns for two seconds, in which .NET optimises both.</summary>
+    protected static (double Ours, double Baseline) BestOf(Action ours, Action baseline)
+    {
+        (double Ours, double Baseline) best = (double.MaxValue, double.MaxValue);
+        for (long start = Stopwatch.GetTimestamp(); Stopwatch.GetElapsedTime(start).TotalSeconds < 2;)
+        {
+            best = (Math.Min(best.Ours, Ms(ours)), Math.Min(best.Baseline, Ms(baseline)));
+        }
+        return best;
+    }
+
+    /// <summary>Like <see cref="BestOf"/>, for a work without a baseline.</summary>
+    protected static double Best(Action work) => BestOf(work, () => { }).Ours;
+
     /// <summary>The mean time in milliseconds of whole frames.</summary>
     protected async Task<double> FrameMs(int count)
     {

@@ -6,11 +6,13 @@
 const SCRIPT_BASES: Array[StringName] = [&"KitData", &"KitComponent", &"KitBehaviour"]
 ## To the engine, a C# component is a plain resource whose script descends from this file.
 const CSHARP_BASE := "KitComponent.cs"
+## The script of every C# struct's template. The type of such a template is the struct's name.
+const STRUCT_SCRIPT := "res://addons/ferrokit/csharp/World/Data/KitData.cs"
 
 
 static func is_component(resource: Resource) -> bool:
 	if resource.get_script():
-		return is_component_script(resource.get_script())
+		return _is_struct(resource) or is_component_script(resource.get_script())
 	return resource is KitComponent and resource.get_class() not in SCRIPT_BASES
 
 
@@ -22,8 +24,22 @@ static func is_component_script(script: Script) -> bool:
 	return script != null
 
 
-## A component's script, or else the name of its class.
+## The names of the game's C# structs, as of its last build.
+static func structs() -> Array[StringName]:
+	var names: Array[StringName] = []
+	# Loading a C# script crashes an engine that has not started .NET.
+	var is_built := DirAccess.dir_exists_absolute("res://.godot/mono/temp/bin")
+	if ClassDB.class_exists(&"CSharpScript") and is_built:
+		var script: Script = load(STRUCT_SCRIPT)
+		if script.can_instantiate():
+			names.assign(script.call(&"ListStructs"))
+	return names
+
+
+## A component's script, the name of its class as a String, or that of its struct as a StringName.
 static func type_of(component: Resource) -> Variant:
+	if _is_struct(component):
+		return StringName(str(component.get(&"StructName")))
 	return component.get_script() if component.get_script() else component.get_class()
 
 
@@ -40,6 +56,8 @@ static func type_name(type: Variant) -> String:
 static func icon_of(type: Variant) -> Texture2D:
 	var folder := (new().get_script() as Script).resource_path.get_base_dir().path_join("icons")
 	var base: String = (type as Script).get_instance_base_type() if type is Script else type
+	if type is StringName:
+		base = "KitData"
 	while base and not ResourceLoader.exists(folder.path_join(base + ".svg")):
 		base = ClassDB.get_parent_class(base)
 	return load(folder.path_join(base + ".svg" if base else "KitComponent.svg"))
@@ -50,6 +68,10 @@ static func is_repeatable(type: Variant) -> bool:
 
 
 static func create(type: Variant) -> Resource:
+	if type is StringName:
+		var template := create(load(STRUCT_SCRIPT))
+		template.set(&"StructName", type)
+		return template
 	if type is not Script:
 		return ClassDB.instantiate(type)
 	var script: Script = type
@@ -82,3 +104,8 @@ static func spawned_by(holder: Object) -> Array[Resource]:
 				spawned.append(component)
 	spawned.append_array(own.filter(is_instance_valid))
 	return spawned
+
+
+static func _is_struct(resource: Resource) -> bool:
+	var script: Script = resource.get_script()
+	return script != null and script.resource_path == STRUCT_SCRIPT

@@ -47,6 +47,9 @@ pub enum Error {
     /// The world was asked to step or restore from inside its own step.
     #[error("the world is in the middle of a step")]
     Stepping,
+    /// A loop holds the addresses of records, so no component may come or go.
+    #[error("the world is in the middle of a ForEach")]
+    Pinned,
     /// The bytes are not a snapshot that this build can restore.
     #[error("{0}")]
     BadSnapshot(String),

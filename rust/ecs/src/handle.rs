@@ -50,6 +50,12 @@ impl ComponentRef {
         Self { entity, serial }
     }
 
+    /// A new handle, for a component that is yet to be added to the entity.
+    #[inline]
+    pub fn promise(entity: Entity) -> Self {
+        Self::new(entity, next_serial())
+    }
+
     /// The handle as plain numbers, to store it or to pass it to another language.
     pub fn to_bits(self) -> [u64; 3] {
         [self.entity.slot.into(), self.entity.serial, self.serial]

@@ -8,7 +8,6 @@ use uuid::Uuid;
 use crate::bits::BitSet;
 use crate::columns::{Address, Cells, NO_FIELDS};
 use crate::declare::ValueType;
-use crate::handle::next_serial;
 use crate::matches::{EVERYONE, Matches};
 use crate::{
     AnyComponent, Class, Columns, Component, ComponentRef, Entities, Entity, Error, MAX_ENTITIES,
@@ -316,7 +315,7 @@ impl<P: Placement> Store<P> {
     pub fn spawn(&mut self, templates: &[Template], placement: P, uuid: Option<Uuid>) -> Entity {
         let entity = self.entities.create(uuid);
         for template in templates.iter().filter(|it| !Self::is_transform(it)) {
-            self.push(entity, template);
+            self.push(ComponentRef::promise(entity), template);
         }
         self.admit(entity.slot, placement);
         entity
@@ -349,10 +348,16 @@ impl<P: Placement> Store<P> {
 
     /// Adds a copy of a component to an entity.
     pub fn add(&mut self, entity: Entity, template: &Template) -> ComponentRef {
-        let (column, serial) = self.push(entity, template);
+        let component = ComponentRef::promise(entity);
+        self.add_promised(component, template);
+        component
+    }
+
+    /// Like [`add`](Self::add), under a handle from [`ComponentRef::promise`].
+    pub fn add_promised(&mut self, component: ComponentRef, template: &Template) {
+        let column = self.push(component, template);
         let sets = self.columns.list[column].sets.iter().copied();
-        (self.matches).change(self.entities.rank(entity.slot), sets, true);
-        ComponentRef { entity, serial }
+        (self.matches).change(self.entities.rank(component.entity.slot), sets, true);
     }
 
     /// Removes a component other than a transform.
@@ -447,14 +452,11 @@ impl<P: Placement> Store<P> {
     }
 
     #[inline]
-    fn push(&mut self, entity: Entity, template: &Template) -> (usize, u64) {
-        let (column, serial) = (
-            self.columns.index_for(template, &mut self.matches),
-            next_serial(),
-        );
+    fn push(&mut self, component: ComponentRef, template: &Template) -> usize {
+        let column = self.columns.index_for(template, &mut self.matches);
         self.columns.list[column].cells.push(template, true);
-        self.columns.assign(entity.slot, column, serial);
-        (column, serial)
+        (self.columns).assign(component.entity.slot, column, component.serial);
+        column
     }
 
     #[inline]

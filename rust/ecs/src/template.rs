@@ -52,6 +52,15 @@ impl Template {
             Self::Hosted(_) => None,
         }
     }
+
+    /// Whether its component would count as a type.
+    pub fn matches(&self, key: TypeKey) -> bool {
+        key == TypeKey::ANY
+            || match self {
+                Self::Native(component) => component.dyn_class().keys().contains(&key),
+                Self::Hosted(hosted) => hosted.types.contains(&key),
+            }
+    }
 }
 
 impl<T: Component> From<T> for Template {

@@ -63,7 +63,7 @@ pub use sprite::{Batch, Batcher, DrawOptions, Region, Sprite, TextureInfo};
 pub use threads::join_threads;
 pub use transform::Transform;
 pub use uuid::Uuid;
-pub use world::{Snapshot, Stages, World, step};
+pub use world::{RecordPin, Snapshot, Stages, World, step};
 
 /// A world's entities and components.
 pub type Store = ferrokit_ecs::Store<transform::Placement>;

@@ -1,4 +1,3 @@
-using System;
 using Ferrokit.Interop;
 using Godot;
 
@@ -39,15 +38,31 @@ public partial class WorldBench : Benchmark
         ReportCost("a C# proxy get and set, against two bare calls through the table", ours * nanoseconds, bare * nanoseconds, 1.5, "ns");
     }
 
-    /// <summary>The positions of 100,000 entities into a span, and back.</summary>
+    /// <summary>The positions of 100,000 entities into a span and back, against the same copies from and to a C# array of transforms.</summary>
     public void BenchBulkAccess()
     {
-        var positions = new Vector2[100_000];
+        var (positions, transforms) = (new Vector2[100_000], new Transform2D[100_000]);
         KitQuery query = KitWorld2D.Create(this).SpawnBatch([], positions);
-        Action read = () => query.Read(KitTransform2D.Fields.Position, positions);
-        ReportFigure("reading 100,000 positions from C# allocates", AllocatedBy(read), "bytes");
-        ReportFigure("reading 100,000 positions from C#", MedianMs(read, 21));
-        ReportFigure("writing 100,000 positions from C#", MedianMs(() => query.Write(KitTransform2D.Fields.Position, positions), 21));
+        void Ours()
+        {
+            query.Read(KitTransform2D.Fields.Position, positions);
+            query.Write(KitTransform2D.Fields.Position, positions);
+        }
+        void OverArray()
+        {
+            for (int i = 0; i < positions.Length; i++)
+            {
+                positions[i] = transforms[i].Origin;
+            }
+            for (int i = 0; i < positions.Length; i++)
+            {
+                transforms[i].Origin = positions[i];
+            }
+        }
+        var (ours, baseline) = BestOf(Ours, OverArray);
+        ReportCost("reading and writing 100,000 positions from C#, against copies from and to an array", ours, baseline, 3);
+        ReportFigure("reading and writing 100,000 positions from C# allocates", AllocatedBy(Ours), "bytes");
+        ReportFigure("reading 100,000 positions from C#", Best(() => query.Read(KitTransform2D.Fields.Position, positions)));
     }
 
     /// <summary>One step of a world in which each of 10,000 behaviours moves its entity.</summary>

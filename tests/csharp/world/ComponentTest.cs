@@ -154,6 +154,7 @@ public partial class ComponentTest : WorldCase
         Enum => (Enum.ToObject(type, 1), 1),
         _ when type == typeof(KitEntity) => (other, other),
         _ when type == typeof(Material) => Both(new CanvasItemMaterial()),
+        _ when type == typeof(PhysicsMaterial) => Both(new PhysicsMaterial()),
         _ => Both(new PlaceholderTexture2D()),
     };
 

@@ -13,7 +13,7 @@ public partial class KitBoxCollider2D : KitCollider2D
     internal KitBoxCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>Its full width and height.</summary>
-    public Vector2 Size { get => ReadField(11).AsVector(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public Vector2 Size { get => ReadField(15).AsVector(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitBoxCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitBoxCollider2D>(component);
@@ -48,18 +48,27 @@ public partial class KitBoxCollider2D : KitCollider2D
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitBoxCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitBoxCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitBoxCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitBoxCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitBoxCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitBoxCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitBoxCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitBoxCollider2D, 14);
 
         /// <summary>Its full width and height.</summary>
-        public static readonly KitField<Vector2> Size = new(DeclaredClasses.KitBoxCollider2D, 11);
+        public static readonly KitField<Vector2> Size = new(DeclaredClasses.KitBoxCollider2D, 15);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitBoxCollider2D = new(typeof(KitBoxCollider2D), 0xfc600bdeed21f202, static origin => new KitBoxCollider2D(origin));
+    public static readonly Interop.DeclaredClass KitBoxCollider2D = new(typeof(KitBoxCollider2D), 0x6d7802e90f4f5f9c, static origin => new KitBoxCollider2D(origin));
 }

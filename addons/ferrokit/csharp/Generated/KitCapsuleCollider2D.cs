@@ -13,10 +13,10 @@ public partial class KitCapsuleCollider2D : KitCollider2D
     internal KitCapsuleCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>Half its width.</summary>
-    public float Radius { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public float Radius { get => ReadField(15).AsFloat(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Its full height, the round ends included. It is never lower than it is wide.</summary>
-    public float Height { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
+    public float Height { get => ReadField(16).AsFloat(); set => WriteField(16, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitCapsuleCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitCapsuleCollider2D>(component);
@@ -51,21 +51,30 @@ public partial class KitCapsuleCollider2D : KitCollider2D
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitCapsuleCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCapsuleCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitCapsuleCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCapsuleCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitCapsuleCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitCapsuleCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCapsuleCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCapsuleCollider2D, 14);
 
         /// <summary>Half its width.</summary>
-        public static readonly KitField<float> Radius = new(DeclaredClasses.KitCapsuleCollider2D, 11);
+        public static readonly KitField<float> Radius = new(DeclaredClasses.KitCapsuleCollider2D, 15);
 
         /// <summary>Its full height, the round ends included. It is never lower than it is wide.</summary>
-        public static readonly KitField<float> Height = new(DeclaredClasses.KitCapsuleCollider2D, 12);
+        public static readonly KitField<float> Height = new(DeclaredClasses.KitCapsuleCollider2D, 16);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitCapsuleCollider2D = new(typeof(KitCapsuleCollider2D), 0x914324b04c3a5709, static origin => new KitCapsuleCollider2D(origin));
+    public static readonly Interop.DeclaredClass KitCapsuleCollider2D = new(typeof(KitCapsuleCollider2D), 0x61d2b4d9ba2da18b, static origin => new KitCapsuleCollider2D(origin));
 }

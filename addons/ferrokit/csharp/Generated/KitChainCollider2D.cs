@@ -14,13 +14,16 @@ public partial class KitChainCollider2D : KitCollider2D
     internal KitChainCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>The points that it runs through, at least two of them.</summary>
-    public Vector2[] Points { get => ReadField(11).TakeList<Vector2>(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public Vector2[] Points { get => ReadField(15).TakeList<Vector2>(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Joins the last point to the first.</summary>
-    public bool Closed { get => ReadField(12).AsBool(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
+    public bool Closed { get => ReadField(16).AsBool(); set => WriteField(16, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>Makes it the surface of solid ground, which lies to the right of the way from one point to the next: below a chain that runs to the right, inside a clockwise loop. Bodies then slide over its joints without a bump.</summary>
-    public bool OneSided { get => ReadField(13).AsBool(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>Makes it the surface of solid ground, which lies to the right of the way from one point to the next: below a chain that runs to the right, inside a clockwise loop. What comes from that side passes through.</summary>
+    public bool OneSided { get => ReadField(17).AsBool(); set => WriteField(17, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Reads the points in pairs, each a segment of its own, as a <c>ConcavePolygonShape2D</c> does. A last point without a partner is left out, and <c>Closed</c> has no effect.</summary>
+    public bool Disjoint { get => ReadField(18).AsBool(); set => WriteField(18, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitChainCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitChainCollider2D>(component);
@@ -55,21 +58,33 @@ public partial class KitChainCollider2D : KitCollider2D
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitChainCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitChainCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitChainCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitChainCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitChainCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitChainCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitChainCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitChainCollider2D, 14);
 
         /// <summary>Joins the last point to the first.</summary>
-        public static readonly KitField<bool> Closed = new(DeclaredClasses.KitChainCollider2D, 12);
+        public static readonly KitField<bool> Closed = new(DeclaredClasses.KitChainCollider2D, 16);
 
-        /// <summary>Makes it the surface of solid ground, which lies to the right of the way from one point to the next: below a chain that runs to the right, inside a clockwise loop. Bodies then slide over its joints without a bump.</summary>
-        public static readonly KitField<bool> OneSided = new(DeclaredClasses.KitChainCollider2D, 13);
+        /// <summary>Makes it the surface of solid ground, which lies to the right of the way from one point to the next: below a chain that runs to the right, inside a clockwise loop. What comes from that side passes through.</summary>
+        public static readonly KitField<bool> OneSided = new(DeclaredClasses.KitChainCollider2D, 17);
+
+        /// <summary>Reads the points in pairs, each a segment of its own, as a <c>ConcavePolygonShape2D</c> does. A last point without a partner is left out, and <c>Closed</c> has no effect.</summary>
+        public static readonly KitField<bool> Disjoint = new(DeclaredClasses.KitChainCollider2D, 18);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitChainCollider2D = new(typeof(KitChainCollider2D), 0x583914a6223b9bb7, static origin => new KitChainCollider2D(origin));
+    public static readonly Interop.DeclaredClass KitChainCollider2D = new(typeof(KitChainCollider2D), 0xdbe7efe99cead5bd, static origin => new KitChainCollider2D(origin));
 }

@@ -13,7 +13,7 @@ public partial class KitCircleCollider2D : KitCollider2D
     internal KitCircleCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>Its radius.</summary>
-    public float Radius { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public float Radius { get => ReadField(15).AsFloat(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitCircleCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitCircleCollider2D>(component);
@@ -48,18 +48,27 @@ public partial class KitCircleCollider2D : KitCollider2D
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitCircleCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCircleCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitCircleCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCircleCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitCircleCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitCircleCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCircleCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCircleCollider2D, 14);
 
         /// <summary>Its radius.</summary>
-        public static readonly KitField<float> Radius = new(DeclaredClasses.KitCircleCollider2D, 11);
+        public static readonly KitField<float> Radius = new(DeclaredClasses.KitCircleCollider2D, 15);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitCircleCollider2D = new(typeof(KitCircleCollider2D), 0x11ba7bda9b74c4ac, static origin => new KitCircleCollider2D(origin));
+    public static readonly Interop.DeclaredClass KitCircleCollider2D = new(typeof(KitCircleCollider2D), 0xf0f9439ed3cc9e8a, static origin => new KitCircleCollider2D(origin));
 }

@@ -5,7 +5,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>The base of the shapes with which an entity collides.</summary>
-/// <remarks>An entity can have several. Without a <c>KitRigidBody2D</c> they are static. Two colliders touch when either one's mask holds the other's layer.</remarks>
+/// <remarks>An entity can have several. Without a <c>KitRigidBody2D</c> they are static. As in Godot, a body is stopped, and a sensor is triggered, only by what its own mask holds.</remarks>
 public abstract partial class KitCollider2D : KitNativeComponent
 {
     internal KitCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
@@ -37,11 +37,37 @@ public abstract partial class KitCollider2D : KitNativeComponent
     /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
     public float RestitutionThreshold { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The layers that it is in.</summary>
-    public uint CollisionLayer { get => (uint)ReadField(9).AsInt(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>Replaces <c>Friction</c> and <c>Restitution</c>. Colliders can share one, and follow its changes. A pair in which either has one combines as in Godot: it uses the smaller friction unless one is rough, and the sum of the bounces, less those that are absorbent.</summary>
+    public PhysicsMaterial? PhysicsMaterial { get => (PhysicsMaterial?)ReadField(9).TakeObject(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The layers that it touches.</summary>
-    public uint CollisionMask { get => (uint)ReadField(10).AsInt(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+    public float SurfaceSpeed { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+    public Vector2 ConstantLinearVelocity { get => ReadField(11).AsVector(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+    public float ConstantAngularVelocity { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>The layers that it is in.</summary>
+    public uint CollisionLayer { get => (uint)ReadField(13).AsInt(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionLayer"/>.</summary>
+    public bool GetCollisionLayerValue(int layerNumber) => (CollisionLayer & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref="CollisionLayer"/>.</summary>
+    public void SetCollisionLayerValue(int layerNumber, bool value) =>
+        CollisionLayer = value ? CollisionLayer | LayerBit(layerNumber) : CollisionLayer & ~LayerBit(layerNumber);
+
+    /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+    public uint CollisionMask { get => (uint)ReadField(14).AsInt(); set => WriteField(14, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionMask"/>.</summary>
+    public bool GetCollisionMaskValue(int layerNumber) => (CollisionMask & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref="CollisionMask"/>.</summary>
+    public void SetCollisionMaskValue(int layerNumber, bool value) =>
+        CollisionMask = value ? CollisionMask | LayerBit(layerNumber) : CollisionMask & ~LayerBit(layerNumber);
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitCollider2D>(component);
@@ -76,15 +102,24 @@ public abstract partial class KitCollider2D : KitNativeComponent
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitCollider2D, 14);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitCollider2D = new(typeof(KitCollider2D), 0x9385f388575a63a3, null);
+    public static readonly Interop.DeclaredClass KitCollider2D = new(typeof(KitCollider2D), 0x041e3eec7f6cb84d, null);
 }

@@ -28,8 +28,22 @@ public partial class KitMotion2D : KitNativeComponent
     /// <summary>The layers that it is in.</summary>
     public uint CollisionLayer { get => (uint)ReadField(4).AsInt(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The layers that it hits. Two things hit when either one's mask holds the other's layer.</summary>
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionLayer"/>.</summary>
+    public bool GetCollisionLayerValue(int layerNumber) => (CollisionLayer & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref="CollisionLayer"/>.</summary>
+    public void SetCollisionLayerValue(int layerNumber, bool value) =>
+        CollisionLayer = value ? CollisionLayer | LayerBit(layerNumber) : CollisionLayer & ~LayerBit(layerNumber);
+
+    /// <summary>The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.</summary>
     public uint CollisionMask { get => (uint)ReadField(5).AsInt(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionMask"/>.</summary>
+    public bool GetCollisionMaskValue(int layerNumber) => (CollisionMask & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref="CollisionMask"/>.</summary>
+    public void SetCollisionMaskValue(int layerNumber, bool value) =>
+        CollisionMask = value ? CollisionMask | LayerBit(layerNumber) : CollisionMask & ~LayerBit(layerNumber);
 
     /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed.</summary>
     public float SeparationRadius { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
@@ -55,7 +69,7 @@ public partial class KitMotion2D : KitNativeComponent
         /// <summary>The layers that it is in.</summary>
         public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitMotion2D, 4);
 
-        /// <summary>The layers that it hits. Two things hit when either one's mask holds the other's layer.</summary>
+        /// <summary>The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.</summary>
         public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitMotion2D, 5);
 
         /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed.</summary>
@@ -65,5 +79,5 @@ public partial class KitMotion2D : KitNativeComponent
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitMotion2D = new(typeof(KitMotion2D), 0xe2644ee911109482, static origin => new KitMotion2D(origin));
+    public static readonly Interop.DeclaredClass KitMotion2D = new(typeof(KitMotion2D), 0x80d6996ae2aee208, static origin => new KitMotion2D(origin));
 }

@@ -12,8 +12,8 @@ public partial class KitPolygonCollider2D : KitCollider2D
 
     internal KitPolygonCollider2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
-    /// <summary>Its corners, in either direction. The outline must enclose an area and not cross itself.</summary>
-    public Vector2[] Points { get => ReadField(11).TakeList<Vector2>(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>Its corners, in either direction. The outline must enclose an area. It may touch itself, but not cross itself.</summary>
+    public Vector2[] Points { get => ReadField(15).TakeList<Vector2>(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitPolygonCollider2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitPolygonCollider2D>(component);
@@ -48,15 +48,24 @@ public partial class KitPolygonCollider2D : KitCollider2D
         /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitPolygonCollider2D, 8);
 
-        /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitPolygonCollider2D, 9);
+        /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>
+        public static readonly KitField<float> SurfaceSpeed = new(DeclaredClasses.KitPolygonCollider2D, 10);
 
-        /// <summary>The layers that it touches.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitPolygonCollider2D, 10);
+        /// <summary>Moves what touches it as if it had this velocity, along the world's axes, as a <c>StaticBody2D</c> does.</summary>
+        public static readonly KitField<Vector2> ConstantLinearVelocity = new(DeclaredClasses.KitPolygonCollider2D, 11);
+
+        /// <summary>Moves what touches it as if it turned this fast around the entity's position.</summary>
+        public static readonly KitField<float> ConstantAngularVelocity = new(DeclaredClasses.KitPolygonCollider2D, 12);
+
+        /// <summary>The layers that it is in.</summary>
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitPolygonCollider2D, 13);
+
+        /// <summary>The layers that stop it, or that trigger it if it is a sensor. A static collider that is no sensor needs none.</summary>
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitPolygonCollider2D, 14);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitPolygonCollider2D = new(typeof(KitPolygonCollider2D), 0x6185c13baf057410, static origin => new KitPolygonCollider2D(origin));
+    public static readonly Interop.DeclaredClass KitPolygonCollider2D = new(typeof(KitPolygonCollider2D), 0xc08e7c8053b476d2, static origin => new KitPolygonCollider2D(origin));
 }

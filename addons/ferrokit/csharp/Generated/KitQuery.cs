@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>The entities of a world that have certain components.</summary>
-/// <remarks><c>KitWorld2D.Query</c> makes one, and it stays up to date. Its rows are in spawn order. Loop over it with <c>for entity in query</c>, or change thousands at once with <c>Read</c> and <c>Write</c>.</remarks>
+/// <remarks><c>KitWorld2D.Query</c> makes one, and it stays up to date. Its rows are in spawn order. Loop over it with <c>for entity in query</c>, change all rows at once with <c>Fill</c>, <c>Add</c> and <c>AddField</c>, or work on whole columns with <c>Read</c> and <c>Write</c>.</remarks>
 public sealed partial class KitQuery : KitObject
 {
     private KitQuery(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitQuery));

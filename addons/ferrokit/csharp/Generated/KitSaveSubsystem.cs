@@ -47,14 +47,6 @@ public sealed partial class KitSaveSubsystem : KitObject
     /// <summary>The longest side of a stored thumbnail, from 1 to 4096. A larger picture is scaled down.</summary>
     public int ThumbnailSize { get => Live().Read("thumbnail_size").Take<int>(); set => Live().Write("thumbnail_size", value); }
 
-    /// <summary>Removes the file of <c>ListKept</c> that has this <c>keptId</c>.</summary>
-    public KitSaveResult DeleteKept(string slot, long keptId) =>
-        Made(Live().Invoke("delete_kept", slot, keptId), KitSaveResult.Of);
-
-    /// <summary>Keeps a copy of the present save of <c>slot</c>, as a failed <c>Load</c> does. Call it when the load worked, but your game cannot use the data.</summary>
-    public KitSaveResult KeepAside(string slot) =>
-        Made(Live().Invoke("keep_aside", slot), KitSaveResult.Of);
-
     /// <summary>Removes <c>slot</c>, its backups and its kept files, whatever their version or password.</summary>
     public KitSaveResult Delete(string slot) =>
         Made(Live().Invoke("delete", slot), KitSaveResult.Of);
@@ -74,4 +66,12 @@ public sealed partial class KitSaveSubsystem : KitObject
     /// <summary>Makes saves that refer to a resource at <c>oldPath</c> load the one at <c>newPath</c>. Use it after moving a file in your project. Either may be a <c>uid://</c> path.</summary>
     public void RedirectResource(string oldPath, string newPath) =>
         Live().Invoke("redirect_resource", oldPath, newPath);
+
+    /// <summary>Removes the file of <c>ListKept</c> that has this <c>keptId</c>.</summary>
+    public KitSaveResult DeleteKept(string slot, long keptId) =>
+        Made(Live().Invoke("delete_kept", slot, keptId), KitSaveResult.Of);
+
+    /// <summary>Keeps a copy of the present save of <c>slot</c>, as a failed <c>Load</c> does. Call it when the load worked, but your game cannot use the data.</summary>
+    public KitSaveResult KeepAside(string slot) =>
+        Made(Live().Invoke("keep_aside", slot), KitSaveResult.Of);
 }

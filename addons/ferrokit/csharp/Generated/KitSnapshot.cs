@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>A world's whole state at one moment, for rollback, rewinding and replays.</summary>
-/// <remarks>It holds the entities, their UUIDs and components, the exported variables of their scripts, and the contacts. It only suits the build of the game that took it: for a save, use <c>KitWorld2D.ToData</c>.</remarks>
+/// <remarks>It holds the entities, their UUIDs and components, the variables of their scripts with the objects in those, and the contacts. It only suits the build of the game that took it: for a save, use <c>KitWorld2D.ToData</c>.</remarks>
 public sealed partial class KitSnapshot : KitObject
 {
     private KitSnapshot(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitSnapshot));
@@ -23,12 +23,12 @@ public sealed partial class KitSnapshot : KitObject
     /// <summary>How many entities it holds.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
 
-    /// <summary>Encodes it for <c>FromBytes</c>. Scripts and resources are named by their paths, so those without one can only be read back in this run of the game.</summary>
+    /// <summary>Encodes it for <c>FromBytes</c>. Scripts and resources are only named, so those without a file can only be read back in this run of the game.</summary>
     public byte[] ToBytes() =>
         Live().Invoke("to_bytes").Take<byte[]>();
 
     /// <summary>Decodes what <c>ToBytes</c> gave. Check the result with <c>IsValid</c>.</summary>
-    /// <remarks>Damage is caught, but forgery is not: take bytes only from a source that you trust.</remarks>
+    /// <remarks>It loads no script but the project's components that have a <c>className</c>. Damage is caught, but forged physics is not: take bytes only from a source that you trust.</remarks>
     public static KitSnapshot FromBytes(byte[] bytes) =>
         InvokeStatic(nameof(KitSnapshot), "from_bytes", nameof(FromBytes), bytes).TakeOrNull(KitSnapshot.Of)!;
 }

@@ -93,14 +93,6 @@ public static partial class Saves
     public static void RegisterClass<T>(string name = "") =>
         DefaultSubsystem.RegisterClass<T>(name);
 
-    /// <inheritdoc cref="KitSaveSubsystem.DeleteKept(string, long)"/>
-    public static KitSaveResult DeleteKept(string slot, long keptId) =>
-        DefaultSubsystem.DeleteKept(slot, keptId);
-
-    /// <inheritdoc cref="KitSaveSubsystem.KeepAside(string)"/>
-    public static KitSaveResult KeepAside(string slot) =>
-        DefaultSubsystem.KeepAside(slot);
-
     /// <inheritdoc cref="KitSaveSubsystem.Delete(string)"/>
     public static KitSaveResult Delete(string slot) =>
         DefaultSubsystem.Delete(slot);
@@ -120,4 +112,12 @@ public static partial class Saves
     /// <inheritdoc cref="KitSaveSubsystem.RedirectResource(string, string)"/>
     public static void RedirectResource(string oldPath, string newPath) =>
         DefaultSubsystem.RedirectResource(oldPath, newPath);
+
+    /// <inheritdoc cref="KitSaveSubsystem.DeleteKept(string, long)"/>
+    public static KitSaveResult DeleteKept(string slot, long keptId) =>
+        DefaultSubsystem.DeleteKept(slot, keptId);
+
+    /// <inheritdoc cref="KitSaveSubsystem.KeepAside(string)"/>
+    public static KitSaveResult KeepAside(string slot) =>
+        DefaultSubsystem.KeepAside(slot);
 }

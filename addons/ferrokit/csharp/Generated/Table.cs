@@ -9,7 +9,7 @@ namespace Ferrokit.Interop;
 [StructLayout(LayoutKind.Sequential)]
 internal partial struct Cell
 {
-    public uint Kind;
+    public uint HasParcel;
     public uint World;
     public ulong Low;
     public ulong High;
@@ -69,6 +69,25 @@ internal partial struct Hooks
 }
 
 [StructLayout(LayoutKind.Sequential)]
+internal partial struct LentColumn
+{
+    public ulong Records;
+    public ulong Runs;
+    public uint RecordCount;
+    public uint RunCount;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal partial struct Loop
+{
+    public ulong Entities;
+    public ulong Columns;
+    public uint Rows;
+    public uint ColumnCount;
+    public uint World;
+}
+
+[StructLayout(LayoutKind.Sequential)]
 internal partial struct Search
 {
     public ulong Shape;
@@ -83,14 +102,14 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0xe9de589ed5502809;
+    public const ulong Version = 0x4717de7d9bf1c22a;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
     public static readonly TakeRefusalFunction TakeRefusal = Handshake.Bind<TakeRefusalFunction>(0);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-    public delegate uint PackFunction(uint kind, in byte bytes, int count, ulong objectId, out Cell cell);
+    public delegate uint PackFunction(in byte bytes, int count, ulong objectId, out Cell cell);
     public static readonly PackFunction Pack = Handshake.Bind<PackFunction>(1);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -174,66 +193,110 @@ internal static partial class Table
     public static readonly IsAliveFunction IsAlive = Handshake.Bind<IsAliveFunction>(21);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint FindEntityFunction(in Handle wanted, out Handle living);
+    public static readonly FindEntityFunction FindEntity = Handshake.Bind<FindEntityFunction>(22);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint GetUuidFunction(in Handle entity, ref byte uuid, int count);
-    public static readonly GetUuidFunction GetUuid = Handshake.Bind<GetUuidFunction>(22);
+    public static readonly GetUuidFunction GetUuid = Handshake.Bind<GetUuidFunction>(23);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint GetNameFunction(in Handle entity, out Cell name);
-    public static readonly GetNameFunction GetName = Handshake.Bind<GetNameFunction>(23);
+    public static readonly GetNameFunction GetName = Handshake.Bind<GetNameFunction>(24);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint SetNameFunction(in Handle entity, in Cell name);
-    public static readonly SetNameFunction SetName = Handshake.Bind<SetNameFunction>(24);
+    public static readonly SetNameFunction SetName = Handshake.Bind<SetNameFunction>(25);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint FindComponentFunction(in Handle entity, ulong key, uint index, out Found found);
-    public static readonly FindComponentFunction FindComponent = Handshake.Bind<FindComponentFunction>(25);
+    public static readonly FindComponentFunction FindComponent = Handshake.Bind<FindComponentFunction>(26);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint AddComponentFunction(in Handle entity, ulong template, out Cell result);
-    public static readonly AddComponentFunction AddComponent = Handshake.Bind<AddComponentFunction>(26);
+    public static readonly AddComponentFunction AddComponent = Handshake.Bind<AddComponentFunction>(27);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint RemoveComponentFunction(in Handle component);
-    public static readonly RemoveComponentFunction RemoveComponent = Handshake.Bind<RemoveComponentFunction>(27);
+    public static readonly RemoveComponentFunction RemoveComponent = Handshake.Bind<RemoveComponentFunction>(28);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint RemoveTypeFunction(in Handle entity, ulong key, out uint removed);
+    public static readonly RemoveTypeFunction RemoveType = Handshake.Bind<RemoveTypeFunction>(29);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint DespawnFunction(in Handle entity);
-    public static readonly DespawnFunction Despawn = Handshake.Bind<DespawnFunction>(28);
+    public static readonly DespawnFunction Despawn = Handshake.Bind<DespawnFunction>(30);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint DeclareStructFunction(ulong key, in byte declaration, int count, in byte defaults, int size);
+    public static readonly DeclareStructFunction DeclareStruct = Handshake.Bind<DeclareStructFunction>(31);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint GetStructFunction(in Handle entity, ulong key, ref byte record, int size, out uint found);
+    public static readonly GetStructFunction GetStruct = Handshake.Bind<GetStructFunction>(32);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint SetStructFunction(in Handle entity, ulong key, in byte record, int size);
+    public static readonly SetStructFunction SetStruct = Handshake.Bind<SetStructFunction>(33);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint AddStructFunction(in Handle entity, ulong key, in byte record, int size);
+    public static readonly AddStructFunction AddStruct = Handshake.Bind<AddStructFunction>(34);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint BeginLoopFunction(ulong query, in ulong keys, int count, out Loop result);
+    public static readonly BeginLoopFunction BeginLoop = Handshake.Bind<BeginLoopFunction>(35);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint EndLoopFunction();
+    public static readonly EndLoopFunction EndLoop = Handshake.Bind<EndLoopFunction>(36);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint CastFunction(in Search search, in Handle exclude, int count, out Hit hit);
-    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(29);
+    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(37);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint OverlapFunction(in Search search, in Handle exclude, int count, out Cell entities);
-    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(30);
+    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(38);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NearestFunction(in Search search, in Handle exclude, int count, out Handle entity);
-    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(31);
+    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(39);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NewQueryFunction(uint world, in ulong keys, int count, out Cell result);
-    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(32);
+    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(40);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithoutFunction(ulong query, in ulong keys, int count, out Cell result);
-    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(33);
+    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(41);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryCountFunction(ulong query, out uint rows);
-    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(34);
+    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(42);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count);
-    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(35);
+    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(43);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryReadFunction(ulong query, in Column column, ref byte values, int count, out uint rows);
-    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(36);
+    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(44);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWriteFunction(ulong query, in Column column, in byte values, int count);
-    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(37);
+    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(45);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryFillFunction(ulong query, in Column column, in byte value, int size);
+    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(46);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryAddFunction(ulong query, in Column column, in byte amount, int size);
+    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(47);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryAddFieldFunction(ulong query, in Column column, in Column source, double scale);
+    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(48);
 }

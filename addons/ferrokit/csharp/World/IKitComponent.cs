@@ -12,7 +12,7 @@ public interface IKitTemplate
 
 /// <summary>
 /// Anything that an entity is made of: a <see cref="KitNativeComponent"/> from Rust, a
-/// <see cref="KitComponent"/> in C#, or a <see cref="KitForeignComponent"/> in GDScript.
+/// <see cref="KitComponent"/> or a <see cref="KitData"/> template in C#, or a <see cref="KitForeignComponent"/> in GDScript.
 /// </summary>
 public interface IKitComponent : IKitTemplate
 {

@@ -13,7 +13,7 @@ using Interop;
 /// It lives until it is despawned, whether or not a script holds it. After that its members throw, except
 /// for <see cref="IsAlive"/> and <see cref="Uuid"/>. Two references to one entity are equal.
 /// </remarks>
-public sealed class KitEntity : IEquatable<KitEntity>
+public sealed partial class KitEntity : IEquatable<KitEntity>
 {
     private const string Owner = nameof(KitEntity);
 
@@ -120,13 +120,14 @@ public sealed class KitEntity : IEquatable<KitEntity>
         return [.. components];
     }
 
-    /// <summary>Whether the entity has a component of a type.</summary>
-    public bool HasComponent<T>() where T : class => Find(TypeKeys.Of<T>(), 0).Handle.IsInWorld;
+    /// <summary>Whether the entity has a component of a type, which may be a <c>[KitData]</c> struct.</summary>
+    public bool HasComponent<T>() => Find(TypeKeys.Of<T>(), 0).Handle.IsInWorld;
 
     /// <inheritdoc cref="HasComponent{T}"/>
     public bool HasComponent(KitComponentType type) => Find(type.Key, 0).Handle.IsInWorld;
 
     /// <summary>Adds a copy of <paramref name="template"/> to the entity, and gives that copy.</summary>
+    /// <remarks>Inside a query's <c>ForEach</c>, the copy arrives and can be used once the loop has ended.</remarks>
     public T AddComponent<T>(T template) where T : class, IKitComponent
     {
         Resource native = ComponentObjects.TemplateOf(template, Owner);
@@ -140,14 +141,10 @@ public sealed class KitEntity : IEquatable<KitEntity>
     public T AddComponent<T>() where T : class, IKitComponent, new() => AddComponent(new T());
 
     /// <summary>Removes the entity's first component of a type, and tells whether there was one.</summary>
-    public bool RemoveComponent<T>() where T : class
+    public bool RemoveComponent<T>()
     {
-        Handle component = Find(TypeKeys.Of<T>(), 0).Handle;
-        if (component.IsInWorld)
-        {
-            Table.RemoveComponent(in component).OrThrow(Owner);
-        }
-        return component.IsInWorld;
+        Table.RemoveType(in Handle, TypeKeys.Of<T>(), out uint removed).OrThrow(Owner);
+        return removed != 0;
     }
 
     /// <summary>Removes a component that the entity has.</summary>

@@ -5,7 +5,7 @@ namespace Ferrokit;
 
 using Interop;
 
-/// <summary>A component that has no C# class: one in GDScript, or one in Rust whose class was not generated.</summary>
+/// <summary>A component that has no C# class: one in GDScript, one in Rust whose class was not generated, or a struct that was found by its <see cref="System.Type"/>.</summary>
 public sealed class KitForeignComponent : KitObject, IKitComponent
 {
     private KitForeignComponent(GodotObject native) : base(native) { }

@@ -4,6 +4,7 @@ using System.Buffers;
 using System.Collections;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
+using Godot;
 
 namespace Ferrokit;
 
@@ -14,6 +15,9 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
     private const string Owner = nameof(KitQuery);
 
     private ulong _id;
+
+    /// <summary>What <see cref="Without{T}"/> has given, if the world gives this query to all who ask.</summary>
+    private Dictionary<Type, KitQuery>? _narrowed;
 
     /// <summary>By field.</summary>
     private Dictionary<object, Array>? _buffers;
@@ -38,8 +42,12 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
         return Of(query.TakeObject()!);
     }
 
-    /// <summary>A new query that also leaves out the entities with a <typeparamref name="T"/>.</summary>
-    public KitQuery Without<T>() where T : class => Without(typeof(T));
+    /// <summary>A query that also leaves out the entities with a <typeparamref name="T"/>.</summary>
+    public KitQuery Without<T>()
+    {
+        MainThread.Require($"{Owner}.{nameof(Without)}");
+        return _narrowed is null ? Without(typeof(T)) : _narrowed.GetValueOrDefault(typeof(T)) ?? (_narrowed[typeof(T)] = Without(typeof(T)).Share());
+    }
 
     /// <summary>The entities that match now, one for each row. Spawning or despawning does not change the array.</summary>
     public KitEntity[] Entities()
@@ -77,12 +85,51 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
         Check(Table.QueryWrite(Id, field.Column, in MemoryMarshal.GetReference(bytes), bytes.Length));
     }
 
+    /// <summary>Sets one field of every row to one value.</summary>
+    /// <exception cref="KitException">The value is refused. Nothing is written then.</exception>
+    public void Fill<T>(KitField<T> field, T value) where T : unmanaged
+    {
+        Span<byte> bytes = DataStruct.BytesOf(ref value);
+        Check(Table.QueryFill(Id, field.Column, in bytes[0], bytes.Length));
+    }
+
+    /// <summary>Adds an amount to one field of every row.</summary>
+    /// <exception cref="KitException">A sum does not fit the field. Nothing is written then.</exception>
+    public void Add<T>(KitField<T> field, T amount) where T : unmanaged
+    {
+        Span<byte> bytes = DataStruct.BytesOf(ref amount);
+        Check(Table.QueryAdd(Id, field.Column, in bytes[0], bytes.Length));
+    }
+
+    /// <summary>Adds another field of the same component, times <paramref name="scale"/>, to one field of every row. An integer loses the sum's fraction.</summary>
+    /// <exception cref="KitException">A sum does not fit the field. Nothing is written then.</exception>
+    public void AddField<T, TSource>(KitField<T> field, KitField<TSource> source, double scale = 1) where T : unmanaged where TSource : unmanaged =>
+        Check(Table.QueryAddField(Id, field.Column, source.Column, scale));
+
+    /// <summary>Like <see cref="Fill{T}"/>, for a field of any component by its name. A refusal is printed, and gives false.</summary>
+    public bool Fill(KitComponentType type, string field, Variant value) =>
+        Live().Invoke("fill", type.ToVariant(), type.FieldName(field), value.Copy()).AsBool();
+
+    /// <summary>Like <see cref="Add{T}"/>, for a field of any component by its name. A refusal is printed, and gives false.</summary>
+    public bool Add(KitComponentType type, string field, Variant amount) =>
+        Live().Invoke("add", type.ToVariant(), type.FieldName(field), amount.Copy()).AsBool();
+
+    /// <summary>Like <see cref="AddField{T, TSource}"/>, for the fields of any component by their names. A refusal is printed, and gives false.</summary>
+    public bool AddField(KitComponentType type, string field, string sourceField, double scale = 1) =>
+        Live().Invoke("add_field", type.ToVariant(), type.FieldName(field), type.FieldName(sourceField), scale).AsBool();
+
     /// <summary>Starts a loop that may spawn and despawn. It skips those despawned, and does not reach the new ones.</summary>
     public Enumerator GetEnumerator() => new(this);
 
     IEnumerator<KitEntity> IEnumerable<KitEntity>.GetEnumerator() => GetEnumerator();
 
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+    internal KitQuery Share()
+    {
+        _narrowed = [];
+        return this;
+    }
 
     private void ReadRows(Span<Handle> rows) => Check(Table.QueryEntities(Id, ref MemoryMarshal.GetReference(rows), rows.Length));
 

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Godot;
@@ -12,10 +13,13 @@ public sealed partial class KitWorld2D
 {
     private const string Owner = nameof(KitWorld2D);
 
+    private readonly Dictionary<(Type, Type?, Type?), KitQuery> _shared = [];
+
     private uint _id;
 
     /// <summary>Adds an entity with copies of <paramref name="components"/>, among which a <see cref="KitPrefab"/> stands for its own.</summary>
-    /// <remarks>A <see cref="KitTransform2D"/> among them gives the rotation and scale, and its position is added to <paramref name="position"/>.</remarks>
+    /// <remarks>A <see cref="KitTransform2D"/> among them gives the rotation and scale, and its position is added to <paramref name="position"/>.
+    /// Inside a query's <c>ForEach</c>, the entity gets its components once the loop has ended.</remarks>
     public KitEntity Spawn(ReadOnlySpan<IKitTemplate> components, Vector2 position = default)
     {
         uint world = Id();
@@ -65,17 +69,29 @@ public sealed partial class KitWorld2D
         return KitQuery.Of(query.TakeObject()!);
     }
 
-    /// <inheritdoc cref="Query(KitComponentType[])"/>
-    public KitQuery Query<T>() where T : class => Query(typeof(T));
+    /// <inheritdoc cref="Query{T1, T2, T3}"/>
+    public KitQuery Query<T>() => Shared(typeof(T), null, null);
 
-    /// <inheritdoc cref="Query(KitComponentType[])"/>
-    public KitQuery Query<T1, T2>() where T1 : class where T2 : class => Query(typeof(T1), typeof(T2));
+    /// <inheritdoc cref="Query{T1, T2, T3}"/>
+    public KitQuery Query<T1, T2>() => Shared(typeof(T1), typeof(T2), null);
 
-    /// <inheritdoc cref="Query(KitComponentType[])"/>
-    public KitQuery Query<T1, T2, T3>() where T1 : class where T2 : class where T3 : class => Query(typeof(T1), typeof(T2), typeof(T3));
+    /// <summary>The entities that have a component of each type. The query stays up to date.</summary>
+    /// <remarks>With a <c>[KitData]</c> struct among the types, each call gives the same query, so a <c>ForEach</c> in each frame need not keep it.</remarks>
+    public KitQuery Query<T1, T2, T3>() => Shared(typeof(T1), typeof(T2), typeof(T3));
 
     /// <summary>Writes what <see cref="ToData"/> gives to a <c>.yaml</c>, <c>.yml</c> or <c>.json</c> file. If that fails, an earlier file stays whole.</summary>
     public KitSaveResult SaveScene(string path) => Made(Live().Invoke("save_scene", path), KitSaveResult.Of).Watched();
+
+    /// <summary>What the table knows it by.</summary>
+    internal uint Id([CallerMemberName] string member = "")
+    {
+        GodotObject native = Live(member);
+        if (_id == 0)
+        {
+            Table.OpenWorld(native.GetInstanceId(), out _id).OrThrow(Owner, member);
+        }
+        return _id;
+    }
 
     private static Span<ulong> IdsOf(ReadOnlySpan<IKitTemplate> components, Span<ulong> room, [CallerMemberName] string member = "")
     {
@@ -96,14 +112,19 @@ public sealed partial class KitWorld2D
         }
     }
 
-    /// <summary>What the table knows it by.</summary>
-    private uint Id([CallerMemberName] string member = "")
+    private KitQuery Shared(Type first, Type? second, Type? third)
     {
-        GodotObject native = Live(member);
-        if (_id == 0)
+        Live(nameof(Query));
+        if (_shared.TryGetValue((first, second, third), out KitQuery? query))
         {
-            Table.OpenWorld(native.GetInstanceId(), out _id).OrThrow(Owner, member);
+            return query;
         }
-        return _id;
+        KitComponentType[] types = second is null ? [first] : third is null ? [first, second] : [first, second, third];
+        query = Query(types);
+        if (Array.Exists(types, type => type.IsStruct))
+        {
+            _shared[(first, second, third)] = query.Share();
+        }
+        return query;
     }
 }

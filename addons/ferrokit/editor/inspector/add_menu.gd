@@ -1,6 +1,6 @@
 @tool
 extends MenuButton
-## The Add Component menu: the built-in components, the game's Rust ones, and its scripts.
+## The Add Component menu: the built-in components, the game's Rust ones, structs and scripts.
 
 ## With the name of a class, or a script.
 signal chosen(type: Variant)
@@ -60,6 +60,11 @@ func _fill() -> void:
 		popup.add_separator("Rust")
 	for type: String in from_rust:
 		_offer(popup, type)
+	var structs := Components.structs()
+	if structs:
+		popup.add_separator("C# Structs")
+	for type in structs:
+		_offer(popup, type)
 	popup.add_separator("Scripts")
 	var scripts := _find_scripts(EditorInterface.get_resource_filesystem().get_filesystem())
 	scripts.sort_custom(_by_name)
@@ -75,7 +80,7 @@ func _offer(popup: PopupMenu, type: Variant) -> void:
 	popup.set_item_disabled(-1, type in present and not Components.is_repeatable(type))
 	if type is Script:
 		popup.set_item_tooltip(-1, (type as Script).resource_path)
-	else:
+	elif type is String:
 		var summary: String = _summaries[type]
 		popup.set_item_tooltip(-1, summary.remove_chars("[]`"))
 	_decorate(popup, type)

@@ -70,11 +70,11 @@ func _is_title(button: Button) -> bool:
 func _name_script(title: Button) -> void:
 	var component := _slot.component
 	if component and component.get_script() and title.text == component.get_class():
-		title.set_deferred(&"text", Components.type_name(component.get_script()))
+		title.set_deferred(&"text", Components.type_name(Components.type_of(component)))
 
 
 func _fill_menu(index: int, count: int, read_only: bool) -> void:
-	var has_script := _slot.component != null and _slot.component.get_script() != null
+	var has_script := _slot.component != null and Components.type_of(_slot.component) is Script
 	var popup := _menu.get_popup()
 	for item: Array in [
 		["Move Up", Action.MOVE_UP, not read_only and index > 0],

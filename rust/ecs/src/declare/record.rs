@@ -92,6 +92,31 @@ pub(crate) fn store_int(width: Integer, bytes: &mut [u8], value: i64) {
     }
 }
 
+impl ValueType {
+    /// Reads the value that `bytes` start with, as it lies in a record. A type that lies beside the
+    /// record gives [`Value::Nil`].
+    #[inline(always)]
+    pub fn decode(self, bytes: &[u8]) -> Value {
+        decode(self, bytes)
+    }
+
+    /// The reverse of [`decode`](Self::decode). Tells whether the value fits; if not, nothing is written.
+    #[inline(always)]
+    pub fn encode(self, value: &Value, bytes: &mut [u8]) -> bool {
+        encode(self, value, bytes)
+    }
+}
+
+impl Class {
+    /// Where a field lies in the record, if this is a data class and the field lies there.
+    pub fn offset(&self, field: usize) -> Option<usize> {
+        match self.place(field)? {
+            Place::Record(offset) => Some(offset),
+            Place::Beside(_) => None,
+        }
+    }
+}
+
 /// Reads a value that lies in a record.
 #[inline(always)]
 pub(crate) fn decode(of: ValueType, bytes: &[u8]) -> Value {

@@ -33,12 +33,14 @@ impl World {
     /// A [`Transform`] among them gives the rotation and scale, and its position is added to
     /// `position`.
     pub fn spawn(&mut self, components: &[Template], position: Vec2) -> Result<Entity> {
+        self.require_unpinned()?;
         let transform = self.check_new(components, 1)?.moved_by(position)?;
         Ok(self.create(components, Followed::of(components), transform, None))
     }
 
     /// Like [`spawn`](Self::spawn), for an entity that had this UUID before.
     pub fn spawn_with_uuid(&mut self, components: &[Template], uuid: Uuid) -> Result<Entity> {
+        self.require_unpinned()?;
         let transform = self.check_new(components, 1)?;
         match self.find_by_uuid(uuid) {
             Some(_) => Err(Error::UuidTaken(uuid)),
@@ -50,6 +52,16 @@ impl World {
     ///
     /// `prepare` sees the components before each entity, to replace the hosted ones by new objects.
     pub fn spawn_batch(
+        &mut self,
+        components: &mut [Template],
+        positions: &[Vec2],
+        prepare: impl FnMut(&mut [Template]),
+    ) -> Result<Vec<Entity>> {
+        self.require_unpinned()?;
+        self.create_batch(components, positions, prepare)
+    }
+
+    pub(super) fn create_batch(
         &mut self,
         components: &mut [Template],
         positions: &[Vec2],
@@ -77,6 +89,7 @@ impl World {
     /// Native scripts hear that its contacts end. To get those events too, take them from
     /// [`next_parting`](Self::next_parting) first.
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        self.require_unpinned()?;
         self.entities.check(entity)?;
         if self.take_leave(entity.transform()) {
             self.physics.unlink_entity(&mut self.store, entity.slot);
@@ -98,25 +111,36 @@ impl World {
 
     /// Adds a copy of a component to an entity.
     pub fn add(&mut self, entity: Entity, template: &Template) -> Result<ComponentRef> {
-        self.check_add(entity, template)?;
-        if let Template::Native(component) = template {
-            check_partner(entity, &**component)?;
-        }
-        check_templates(
-            std::slice::from_ref(template),
-            self.transform(entity)?.scale,
-        )?;
-        let component = self.store.add(entity, template);
+        let component = ComponentRef::promise(entity);
+        self.add_promised(component, template).map(|()| component)
+    }
+
+    /// Like [`add`](Self::add), under a handle from [`ComponentRef::promise`].
+    pub fn add_promised(&mut self, component: ComponentRef, template: &Template) -> Result<()> {
+        self.require_unpinned()?;
+        self.check_add(component.entity, template)?;
+        self.check_fit(component.entity, template)?;
+        self.store.add_promised(component, template);
         self.physics.link_part(&mut self.store, component);
         self.frame.mark_changed();
         if let Some(class) = template.class() {
             self.changed(class, component);
         }
-        Ok(component)
+        Ok(())
+    }
+
+    /// Checks what depends on the entity that gets a component.
+    pub(super) fn check_fit(&self, entity: Entity, template: &Template) -> Result<()> {
+        if let Template::Native(component) = template {
+            check_partner(entity, &**component)?;
+        }
+        let scale = self.transform(entity)?.scale;
+        check_templates(std::slice::from_ref(template), scale)
     }
 
     /// Removes a component. From inside a native script, that waits until the script has returned.
     pub fn remove(&mut self, component: ComponentRef) -> Result<()> {
+        self.require_unpinned()?;
         self.part(component)?.ok_or(Error::TransformRequired)?;
         if self.take_leave(component) {
             self.store.remove(component)?;
@@ -126,7 +150,7 @@ impl World {
     }
 
     /// Checks the components of `count` new entities, and gives the transform that they start with.
-    fn check_new(&self, components: &[Template], count: usize) -> Result<Transform> {
+    pub(super) fn check_new(&self, components: &[Template], count: usize) -> Result<Transform> {
         let transform = self.check_spawn(components, count)?;
         check_templates(components, transform.scale).map(|()| transform)
     }

@@ -5,6 +5,7 @@
 mod access;
 mod actions;
 mod lifetime;
+mod pins;
 mod shapes;
 mod snapshot;
 mod step;
@@ -13,6 +14,7 @@ mod touching;
 use std::collections::VecDeque;
 use std::ops::Deref;
 
+pub use pins::RecordPin;
 pub use snapshot::Snapshot;
 pub use step::{Stages, step};
 
@@ -43,6 +45,7 @@ pub struct World {
     animations: Animations,
     /// What is to be removed once the running stage is over. A transform stands for its entity.
     doomed: VecDeque<ComponentRef>,
+    pin: RecordPin,
 }
 
 impl Deref for World {

@@ -88,6 +88,7 @@ impl World {
     /// Copies the world's state.
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.scripts.require_idle()?;
+        self.require_unpinned()?;
         let (physics, store) = Physics::copy(&self.physics.state, self.physics.threads, || {
             self.store.snapshot()
         });
@@ -115,6 +116,7 @@ impl World {
         adopt: impl FnMut(ComponentRef, &Hosted) -> Hosted,
     ) -> Result<()> {
         self.scripts.require_idle()?;
+        self.require_unpinned()?;
         let (saved, tick) = (&snapshot.subsystems, self.frame.tick);
         let (physics, ()) = Physics::copy(&saved.physics, self.physics.threads, || {
             (self.store).restore(&snapshot.store, |it| Placement::new(*it, tick), adopt);

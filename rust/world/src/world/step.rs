@@ -130,6 +130,7 @@ impl World {
     /// Announces the length of the coming step, for the characters that move before it.
     pub fn set_delta(&mut self, delta: f32) -> Result<()> {
         self.scripts.require_idle()?;
+        self.require_unpinned()?;
         Rules::NONE.range(1e-7, 10.0).check("delta", &delta)?;
         self.physics.state.delta = Some(delta);
         Ok(())

@@ -1,8 +1,8 @@
 //! Entities, their components, and queries.
 
 use ferrokit_world::{
-    BoxCollider, CircleCollider, Collider, Component, Entity, Error, Motion, RigidBody, Sprite,
-    Template, Transform, TypeKey, Value, Vec2, World, component,
+    BoxCollider, CircleCollider, Collider, Component, ComponentRef, Entity, Error, Motion,
+    RigidBody, Sprite, Template, Transform, TypeKey, Value, Vec2, World, component,
 };
 
 use crate::support::*;
@@ -218,4 +218,33 @@ fn column_is_written_whole_or_not_at_all() {
     assert_eq!(column, [Value::Float(1.0), Value::Float(2.0)]);
     let missing = world.read_column(&rows, Sprite::class(), 0, drop);
     assert_eq!(missing, Err(Error::Missing("KitSprite2D")));
+}
+
+#[test]
+fn pinned_world_refuses_whatever_would_move_a_component() {
+    let mut world = World::new();
+    let motion = Template::from(Motion::default());
+    let templates = [motion.clone()];
+    let entity = world.spawn(&templates, Vec2::ZERO).unwrap();
+    let part = world.require(entity, Motion::class()).unwrap();
+    let snapshot = world.snapshot().unwrap();
+
+    let pin = world.pin_records();
+    let bare = world.spawn_bare(&templates, &[Vec2::ONE]).unwrap()[0];
+    let promised = ComponentRef::promise(bare);
+    let refusals = [
+        world.spawn(&templates, Vec2::ZERO).err(),
+        (world.spawn_batch(&mut templates.clone(), &[Vec2::ZERO], |_| {})).err(),
+        world.add(bare, &motion).err(),
+        world.remove(part).err(),
+        world.despawn(entity).err(),
+        world.restore(&snapshot).err(),
+        world.step(0.1).err(),
+    ];
+    assert!(refusals.iter().all(|it| *it == Some(Error::Pinned)));
+    assert_eq!(world.count(Motion::class().key()), 1);
+
+    drop(pin);
+    world.add_promised(promised, &motion).unwrap();
+    assert_eq!(world.require(bare, Motion::class()), Ok(promised));
 }

@@ -208,6 +208,7 @@ fn type_name(of: &FieldType) -> &str {
             "Texture2D" => "Texture2D?",
             "PackedScene" => "PackedScene?",
             "AudioStream" => "AudioStream?",
+            "PhysicsMaterial" => "PhysicsMaterial?",
             _ if classes.split(',').all(|it| it.ends_with("Material")) => "Material?",
             _ => "Resource?",
         },

@@ -31,6 +31,21 @@ internal sealed partial class Bridge : RefCounted
 
     internal static GodotObject GetStateBridge() => StateBridge.Instance;
 
+    internal static string[] ListStructs() => KitData.ListStructs();
+
+    /// <summary>Declares the <c>[KitData]</c> struct with this name to the library, if the game has one.</summary>
+    internal static void DeclareStruct(string name)
+    {
+        try
+        {
+            _ = DataStruct.Named(name)?.Key;
+        }
+        catch (KitException refusal)
+        {
+            GD.PushError(refusal.Message);
+        }
+    }
+
     /// <summary>The paths of the components that a scene file can name, by those names.</summary>
     internal static Dictionary ListGlobalComponents()
     {

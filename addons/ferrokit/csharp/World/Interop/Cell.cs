@@ -8,36 +8,36 @@ using Godot;
 namespace Ferrokit.Interop;
 
 /// <summary>
-/// A value of any type on its way across the table. Text, lists and objects are in the library's memory,
+/// A value on its way across the table, whose type both sides know. Text, lists and objects are in the library's memory,
 /// so pass such a cell, or take its value, exactly once.
 /// </summary>
 internal partial struct Cell
 {
-    // cell.rs has the same numbers.
-    private const uint BoolKind = 1, IntKind = 2, FloatKind = 3, VectorKind = 4, ColorKind = 5, EntityKind = 6;
-    private const uint TextKind = 7, ListKind = 8, ObjectKind = 9;
+    public static Cell Of(bool value) => new() { Low = value ? 1u : 0u };
 
-    public static Cell Of(bool value) => new() { Kind = BoolKind, Low = value ? 1u : 0u };
+    public static Cell Of(long value) => new() { Low = (ulong)value };
 
-    public static Cell Of(long value) => new() { Kind = IntKind, Low = (ulong)value };
+    public static Cell Of(double value) => new() { Low = BitConverter.DoubleToUInt64Bits(value) };
 
-    public static Cell Of(float value) => new() { Kind = FloatKind, Low = BitConverter.DoubleToUInt64Bits(value) };
+    public static Cell Of(Vector2 value) => new() { Low = Unsafe.BitCast<Vector2, ulong>(value) };
 
-    public static Cell Of(Vector2 value) => new() { Kind = VectorKind, Low = Unsafe.BitCast<Vector2, ulong>(value) };
+    public static Cell Of(Vector2I value) => new() { Low = (ulong)value.X, High = (ulong)value.Y };
+
+    public static Cell Of(Vector3 value) => Of(new Color(value.X, value.Y, value.Z));
 
     public static Cell Of(Color value) =>
-        new() { Kind = ColorKind, Low = Of(new Vector2(value.R, value.G)).Low, High = Of(new Vector2(value.B, value.A)).Low };
+        new() { Low = Of(new Vector2(value.R, value.G)).Low, High = Of(new Vector2(value.B, value.A)).Low };
 
     public static Cell Of(KitEntity? value) =>
-        new() { Kind = EntityKind, Low = value?.Handle.Slot ?? 0, High = value?.Handle.Entity ?? 0 };
+        new() { Low = value?.Handle.Slot ?? 0, High = value?.Handle.Entity ?? 0 };
 
-    public static Cell Of(string? value) => Pack(TextKind, Encoding.UTF8.GetBytes(value ?? ""), 0);
+    public static Cell Of(string? value) => Pack(Encoding.UTF8.GetBytes(value ?? ""), 0);
 
-    public static Cell Of(Vector2[]? value) => Pack(ListKind, MemoryMarshal.AsBytes(value.AsSpan()), 0);
+    public static Cell Of(Vector2[]? value) => Pack(MemoryMarshal.AsBytes(value.AsSpan()), 0);
 
     public static Cell Of(Resource? value)
     {
-        Cell cell = Pack(ObjectKind, [], value?.GetInstanceId() ?? 0);
+        Cell cell = Pack([], value?.GetInstanceId() ?? 0);
         GC.KeepAlive(value);
         return cell;
     }
@@ -46,9 +46,15 @@ internal partial struct Cell
 
     public readonly long AsInt() => (long)Low;
 
-    public readonly float AsFloat() => (float)BitConverter.UInt64BitsToDouble(Low);
+    public readonly float AsFloat() => (float)AsDouble();
+
+    public readonly double AsDouble() => BitConverter.UInt64BitsToDouble(Low);
 
     public readonly Vector2 AsVector() => Unsafe.BitCast<ulong, Vector2>(Low);
+
+    public readonly Vector2I AsIntVector() => new((int)Low, (int)High);
+
+    public readonly Vector3 AsVector3() => new(AsColor().R, AsColor().G, AsColor().B);
 
     public readonly Color AsColor()
     {
@@ -74,9 +80,9 @@ internal partial struct Cell
         return value;
     }
 
-    private static Cell Pack(uint kind, ReadOnlySpan<byte> bytes, ulong objectId)
+    private static Cell Pack(ReadOnlySpan<byte> bytes, ulong objectId)
     {
-        Table.Pack(kind, in MemoryMarshal.GetReference(bytes), bytes.Length, objectId, out Cell cell).OrThrow(nameof(Cell));
+        Table.Pack(in MemoryMarshal.GetReference(bytes), bytes.Length, objectId, out Cell cell).OrThrow(nameof(Cell));
         return cell;
     }
 

@@ -12,7 +12,7 @@ internal static class ComponentObjects
     /// <summary>The C# object for the engine's template, proxy or script object.</summary>
     public static IKitComponent Wrap(GodotObject component)
     {
-        if (component is KitComponent own)
+        if (component is IKitComponent own)
         {
             return own;
         }

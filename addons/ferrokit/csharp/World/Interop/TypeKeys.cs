@@ -33,11 +33,22 @@ internal static class TypeKeys
         {
             return found.Key;
         }
+        if (type.IsValueType)
+        {
+            return DataStruct.Of(type).Key;
+        }
         if (!CanBeOfScripts(type))
         {
             throw new KitException(type.Name, "this is no type of component",
-                "Use a class such as KitSprite2D, one that extends KitComponent, or an interface of your own");
+                "Use a class such as KitSprite2D, a [KitData] struct, a class that extends KitComponent, or an interface of your own");
         }
+        return Reserve(type);
+    }
+
+    /// <summary>The key of a type that is declared in C#.</summary>
+    public static ulong Reserve(Type type)
+    {
+        MainThread.Require(type.Name);
         ScriptKeys.TryAdd(type, FirstScriptKey + (ulong)ScriptKeys.Count);
         return ScriptKeys[type];
     }

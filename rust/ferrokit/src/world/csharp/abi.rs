@@ -26,6 +26,7 @@ plain!(
     u32 = "uint",
     u64 = "ulong",
     f32 = "float",
+    f64 = "double",
     Vector2 = "Vector2"
 );
 
@@ -39,8 +40,9 @@ pub(super) trait Parameter {
 
     /// # Safety
     ///
-    /// A pointer leads to one value, or for a slice to `length` of them, that nothing else uses
-    /// or moves during the call.
+    /// A pointer is aligned, and leads to one initialised value, or for a slice to `length` of them.
+    /// While the result lives, they do not move, nothing else writes them, and for a `&mut` nothing
+    /// else reads them.
     unsafe fn from_raw(raw: Self::Raw, length: usize) -> Self;
 }
 
@@ -61,7 +63,7 @@ macro_rules! by_value {
     )*};
 }
 
-by_value!(u32, u64);
+by_value!(u32, u64, f64);
 
 impl<T: Plain> Parameter for &T {
     type Raw = *const T;
@@ -72,7 +74,8 @@ impl<T: Plain> Parameter for &T {
 
     #[inline]
     unsafe fn from_raw(raw: *const T, _: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: by this function's contract, `raw` is aligned and leads to an initialised `T` that
+        // nothing moves or writes while the reference lives. Any bits are a valid `Plain`.
         unsafe { &*raw }
     }
 }
@@ -86,7 +89,8 @@ impl<T: Plain> Parameter for &mut T {
 
     #[inline]
     unsafe fn from_raw(raw: *mut T, _: usize) -> Self {
-        // SAFETY: the caller's promise. C# clears its variables.
+        // SAFETY: by this function's contract, `raw` is aligned and leads to an initialised `T` that
+        // nothing else moves, reads or writes while the reference lives. Any bits are a valid `Plain`.
         unsafe { &mut *raw }
     }
 }
@@ -103,7 +107,8 @@ impl<T: Plain> Parameter for &[T] {
         match length {
             // An empty span may be null.
             0 => &[],
-            // SAFETY: the caller's promise.
+            // SAFETY: by this function's contract, `raw` is aligned and leads to `length` initialised
+            // values that nothing moves or writes while the slice lives. Any bits are a valid `Plain`.
             _ => unsafe { std::slice::from_raw_parts(raw, length) },
         }
     }
@@ -120,7 +125,9 @@ impl<T: Plain> Parameter for &mut [T] {
     unsafe fn from_raw(raw: *mut T, length: usize) -> Self {
         match length {
             0 => &mut [],
-            // SAFETY: the caller's promise.
+            // SAFETY: by this function's contract, `raw` is aligned and leads to `length` initialised
+            // values that nothing else moves, reads or writes while the slice lives. Any bits are a
+            // valid `Plain`.
             _ => unsafe { std::slice::from_raw_parts_mut(raw, length) },
         }
     }
@@ -175,8 +182,11 @@ macro_rules! table {
                 ) -> u32 {
                     $(
                         let length = 0 $(.max($length) as usize)?;
-                        // SAFETY: C# declares the function from this very list, and pins what it
-                        // passes by reference.
+                        // SAFETY: only C# calls this, through a delegate that is generated from
+                        // this very list, whose digest it has compared. So each pointer is to
+                        // a variable or a span of the declared type, with that span's length.
+                        // .NET zeroes variables, and pins them until the call returns, which the
+                        // references do not outlive. No caller passes one variable twice.
                         let $parameter = unsafe { <$of as Parameter>::from_raw($parameter, length) };
                     )*
                     guard(|| $target($($parameter),*))

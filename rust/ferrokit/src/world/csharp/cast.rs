@@ -81,7 +81,7 @@ pub(super) fn overlap(search: &Search, exclude: &[Handle], list: &mut Cell) -> R
         let [slot, serial, _] = entity.transform().to_bits();
         [slot, serial]
     });
-    *list = Cell::list(numbers.flat_map(u64::to_le_bytes).collect());
+    *list = Cell::bytes(numbers.flat_map(u64::to_le_bytes).collect());
     Ok(())
 }
 

@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
-use ferrokit_world::declare::classes;
+use ferrokit_world::declare::{Field, classes};
 use ferrokit_world::{AnyComponent, Class, Part, Value};
 use godot::prelude::*;
 use smallvec::SmallVec;
 
-use super::cell::Cell;
+use super::cell::{Cell, OpenCell};
 use super::declarations::class_version;
 use super::handle::{self, Handle};
-use crate::runtime::Misuse;
+use super::structs;
+use crate::runtime::{Misuse, require_main_thread};
 use crate::world::hosting::misuse::wrong_type;
 use crate::world::hosting::value::{from_asset, from_variant};
 use crate::world::hosting::{Host, WorldId, attachment_of, with_template};
@@ -26,12 +27,15 @@ record! {
     }
 }
 
-/// The class with this key.
+/// The Rust class or the struct with this key.
 pub(super) fn class(key: u64) -> Result<&'static Class, Misuse> {
     // Every class is registered before the engine runs any script.
     static CLASSES: LazyLock<Vec<&'static Class>> = LazyLock::new(classes);
     let found = CLASSES.iter().copied().find(|class| class.key().0 == key);
-    found.ok_or_else(|| Misuse::new("the class is not in the library", "Use one that is"))
+    // Only the main thread has structs.
+    let unknown = || Misuse::new("the class is not in the library", "Use one that is");
+    (found.or_else(|| structs::with_key(key)))
+        .ok_or_else(|| require_main_thread().err().unwrap_or_else(unknown))
 }
 
 pub(super) fn find_class(name: &[u8], key: &mut u64, version: &mut u64) -> Result<(), Misuse> {
@@ -72,26 +76,31 @@ fn get_template_field(this: &Handle, field: u32, result: &mut Cell) -> Result<()
 }
 
 #[inline]
-pub(super) fn set_field(this: &Handle, field: u32, value: &Cell) -> Result<(), Misuse> {
-    let (field, value) = (field as usize, value.take());
-    if let Value::Asset(asset) = &value {
-        check_resource(this, field, &from_asset(asset))?;
+pub(super) fn set_field(this: &Handle, index: u32, value: &Cell) -> Result<(), Misuse> {
+    let (index, cell) = (index as usize, value.open());
+    if this.is_template() {
+        let value = accept(cell, &template(this, |it| it.dyn_class())?.fields[index])?;
+        return Ok(template(this, |it| it.set_field(index, value))??);
     }
-    match this.is_template() {
-        true => template(this, |it| it.set_field(field, value))??,
-        false => (this.host()?.world()?).set_field(this.to_component(), field, value)?,
-    }
-    Ok(())
+    let (host, component) = (this.host()?, this.to_component());
+    let class = host.world()?.read(component)?.dyn_class();
+    let value = accept(cell, &class.fields[index])?;
+    Ok(host.world()?.set_field(component, index, value)?)
 }
 
-/// C# has no type for a choice of several classes.
-fn check_resource(this: &Handle, field: usize, resource: &Variant) -> Result<(), Misuse> {
-    let class = match this.is_template() {
-        true => template(this, |it| it.dyn_class())?,
-        false => this.host()?.world()?.read(this.to_component())?.dyn_class(),
-    };
-    let field = &class.fields[field];
-    from_variant(resource, field.name, field.value_type, &field.rules).map(drop)
+#[inline]
+fn accept(cell: OpenCell, field: &Field) -> Result<Value, Misuse> {
+    let value = cell.into_value(field.value_type);
+    // C# has no type for a choice of several classes.
+    if let Value::Asset(asset) = &value {
+        from_variant(
+            &from_asset(asset),
+            field.name,
+            field.value_type,
+            &field.rules,
+        )?;
+    }
+    Ok(value)
 }
 
 pub(super) fn call_method(
@@ -101,7 +110,7 @@ pub(super) fn call_method(
     arguments: &[Cell],
     result: &mut Cell,
 ) -> Result<(), Misuse> {
-    let arguments: SmallVec<[Value; 4]> = arguments.iter().map(Cell::take).collect();
+    let arguments: SmallVec<[OpenCell; 4]> = arguments.iter().map(Cell::open).collect();
     if this.is_template() {
         return Err(Misuse::new(
             "this is a template, which is in no world",
@@ -109,6 +118,9 @@ pub(super) fn call_method(
         ));
     }
     let (host, method) = (this.host()?, &class(owner)?.methods[method as usize]);
+    let arguments = arguments.into_iter().zip(&method.parameters);
+    let arguments = arguments.map(|(cell, parameter)| cell.into_value(parameter.value_type));
+    let arguments: SmallVec<[Value; 4]> = arguments.collect();
     let value = host
         .world()?
         .call(method, this.to_component(), &arguments)?;

@@ -91,7 +91,7 @@ fn field(class: &'static Class, index: usize) -> Json {
 }
 
 /// Whether a field is a `uint` in C#: one that needs all 32 bits, such as a mask.
-pub(super) fn is_unsigned(class: &'static Class, index: usize) -> bool {
+fn is_unsigned(class: &'static Class, index: usize) -> bool {
     holds(class, index, u32::MAX.into())
         && !holds(class, index, -1)
         && !holds(class, index, i64::MAX)
@@ -139,10 +139,8 @@ fn literal(value: &Value) -> Json {
         Value::Vector(value) => floats(&value.to_array()),
         Value::Color(value) => floats(&value.0),
         Value::Points(points) => points.iter().map(|it| floats(&it.to_array())).collect(),
-        Value::Nil
-        | Value::IntVector(_)
-        | Value::Vector3(_)
-        | Value::Entity(_)
-        | Value::Asset(_) => Json::Null,
+        Value::IntVector(value) => json!(value.to_array()),
+        Value::Vector3(value) => floats(&value.to_array()),
+        Value::Nil | Value::Entity(_) | Value::Asset(_) => Json::Null,
     }
 }

@@ -1,11 +1,11 @@
 //! Worlds and their entities.
 
-use ferrokit_world::declare::Rules;
 use ferrokit_world::{Error, Query, TypeKey, Uuid};
 use godot::prelude::*;
 
 use super::cell::Cell;
 use super::component::{Found, identify};
+use super::for_each;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
 use crate::world::hosting::misuse::wrong_type;
@@ -65,7 +65,7 @@ pub(super) fn find_by_uuid(world: u32, uuid: &[u8], entity: &mut Handle) -> Resu
 }
 
 pub(super) fn find_by_name(world: u32, name: &Cell, entity: &mut Handle) -> Result<(), Misuse> {
-    let name: String = Rules::NONE.accept("name", name.take())?;
+    let name = name.open().into_text();
     let host = Host::find(WorldId(world))?;
     *entity = Handle::of_entity(host.id, host.world()?.find_by_name(&name));
     Ok(())
@@ -95,18 +95,36 @@ pub(super) fn is_alive(this: &Handle, alive: &mut u32) -> Result<(), Misuse> {
     Ok(())
 }
 
+/// Finds a living entity. Without a world, it looks in that of the running `ForEach`, and then in all.
+pub(super) fn find(wanted: &Handle, living: &mut Handle) -> Result<(), Misuse> {
+    require_main_thread()?;
+    let entity = wanted.to_entity();
+    let host = match (WorldId(wanted.world), for_each::host()) {
+        (WorldId::NONE, Some(host)) if host.world()?.contains(entity) => Some(host),
+        (WorldId::NONE, _) => Host::owning(entity)?,
+        _ => Some(wanted.host()?),
+    };
+    *living = match host {
+        Some(host) if host.is_staying(entity.transform())? => {
+            Handle::of_entity(host.id, Some(entity))
+        }
+        _ => Handle::default(),
+    };
+    Ok(())
+}
+
 pub(super) fn get_uuid(this: &Handle, uuid: &mut [u8]) -> Result<(), Misuse> {
     uuid.copy_from_slice(this.host()?.world()?.uuid(this.to_entity())?.as_bytes());
     Ok(())
 }
 
 pub(super) fn get_name(this: &Handle, name: &mut Cell) -> Result<(), Misuse> {
-    *name = Cell::text(this.host()?.world()?.name(this.to_entity())?);
+    *name = Cell::bytes(this.host()?.world()?.name(this.to_entity())?.into());
     Ok(())
 }
 
 pub(super) fn set_name(this: &Handle, name: &Cell) -> Result<(), Misuse> {
-    let name: String = Rules::NONE.accept("name", name.take())?;
+    let name = name.open().into_text();
     Ok(this.host()?.world()?.set_name(this.to_entity(), &name)?)
 }
 
@@ -134,6 +152,13 @@ pub(super) fn remove_component(this: &Handle) -> Result<(), Misuse> {
         return Err(Error::TransformRequired.into());
     }
     this.host()?.remove(this.to_component())
+}
+
+pub(super) fn remove_type(this: &Handle, key: u64, removed: &mut u32) -> Result<(), Misuse> {
+    let host = this.host()?;
+    let component = host.find_to_remove(this.to_entity(), TypeKey(key))?;
+    *removed = component.is_some().into();
+    component.map_or(Ok(()), |it| remove_component(&Handle::new(host.id, it)))
 }
 
 pub(super) fn despawn(this: &Handle) -> Result<(), Misuse> {

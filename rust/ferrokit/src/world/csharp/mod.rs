@@ -11,9 +11,11 @@ mod cell;
 mod component;
 mod declarations;
 mod entity;
+mod for_each;
 mod handle;
 mod query;
 pub(super) mod script;
+mod structs;
 mod table;
 
 use godot::classes::{ClassDb, DirAccess, Os, ResourceLoader};
@@ -45,12 +47,12 @@ impl KitWorld2D {
 /// Has the C# side compare its version with the library's, in a game that has C#.
 pub(crate) fn check_csharp_version() {
     if !godot::init::is_editor_hint() {
-        call_bridge("ReportMismatches");
+        call_bridge("ReportMismatches", &[]);
     }
 }
 
 /// Calls a static method of `Bridge.cs`, unless the game has no C#.
-pub(super) fn call_bridge(method: &str) -> Option<Variant> {
+pub(super) fn call_bridge(method: &str, arguments: &[&Variant]) -> Option<Variant> {
     // Loading a C# script crashes an engine that has not started .NET.
     let is_built = Os::singleton().has_feature("dotnet")
         || DirAccess::dir_exists_absolute("res://.godot/mono/temp/bin");
@@ -58,5 +60,9 @@ pub(super) fn call_bridge(method: &str) -> Option<Variant> {
     if !(ClassDb::singleton().class_exists("CSharpScript") && is_built && loader.exists(BRIDGE)) {
         return None;
     }
-    call_method(&loader.load(BRIDGE)?.to_variant(), &method.into(), &[])
+    call_method(
+        &loader.load(BRIDGE)?.to_variant(),
+        &method.into(),
+        arguments,
+    )
 }

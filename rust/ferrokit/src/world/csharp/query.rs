@@ -1,10 +1,10 @@
 //! Queries, and their columns in spans.
 
-use ferrokit_world::declare::ValueType;
-use ferrokit_world::{Color, Query, TypeKey, Value};
+use ferrokit_world::declare::{Integer, ValueType};
+use ferrokit_world::{Class, Query, TypeKey, World};
 use godot::prelude::*;
 
-use super::cell::{Cell, join, split};
+use super::cell::Cell;
 use super::component::class;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
@@ -23,7 +23,7 @@ record! {
     }
 }
 
-fn with<R>(
+pub(super) fn with<R>(
     query: u64,
     act: impl FnOnce(&KitQuery, &Host) -> Result<R, Misuse>,
 ) -> Result<R, Misuse> {
@@ -72,6 +72,20 @@ pub(super) fn entities(query: u64, entities: &mut [Handle]) -> Result<(), Misuse
     })
 }
 
+impl Column {
+    /// The class, the field's index, and the type that C# has for it. That has 32 bits for a
+    /// built-in component's enums and narrow ints.
+    fn resolve(&self) -> Result<(&'static Class, usize, ValueType), Misuse> {
+        let (class, field) = (class(self.key)?, self.field as usize);
+        let of = match (class.fields[field].value_type, self.size) {
+            (of @ ValueType::Int(Integer::U32), _) => of,
+            (ValueType::Int(_) | ValueType::Enum(_), 4) => ValueType::Int(Integer::I32),
+            (of, _) => of,
+        };
+        Ok((class, field, of))
+    }
+}
+
 pub(super) fn read(
     query: u64,
     column: &Column,
@@ -79,24 +93,30 @@ pub(super) fn read(
     count: &mut u32,
 ) -> Result<(), Misuse> {
     with(query, |query, host| {
-        let (class, field) = (class(column.key)?, column.field as usize);
+        let ((class, field, of), size) = (column.resolve()?, column.size as usize);
         let rows = query.rows_to_read(host, class.key(), class.fields[field].name)?;
-        let size = column.size as usize;
-        if values.len() / size < rows.len() {
+        let room = values.len() / size;
+        if room < rows.len() {
             return Err(Misuse::new(
-                format!(
-                    "there is room for {} of {} rows",
-                    values.len() / size,
-                    rows.len()
-                ),
+                format!("there is room for {room} of {} rows", rows.len()),
                 "Pass a span that is at least as long as Count",
             ));
         }
         *count = rows.len() as u32;
+        let world = host.world()?;
+        // Positions and velocities are read the most, and get a loop that knows their type.
+        if of == ValueType::Vector {
+            let mut places = values.as_chunks_mut::<8>().0.iter_mut();
+            return Ok(world.read_column(&rows, class, field, |value| {
+                if let Some(place) = places.next() {
+                    ValueType::Vector.encode(&value, place);
+                }
+            })?);
+        }
         let mut places = values.chunks_exact_mut(size);
-        Ok(host.world()?.read_column(&rows, class, field, |value| {
+        Ok(world.read_column(&rows, class, field, |value| {
             if let Some(place) = places.next() {
-                encode(&value, place);
+                of.encode(&value, place);
             }
         })?)
     })
@@ -104,45 +124,58 @@ pub(super) fn read(
 
 pub(super) fn write(query: u64, column: &Column, values: &[u8]) -> Result<(), Misuse> {
     with(query, |query, host| {
-        let (class, field) = (class(column.key)?, column.field as usize);
+        let ((class, field, of), size) = (column.resolve()?, column.size as usize);
         let rows = query.rows_to_write(host, class.key(), class.fields[field].name)?;
-        let size = column.size as usize;
         check_length(values.len() / size, rows.len())?;
-        let of = class.fields[field].value_type;
-        let is_unsigned =
-            matches!(of, ValueType::Int(_)) && super::declarations::is_unsigned(class, field);
-        let value = |row: usize| decode(&values[row * size..][..size], of, is_unsigned);
-        Ok(host.world()?.write_column(&rows, class, field, value)?)
+        let mut world = host.world()?;
+        if of == ValueType::Vector {
+            let vectors = values.as_chunks::<8>().0;
+            let value = |row: usize| ValueType::Vector.decode(&vectors[row]);
+            return Ok(world.write_column(&rows, class, field, value)?);
+        }
+        let value = |row: usize| of.decode(&values[row * size..]);
+        Ok(world.write_column(&rows, class, field, value)?)
     })
 }
 
-#[inline]
-fn encode(value: &Value, place: &mut [u8]) {
-    match value {
-        Value::Bool(value) => place[0] = u8::from(*value),
-        Value::Int(value) => place.copy_from_slice(&value.to_le_bytes()[..place.len()]),
-        Value::Float(value) => place.copy_from_slice(&(*value as f32).to_le_bytes()),
-        Value::Vector(value) => place.copy_from_slice(&join(value.to_array()).to_le_bytes()),
-        Value::Color(Color(channels)) => {
-            place.copy_from_slice(channels.map(f32::to_le_bytes).as_flattened());
-        }
-        _ => {}
-    }
+fn change(
+    query: u64,
+    act: impl FnOnce(&mut World, &mut Query) -> ferrokit_world::Result<()>,
+) -> Result<(), Misuse> {
+    with(query, |query, host| query.with_query(host, act))
 }
 
-#[inline]
-fn decode(bytes: &[u8], of: ValueType, is_unsigned: bool) -> Value {
-    let word = |index: usize| bytes.as_chunks::<4>().0[index];
-    let float = |index| f32::from_le_bytes(word(index));
-    let long = || u64::from_le_bytes(bytes.as_chunks().0[0]);
-    match of {
-        ValueType::Bool => Value::Bool(bytes[0] != 0),
-        ValueType::Int(_) if bytes.len() == 8 => Value::Int(long() as i64),
-        ValueType::Int(_) if is_unsigned => Value::Int(u32::from_le_bytes(word(0)).into()),
-        ValueType::Int(_) | ValueType::Enum(_) => Value::Int(i32::from_le_bytes(word(0)).into()),
-        ValueType::Float => Value::Float(float(0).into()),
-        ValueType::Vector => Value::Vector(split(long()).into()),
-        ValueType::Color => Value::Color(Color([0, 1, 2, 3].map(float))),
-        _ => Value::Nil,
+pub(super) fn fill(query: u64, column: &Column, value: &[u8]) -> Result<(), Misuse> {
+    let (class, field, of) = column.resolve()?;
+    change(query, |world, query| {
+        world.fill(query, class, field, of.decode(value))
+    })
+}
+
+pub(super) fn add(query: u64, column: &Column, amount: &[u8]) -> Result<(), Misuse> {
+    let (class, field, of) = column.resolve()?;
+    change(query, |world, query| {
+        world.add_to(query, class, field, of.decode(amount))
+    })
+}
+
+pub(super) fn add_field(
+    query: u64,
+    column: &Column,
+    source: &Column,
+    scale: f64,
+) -> Result<(), Misuse> {
+    let ((class, field, _), (source_class, source, _)) = (column.resolve()?, source.resolve()?);
+    if class != source_class {
+        return Err(Misuse::new(
+            format_args!(
+                "one field is a {}'s, and the other a {}'s",
+                class.name, source_class.name
+            ),
+            "Pass two fields of the same component",
+        ));
     }
+    change(query, |world, query| {
+        world.add_field(query, class, field, source, scale)
+    })
 }

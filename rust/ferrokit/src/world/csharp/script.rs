@@ -11,6 +11,7 @@ use godot::prelude::*;
 
 use super::call_bridge;
 use super::handle::{self, Handle, id_of};
+use super::structs;
 use crate::runtime::{Misuse, as_dictionary, as_packed, call_method, has_csharp_script};
 use crate::world::classdb::Arguments;
 use crate::world::hosting::misuse::wrong_type;
@@ -52,6 +53,8 @@ pub(in crate::world) static CSHARP: Language = Language {
     is_component,
     describe,
     global_classes,
+    struct_named: structs::named,
+    read_struct: structs::read_template,
     call,
     copy,
     attach,
@@ -63,8 +66,10 @@ static CALLS: OnceLock<Calls> = OnceLock::new();
 pub(super) fn set_hooks(hooks: &Hooks) -> Result<(), Misuse> {
     let addresses = [hooks.call, hooks.attach, hooks.attachment, hooks.copy];
     let addresses = addresses.map(|it| std::ptr::with_exposed_provenance::<()>(it as usize));
-    // SAFETY: `ScriptHooks.cs` has these signatures, and keeps the functions for as long as the
-    // game runs. The editor, which unloads C# code, sets none.
+    // SAFETY: `Calls` is `repr(C)`, and four function pointers in the order of `addresses`.
+    // `ScriptHooks.cs` is the only caller. It passes the addresses of four Cdecl delegates with these
+    // signatures, which are never null and which its static fields keep alive. It refuses to do so in
+    // the editor, the only place where C# code is unloaded.
     CALLS.get_or_init(|| unsafe { std::mem::transmute::<[*const (); 4], Calls>(addresses) });
     Ok(())
 }
@@ -135,7 +140,7 @@ fn describe(script: &Gd<Script>) -> Result<Description, Misuse> {
 
 /// The paths of the game's C# components that have `[GlobalClass]`, by name.
 fn global_classes() -> Vec<(String, String)> {
-    let classes = call_bridge("ListGlobalComponents").and_then(|it| as_dictionary(&it));
+    let classes = call_bridge("ListGlobalComponents", &[]).and_then(|it| as_dictionary(&it));
     let entries = classes.iter().flat_map(|classes| classes.iter_shared());
     entries
         .map(|(name, path)| (name.to_string(), path.to_string()))

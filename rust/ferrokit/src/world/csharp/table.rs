@@ -7,9 +7,11 @@ use super::cast::{self, Hit, Search};
 use super::cell::{self, Cell};
 use super::component::{self, Found};
 use super::entity;
+use super::for_each::{self, LentColumn, Loop};
 use super::handle::Handle;
 use super::query::{self, Column};
 use super::script::{self, Contact, Hooks};
+use super::structs;
 
 /// Raise it when a function changes its meaning. A change of a signature is noticed without that.
 pub(super) const REVISION: u32 = 1;
@@ -26,13 +28,15 @@ pub(super) fn records() -> Vec<(&'static str, Members)> {
         of::<Handle>(),
         of::<Hit>(),
         of::<Hooks>(),
+        of::<LentColumn>(),
+        of::<Loop>(),
         of::<Search>(),
     ]
 }
 
 table! {
     take_refusal(message: &mut Cell) = cell::take_refusal;
-    pack(kind: u32, bytes[count]: &[u8], object_id: u64, cell: &mut Cell) = cell::pack;
+    pack(bytes[count]: &[u8], object_id: u64, cell: &mut Cell) = cell::pack;
     unpack(cell: &Cell, bytes[count]: &mut [u8]) = cell::unpack;
     set_hooks(hooks: &Hooks) = script::set_hooks;
     read_contact(object_id: u64, contact: &mut Contact) = script::read_contact;
@@ -55,13 +59,22 @@ table! {
     entity_object(entity: &Handle, result: &mut Cell) = entity::object;
     entity_node(entity: &Handle, node: &mut u64) = entity::node;
     is_alive(entity: &Handle, alive: &mut u32) = entity::is_alive;
+    find_entity(wanted: &Handle, living: &mut Handle) = entity::find;
     get_uuid(entity: &Handle, uuid[count]: &mut [u8]) = entity::get_uuid;
     get_name(entity: &Handle, name: &mut Cell) = entity::get_name;
     set_name(entity: &Handle, name: &Cell) = entity::set_name;
     find_component(entity: &Handle, key: u64, index: u32, found: &mut Found) = entity::find_component;
     add_component(entity: &Handle, template: u64, result: &mut Cell) = entity::add_component;
     remove_component(component: &Handle) = entity::remove_component;
+    remove_type(entity: &Handle, key: u64, removed: &mut u32) = entity::remove_type;
     despawn(entity: &Handle) = entity::despawn;
+
+    declare_struct(key: u64, declaration[count]: &[u8], defaults[size]: &[u8]) = structs::declare;
+    get_struct(entity: &Handle, key: u64, record[size]: &mut [u8], found: &mut u32) = structs::get;
+    set_struct(entity: &Handle, key: u64, record[size]: &[u8]) = structs::set;
+    add_struct(entity: &Handle, key: u64, record[size]: &[u8]) = structs::add;
+    begin_loop(query: u64, keys[count]: &[u64], result: &mut Loop) = for_each::begin;
+    end_loop() = for_each::end;
 
     cast(search: &Search, exclude[count]: &[Handle], hit: &mut Hit) = cast::cast;
     overlap(search: &Search, exclude[count]: &[Handle], entities: &mut Cell) = cast::overlap;
@@ -73,4 +86,7 @@ table! {
     query_entities(query: u64, entities[count]: &mut [Handle]) = query::entities;
     query_read(query: u64, column: &Column, values[count]: &mut [u8], rows: &mut u32) = query::read;
     query_write(query: u64, column: &Column, values[count]: &[u8]) = query::write;
+    query_fill(query: u64, column: &Column, value[size]: &[u8]) = query::fill;
+    query_add(query: u64, column: &Column, amount[size]: &[u8]) = query::add;
+    query_add_field(query: u64, column: &Column, source: &Column, scale: f64) = query::add_field;
 }

@@ -4,7 +4,7 @@ mod link;
 
 use std::cell::Cell;
 
-use ferrokit_world::{Entity, Template, Transform, Vec2};
+use ferrokit_world::{Entity, Template, Transform};
 use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
@@ -222,7 +222,7 @@ impl KitEntity2D {
             .retain(|it| !matches!(it, Template::Native(it) if it.cast::<Transform>().is_some()));
         templates.push(place.into());
 
-        let entity = host.world()?.spawn(&templates, Vec2::ZERO)?;
+        let entity = host.spawn_unstarted(templates)?;
         host.world()?
             .set_name(entity, &this.get_name().to_string())?;
         Self::link_to(&this, &host, entity, place);

@@ -10,7 +10,7 @@ use super::handle::{COMPONENTS, ComponentData};
 use super::host::Host;
 use super::misuse::is_a;
 use super::prefab::KitPrefab;
-use super::script::ScriptType;
+use super::script::{Language, ScriptType};
 use crate::runtime::{Misuse, describe};
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
@@ -77,11 +77,16 @@ impl Source {
         let Some((script, object)) = object.and_then(|it| Some((it.get_script()?, it))) else {
             return Ok(values()?.map(Self::Native));
         };
-        if ScriptType::cached(script.instance_id()).is_none()
-            && let Some(data_type) = reload::data_type(&script)?
-        {
-            let values = values()?.map_or_else(|| data_type.read(value), Ok)?;
-            return Ok(Some(Self::Native(values)));
+        if ScriptType::cached(script.instance_id()).is_none() {
+            if let Some(data_type) = reload::data_type(&script)? {
+                let values = values()?.map_or_else(|| data_type.read(value), Ok)?;
+                return Ok(Some(Self::Native(values)));
+            }
+            if let Some(language) = Language::registered()
+                && let Some(values) = (language.read_struct)(&object, &script)?
+            {
+                return Ok(Some(Self::Native(values)));
+            }
         }
         Ok(Some(Self::Script(ScriptType::of(&script)?, object)))
     }

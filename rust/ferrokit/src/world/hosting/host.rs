@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use ferrokit_world::declare::ValueType;
-use ferrokit_world::{ComponentRef, Entity, Error, Value, World};
+use ferrokit_world::{Class, ComponentRef, Entity, Error, Value, World};
 use godot::prelude::*;
 
 use super::entity_nodes::EntityNodes;
@@ -14,6 +14,7 @@ use super::input::GodotInput;
 use super::objects::Objects;
 use super::removals::{Delivery, Removals};
 use super::value::{field_to_variant, plain_to_variant, read_material};
+use super::waiting::Waiting;
 use crate::runtime::{Misuse, require_main_thread};
 
 /// The main-thread state of a `KitWorld2D`.
@@ -27,6 +28,7 @@ pub struct Host {
     pub nodes: EntityNodes,
     pub(super) removals: Removals,
     pub(super) delivery: Delivery,
+    pub(super) waiting: Waiting,
     /// What the layer above keeps for this world, one value of each type.
     extensions: RefCell<Vec<Rc<dyn Any>>>,
     /// How many of the game's callbacks, called from here, are running.
@@ -53,6 +55,7 @@ impl Host {
             nodes: EntityNodes::default(),
             removals: Removals::default(),
             delivery: Delivery::default(),
+            waiting: Waiting::default(),
             extensions: RefCell::default(),
             callbacks: Cell::new(0),
         });
@@ -162,6 +165,11 @@ impl Host {
         }
     }
 
+    /// The proxy of a component that waits to be added.
+    pub(super) fn promised_proxy(&self, component: ComponentRef, class: &'static Class) -> Variant {
+        self.objects.borrow_mut().promised(component, class)
+    }
+
     /// Lets go of the objects of an entity that was despawned.
     pub(super) fn release_objects(&self, entity: Entity) {
         let _dropped_after_the_borrow = self.objects.borrow_mut().release(entity);
@@ -180,9 +188,17 @@ impl Host {
         run()
     }
 
-    /// Refuses what would pull the world from under a running callback.
+    /// Whether a [`RecordLoop`](super::RecordLoop) runs, for whose end changes must wait.
+    #[inline]
+    pub(super) fn is_looping(&self) -> bool {
+        (self.world.try_borrow()).is_ok_and(|world| world.is_pinned())
+    }
+
+    /// Refuses what would pull the world from under a running callback or loop.
     pub fn require_idle(&self) -> Result<(), Misuse> {
-        if self.callbacks.get() == 0 {
+        if self.is_looping() {
+            Err(Error::Pinned.into())
+        } else if self.callbacks.get() == 0 {
             Ok(())
         } else {
             Err(Error::Stepping.into())

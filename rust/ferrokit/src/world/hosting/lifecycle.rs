@@ -1,5 +1,7 @@
 //! Adds and removes entities and components, with the callbacks that the game gets for it.
 
+use std::iter::once;
+
 use ferrokit_world::{
     ComponentRef, Entity, Event, Hosted, Phase, ScriptFailure, Template, TypeKey, Vec2,
 };
@@ -11,6 +13,7 @@ use super::handle::{Attachment, CONTACT_CLASS, CONTACTS};
 use super::host::Host;
 use super::script::{Callback, ScriptType, attach};
 use super::value::from_asset;
+use super::waiting;
 use crate::runtime::Misuse;
 use crate::world::classdb::Arguments;
 
@@ -28,11 +31,15 @@ impl Host {
     /// Spawns an entity at each position, or none, and then runs their `_on_create`.
     pub fn spawn(&self, blueprint: &Blueprint, positions: &[Vec2]) -> Result<Vec<Entity>, Misuse> {
         let mut first = self.callback(|| blueprint.build())?;
-        if !blueprint.has_scripts() {
+        let has_scripts = blueprint.has_scripts();
+        let others = 1..if has_scripts { positions.len() } else { 1 };
+        let others = others.map(|_| self.callback(|| blueprint.build()));
+        let mut copies = others.collect::<Result<Vec<_>, _>>()?.into_iter();
+        if self.is_looping() {
+            return waiting::spawn(self, once(first).chain(copies).collect(), positions);
+        } else if !has_scripts {
             return Ok(self.world()?.spawn_batch(&mut first, positions, |_| {})?);
         }
-        let others = (1..positions.len()).map(|_| self.callback(|| blueprint.build()));
-        let mut copies = others.collect::<Result<Vec<_>, _>>()?.into_iter();
         let mut is_first = true;
         let entities = self
             .world()?
@@ -45,6 +52,14 @@ impl Host {
             })?;
         self.start_scripts(&entities)?;
         Ok(entities)
+    }
+
+    /// Spawns one entity, whose scripts the caller then starts.
+    pub fn spawn_unstarted(&self, templates: Vec<Template>) -> Result<Entity, Misuse> {
+        match self.is_looping() {
+            true => Ok(waiting::spawn(self, vec![templates], &[Vec2::ZERO])?[0]),
+            false => Ok(self.world()?.spawn(&templates, Vec2::ZERO)?),
+        }
     }
 
     /// Attaches the script components of new entities, and then runs their `_on_create`.
@@ -60,15 +75,33 @@ impl Host {
     pub fn add(&self, entity: Entity, blueprint: &Blueprint) -> Result<Variant, Misuse> {
         self.world()?.uuid(entity)?;
         let template = self.callback(|| blueprint.build())?.remove(0);
-        let component = self.world()?.add(entity, &template)?;
-        let object = self.component_object(component)?;
-        if let Template::Hosted(hosted) = template {
-            self.create(&[(component, hosted)])?;
+        let component = self.add_template(entity, &template)?;
+        match &template {
+            Template::Hosted(hosted) => Ok(from_asset(&hosted.object)),
+            Template::Native(it) if self.is_looping() => {
+                Ok(self.promised_proxy(component, it.dyn_class()))
+            }
+            Template::Native(_) => self.component_object(component),
         }
-        Ok(object)
     }
 
-    fn create(&self, scripts: &[(ComponentRef, Hosted)]) -> Result<(), Misuse> {
+    /// Adds one component, and runs its `_on_create` if it is a script's.
+    pub fn add_template(
+        &self,
+        entity: Entity,
+        template: &Template,
+    ) -> Result<ComponentRef, Misuse> {
+        if self.is_looping() {
+            return waiting::add(self, entity, template.clone());
+        }
+        let component = self.world()?.add(entity, template)?;
+        if let Template::Hosted(hosted) = template {
+            self.create(&[(component, hosted.clone())])?;
+        }
+        Ok(component)
+    }
+
+    pub(super) fn create(&self, scripts: &[(ComponentRef, Hosted)]) -> Result<(), Misuse> {
         for (component, hosted) in scripts {
             attach(
                 &from_asset(&hosted.object),
@@ -81,15 +114,39 @@ impl Host {
         self.call_each(scripts, Callback::Create, &[])
     }
 
+    /// The component that a game means when it removes the entity's first of a type. One that is on
+    /// its way out comes last, after one that waits to be added.
+    pub fn find_to_remove(
+        &self,
+        entity: Entity,
+        key: TypeKey,
+    ) -> Result<Option<ComponentRef>, Misuse> {
+        let world = self.world()?;
+        let staying = (world.find_all(entity, key)?).find(|it| !self.removals.is_leaving(*it));
+        let waiting = || self.waiting.find(entity, key);
+        Ok(staying.or_else(waiting).or(world.find(entity, key)?))
+    }
+
     /// Removes a component, or despawns the entity of a transform. Asking again while that is under
     /// way does nothing.
     pub fn remove(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        if self.waiting.cancel(leaving).is_some() {
+            return Ok(());
+        }
         self.world()?.uuid(leaving.entity)?;
         self.world()?.part(leaving)?;
         if !self.is_staying(leaving)? {
             return Ok(());
         }
         self.removals.request(leaving);
+        if self.is_looping() {
+            self.waiting.remove(leaving);
+            return Ok(());
+        }
+        self.carry_out_removal(leaving)
+    }
+
+    pub(super) fn carry_out_removal(&self, leaving: ComponentRef) -> Result<(), Misuse> {
         if leaving.is_transform() && self.delivery.defer_despawn(leaving.entity) {
             return Ok(());
         }

@@ -25,6 +25,7 @@ impl From<Error> for Misuse {
             Error::Stepping => {
                 "Wait until the callback has returned, for example with call_deferred"
             }
+            Error::Pinned => "Do this before or after the loop",
             Error::BadSnapshot(_) => "Use a snapshot that this build of the game took",
         };
         Self::new(error, fix)

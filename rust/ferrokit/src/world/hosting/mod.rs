@@ -21,6 +21,7 @@ mod proxies;
 mod removals;
 mod script;
 pub mod value;
+mod waiting;
 
 pub use blueprint::{Blueprint, native_template};
 pub use classes::register;
@@ -40,6 +41,7 @@ pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
     script_named,
 };
+pub use waiting::RecordLoop;
 
 /// Drops every world and what was learnt about scripts, while the engine can still free them.
 pub fn shut_down() {

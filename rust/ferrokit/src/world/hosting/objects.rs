@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use ferrokit_world::{Component, ComponentRef, Entity, Transform, World};
+use ferrokit_world::{Class, Component, ComponentRef, Entity, Transform, World};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -120,6 +120,15 @@ impl Objects {
         });
         proxies.push((component, proxy.clone()));
         self.of_living(component.entity).proxies = proxies;
+        proxy
+    }
+
+    /// The proxy of a component that is not there yet. It is that component's own once it is.
+    pub fn promised(&mut self, component: ComponentRef, class: &'static Class) -> Variant {
+        let world = self.world;
+        let known = self.dead_proxies.take(&component);
+        let proxy = known.unwrap_or_else(|| new_proxy(class, Attachment { world, component }));
+        self.dead_proxies.insert(component, &proxy);
         proxy
     }
 

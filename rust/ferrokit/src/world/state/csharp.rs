@@ -22,7 +22,7 @@ fn call(method: &str, arguments: &[&Variant]) -> Option<Variant> {
     let known = BRIDGE
         .get()
         .and_then(|id| Gd::<Object>::try_from_instance_id(id).ok());
-    let bridge = known.or_else(|| call_bridge("GetStateBridge")?.try_to().ok())?;
+    let bridge = known.or_else(|| call_bridge("GetStateBridge", &[])?.try_to().ok())?;
     BRIDGE.set(Some(bridge.instance_id()));
     call_method(&bridge.to_variant(), &method.into(), arguments)
 }

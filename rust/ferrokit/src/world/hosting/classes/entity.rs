@@ -242,10 +242,7 @@ fn remove_component(host: &Host, entity: Entity, which: &Variant) -> Result<bool
                 "Remove it through its own entity",
             ));
         }
-        None => {
-            let key = ComponentType::of(which)?.key;
-            host.world()?.find(entity, key)?
-        }
+        None => host.find_to_remove(entity, ComponentType::of(which)?.key)?,
     };
     match found {
         Some(component) if component.is_transform() => Err(Error::TransformRequired.into()),

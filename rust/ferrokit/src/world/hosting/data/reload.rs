@@ -17,7 +17,7 @@ use super::script::{is_data, key_of, lineage};
 use crate::runtime::Misuse;
 use crate::world::hosting::handle::DATA_CLASS;
 use crate::world::hosting::host::Host;
-use crate::world::hosting::script::script_named;
+use crate::world::hosting::script::{Language, script_named};
 
 /// A script as it was when it was last read.
 struct Reading {
@@ -84,9 +84,12 @@ pub fn data_class(script: &Gd<Script>) -> Result<Option<&'static Class>, Misuse>
     Ok(data_type(script)?.map(|it| it.class))
 }
 
-/// The data class with this `class_name`.
+/// The data class with this `class_name`, or that of the C# struct with this name.
 pub fn data_class_named(name: &str) -> Result<Option<&'static Class>, Misuse> {
-    script_named(name).map_or(Ok(None), |script| data_class(&script))
+    match Language::registered().and_then(|it| (it.struct_named)(name)) {
+        Some(class) => Ok(Some(class)),
+        None => script_named(name).map_or(Ok(None), |script| data_class(&script)),
+    }
 }
 
 /// Like [`data_class`], with the rest that is known of it.

@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use ferrokit_world::{AnyComponent, Class};
 use godot::classes::Script;
 use godot::prelude::*;
 
@@ -19,12 +20,18 @@ pub struct Language {
     pub describe: fn(&Gd<Script>) -> Result<Description, Misuse>,
     /// The name and path of each of the game's components that a file may name.
     pub global_classes: fn() -> Vec<(String, String)>,
+    /// The data class of the game's struct with this name.
+    pub struct_named: fn(&str) -> Option<&'static Class>,
+    pub read_struct: ReadStruct,
     /// Runs a callback of the behaviour with this instance id.
     pub call: fn(u64, Callback, Arguments),
     pub copy: CopyFields,
     pub attach: fn(&Variant, Attachment),
     pub attachment_of: fn(&Variant) -> Option<Attachment>,
 }
+
+/// The values of an object with this script, if it is the template of a struct.
+type ReadStruct = fn(&Gd<Object>, &Gd<Script>) -> Result<Option<Box<dyn AnyComponent>>, Misuse>;
 
 /// Gives a new object, the second, the fields of its template.
 type CopyFields = fn(&Gd<Object>, &Gd<Object>) -> Result<(), Misuse>;
@@ -36,7 +43,7 @@ impl Language {
         REGISTERED.get_or_init(|| self);
     }
 
-    pub(super) fn registered() -> Option<&'static Self> {
+    pub(in crate::world::hosting) fn registered() -> Option<&'static Self> {
         REGISTERED.get().copied()
     }
 
