@@ -41,7 +41,7 @@ pub mod declare {
 }
 
 pub use cast::Filter;
-pub use character::{Character, MotionMode, PlatformOnLeave};
+pub use character::{Character, MotionMode, PlatformOnLeave, SlideCollision};
 pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
 pub use ferrokit_ecs::{

@@ -136,6 +136,12 @@ func _build_world():
 	keep(world.query([Hooks.Part]))
 	keep(world.query([Hooks.Data]))
 	keep(world.raycast(Vector2(0, -99), Vector2(0, 99)))
+	var walker := world.spawn([KitCharacter2D.new(), KitCircleCollider2D.new()], Vector2(-900, 0))
+	var character: KitCharacter2D = walker.get_component(KitCharacter2D)
+	world.spawn([KitBoxCollider2D.new()], Vector2(-900, 21))
+	character.velocity.y = 600.0
+	character.move_and_slide()
+	keep(character.get_last_slide_collision())
 	world.collision_started.connect(keep, CONNECT_ONE_SHOT)
 	world.step(0.01)
 	keep(world.snapshot())

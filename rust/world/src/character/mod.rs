@@ -3,15 +3,21 @@
 //! Rapier's `KinematicCharacterController` does not fit. It sees colliders only where the last step
 //! left them, knows nothing of one-way platforms, and tells no wall from a ceiling.
 
+mod collisions;
 mod platform;
+mod recovery;
+mod slide;
 mod surroundings;
 pub(crate) mod walk;
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use glam::Vec2;
+use rapier2d::math::Rotation;
 
-pub(crate) use platform::{carry_all, drop_riders};
+pub use collisions::SlideCollision;
+pub(crate) use collisions::{LastMoves, SlideCollisions, push_bodies};
+pub(crate) use platform::{carry_all, drop_riders, lead_all};
 
 use crate::{ComponentRef, Entity, Result, World};
 
@@ -45,7 +51,8 @@ component! {
     /// on carries it.
     #[class("KitCharacter2D")]
     pub struct Character {
-        /// How [method move_and_slide] moves it. That call takes out what runs into an obstacle.
+        /// How [method move_and_slide] moves it. Unless it is floating, that call takes out what runs
+        /// into an obstacle.
         #[field(unit("px/s"))]
         velocity: Vec2 = Vec2::ZERO,
         /// Whether it knows floors and ceilings, or only walls.
@@ -54,6 +61,13 @@ component! {
         up_direction: Vec2 = Vec2::NEG_Y,
         /// Lets it glide along a slanted ceiling. Otherwise any ceiling ends its rise.
         slide_on_ceiling: bool = true,
+        /// A floating character does not slide along a wall that it meets closer to head-on than this.
+        #[field(range(0.0, PI), angle())]
+        wall_min_slide_angle: f32 = PI / 12.0,
+        /// How hard it pushes the dynamic bodies that it walks into, until they are as fast as it is.
+        /// On a floor, a crate of 1 kg needs about 500 to start sliding. At 0 it pushes nothing.
+        #[field(at_least(0.0), unit("kg·px/s²"))]
+        push_force: f32 = 0.0,
         /// Keeps gravity from sliding it down a floor.
         #[field(group("Floor"))]
         floor_stop_on_slope: bool = true,
@@ -86,7 +100,7 @@ component! {
         /// Of the ceiling that the last move met.
         #[field(internal())]
         ceiling_normal: Vec2 = Vec2::ZERO,
-        /// What carries it.
+        /// What carries it: its floor, or the platform that it is dropping through.
         #[field(internal())]
         floor: Option<Entity> = None,
         /// The wall that the last move met.
@@ -101,6 +115,9 @@ component! {
         /// How the floor was turned then.
         #[field(internal())]
         floor_rotation: f32 = 0.0,
+        /// How fast the surface of its floor runs under it, as a conveyor's does.
+        #[field(internal())]
+        floor_velocity: Vec2 = Vec2::ZERO,
         /// How far the floor has carried it during this step.
         #[field(internal())]
         carried: Vec2 = Vec2::ZERO,
@@ -141,6 +158,8 @@ component! {
         fn get_wall_entity() -> Option<Entity> = wall_entity;
         /// The entity that it ran into as a ceiling, or null.
         fn get_ceiling_entity() -> Option<Entity> = ceiling_entity;
+        /// How often the last [method move_and_slide] ran into something.
+        fn get_slide_collision_count() -> i32 = slide_collision_count;
         /// How fast its floor carried it during the last step.
         fn get_platform_velocity() -> Vec2 = platform_velocity;
         /// How fast the last [method move_and_slide] really moved it, with slopes and its platform.
@@ -190,12 +209,21 @@ getters! {
     is_on_wall_only(_, it) -> bool = it.is_on_wall() && !it.is_on_floor() && !it.is_on_ceiling();
     floor_normal(_, it) -> Vec2 = it.floor_normal;
     wall_normal(_, it) -> Vec2 = it.wall_normal;
-    floor_angle(_, it) -> f32 = it.slope(it.floor_normal).atan();
-    floor_entity(world, it) -> Option<Entity> = it.floor.filter(|it| world.contains(*it));
+    floor_angle(_, it) -> f32 = angle_between(it.floor_normal, it.up());
+    floor_entity(world, it) -> Option<Entity> = it.floor.filter(|floor| it.is_on_floor() && world.contains(*floor));
     wall_entity(world, it) -> Option<Entity> = it.wall.filter(|it| world.contains(*it));
     ceiling_entity(world, it) -> Option<Entity> = it.ceiling.filter(|it| world.contains(*it));
     platform_velocity(_, it) -> Vec2 = it.platform_velocity;
     real_velocity(_, it) -> Vec2 = it.real_velocity;
+}
+
+/// From 0 to π, and 0 if either is zero. Rapier's arc tangent is the same on every system.
+fn angle_between(a: Vec2, b: Vec2) -> f32 {
+    Rotation::from_cos_sin_unchecked(a.dot(b) + 0.0, a.perp_dot(b).abs()).angle()
+}
+
+fn slide_collision_count(world: &mut World, this: ComponentRef) -> Result<i32> {
+    Ok(world.slide_collisions(this.entity)?.len() as i32)
 }
 
 fn move_and_slide(world: &mut World, this: ComponentRef) -> Result<bool> {

@@ -149,6 +149,7 @@ impl Physics {
                 self.state.surfaces.remove(serial);
             }
             self.sensors.remove(slot);
+            self.state.ledges.remove(slot);
             self.retire_body(link.handle);
         }
     }
@@ -168,14 +169,15 @@ impl Physics {
         }
     }
 
-    /// How far an entity with a body has moved during the last step and since.
-    pub fn recent_shift(&self, store: &Store, slot: u32) -> Vec2 {
-        let body = self.state.body(slot);
-        let during = match self.state.body_links[&slot].slid {
-            (steps, shift) if steps == self.state.steps => shift,
-            _ => body.linvel() * self.delta(),
-        };
-        during + store.placements[slot as usize].transform.position - body.translation()
+    /// How fast an entity with a body moves at a point, also if it is kinematic and moved by writes.
+    pub fn velocity_at(&self, store: &Store, slot: u32, point: Vec2) -> Vec2 {
+        let (body, link) = (self.state.body(slot), &self.state.body_links[&slot]);
+        let ahead = store.placements[slot as usize].transform.position - body.translation();
+        match link.slid {
+            _ if link.is_sliding => body.velocity_at_point(point) + ahead / self.delta(),
+            (steps, shift) if steps == self.state.steps => shift / self.delta(),
+            _ => body.velocity_at_point(point),
+        }
     }
 
     pub fn body_changed(&mut self, store: &mut Store, slot: u32) {
@@ -198,7 +200,7 @@ impl Physics {
     /// Follows any write to a collider, but leaves its shape as it is.
     pub fn collider_changed(&mut self, store: &Store, component: ComponentRef) {
         if let Ok(Some(part)) = store.part(component) {
-            self.configure_collider(component, part);
+            self.configure_collider(store, component, part);
             self.weigh_later(component.entity.slot);
         }
     }
@@ -296,11 +298,11 @@ impl Physics {
             let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
             state.collider_links.insert(component.serial, handle);
         }
-        self.configure_collider(component, part);
+        self.configure_collider(store, component, part);
     }
 
     /// Passes on everything of a collider but its shape and its mass.
-    fn configure_collider(&mut self, component: ComponentRef, part: Part) {
+    fn configure_collider(&mut self, store: &Store, component: ComponentRef, part: Part) {
         let (slot, state) = (component.entity.slot, &mut self.state);
         let settings = part.typed().and_then(|it| it.cast::<Collider>());
         let handle = state.collider_links.get(&component.serial).copied();
@@ -318,6 +320,10 @@ impl Physics {
         settings.configure(collider, body_type);
         state.refresh_contacts(handle);
         self.link_surface(component.serial, settings);
+        if settings.one_way {
+            let now = store.placements[slot as usize].transform;
+            self.state.ledges.add(slot, now);
+        }
         if settings.sensor {
             self.sensors.add(slot);
         }

@@ -8,6 +8,7 @@ mod collider;
 mod dispatcher;
 mod hooks;
 mod joint;
+mod ledges;
 mod link;
 mod one_way;
 mod outcome;
@@ -74,6 +75,7 @@ pub(crate) struct State {
     pub awake: Vec<RigidBodyHandle>,
     /// Each sensor with each collider that it overlapped after the last step. Either may be gone.
     pub overlaps: Vec<(ComponentRef, ComponentRef)>,
+    pub ledges: ledges::Ledges,
     /// The bodies with a force that lasts until the end of the next step.
     forced: Vec<RigidBodyHandle>,
     /// The kinematic entities whose body has yet to slide to their transform.
@@ -105,6 +107,7 @@ impl State {
             leaving_bodies: self.leaving_bodies.clone(),
             awake: self.awake.clone(),
             overlaps: self.overlaps.clone(),
+            ledges: self.ledges.clone(),
             forced: self.forced.clone(),
             sliding: self.sliding.clone(),
             ..*self

@@ -79,6 +79,7 @@ impl Physics {
             joint_links: old.joint_links,
             surfaces: old.surfaces,
             overlaps: old.overlaps,
+            ledges: old.ledges,
             sliding: old.sliding,
             settings: old.settings,
             delta: old.delta,

@@ -32,7 +32,7 @@ impl Physics {
             };
             let (first, second) = (side(pair.collider1)?, side(pair.collider2)?);
             let (point, normal) = meeting_place(&state.bodies, pair)?;
-            let velocity = |it: ComponentRef| state.body(it.entity.slot).velocity_at_point(point);
+            let velocity = |it: ComponentRef| self.velocity_at(store, it.entity.slot, point);
             let contact = Contact {
                 point,
                 normal,

@@ -91,6 +91,8 @@ impl World {
         self.set_position(entity, position)?;
         self.store.placements[entity.slot()].jumped = true;
         self.physics.snap_body(&mut self.store, entity.slot);
+        let now = self.store.placements[entity.slot()].transform;
+        self.physics.state.ledges.jump(entity.slot, now);
         character::drop_riders(&mut self.store, entity);
         Ok(())
     }

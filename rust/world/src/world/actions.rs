@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::World;
 use crate::declare::Rules;
 use crate::physics::body;
-use crate::{Entity, Result, character};
+use crate::{Character, Component, Entity, Result, SlideCollision, character};
 
 impl World {
     /// Changes the velocity of the entity's body by `impulse` / mass, and wakes it.
@@ -33,13 +33,32 @@ impl World {
         body::torque(self, entity.transform(), amount, true)
     }
 
-    /// Moves the entity's [`Character`](crate::Character) by its velocity for one
+    /// Moves the entity's [`Character`] by its velocity for one
     /// [`delta`](Self::delta), sliding along what is in the way. Tells whether it met anything.
     pub fn move_and_slide(&mut self, entity: Entity) -> Result<bool> {
-        character::walk::move_and_slide(&mut self.places(), entity)
+        let component = self.require(entity, Character::class())?;
+        let Character {
+            velocity,
+            push_force,
+            ..
+        } = self.get_at(component)?;
+        let collisions = character::walk::move_and_slide(&mut self.places(), entity)?;
+        let has_met = !collisions.is_empty();
+        if push_force > 0.0 {
+            character::push_bodies(self, entity, velocity, &collisions)?;
+        }
+        self.last_moves.set(component, collisions);
+        Ok(has_met)
     }
 
-    /// Moves the entity's [`Character`](crate::Character) until something is in the way, and gives
+    /// What the last [`move_and_slide`](Self::move_and_slide) of the entity ran into, in that order.
+    pub fn slide_collisions(&self, entity: Entity) -> Result<&[SlideCollision]> {
+        Ok(self
+            .last_moves
+            .of(self.require(entity, Character::class())?))
+    }
+
+    /// Moves the entity's [`Character`] until something is in the way, and gives
     /// that entity. With `test_only` it stays where it is.
     pub fn move_and_collide(
         &mut self,

@@ -18,6 +18,7 @@ pub use pins::RecordPin;
 pub use snapshot::Snapshot;
 pub use step::{Stages, step};
 
+use crate::character::LastMoves;
 use crate::contact::Contacts;
 use crate::declare::Rules;
 use crate::motion::Movers;
@@ -42,6 +43,7 @@ pub struct World {
     pub(crate) movers: Movers,
     pub(crate) scripts: Scripts,
     contacts: Contacts,
+    last_moves: LastMoves,
     animations: Animations,
     /// What is to be removed once the running stage is over. A transform stands for its entity.
     doomed: VecDeque<ComponentRef>,

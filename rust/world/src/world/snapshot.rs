@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash64;
 
 use super::World;
+use crate::character::LastMoves;
 use crate::contact::Contacts;
 use crate::declare::find_class;
 use crate::physics::{self, Physics};
@@ -40,6 +41,7 @@ struct Subsystems {
     physics: physics::State,
     stale: Vec<u32>,
     contacts: Contacts,
+    last_moves: LastMoves,
     overlaps: Vec<(ComponentRef, ComponentRef)>,
     doomed: VecDeque<ComponentRef>,
 }
@@ -96,6 +98,7 @@ impl World {
             physics,
             stale: self.physics.stale.members().to_vec(),
             contacts: self.contacts.clone(),
+            last_moves: self.last_moves.clone(),
             overlaps: self.movers.overlaps.clone(),
             doomed: self.doomed.clone(),
         };
@@ -125,6 +128,7 @@ impl World {
         });
         self.physics.restore(&mut self.store, physics, &saved.stale);
         self.contacts.restore(saved.contacts.clone());
+        self.last_moves.clone_from(&saved.last_moves);
         self.movers.restore(&saved.overlaps);
         self.doomed.clone_from(&saved.doomed);
         self.animations.restore();

@@ -111,11 +111,12 @@ impl World {
         } = self;
         contacts.prepare(store, physics, listening);
         doomed.extend(movers.advance(store, frame, physics, listening));
-        let starts = physics.note_starts(store);
-        contacts
-            .pending
-            .extend(physics.step(store, frame, listening));
-        character::carry_all(&mut self.places());
+        let riders = character::lead_all(&mut self.places());
+        let starts = self.physics.note_starts(&self.store);
+        let events = (self.physics).step(&mut self.store, &mut self.frame, listening);
+        self.contacts.pending.extend(events);
+        character::carry_all(&mut self.places(), &riders);
+        self.last_moves.drop_gone(&self.store);
         let events = listening.then_some(&mut self.contacts.pending);
         self.physics.sense(&self.store, starts, events);
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);

@@ -38,7 +38,7 @@ impl World {
             let slot = it.component.entity.slot;
             match store.columns.view::<Motion>().get(slot) {
                 Some(motion) => motion.velocity,
-                None => state.body(slot).velocity_at_point(point),
+                None => colliders.physics.velocity_at(store, slot, point),
             }
         };
         let mut found = Vec::new();

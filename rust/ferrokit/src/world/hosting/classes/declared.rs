@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex};
 
 use ferrokit_world::declare::{Field, Hint, Method, Rules, ValueType};
-use ferrokit_world::{Class, Component, Transform, Value};
+use ferrokit_world::{Character, Class, Component, Transform, Value};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
 
-use super::layers;
+use super::{layers, slide_collision};
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
 use crate::world::hosting::component_type::NAME_METHOD;
@@ -81,6 +81,9 @@ pub fn register(class: &'static Class) {
             returns,
             handler,
         );
+    }
+    if class == Character::class() {
+        slide_collision::add_to_character(&mut spec);
     }
     spec.register(&COMPONENTS);
 }

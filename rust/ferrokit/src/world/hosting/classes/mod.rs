@@ -5,12 +5,14 @@ mod contact;
 mod declared;
 mod entity;
 mod layers;
+mod slide_collision;
 
 pub use layers::has_layer_methods;
 
 pub fn register() {
     entity::register();
     contact::register();
+    slide_collision::register();
     bases::register();
     ferrokit_world::declare::classes()
         .into_iter()

@@ -1,5 +1,8 @@
 //! Characters on floors, slopes, seams and platforms.
 
+mod ground;
+mod riding;
+
 use ferrokit_world::{
     CapsuleCollider, ChainCollider, Character, Entity, Event, MotionMode, Phase, PlatformOnLeave,
     PolygonCollider, Template, Transform, Vec2, World,
@@ -59,6 +62,14 @@ impl Player {
             }
         });
         self.world.move_and_slide(self.entity).unwrap();
+    }
+
+    /// Walks for a step with gravity, on a floor too.
+    fn press(&mut self, speed: f32) -> bool {
+        if self.state().is_on_floor() {
+            self.edit(|it| it.velocity.y += GRAVITY * DELTA);
+        }
+        self.walk(speed, 1)
     }
 
     /// Tells whether it stayed on a floor.
@@ -424,7 +435,8 @@ fn floating_character_slides_along_everything_for_the_given_delta() {
     player.world.set_delta(0.5).unwrap();
     assert!(player.world.move_and_slide(player.entity).unwrap());
     assert!(player.state().is_on_wall() && !player.state().is_on_floor());
-    assert_near_point(player.feet(), at(50.0, 0.0), 0.1);
+    assert_near_point(player.feet(), at(70.7, 0.0), 0.1);
+    assert_eq!(player.state().velocity, at(100.0, 100.0));
     assert_refused(player.world.set_delta(f32::NAN), "delta");
 }
 
