@@ -13,7 +13,7 @@ public partial class KitCharacter2D : KitNativeComponent
 
     internal KitCharacter2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
-    /// <summary>How <c>MoveAndSlide</c> moves it. That call takes out what runs into an obstacle.</summary>
+    /// <summary>How <c>MoveAndSlide</c> moves it. Unless it is floating, that call takes out what runs into an obstacle.</summary>
     public Vector2 Velocity { get => ReadField(0).AsVector(); set => WriteField(0, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Whether it knows floors and ceilings, or only walls.</summary>
@@ -25,26 +25,32 @@ public partial class KitCharacter2D : KitNativeComponent
     /// <summary>Lets it glide along a slanted ceiling. Otherwise any ceiling ends its rise.</summary>
     public bool SlideOnCeiling { get => ReadField(3).AsBool(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
 
+    /// <summary>A floating character does not slide along a wall that it meets closer to head-on than this.</summary>
+    public float WallMinSlideAngle { get => ReadField(4).AsFloat(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>How hard it pushes the dynamic bodies that it walks into, until they are as fast as it is. On a floor, a crate of 1 kg needs about 500 to start sliding. At 0 it pushes nothing.</summary>
+    public float PushForce { get => ReadField(5).AsFloat(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+
     /// <summary>Keeps gravity from sliding it down a floor.</summary>
-    public bool FloorStopOnSlope { get => ReadField(4).AsBool(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+    public bool FloorStopOnSlope { get => ReadField(6).AsBool(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Gives it the same speed along a slope as on level ground. Otherwise it is slower uphill and faster downhill.</summary>
-    public bool FloorConstantSpeed { get => ReadField(5).AsBool(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+    public bool FloorConstantSpeed { get => ReadField(7).AsBool(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The steepest slope that is still a floor.</summary>
-    public float FloorMaxAngle { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    public float FloorMaxAngle { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The deepest step down that it takes without leaving the floor. Unless this is 0, it also follows slopes at any speed.</summary>
-    public float FloorSnapLength { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
+    public float FloorSnapLength { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>What it keeps of a moving platform's velocity when it leaves it.</summary>
-    public PlatformOnLeave PlatformOnLeave { get => (PlatformOnLeave)ReadField(8).AsInt(); set => WriteField(8, Ferrokit.Interop.Cell.Of((long)value)); }
+    public PlatformOnLeave PlatformOnLeave { get => (PlatformOnLeave)ReadField(10).AsInt(); set => WriteField(10, Ferrokit.Interop.Cell.Of((long)value)); }
 
     /// <summary>How many surfaces one move may slide along.</summary>
-    public int MaxSlides { get => (int)ReadField(9).AsInt(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    public int MaxSlides { get => (int)ReadField(11).AsInt(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The gap that it keeps to everything, so that rounding cannot make it catch on a seam.</summary>
-    public float SafeMargin { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+    public float SafeMargin { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitCharacter2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitCharacter2D>(component);
@@ -101,18 +107,22 @@ public partial class KitCharacter2D : KitNativeComponent
     public KitEntity? GetCeilingEntity() =>
         InvokeMethod(DeclaredClasses.KitCharacter2D, 12, []).AsEntity();
 
+    /// <summary>How often the last <c>MoveAndSlide</c> ran into something.</summary>
+    public long GetSlideCollisionCount() =>
+        (long)InvokeMethod(DeclaredClasses.KitCharacter2D, 13, []).AsInt();
+
     /// <summary>How fast its floor carried it during the last step.</summary>
     public Vector2 GetPlatformVelocity() =>
-        InvokeMethod(DeclaredClasses.KitCharacter2D, 13, []).AsVector();
+        InvokeMethod(DeclaredClasses.KitCharacter2D, 14, []).AsVector();
 
     /// <summary>How fast the last <c>MoveAndSlide</c> really moved it, with slopes and its platform.</summary>
     public Vector2 GetRealVelocity() =>
-        InvokeMethod(DeclaredClasses.KitCharacter2D, 14, []).AsVector();
+        InvokeMethod(DeclaredClasses.KitCharacter2D, 15, []).AsVector();
 
     /// <summary>The fields that a <see cref="KitQuery"/> reads and writes in bulk.</summary>
     public static class Fields
     {
-        /// <summary>How <c>MoveAndSlide</c> moves it. That call takes out what runs into an obstacle.</summary>
+        /// <summary>How <c>MoveAndSlide</c> moves it. Unless it is floating, that call takes out what runs into an obstacle.</summary>
         public static readonly KitField<Vector2> Velocity = new(DeclaredClasses.KitCharacter2D, 0);
 
         /// <summary>Whether it knows floors and ceilings, or only walls.</summary>
@@ -124,30 +134,36 @@ public partial class KitCharacter2D : KitNativeComponent
         /// <summary>Lets it glide along a slanted ceiling. Otherwise any ceiling ends its rise.</summary>
         public static readonly KitField<bool> SlideOnCeiling = new(DeclaredClasses.KitCharacter2D, 3);
 
+        /// <summary>A floating character does not slide along a wall that it meets closer to head-on than this.</summary>
+        public static readonly KitField<float> WallMinSlideAngle = new(DeclaredClasses.KitCharacter2D, 4);
+
+        /// <summary>How hard it pushes the dynamic bodies that it walks into, until they are as fast as it is. On a floor, a crate of 1 kg needs about 500 to start sliding. At 0 it pushes nothing.</summary>
+        public static readonly KitField<float> PushForce = new(DeclaredClasses.KitCharacter2D, 5);
+
         /// <summary>Keeps gravity from sliding it down a floor.</summary>
-        public static readonly KitField<bool> FloorStopOnSlope = new(DeclaredClasses.KitCharacter2D, 4);
+        public static readonly KitField<bool> FloorStopOnSlope = new(DeclaredClasses.KitCharacter2D, 6);
 
         /// <summary>Gives it the same speed along a slope as on level ground. Otherwise it is slower uphill and faster downhill.</summary>
-        public static readonly KitField<bool> FloorConstantSpeed = new(DeclaredClasses.KitCharacter2D, 5);
+        public static readonly KitField<bool> FloorConstantSpeed = new(DeclaredClasses.KitCharacter2D, 7);
 
         /// <summary>The steepest slope that is still a floor.</summary>
-        public static readonly KitField<float> FloorMaxAngle = new(DeclaredClasses.KitCharacter2D, 6);
+        public static readonly KitField<float> FloorMaxAngle = new(DeclaredClasses.KitCharacter2D, 8);
 
         /// <summary>The deepest step down that it takes without leaving the floor. Unless this is 0, it also follows slopes at any speed.</summary>
-        public static readonly KitField<float> FloorSnapLength = new(DeclaredClasses.KitCharacter2D, 7);
+        public static readonly KitField<float> FloorSnapLength = new(DeclaredClasses.KitCharacter2D, 9);
 
         /// <summary>What it keeps of a moving platform's velocity when it leaves it.</summary>
-        public static readonly KitField<PlatformOnLeave> PlatformOnLeave = new(DeclaredClasses.KitCharacter2D, 8);
+        public static readonly KitField<PlatformOnLeave> PlatformOnLeave = new(DeclaredClasses.KitCharacter2D, 10);
 
         /// <summary>How many surfaces one move may slide along.</summary>
-        public static readonly KitField<int> MaxSlides = new(DeclaredClasses.KitCharacter2D, 9);
+        public static readonly KitField<int> MaxSlides = new(DeclaredClasses.KitCharacter2D, 11);
 
         /// <summary>The gap that it keeps to everything, so that rounding cannot make it catch on a seam.</summary>
-        public static readonly KitField<float> SafeMargin = new(DeclaredClasses.KitCharacter2D, 10);
+        public static readonly KitField<float> SafeMargin = new(DeclaredClasses.KitCharacter2D, 12);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitCharacter2D = new(typeof(KitCharacter2D), 0xfa8ddd279684ef3d, static origin => new KitCharacter2D(origin));
+    public static readonly Interop.DeclaredClass KitCharacter2D = new(typeof(KitCharacter2D), 0x8eb240594ea3d5a1, static origin => new KitCharacter2D(origin));
 }

@@ -55,36 +55,12 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>Draws the outlines of colliders, hit circles and joints. So does the editor's Visible Collision Shapes.</summary>
     public bool DebugDraw { get => Live().Read("debug_draw").Take<bool>(); set => Live().Write("debug_draw", value); }
 
-    /// <summary>Advances the world by <c>delta</c> seconds. It cannot be called from inside one of its callbacks.</summary>
-    public void Step(double delta) =>
-        Live().Invoke("step", delta);
-
-    /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
-    public int AwakeCount => Live().Invoke("awake_count").Take<int>();
-
-    /// <summary>How many seconds the last step took, the game's callbacks included.</summary>
-    public double StepTime => Live().Invoke("get_step_time").Take<double>();
-
     /// <summary>Despawns every entity.</summary>
     public void Clear() =>
         Live().Invoke("clear");
 
     /// <summary>How many entities there are.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
-
-    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
-    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
-    public Godot.Collections.Dictionary ToData() =>
-        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
-
-    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
-    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
-    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
-        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
-
-    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
-    public KitSaveResult LoadScene(string path) =>
-        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
 
     /// <summary>Copies the world's state, to go back to with <c>Restore</c>.</summary>
     public KitSnapshot Snapshot() =>
@@ -99,4 +75,28 @@ public sealed partial class KitWorld2D : KitNode
     /// <remarks>It covers names, components, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
     public long Checksum() =>
         Live().Invoke("checksum").Take<long>();
+
+    /// <summary>Advances the world by <c>delta</c> seconds. It cannot be called from inside one of its callbacks.</summary>
+    public void Step(double delta) =>
+        Live().Invoke("step", delta);
+
+    /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
+    public int AwakeCount => Live().Invoke("awake_count").Take<int>();
+
+    /// <summary>How many seconds the last step took, the game's callbacks included.</summary>
+    public double StepTime => Live().Invoke("get_step_time").Take<double>();
+
+    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
+    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
+    public Godot.Collections.Dictionary ToData() =>
+        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
+
+    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
+    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
+    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
+        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
+
+    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
+    public KitSaveResult LoadScene(string path) =>
+        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
 }
