@@ -20,7 +20,9 @@ func test_menu_offers_built_in_and_script_components():
 	var items := items_of(add_menu())
 	for offered in ["KitRigidBody2D", "KitChainCollider2D", "KitPinJoint2D", "steel_armour.gd"]:
 		check(items.get(offered, false), offered)
-	for hidden in ["KitCollider2D", "KitTransform2D", "KitTileMapBody2D", "game.gd"]:
+	for hidden in [
+		"KitCollider2D", "KitTransform2D", "KitTileMapBody2D", "KitNodeBody2D", "game.gd"
+	]:
 		check(hidden not in items, hidden)
 
 

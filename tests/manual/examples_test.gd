@@ -157,3 +157,19 @@ func test_scene_file_and_save_slot_bring_the_world_back():
 	check(run("var gold := 7\n" + source, "loaded.ok", world))
 	check_eq(Saves.load("slot1").data.gold, 7)
 	check_eq(only(world, KitRigidBody2D).transform.position, Vector2(1, 2))
+
+
+func test_bullet_hurts_a_node_of_the_level():
+	var level: Node2D = compile(example("docs/levels.md")).new()
+	var enemy = (
+		compile("extends Area2D\nvar health := 5\nfunc hurt(points): health -= points").new()
+	)
+	var shape := CollisionShape2D.new()
+	shape.shape = CircleShape2D.new()
+	enemy.add_child(shape)
+	for node in [KitWorld2D.new(), KitNodeColliders2D.new(), enemy]:
+		level.add_child(node, true)
+	add_child(level)
+	level.shoot(Vector2(-50, 0), Vector2(600, 0))
+	await physics_frames(10)
+	check_eq([enemy.health, level.world.entity_count()], [4, 1])

@@ -10,8 +10,8 @@ var character: KitCharacter2D
 
 
 ## Builds a layer of 16 px tiles: # is a block, / and L are slopes, and - is a one-way ledge.
-func build(rows: Array):
-	layer = TileMapLayer.new()
+func build(rows: Array, empty := TileMapLayer.new()):
+	layer = empty
 	layer.tile_set = _tile_set()
 	for y in rows.size():
 		for x in rows[y].length():
@@ -22,6 +22,12 @@ func build(rows: Array):
 	tiles = KitTileMapCollider2D.new()
 	layer.add_child(tiles)
 	world.add_child(layer)
+
+
+## How far down a ray at x finds the ground, or INF.
+func ground_at(x: float) -> float:
+	var hit := world.raycast(Vector2(x, -500), Vector2(x, 500))
+	return snappedf(hit.point.y, 0.01) if hit else INF
 
 
 ## Drops a character, 12 px wide and 20 high, whose position is at its feet.

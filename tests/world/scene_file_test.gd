@@ -141,7 +141,9 @@ func test_every_field_of_every_component_survives_both_formats():
 	var dice := RandomNumberGenerator.new()
 	dice.seed = 1
 	var partner := world.spawn([])
-	for type in built_in_classes().filter(func(type): return type != "KitTileMapBody2D"):
+	for type in built_in_classes().filter(
+		func(type): return type not in ["KitTileMapBody2D", "KitNodeBody2D"]
+	):
 		for i in 5:
 			var entity := world.spawn([scrambled(type, dice, partner)], Vector2(dice.randf(), i))
 			entity.name = ["", "null", "1.10", "a: b # c", "存档\n"][i]

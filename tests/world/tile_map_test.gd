@@ -1,10 +1,19 @@
 extends "level_case.gd"
 
 
-## How far down a ray at x finds the ground, or INF.
-func ground_at(x: float) -> float:
-	var hit := world.raycast(Vector2(x, -500), Vector2(x, 500))
-	return snappedf(hit.point.y, 0.01) if hit else INF
+class Doors:
+	extends TileMapLayer
+
+	var open := []
+	var asked := 0
+
+	func _use_tile_data_runtime_update(coords: Vector2i) -> bool:
+		asked += 1
+		return coords in open
+
+	func _tile_data_runtime_update(_coords: Vector2i, tile_data: TileData):
+		if tile_data.get_custom_data("door"):
+			tile_data.remove_collision_polygon(0, 0)
 
 
 func test_box_slides_over_seams_without_a_bump():
@@ -14,33 +23,158 @@ func test_box_slides_over_seams_without_a_bump():
 	steps(150)
 	check_near(box.transform.position, Vector2(770, -10), 1.0)
 	check_near(box.transform.rotation, 0.0, 0.01)
-	check_eq(tiles.entity.get_components(KitCollider2D).size(), 1)
+	check_eq(tiles.entity.get_components(KitCollider2D).size(), 4, "chunks")
+	check_eq(tiles.entity.source_node, layer)
 	check(tiles.entity.has_component(KitTileMapBody2D), "it is marked")
 
 
-func test_scene_data_leaves_the_tiles_out_and_the_next_step_brings_them_back():
-	build(["###"])
-	var hanging := ball(Vector2(0, -99), [make(KitPinJoint2D, {other = tiles.entity})])
-	var data := world.to_data()
-	check_eq(data.entities.map(func(entity): return entity.uuid), [hanging.uuid])
-	check(world.from_data(data).ok)
-	steps()
-	check_eq([world.entity_count(), ground_at(40)], [2, 0.0])
+func test_box_and_ball_slide_from_one_layer_onto_the_next():
+	build(["#######       ".repeat(6)])
+	build(["       #######".repeat(6)])
+	for type in [KitBoxCollider2D, KitCircleCollider2D]:
+		var slider := world.spawn(
+			[KitRigidBody2D.new(), make(type, {friction = 0.0})], Vector2(20, -10)
+		)
+		steps(20)
+		slider.get_component(KitRigidBody2D).linear_velocity.x = 500
+		var hop := 0.0
+		for i in 120:
+			steps()
+			hop = maxf(hop, absf(slider.transform.position.y + 10))
+		check_near(hop, 0.0, 0.1)
+		check_near(slider.get_component(KitRigidBody2D).linear_velocity.x, 500.0, 0.1)
+		slider.despawn()
 
 
-func test_turned_tiles_collide_as_they_do_in_godot():
-	build([])
-	var points := PackedVector2Array([Vector2(-7, -6), Vector2(5, -2), Vector2(-3, 4)])
-	var atlas: TileSetAtlasSource = layer.tile_set.get_source(0)
-	atlas.get_tile_data(TILES["/"], 0).set_collision_polygon_points(0, 0, points)
-	for flags in 8:
-		layer.set_cell(Vector2i(flags, 0), 0, TILES["/"], flags << 12)
-	await physics_frames(3)
+func test_what_is_sunk_in_the_ground_comes_out_on_top():
+	build([" ".repeat(40), "#".repeat(40), "#".repeat(40), "#".repeat(40), "#".repeat(40)])
+	check_eq(world.overlap_point(Vector2(72, 56)), [tiles.entity] as Array[KitEntity])
+	for x in [72.0, 254.0, 256.0, 259.0]:
+		var loot := ball(Vector2(x, 22))
+		steps(90)
+		check_near(loot.transform.position.y, 6.0, 1.0, "loot at %d" % x)
+		loot.despawn()
+		enter(Vector2(x, 27), true)
+		walk(0, 30)
+		check_near(player.transform.position.y, 16.0, 0.5, "a character at %d" % x)
+		player.despawn()
+
+
+func test_heavy_load_presses_nothing_through_a_pit():
+	var rows := []
+	for y in 24:
+		rows.append(" ".repeat(8) + ("####        ####" if y < 20 else "#".repeat(16)))
+	build(rows)
+	var gravel := []
+	for i in 32:
+		var place := Vector2(256 + (i % 8 - 3.6 + 0.4 * (i >> 3 & 1)) * 7.5, 317 - (i >> 3) * 6)
+		var stone = make(KitBoxCollider2D, {size = Vector2(6, 6)})
+		gravel.append(world.spawn([KitRigidBody2D.new(), stone], place))
+	var slab = make(KitBoxCollider2D, {size = Vector2(120, 60)})
+	world.spawn([make(KitRigidBody2D, {mass = 2000.0}), slab], Vector2(256, 190))
+	steps(150)
+	var pit := Rect2(186, 0, 140, 326)
+	check_eq(gravel.filter(func(it): return not pit.has_point(it.transform.position)), [])
+
+
+func test_no_ray_leaves_a_room_through_a_corner():
+	var rows := []
+	for y in 18:
+		rows.append("#" + ("#" if y == 0 or y > 15 else " ").repeat(15) + "##")
+	build(rows)
+	var leaks := 0
+	for cell in 15 * 15:
+		var from := Vector2(cell % 15, floorf(cell / 15.0)) * 16 + Vector2(24, 24)
+		for corner in [Vector2(16, 16), Vector2(256, 16), Vector2(256, 256), Vector2(16, 256)]:
+			var hit := world.raycast(from, from + from.direction_to(corner) * 1000)
+			leaks += int(hit == null or hit.point.distance_to(corner) > 0.1)
+	check_eq(leaks, 0)
+
+
+func test_each_row_of_one_way_tiles_is_a_ledge():
+	build(["---", "---", "   ", "   ", "###"])
+	var rising := world.spawn(
+		[make(KitRigidBody2D, {linear_velocity = Vector2(0, -400)}), KitBoxCollider2D.new()],
+		Vector2(24, 53)
+	)
+	steps(120)
+	check_near(rising.transform.position.y, -10.0, 0.5)
+	enter(Vector2(6, 16))
+	check_near(player.transform.position.y, 16.0, 0.2)
+
+
+func test_dig_leaves_the_other_chunks_alone():
+	build(["#".repeat(48)])
+	var before := tiles.entity.get_components(KitCollider2D)
+	var points := before.map(func(it): return it.points)
+	layer.erase_cell(Vector2i(20, 0))
+	layer.self_modulate.a = 0.5
 	steps()
-	var space := layer.get_world_2d().direct_space_state
-	for x in range(6, 128, 16):
-		var ray := PhysicsRayQueryParameters2D.create(Vector2(x, -500), Vector2(x, 500))
-		check_near(ground_at(x), space.intersect_ray(ray).position.y, 0.05)
+	check_eq(tiles.entity.get_components(KitCollider2D), before)
+	check_eq(range(3).map(func(i): return before[i].points == points[i]), [true, false, true])
+	layer.clear()
+	steps()
+	check_eq(tiles.entity.get_components(KitCollider2D).size(), 0)
+
+
+func test_cells_beyond_what_a_scene_can_store_collide():
+	build(["#"])
+	layer.set_cell(Vector2i(40000, 1), 0, TILES["#"])
+	steps()
+	check_eq(
+		[ground_at(8), ground_at(640008), ground_at((40000 - 65536) * 16 + 8)], [0.0, 16.0, INF]
+	)
+	layer.erase_cell(Vector2i(40000, 1))
+	steps()
+	check_eq([ground_at(8), ground_at(640008)], [0.0, INF])
+	layer.set_cell(Vector2i(70000, 1), 0, TILES["#"])
+	steps(3)
+	check_error("million pixels")
+
+
+func test_follows_edits_of_the_set():
+	build(["##"])
+	var low := PackedVector2Array([Vector2(-8, 0), Vector2(8, 0), Vector2(8, 8), Vector2(-8, 8)])
+	layer.get_cell_tile_data(Vector2i.ZERO).set_collision_polygon_points(0, 0, low)
+	steps()
+	check_eq(ground_at(24), 8.0)
+	layer.tile_set.tile_size = Vector2i(32, 32)
+	steps()
+	check_eq([ground_at(32), ground_at(48)], [INF, 16.0])
+	layer.tile_set = null
+	steps()
+	check_eq(ground_at(48), INF)
+
+
+func test_script_changes_tile_data_at_run_time():
+	build(["####"], Doors.new())
+	layer.tile_set.add_custom_data_layer()
+	layer.tile_set.set_custom_data_layer_name(0, "door")
+	layer.get_cell_tile_data(Vector2i.ZERO).set_custom_data("door", true)
+	layer.open = [Vector2i(1, 0)]
+	steps()
+	check_eq([8, 24, 40].map(ground_at), [0.0, INF, 0.0])
+	layer.open = [Vector2i(2, 0)]
+	layer.notify_runtime_tile_data_update()
+	steps()
+	check_eq([8, 24, 40].map(ground_at), [0.0, 0.0, INF])
+	layer.asked = 0
+	layer.self_modulate.a = 0.5
+	steps()
+	check_eq(layer.asked, 0, "cells that a fade asks about")
+
+
+func test_constant_velocities_carry_a_crate():
+	build(["#".repeat(40)])
+	var tile := layer.get_cell_tile_data(Vector2i.ZERO)
+	var crate := world.spawn([KitRigidBody2D.new(), KitBoxCollider2D.new()], Vector2(200, -10))
+	tile.set_constant_linear_velocity(0, Vector2(100, 0))
+	steps(60)
+	check_near(crate.get_component(KitRigidBody2D).linear_velocity.x, 100.0, 1.0)
+	tile.set_constant_linear_velocity(0, Vector2.ZERO)
+	tile.set_constant_angular_velocity(0, -5.0)
+	steps(60)
+	check_near(crate.get_component(KitRigidBody2D).linear_velocity.x, -40.0, 1.0)
 
 
 func test_follows_edits_at_the_next_step_or_on_update():
@@ -86,17 +220,17 @@ func test_follows_the_layers_place_switch_and_physics_layers():
 	check_eq(ground_at(70), INF)
 
 
-func test_takes_friction_and_bounce_from_the_material_unless_it_is_absorbent():
-	build(["#"])
-	for absorbent in [false, true]:
-		var material := PhysicsMaterial.new()
-		material.friction = 0.25
-		material.bounce = 0.75
-		material.absorbent = absorbent
-		layer.tile_set.set_physics_layer_physics_material(0, material)
-		tiles.update()
-		var ground: KitCollider2D = tiles.entity.get_component(KitCollider2D)
-		check_eq([ground.friction, ground.restitution], [0.25, 0.0 if absorbent else 0.75])
+func test_material_acts_as_in_godot():
+	build(["#".repeat(60)])
+	var ice: PhysicsMaterial = make(PhysicsMaterial, {friction = 0.05})
+	layer.tile_set.set_physics_layer_physics_material(0, ice)
+	var body = make(KitRigidBody2D, {linear_velocity = Vector2(200, 0)})
+	var crate := world.spawn([body, KitBoxCollider2D.new()], Vector2(20, -10))
+	steps(60)
+	check_near(crate.get_component(KitRigidBody2D).linear_velocity.x, 200 - 0.05 * 980, 3.0)
+	ice.friction = 1.0
+	steps(60)
+	check_near(crate.get_component(KitRigidBody2D).linear_velocity.x, 0.0, 1.0)
 
 
 func test_moving_kinematic_layer_carries_characters_and_bodies():
@@ -132,34 +266,6 @@ func test_entity_comes_and_goes_with_the_node():
 	world.clear()
 	steps()
 	check_eq([world.entity_count(), ground_at(8)], [1, 0.0])
-
-
-func test_layer_is_the_truth_after_a_restore():
-	var before := world.snapshot()
-	build(["##"])
-	var whole := world.snapshot()
-	layer.erase_cell(Vector2i(0, 0))
-	steps()
-	for snapshot in [whole, before]:
-		world.restore(snapshot)
-		steps()
-		check_eq([world.entity_count(), ground_at(8), ground_at(24)], [1, INF, 0.0])
-
-
-func test_other_world_with_the_same_layer_repeats_a_snapshot():
-	var rows := ["/#  -", "#####"]
-	build(rows)
-	ball(Vector2(10, -40))
-	steps(20)
-	var bytes := world.snapshot().to_bytes()
-	steps(30)
-	var expected := world.checksum()
-
-	world = new_world()
-	build(rows)
-	world.restore(KitSnapshot.from_bytes(bytes))
-	steps(30)
-	check_eq([world.entity_count(), world.checksum()], [2, expected])
 
 
 func test_warns_of_a_wrong_parent_and_a_set_without_physics():

@@ -21,6 +21,7 @@ mod cast;
 mod character;
 mod collision;
 mod contact;
+pub mod level;
 mod motion;
 mod outlines;
 mod physics;
@@ -50,12 +51,13 @@ pub use ferrokit_ecs::{
     component, enumeration,
 };
 pub use glam::{IVec2, Vec2, Vec3};
+pub use level::{ChunkCollider, NodeBody, TileMapBody};
 pub use motion::Motion;
 pub use outlines::DebugLine;
 pub use physics::{
     BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider,
     Collider, FixedJoint, Joint, Material, PinJoint, PolygonCollider, RigidBody, SliderJoint,
-    SpringJoint, Terrain, TileMapBody,
+    SpringJoint,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;

@@ -2,6 +2,7 @@
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+use crate::level::{ChunkCollider, NodeBody};
 use crate::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider,
     Class, Collider, Component, FixedJoint, Joint, Motion, NativeScript, PinJoint, PolygonCollider,
@@ -30,6 +31,8 @@ fn built_in_classes() -> Vec<&'static Class> {
         SpringJoint::class(),
         Character::class(),
         TileMapBody::class(),
+        ChunkCollider::class(),
+        NodeBody::class(),
         Sprite::class(),
         Motion::class(),
         Script::class(),

@@ -112,6 +112,18 @@ public partial class CollisionTest : WorldCase
         CheckNear(hit.Point.Y, 16, 0.001);
     }
 
+    public void TestMirroredBodyLeadsBackToItsNode()
+    {
+        var wall = new StaticBody2D { Position = new Vector2(0, 50) };
+        wall.AddChild(new CollisionShape2D { Shape = new RectangleShape2D() });
+        World.Node.AddChild(wall);
+        var colliders = KitNodeColliders2D.Create(World.Node);
+
+        KitEntity entity = World.Raycast(Vector2.Zero, new Vector2(0, 99))!.Value.Entity;
+        Check(entity.SourceNode == wall && colliders.FindEntity(wall) == entity);
+        Check(World.Spawn([]).SourceNode is null && colliders.FindEntity(World.Node) is null);
+    }
+
     private static WeakReference Listen(KitEntity2D placed)
     {
         var contacts = new List<KitContact2D>();

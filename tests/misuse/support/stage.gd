@@ -102,6 +102,7 @@ func _build_world():
 	_place(world)
 	_place(Hooks.System.new(), world)
 	_build_tiles()
+	_build_bodies()
 	var prefab: KitPrefab = keep(KitPrefab.new())
 	prefab.components = [KitRigidBody2D.new(), KitCircleCollider2D.new()]
 	_entity_node.prefab = prefab
@@ -170,6 +171,17 @@ func _build_tiles():
 	layer.set_cell(Vector2i.ZERO, 0, Vector2i.ZERO)
 	_place(KitTileMapCollider2D.new(), layer)
 	world.add_child(layer)
+
+
+func _build_bodies():
+	var holder := Node2D.new()
+	for body in [StaticBody2D.new(), Area2D.new()]:
+		var shape := CollisionShape2D.new()
+		shape.shape = CircleShape2D.new()
+		body.add_child(shape)
+		holder.add_child(keep(body))
+	_place(KitNodeColliders2D.new(), holder)
+	world.add_child(holder)
 
 
 func _build_stale_world():

@@ -38,6 +38,30 @@ public sealed partial class KitSounds : KitNode
     /// <summary>The <c>AudioStreamPlayer3D.UnitSize</c> of the 3D sounds that start from now on.</summary>
     public float UnitSize3D { get => Live().Read("unit_size_3d").Take<float>(); set => Live().Write("unit_size_3d", value); }
 
+    /// <summary>Sets the volume of <c>bus</c> as a factor, as a slider gives it: 0 is silent, 1 unchanged.</summary>
+    public void SetBusVolumeLinear(StringName bus, float volume) =>
+        Live().Invoke("set_bus_volume_linear", bus, volume);
+
+    /// <summary>The volume of <c>bus</c> as a factor.</summary>
+    public float GetBusVolumeLinear(StringName bus) =>
+        Live().Invoke("get_bus_volume_linear", bus).Take<float>();
+
+    /// <summary>Sets the volume of <c>bus</c> in decibels.</summary>
+    public void SetBusVolumeDb(StringName bus, float volumeDb) =>
+        Live().Invoke("set_bus_volume_db", bus, volumeDb);
+
+    /// <summary>The volume of <c>bus</c> in decibels.</summary>
+    public float GetBusVolumeDb(StringName bus) =>
+        Live().Invoke("get_bus_volume_db", bus).Take<float>();
+
+    /// <summary>Mutes or unmutes <c>bus</c>. It keeps its volume.</summary>
+    public void SetBusMute(StringName bus, bool mute) =>
+        Live().Invoke("set_bus_mute", bus, mute);
+
+    /// <summary>Whether <c>bus</c> is muted.</summary>
+    public bool IsBusMute(StringName bus) =>
+        Live().Invoke("is_bus_mute", bus).Take<bool>();
+
     /// <summary>Sends <c>stream</c> to <c>bus</c> from now on. A <c>maxVoices</c> above 0 takes the place of <c>MaxVoicesPerStream</c> for it. A stream also plays without being registered.</summary>
     public void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
         Live().Invoke("register", Existing(stream), bus, maxVoices);
@@ -83,28 +107,4 @@ public sealed partial class KitSounds : KitNode
 
     /// <summary>The voice of the present music, or <c>null</c> if there is none or it is fading out.</summary>
     public KitVoice? Music => Live().Invoke("get_music").TakeOrNull(KitVoice.Of);
-
-    /// <summary>Sets the volume of <c>bus</c> as a factor, as a slider gives it: 0 is silent, 1 unchanged.</summary>
-    public void SetBusVolumeLinear(StringName bus, float volume) =>
-        Live().Invoke("set_bus_volume_linear", bus, volume);
-
-    /// <summary>The volume of <c>bus</c> as a factor.</summary>
-    public float GetBusVolumeLinear(StringName bus) =>
-        Live().Invoke("get_bus_volume_linear", bus).Take<float>();
-
-    /// <summary>Sets the volume of <c>bus</c> in decibels.</summary>
-    public void SetBusVolumeDb(StringName bus, float volumeDb) =>
-        Live().Invoke("set_bus_volume_db", bus, volumeDb);
-
-    /// <summary>The volume of <c>bus</c> in decibels.</summary>
-    public float GetBusVolumeDb(StringName bus) =>
-        Live().Invoke("get_bus_volume_db", bus).Take<float>();
-
-    /// <summary>Mutes or unmutes <c>bus</c>. It keeps its volume.</summary>
-    public void SetBusMute(StringName bus, bool mute) =>
-        Live().Invoke("set_bus_mute", bus, mute);
-
-    /// <summary>Whether <c>bus</c> is muted.</summary>
-    public bool IsBusMute(StringName bus) =>
-        Live().Invoke("is_bus_mute", bus).Take<bool>();
 }

@@ -5,7 +5,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>Marks the entity that a <c>KitTileMapCollider2D</c> makes of its layer.</summary>
-/// <remarks>Look for it to tell whether something has hit the tiles. The layer is the truth about such an entity: scene files and saves leave it out, and a step despawns one that no node needs.</remarks>
+/// <remarks>Look for it to tell whether something has hit the tiles. The entity follows its layer: a step spawns it again if it was despawned, and despawns one that no layer needs.</remarks>
 public partial class KitTileMapBody2D : KitNativeComponent
 {
     /// <summary>Makes a template with the defaults.</summary>

@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>Makes the tiles of its parent, a <c>TileMapLayer</c>, solid in a <c>KitWorld2D</c>.</summary>
-/// <remarks>It welds the collision polygons of the <c>TileSet</c> into outlines without seams, with the layers, masks and materials of the set's physics layers. One-way polygons become ledges. Its world is the nearest <c>KitWorld2D</c> above it, or else the only one in the tree. The layer is the truth: scene files and saves leave the entity out, and the first step after a <c>restore</c>, a load or a <c>clear</c> brings it back in line with the layer.</remarks>
+/// <remarks>It welds the collision polygons of the <c>TileSet</c> into solid chunks without seams, with the layers, masks, materials and constant velocities that they have for Godot's bodies. Its world is the nearest <c>KitWorld2D</c> above it, or else the only one in the tree. The cells that change after it has entered the tree are part of the world's snapshots and saves, so a restore or a load changes the layer too.</remarks>
 public sealed partial class KitTileMapCollider2D : KitNode
 {
     private KitTileMapCollider2D(GodotObject native) : base(native) { }
@@ -17,7 +17,7 @@ public sealed partial class KitTileMapCollider2D : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitTileMapCollider2D From(Node node) => Cast(node, Of);
 
-    /// <summary>Looks for changed cells before each step. Godot has no signal for them, so that takes time in proportion to the layer's size. For a large layer, turn it off and call <c>Update</c> after edits.</summary>
+    /// <summary>Looks for changed cells before each step. Godot has no signal for them, so that takes time in proportion to the layer's size. For a large layer, turn it off and call <c>Update</c> after edits. Snapshots and saves then know of an edit from that call on.</summary>
     public bool FollowEdits { get => Live().Read("follow_edits").Take<bool>(); set => Live().Write("follow_edits", value); }
 
     /// <summary>The entity with the colliders, which has a <c>KitTileMapBody2D</c>. Null outside the tree, and from a despawn until the next step.</summary>

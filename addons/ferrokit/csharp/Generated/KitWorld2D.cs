@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>A world of entities with 2D physics, far faster than as many nodes.</summary>
-/// <remarks>An entity is a set of components, such as a <c>KitRigidBody2D</c>, a <c>KitCircleCollider2D</c> and a <c>KitSprite2D</c>. Positions are relative to this node. Its physics is separate from Godot's own; <c>KitEntity2D</c> and <c>KitTileMapCollider2D</c> are the bridges. Each step runs behaviours and systems, then physics, then the collision signals.</remarks>
+/// <remarks>An entity is a set of components, such as a <c>KitRigidBody2D</c>, a <c>KitCircleCollider2D</c> and a <c>KitSprite2D</c>. Positions are relative to this node. Its physics is separate from Godot's own; <c>KitNodeColliders2D</c>, <c>KitTileMapCollider2D</c> and <c>KitEntity2D</c> are the bridges. Each step runs behaviours and systems, then physics, then the collision signals.</remarks>
 public sealed partial class KitWorld2D : KitNode
 {
     private KitWorld2D(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitWorld2D));
@@ -55,12 +55,19 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>Draws the outlines of colliders, hit circles and joints. So does the editor's Visible Collision Shapes.</summary>
     public bool DebugDraw { get => Live().Read("debug_draw").Take<bool>(); set => Live().Write("debug_draw", value); }
 
-    /// <summary>Despawns every entity.</summary>
-    public void Clear() =>
-        Live().Invoke("clear");
+    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
+    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
+    public Godot.Collections.Dictionary ToData() =>
+        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
 
-    /// <summary>How many entities there are.</summary>
-    public int EntityCount => Live().Invoke("entity_count").Take<int>();
+    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
+    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
+    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
+        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
+
+    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
+    public KitSaveResult LoadScene(string path) =>
+        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
 
     /// <summary>Copies the world's state, to go back to with <c>Restore</c>.</summary>
     public KitSnapshot Snapshot() =>
@@ -86,17 +93,10 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>How many seconds the last step took, the game's callbacks included.</summary>
     public double StepTime => Live().Invoke("get_step_time").Take<double>();
 
-    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
-    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
-    public Godot.Collections.Dictionary ToData() =>
-        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
+    /// <summary>Despawns every entity.</summary>
+    public void Clear() =>
+        Live().Invoke("clear");
 
-    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
-    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
-    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
-        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
-
-    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
-    public KitSaveResult LoadScene(string path) =>
-        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
+    /// <summary>How many entities there are.</summary>
+    public int EntityCount => Live().Invoke("entity_count").Take<int>();
 }

@@ -32,6 +32,30 @@ public static partial class Sounds
     /// <inheritdoc cref="KitSounds.UnitSize3D"/>
     public static float UnitSize3D { get => Instance.UnitSize3D; set => Instance.UnitSize3D = value; }
 
+    /// <inheritdoc cref="KitSounds.SetBusVolumeLinear(StringName, float)"/>
+    public static void SetBusVolumeLinear(StringName bus, float volume) =>
+        Instance.SetBusVolumeLinear(bus, volume);
+
+    /// <inheritdoc cref="KitSounds.GetBusVolumeLinear(StringName)"/>
+    public static float GetBusVolumeLinear(StringName bus) =>
+        Instance.GetBusVolumeLinear(bus);
+
+    /// <inheritdoc cref="KitSounds.SetBusVolumeDb(StringName, float)"/>
+    public static void SetBusVolumeDb(StringName bus, float volumeDb) =>
+        Instance.SetBusVolumeDb(bus, volumeDb);
+
+    /// <inheritdoc cref="KitSounds.GetBusVolumeDb(StringName)"/>
+    public static float GetBusVolumeDb(StringName bus) =>
+        Instance.GetBusVolumeDb(bus);
+
+    /// <inheritdoc cref="KitSounds.SetBusMute(StringName, bool)"/>
+    public static void SetBusMute(StringName bus, bool mute) =>
+        Instance.SetBusMute(bus, mute);
+
+    /// <inheritdoc cref="KitSounds.IsBusMute(StringName)"/>
+    public static bool IsBusMute(StringName bus) =>
+        Instance.IsBusMute(bus);
+
     /// <inheritdoc cref="KitSounds.Register(AudioStream, StringName, int)"/>
     public static void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
         Instance.Register(stream, bus, maxVoices);
@@ -77,28 +101,4 @@ public static partial class Sounds
 
     /// <inheritdoc cref="KitSounds.Music"/>
     public static KitVoice? Music => Instance.Music;
-
-    /// <inheritdoc cref="KitSounds.SetBusVolumeLinear(StringName, float)"/>
-    public static void SetBusVolumeLinear(StringName bus, float volume) =>
-        Instance.SetBusVolumeLinear(bus, volume);
-
-    /// <inheritdoc cref="KitSounds.GetBusVolumeLinear(StringName)"/>
-    public static float GetBusVolumeLinear(StringName bus) =>
-        Instance.GetBusVolumeLinear(bus);
-
-    /// <inheritdoc cref="KitSounds.SetBusVolumeDb(StringName, float)"/>
-    public static void SetBusVolumeDb(StringName bus, float volumeDb) =>
-        Instance.SetBusVolumeDb(bus, volumeDb);
-
-    /// <inheritdoc cref="KitSounds.GetBusVolumeDb(StringName)"/>
-    public static float GetBusVolumeDb(StringName bus) =>
-        Instance.GetBusVolumeDb(bus);
-
-    /// <inheritdoc cref="KitSounds.SetBusMute(StringName, bool)"/>
-    public static void SetBusMute(StringName bus, bool mute) =>
-        Instance.SetBusMute(bus, mute);
-
-    /// <inheritdoc cref="KitSounds.IsBusMute(StringName)"/>
-    public static bool IsBusMute(StringName bus) =>
-        Instance.IsBusMute(bus);
 }

@@ -8,8 +8,10 @@ signal chosen(type: Variant)
 const Components := preload("../components.gd")
 
 const SUBMENUS: Dictionary[String, String] = {"KitCollider2D": "Collider", "KitJoint2D": "Joint"}
-## Only a KitTileMapCollider2D has a use for it.
-const NEVER_OFFERED := "KitTileMapBody2D"
+## Only the nodes that mirror a level have a use for them.
+const NEVER_OFFERED: PackedStringArray = [
+	"KitNodeBody2D", "KitTileChunkCollider2D", "KitTileMapBody2D"
+]
 const NEW_SCRIPTS: Dictionary[String, StringName] = {
 	"New Data Script...": &"KitData",
 	"New Component Script...": &"KitComponent",
@@ -41,7 +43,8 @@ func _fill() -> void:
 	var popup := get_popup()
 	popup.clear(true)
 	var names := _summaries.keys()
-	names.erase(NEVER_OFFERED)
+	for hidden in NEVER_OFFERED:
+		names.erase(hidden)
 	if not offers_transform:
 		names.erase("KitTransform2D")
 	for base in SUBMENUS:

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub(crate) use uuids::Uuids;
+use uuids::is_custom;
 
 use crate::bits::BitSet;
 use crate::handle::next_serial;
@@ -50,6 +51,9 @@ pub struct Entities {
     ranks_by_name: FxHashMap<Arc<str>, BTreeSet<u32>>,
     /// Most games never search by UUID, so this is built for the first search.
     by_uuid: OnceCell<FxHashMap<Uuid, u32>>,
+    /// The entities with a UUID of a kind that is never given out. They need no `by_uuid`, which
+    /// would slow every spawn.
+    by_custom_uuid: FxHashMap<Uuid, u32>,
     /// For each rank, how many living entities come up to it.
     ordinals: OnceCell<Vec<u32>>,
 }
@@ -117,6 +121,9 @@ impl Entities {
     }
 
     pub(crate) fn find_by_uuid(&self, uuid: Uuid) -> Option<Entity> {
+        if is_custom(uuid) {
+            return Some(self.at(*self.by_custom_uuid.get(&uuid)?));
+        }
         let index = || self.slots().map(|slot| (self.uuid(slot), slot)).collect();
         Some(self.at(*self.by_uuid.get_or_init(index).get(&uuid)?))
     }
@@ -148,7 +155,7 @@ impl Entities {
     pub(crate) fn create(&mut self, uuid: Option<Uuid>) -> Entity {
         let mut uuid_number = self.uuids.next(uuid);
         while uuid.is_none()
-            && self.uuids.may_repeat()
+            && self.uuids.adopted_count() > self.by_custom_uuid.len()
             && self.find_by_uuid(self.uuids.get(uuid_number)).is_some()
         {
             uuid_number = self.uuids.next(None);
@@ -187,6 +194,9 @@ impl Entities {
         if let Some(index) = self.by_uuid.get_mut() {
             index.insert(self.uuids.get(identity.uuid_number), slot);
         }
+        if let Some(uuid) = self.uuids.custom(identity.uuid_number) {
+            self.by_custom_uuid.insert(uuid, slot);
+        }
         if identity.name.is_some() {
             self.rename(slot, identity.name);
         }
@@ -197,6 +207,9 @@ impl Entities {
         let uuid_number = self.uuid_numbers[slot as usize];
         if let Some(index) = self.by_uuid.get_mut() {
             index.remove(&self.uuids.get(uuid_number));
+        }
+        if let Some(uuid) = self.uuids.custom(uuid_number) {
+            self.by_custom_uuid.remove(&uuid);
         }
         self.uuids.release(uuid_number);
         self.serials[slot as usize] = 0;
@@ -253,6 +266,7 @@ impl Entities {
         self.names.clear();
         self.ranks_by_name.clear();
         self.by_uuid.take();
+        self.by_custom_uuid.clear();
         self.ordinals.take();
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash64;
-use uuid::{Builder, Uuid};
+use uuid::{Builder, Uuid, Version};
 
 /// Gives each entity a number, from which its UUID follows. A copy gives the same ones again.
 #[derive(Clone, Serialize, Deserialize)]
@@ -12,6 +12,11 @@ pub(crate) struct Uuids {
     count: u64,
     /// The UUIDs that entities brought with them, by their numbers.
     adopted: FxHashMap<u64, Uuid>,
+}
+
+/// Whether it has version 8, which is for UUIDs that a program derives in its own way.
+pub(super) fn is_custom(uuid: Uuid) -> bool {
+    uuid.get_version() == Some(Version::Custom)
 }
 
 impl Default for Uuids {
@@ -35,9 +40,15 @@ impl Uuids {
         self.count
     }
 
-    /// Whether an entity may already hold a UUID that is yet to be given.
-    pub fn may_repeat(&self) -> bool {
-        !self.adopted.is_empty()
+    /// How many entities brought their own, which may be one that is yet to be given.
+    pub fn adopted_count(&self) -> usize {
+        self.adopted.len()
+    }
+
+    /// The UUID for a number, if it [is custom](is_custom).
+    #[inline]
+    pub fn custom(&self, number: u64) -> Option<Uuid> {
+        (self.adopted.get(&number).copied()).filter(|it| is_custom(*it))
     }
 
     pub fn get(&self, number: u64) -> Uuid {

@@ -12,7 +12,6 @@
 mod abandoned;
 mod collider;
 mod countdown;
-mod direct;
 mod layout;
 mod member;
 mod node;
@@ -37,6 +36,7 @@ pub use prewarm::KitPrewarmTask;
 pub use registry::KitPools;
 pub(crate) use settings::DEFAULTS;
 
+use crate::runtime::direct;
 use crate::runtime::{OrReport, require_main_thread};
 use member::Member;
 use stock::Stock;

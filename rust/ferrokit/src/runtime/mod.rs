@@ -7,6 +7,7 @@ mod call;
 mod connection;
 mod containers;
 pub(crate) mod debugger;
+pub(crate) mod direct;
 pub(crate) mod exit;
 pub(crate) mod frame;
 mod misuse;

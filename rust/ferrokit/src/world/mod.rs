@@ -19,7 +19,9 @@ mod draw;
 mod editor;
 mod entity_node;
 mod hosting;
+mod level;
 mod node;
+mod node_colliders;
 mod population;
 mod query;
 mod scene;
@@ -37,10 +39,12 @@ pub use ferrokit_world::{
     Script, ScriptFailure, Settings, SliderJoint, Snapshot, SpringJoint, Sprite, Template,
     TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, World, component, declare, enumeration,
 };
+pub use ferrokit_world::{ChunkCollider, NodeBody};
 
 pub use entity_node::KitEntity2D;
 pub use hosting::KitPrefab;
 pub use node::KitWorld2D;
+pub use node_colliders::KitNodeColliders2D;
 pub use query::KitQuery;
 pub use snapshot::KitSnapshot;
 pub use system::KitSystem;

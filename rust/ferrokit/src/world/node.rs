@@ -35,7 +35,7 @@ pub(super) const DEFAULTS: Defaults<KitWorld2D> = Defaults {
 ///
 /// An entity is a set of components, such as a [KitRigidBody2D], a [KitCircleCollider2D] and a
 /// [KitSprite2D]. Positions are relative to this node. Its physics is separate from Godot's own;
-/// [KitEntity2D] and [KitTileMapCollider2D] are the bridges.
+/// [KitNodeColliders2D], [KitTileMapCollider2D] and [KitEntity2D] are the bridges.
 ///
 /// Each step runs behaviours and systems, then physics, then the collision signals.
 #[derive(GodotClass)]

@@ -6,7 +6,7 @@ use ferrokit_world::{ComponentRef, Event, Stages, World};
 use godot::prelude::*;
 
 use super::hosting::{Callback, Host};
-use super::{KitSystem, entity_node, tile_map};
+use super::{KitSystem, entity_node, node_colliders, tile_map};
 use crate::runtime::Misuse;
 
 /// Behaviours, native scripts and systems, then physics, then collision events.
@@ -37,7 +37,8 @@ impl Stages for GameStages<'_> {
     }
 
     fn before_scripts(&mut self) -> Result<(), Misuse> {
-        tile_map::update_all(self.host)?;
+        tile_map::follow_all(self.host)?;
+        node_colliders::follow_all(self.host)?;
         entity_node::move_entities(self.host);
         update_behaviours(self.host, self.delta)
     }

@@ -7,8 +7,8 @@ use super::shape::{check_chain, check_polygon};
 use crate::Asset;
 use crate::collision::Layers;
 
-const SHORTEST: f32 = 0.001;
-pub(super) const LONGEST: f32 = 1e6;
+pub(crate) const SHORTEST: f32 = 0.001;
+pub(crate) const LONGEST: f32 = 1e6;
 
 component! {
     /// The base of the shapes with which an entity collides.

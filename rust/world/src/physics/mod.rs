@@ -20,7 +20,6 @@ mod sensors;
 mod shape;
 mod step;
 mod surface;
-mod terrain;
 mod touching;
 
 use rapier2d::prelude::*;
@@ -34,11 +33,11 @@ pub use collider::{
 };
 pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
 pub use surface::Material;
-pub use terrain::{Terrain, TileMapBody};
 
+pub(crate) use collider::{LONGEST, SHORTEST};
 pub(crate) use hooks::Tag;
 pub(crate) use joint::{check_partner, check_partner_value};
-pub(crate) use shape::{build_shape, check_shape, is_shape_field};
+pub(crate) use shape::{build_shape, check_shape, is_shape_field, stretched_round};
 
 use crate::collision::SlotIndex;
 use crate::{ComponentRef, Entity, Settings, Store, threads};

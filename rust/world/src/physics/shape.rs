@@ -12,7 +12,7 @@ use super::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider,
     PolygonCollider,
 };
-use crate::{AnyComponent, Class, Component, Error, Result};
+use crate::{AnyComponent, ChunkCollider, Class, Component, Error, Result};
 
 /// In pixels: how far the polygon that stands in for a stretched circle may stray from it.
 const MOST_STRAY: f32 = 0.1;
@@ -110,6 +110,9 @@ fn stretched(component: &dyn AnyComponent, stretch: DMat2) -> Result<Option<Shar
         } else if let Some(PolygonCollider { points, .. }) = component.cast() {
             let refusal = |expected| Error::bad_value("points", expected, "another");
             polygon(convex_pieces(points).map_err(refusal)?, stretch)
+        } else if let Some(chunk) = component.cast::<ChunkCollider>() {
+            let corners = |piece: &[Vec2]| piece.iter().map(|it| it.as_dvec2()).collect();
+            polygon(chunk.pieces().map(corners).collect(), stretch)
         } else if component.cast::<BoundaryCollider>().is_some() {
             // A box would have its origin far below its surface, where `f32` is coarse.
             let corners = [(-1.0, 0.0), (1.0, 0.0), (1.0, 1.0), (-1.0, 1.0)];
@@ -133,6 +136,12 @@ fn stretched(component: &dyn AnyComponent, stretch: DMat2) -> Result<Option<Shar
             ));
         },
     )
+}
+
+/// The corners of the polygon that stands in for a stretched circle or capsule.
+pub(crate) fn stretched_round(radius: f32, height: f32, stretch: DMat2) -> Vec<Vec2> {
+    let outline = round_outline(radius, (height / 2.0 - radius).max(0.0), stretch);
+    convex_hull(outline.map(|it| (stretch * it).as_vec2()).collect())
 }
 
 /// A circle whose halves are `reach` above and below the origin.

@@ -10,6 +10,7 @@ use super::World;
 use crate::character::LastMoves;
 use crate::contact::Contacts;
 use crate::declare::find_class;
+use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
 use crate::transform::Placement;
 use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform};
@@ -33,6 +34,8 @@ fn stamp() -> String {
 pub struct Snapshot {
     store: ferrokit_ecs::Snapshot<Transform>,
     subsystems: Subsystems,
+    /// What the host has to say of its tile layers. The world neither sets nor reads it.
+    pub tile_edits: LayerEdits,
 }
 
 /// What each subsystem keeps beside the components.
@@ -59,9 +62,12 @@ impl Snapshot {
 
     /// Encodes it for another process that runs the same build.
     pub fn to_bytes(&self, encoder: &mut impl Encoder) -> Result<Vec<u8>> {
-        let body = postcard::to_stdvec(&(&self.subsystems, self.store.encode(encoder)?)).map_err(
-            |error| Error::BadSnapshot(format!("the snapshot cannot be encoded: {error}")),
-        )?;
+        let body = postcard::to_stdvec(&(
+            &self.subsystems,
+            &self.tile_edits,
+            self.store.encode(encoder)?,
+        ))
+        .map_err(|error| Error::BadSnapshot(format!("the snapshot cannot be encoded: {error}")))?;
         let hash = XxHash64::oneshot(0, &body).to_le_bytes();
         Ok([MAGIC, stamp().as_bytes(), &hash, &body].concat())
     }
@@ -79,10 +85,14 @@ impl Snapshot {
         let (_, body) = (rest.split_first_chunk())
             .filter(|(hash, body)| u64::from_le_bytes(**hash) == XxHash64::oneshot(0, body))
             .ok_or_else(Error::damaged_snapshot)?;
-        let (subsystems, encoded): (_, Encoded) =
+        let (subsystems, tile_edits, encoded): (_, _, Encoded) =
             postcard::from_bytes(body).map_err(|_| Error::damaged_snapshot())?;
         let store = ferrokit_ecs::Snapshot::decode(encoded, find_class, decoder)?;
-        Ok(Self { store, subsystems })
+        Ok(Self {
+            store,
+            subsystems,
+            tile_edits,
+        })
     }
 }
 
@@ -102,7 +112,11 @@ impl World {
             overlaps: self.movers.overlaps.clone(),
             doomed: self.doomed.clone(),
         };
-        Ok(Snapshot { store, subsystems })
+        Ok(Snapshot {
+            store,
+            subsystems,
+            tile_edits: LayerEdits::new(),
+        })
     }
 
     /// Goes back to a snapshot. No script runs, and no event is given.

@@ -6,11 +6,12 @@
 use std::hash::Hasher;
 
 use ferrokit_world::declare::register_script;
+use ferrokit_world::level::Terrain;
 use ferrokit_world::{
-    CapsuleCollider, ChainCollider, Character, Collider, Contact, Context, Entity, Filter,
-    FixedJoint, Motion, MotionMode, NativeScript, Phase, PinJoint, PolygonCollider, Result,
-    RigidBody, Script, SliderJoint, SpringJoint, Sprite, Template, Terrain, Transform, TypeKey,
-    Vec2, World, component,
+    CapsuleCollider, ChainCollider, Character, ChunkCollider, Collider, Contact, Context, Entity,
+    Filter, FixedJoint, Motion, MotionMode, NativeScript, Phase, PinJoint, PolygonCollider, Result,
+    RigidBody, Script, SliderJoint, SpringJoint, Sprite, Template, Transform, TypeKey, Vec2, World,
+    component,
 };
 use twox_hash::XxHash64;
 
@@ -203,14 +204,21 @@ impl Level {
 
 fn build_ground(world: &mut World) {
     floor(world);
-    let mut terrain = Terrain::default();
-    for (column, row, one_way) in [(0, 0, false), (1, 0, false), (1, 1, false), (3, 2, true)] {
-        let origin = at(column as f32 * 32.0, row as f32 * -16.0 - 16.0);
-        let corners = [at(0.0, 0.0), at(32.0, 0.0), at(32.0, 16.0), at(0.0, 16.0)];
-        assert!(terrain.add(corners.map(|it| it + origin), one_way));
-    }
-    let tiles = terrain.into_chains(&Collider::default());
-    let tiles = Vec::from_iter(tiles.into_iter().map(Template::from));
+    let chunk = |cells: &[(f32, f32)], one_way| {
+        let mut terrain = Terrain::default();
+        for (column, row) in cells {
+            let origin = at(column * 32.0, row * -16.0 - 16.0);
+            let corners = [at(0.0, 0.0), at(32.0, 0.0), at(32.0, 16.0), at(0.0, 16.0)];
+            assert!(terrain.add(corners.map(|it| it + origin)));
+        }
+        with(ChunkCollider::default(), |it| {
+            (it.points, it.one_way) = (terrain.into_pieces(), one_way);
+        })
+    };
+    let tiles = parts![
+        chunk(&[(0.0, 0.0), (1.0, 0.0), (1.0, 1.0)], false),
+        chunk(&[(3.0, 2.0)], true)
+    ];
     world.spawn(&tiles, at(-340.0, 0.0)).unwrap();
     let hill = with(ChainCollider::default(), |it| {
         it.points = vec![

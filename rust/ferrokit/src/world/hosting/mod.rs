@@ -20,6 +20,7 @@ mod prefab;
 mod proxies;
 mod removals;
 mod script;
+mod source_nodes;
 pub mod value;
 mod waiting;
 
@@ -42,6 +43,7 @@ pub use script::{
     script_named,
 };
 pub use waiting::RecordLoop;
+pub use source_nodes::SourceNodes;
 
 /// Drops every world and what was learnt about scripts, while the engine can still free them.
 pub fn shut_down() {

@@ -1,7 +1,10 @@
 //! Finds a scene's entities by UUID or by name.
 
+use std::cell::RefCell;
+
 use ferrokit_save::{Error, Result, Step, Text, Value};
 use ferrokit_world::Uuid;
+use ferrokit_world::level::is_mirror_uuid;
 use rustc_hash::FxHashMap;
 
 use super::data::{entry, expected};
@@ -12,6 +15,9 @@ pub(super) struct Directory {
     by_uuid: FxHashMap<Uuid, usize>,
     /// `None` for a name that several have.
     by_name: FxHashMap<Text, Option<usize>>,
+    count: usize,
+    /// The mirrored entities that were asked for. Their indices follow those of the scene's own.
+    pub mirrored: RefCell<Vec<Uuid>>,
 }
 
 pub(super) fn uuid(data: &Value) -> Result<Uuid> {
@@ -21,7 +27,10 @@ pub(super) fn uuid(data: &Value) -> Result<Uuid> {
 
 impl Directory {
     pub fn of(entities: &[Value]) -> Result<Self> {
-        let mut directory = Self::default();
+        let mut directory = Self {
+            count: entities.len(),
+            ..Self::default()
+        };
         for (index, entity) in entities.iter().enumerate() {
             let uuid = entry(entity, UUID).and_then(|it| uuid(it).ok());
             if uuid.is_some_and(|uuid| directory.by_uuid.insert(uuid, index).is_some()) {
@@ -45,9 +54,13 @@ impl Directory {
         let target = reference
             .as_str()
             .ok_or_else(|| expected("an entity's UUID or name", reference))?;
-        let by_uuid = Uuid::parse_str(target)
-            .ok()
-            .and_then(|it| self.by_uuid.get(&it));
+        let uuid = Uuid::parse_str(target).ok();
+        let by_uuid = uuid.and_then(|it| self.by_uuid.get(&it));
+        if let Some(uuid) = uuid.filter(|it| by_uuid.is_none() && is_mirror_uuid(*it)) {
+            let mut mirrored = self.mirrored.borrow_mut();
+            mirrored.push(uuid);
+            return Ok(self.count + mirrored.len() - 1);
+        }
         let cause = match (by_uuid, self.by_name.get(target)) {
             (Some(index), _) | (_, Some(Some(index))) => return Ok(*index),
             (_, Some(None)) => format!("several entities are named {target:?}, so use a UUID"),

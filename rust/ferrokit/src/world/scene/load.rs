@@ -1,6 +1,9 @@
 //! Replaces a world's entities with those of a scene.
 
-use ferrokit_save::Value;
+use std::collections::BTreeSet;
+
+use ferrokit_save::{Error, Value};
+use ferrokit_world::level::is_mirror;
 use ferrokit_world::{Entity, TypeKey, World};
 
 use super::mistakes::Mistakes;
@@ -10,7 +13,7 @@ use super::{nodes, read};
 use crate::runtime::Misuse;
 use crate::world::hosting::Host;
 use crate::world::state::{self, Live};
-use crate::world::{KitEntity2D, entity_node};
+use crate::world::{KitEntity2D, entity_node, node_colliders, tile_map};
 
 /// What `_on_destroy` spawns, such as debris, is despawned in the next round. But a script may spawn
 /// itself for ever, so what is left after these rounds goes without callbacks.
@@ -47,17 +50,22 @@ fn replace(
         KitEntity2D::give_up_entity(node);
     }
     clear(host)?;
+    tile_map::rewind(host, &plan.tiles);
+    tile_map::follow_all(host)?;
+    node_colliders::follow_all(host)?;
+    note_missing_nodes(host, &plan, mistakes)?;
 
     let unforeseen =
         |error| Misuse::new(error, "The scene passed its checks, so please report this");
-    let entities = plan
+    let targets = plan
         .spawn(&mut *host.world()?, &Mistakes::refused())
         .map_err(unforeseen)?;
+    let entities = Vec::from_iter(targets[..plan.entities.len()].iter().flatten().copied());
     for (index, node) in &heirs {
         KitEntity2D::adopt(node, host, entities[*index]);
     }
     variables.set_entities(
-        |index| host.entity_object(entities[index]).unwrap_or_default(),
+        |index| (targets[index].and_then(|it| host.entity_object(it).ok())).unwrap_or_default(),
         mistakes,
     );
     entity_node::move_nodes(host)?;
@@ -66,12 +74,27 @@ fn replace(
     Ok(())
 }
 
+fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(), Misuse> {
+    let world = host.world()?;
+    let edited = plan.tiles.iter().filter(|(_, edits)| !edits.is_empty());
+    let needed = BTreeSet::from_iter(edited.map(|(uuid, _)| uuid).chain(&plan.mirrored));
+    for uuid in needed
+        .into_iter()
+        .filter(|it| world.find_by_uuid(**it).is_none())
+    {
+        mistakes.note(Error::invalid_data(format_args!(
+            "no node of the level has the entity {uuid}, so its cells and the references to it are left out"
+        )));
+    }
+    Ok(())
+}
+
 /// Despawns every entity that no node holds.
 fn clear(host: &Host) -> Result<(), Misuse> {
     let remaining = || -> Result<Vec<Entity>, Misuse> {
-        let mut entities: Vec<_> = host.world()?.entities(TypeKey::ANY).collect();
-        entities.retain(|entity| host.nodes.find(*entity).is_none());
-        Ok(entities)
+        let world = host.world()?;
+        let is_free = |it: &Entity| host.nodes.find(*it).is_none() && !is_mirror(&world, *it);
+        Ok(world.entities(TypeKey::ANY).filter(is_free).collect())
     };
     for _ in 0..CLEARING_ROUNDS {
         for entity in remaining()? {

@@ -1,8 +1,10 @@
 //! The entities of a scene, ready to be spawned.
 
 use ferrokit_save::{Error, Result, Step, Text};
+use ferrokit_world::level::LayerEdits;
 use ferrokit_world::{
-    Class, Component, Entity, Settings, Template, Transform, Uuid, Value, Vec2, World,
+    Class, Component, ComponentRef, Entity, Joint, Settings, Template, Transform, Uuid, Value,
+    Vec2, World,
 };
 use godot::prelude::*;
 
@@ -12,6 +14,9 @@ use super::{COMPONENTS, ENTITIES};
 pub(super) struct Plan {
     pub settings: Option<Settings>,
     pub entities: Vec<Planned>,
+    /// The entities of nodes that it refers to, which a load does not replace.
+    pub mirrored: Vec<Uuid>,
+    pub tiles: LayerEdits,
 }
 
 #[derive(Default)]
@@ -31,14 +36,14 @@ pub(super) struct Link {
     pub place: usize,
     pub class: &'static Class,
     pub field: usize,
-    /// An index into the plan's entities.
+    /// An index into the plan's entities, and then into its mirrored ones.
     pub target: usize,
 }
 
 impl Plan {
     /// Adds the entities to a world, and runs no script. What the world refuses is a mistake, and
-    /// leaves the plan if it is forgiven.
-    pub fn spawn(&mut self, world: &mut World, mistakes: &Mistakes) -> Result<Vec<Entity>> {
+    /// leaves the plan if it is forgiven. It gives them, and then the mirrored ones that are there.
+    pub fn spawn(&mut self, world: &mut World, mistakes: &Mistakes) -> Result<Vec<Option<Entity>>> {
         if let Some(settings) = self.settings {
             world.set_settings(settings).map_err(Error::invalid_data)?;
         }
@@ -55,6 +60,9 @@ impl Plan {
         for (index, planned) in self.entities.iter_mut().enumerate() {
             entities.push(mistakes.within(way(index), || planned.spawn(world, mistakes))?);
         }
+        let mirrored = self.mirrored.iter().map(|it| world.find_by_uuid(*it));
+        let targets = Vec::from_iter(entities.iter().copied().map(Some).chain(mirrored));
+        let mut loose_joints = Vec::new();
         for (index, planned) in self.entities.iter_mut().enumerate() {
             for link in std::mem::take(&mut planned.links) {
                 let field = link.class.fields[link.field].name;
@@ -65,7 +73,14 @@ impl Plan {
                         Step::key(field),
                     ]
                 };
-                let linked = planned.link(world, entities[index], &link, entities[link.target]);
+                let linked = planned
+                    .find(world, entities[index], &link)
+                    .and_then(|component| {
+                        let target = targets[link.target];
+                        let is_loose = target.is_none() && link.class.is::<Joint>();
+                        loose_joints.extend(is_loose.then_some(component));
+                        world.set_field(component, link.field, Value::Entity(target))
+                    });
                 let linked = linked.map_err(|error| {
                     Error::invalid_data(error)
                         .within_all(steps())
@@ -76,7 +91,11 @@ impl Plan {
                     .extend(mistakes.forgive(linked)?.map(|()| link));
             }
         }
-        Ok(entities)
+        // As when its other end is despawned.
+        for joint in loose_joints {
+            world.remove(joint).map_err(Error::invalid_data)?;
+        }
+        Ok(targets)
     }
 }
 
@@ -112,13 +131,13 @@ impl Planned {
         }
     }
 
-    fn link(
+    /// The component that holds a link.
+    fn find(
         &self,
-        world: &mut World,
+        world: &World,
         entity: Entity,
         link: &Link,
-        target: Entity,
-    ) -> ferrokit_world::Result<()> {
+    ) -> ferrokit_world::Result<ComponentRef> {
         // A transform is none of an entity's parts.
         let is_part = |it: &Template| !matches!(it, Template::Native(it) if it.dyn_class() == Transform::class());
         let before = self
@@ -131,7 +150,6 @@ impl Planned {
             .parts(entity)?
             .nth(position)
             .map(|(component, _)| component);
-        let component = part.ok_or(ferrokit_world::Error::RemovedComponent)?;
-        world.set_field(component, link.field, Value::Entity(Some(target)))
+        part.ok_or(ferrokit_world::Error::RemovedComponent)
     }
 }

@@ -20,6 +20,7 @@ use super::plan::{Link, Plan, Planned};
 use super::values::{Owner, Values};
 use super::variables::{Pending, Variables};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION, settings};
+use super::{TILES, tiles};
 use crate::runtime::Misuse;
 use crate::save::shared::Builder;
 use crate::world::hosting::value::from_variant;
@@ -32,7 +33,7 @@ use crate::world::state::{Layout, Live, check_chains, for_each_reference};
 pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Plan, Variables)> {
     check_version(data)?;
     for (key, _) in entries(data)? {
-        let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS].into_iter();
+        let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS, TILES].into_iter();
         find_field(key, "a scene", known).map_err(|error| error.within(Step::Key(key.clone())))?;
     }
     let under = |key| move || [Step::key(key)];
@@ -63,7 +64,16 @@ pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Pla
         .enumerate()
         .map(entity)
         .collect::<Result<_>>()?;
-    Ok((Plan { settings, entities }, reader.objects()?))
+    let variables = reader.objects()?;
+    let tiles = entry(data, TILES)
+        .map(|it| mistakes.part(|| Step::key(TILES), || tiles::read(it, mistakes)));
+    let plan = Plan {
+        settings,
+        entities,
+        mirrored: directory.mirrored.take(),
+        tiles: tiles.transpose()?.flatten().unwrap_or_default(),
+    };
+    Ok((plan, variables))
 }
 
 /// Comes first, since a newer version may have anything else.

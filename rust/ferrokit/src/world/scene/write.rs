@@ -2,21 +2,22 @@
 
 use ferrokit_save::{Result, Step, Value};
 use ferrokit_world::declare::ValueType;
-use ferrokit_world::{AnyComponent, Class, Entity, Template, TileMapBody, TypeKey, Uuid, World};
+use ferrokit_world::level::is_mirror;
+use ferrokit_world::{AnyComponent, Class, Entity, Template, TypeKey, Uuid, World};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fields::{self, Fields};
 use super::report::in_entity;
 use super::spell::Speller;
-use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION};
-use super::{nodes, numbers, settings};
+use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, TILES, UUID, VERSION};
+use super::{nodes, numbers, settings, tiles};
 use crate::runtime::Misuse;
 use crate::save::shared::{Builder, Reader, project_path};
-use crate::world::entity_node;
 use crate::world::hosting::value::{from_asset, plain_to_variant};
 use crate::world::hosting::{Host, data_script};
 use crate::world::state::{Live, Purpose, State};
+use crate::world::{entity_node, tile_map};
 
 /// The data of a scene, and the things in it that no file can hold.
 pub(super) struct Written {
@@ -43,7 +44,11 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
     entity_node::move_entities(host);
     let world = host.world()?;
     let (entities, settings) = (copy_entities(&world)?, world.settings());
+    // Also those of mirrored entities, to which the others may refer.
+    let uuid = |entity| Some((entity, world.uuid(entity).ok()?));
+    let uuids = world.entities(TypeKey::ANY).filter_map(uuid).collect();
     drop(world);
+    let edits = tile_map::edits(host);
     let scripts = entities.iter().enumerate().flat_map(|(index, entity)| {
         entity
             .components
@@ -71,7 +76,6 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
         });
     Ok(state.and_then(|state| {
         state.check_chains()?;
-        let uuids = entities.iter().map(|it| (it.entity, it.uuid)).collect();
         let mut writer = Writer {
             host,
             speller: Speller::new(&state, &uuids),
@@ -94,17 +98,17 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
             (ENTITIES, Value::Array(entities)),
         ];
         let objects = (speller.mark_count > 0).then_some((OBJECTS, Value::Dictionary(objects)));
+        let tiles = (!edits.is_empty()).then(|| (TILES, tiles::spell(&edits)));
         Ok(Written {
-            data: Value::record(parts.into_iter().chain(objects)),
+            data: Value::record(parts.into_iter().chain(objects).chain(tiles)),
             live: speller.live,
         })
     }))
 }
 
-/// Leaves out those that a tile layer makes again.
+/// Leaves out those that mirror a node.
 fn copy_entities(world: &World) -> ferrokit_world::Result<Vec<Copied>> {
-    let is_written =
-        |it: &Entity| matches!(world.find(*it, TypeKey::of::<TileMapBody>()), Ok(None));
+    let is_written = |it: &Entity| !is_mirror(world, *it);
     let copy = |entity| {
         let mut components = vec![world.transform(entity)?.into()];
         for (component, part) in world.parts(entity)? {

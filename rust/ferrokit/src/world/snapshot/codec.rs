@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::Contents;
 use super::outside::{
-    Finder, damaged, describe_data_class, describe_resource, describe_script, index, list, number,
+    Finder, damaged, describe_asset, describe_data_class, describe_resource, describe_script,
+    index, list, number,
 };
 use crate::save::shared::Builder;
 use crate::world::hosting::ScriptType;
@@ -35,6 +36,7 @@ pub(super) fn decode(bytes: &[u8]) -> ferrokit_world::Result<Contents> {
         state,
         holders,
         home: None,
+        level_epoch: 0,
     })
 }
 
@@ -148,7 +150,7 @@ impl Encoder for Writer<'_> {
     }
 
     fn asset(&mut self, asset: &Asset) -> ferrokit_world::Result<Vec<u8>> {
-        encoded(Ok(describe_resource(&from_asset(asset))))
+        encoded(Ok(describe_asset(&from_asset(asset))))
     }
 
     fn hosted(&mut self, component: ComponentRef, _: &Hosted) -> ferrokit_world::Result<Vec<u8>> {
@@ -364,7 +366,7 @@ impl Decoder for Reader {
 
     fn asset(&mut self, bytes: &[u8]) -> ferrokit_world::Result<Asset> {
         let description = binary::decode(bytes).map_err(|_| damaged());
-        let found = description.and_then(|it| self.finder.resource(&it)?.ok_or_else(Finder::gone));
+        let found = description.and_then(|it| self.finder.asset(&it));
         Ok(to_asset(&found.map_err(refusal)?))
     }
 

@@ -15,7 +15,7 @@ use super::hosting::misuse::wrong_type;
 use super::hosting::value::from_asset;
 use super::hosting::{Host, WorldId};
 use super::state::{self, Purpose, State};
-use super::{KitWorld2D, entity_node};
+use super::{KitWorld2D, entity_node, node_colliders, tile_map};
 use crate::runtime::{Misuse, OrReport, UNTANGLE, require_main_thread};
 
 /// A snapshot with the variables of its scripts.
@@ -26,6 +26,8 @@ struct Contents {
     holders: FxHashMap<ComponentRef, usize>,
     /// The world whose objects it holds, unless it came from bytes.
     home: Option<WorldId>,
+    /// Tells that world which of its mirrored entities have changed since.
+    level_epoch: u64,
 }
 
 /// A world's whole state at one moment, for rollback, rewinding and replays.
@@ -103,7 +105,8 @@ impl KitWorld2D {
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
         Self::call(this, "snapshot", |host| {
             entity_node::move_entities(host);
-            let world = host.world()?.snapshot()?;
+            let mut world = host.world()?.snapshot()?;
+            world.tile_edits = tile_map::edits(host);
             let state = capture(host, world.hosted().map(|it| it.1), Purpose::Snapshot)?;
             let holders = world.hosted().map(|it| it.0).zip(0..).collect();
             let home = Some(host.id);
@@ -112,6 +115,7 @@ impl KitWorld2D {
                 state,
                 holders,
                 home,
+                level_epoch: node_colliders::note_snapshot(host),
             })))
         })
     }

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, LazyLock};
 
 use ferrokit_save::{Error, Result, Value};
-use godot::classes::{ResourceLoader, Script};
+use godot::classes::{PhysicsMaterial, ResourceLoader, Script};
 use godot::prelude::*;
 
 use crate::save::shared::{Copies, project_path};
@@ -60,6 +60,18 @@ pub(super) fn describe_resource(resource: &Variant) -> Value {
         "",
         &path.unwrap_or_default(),
     )
+}
+
+/// A physics material comes with its values, since levels are often given one that has no file.
+pub(super) fn describe_asset(resource: &Variant) -> Value {
+    let mut parts = vec![describe_resource(resource)];
+    if let Ok(material) = resource.try_to::<Gd<PhysicsMaterial>>() {
+        parts.extend(
+            [material.get_friction(), material.get_bounce()].map(|it| Value::Float(it.into())),
+        );
+        parts.extend([material.is_rough(), material.is_absorbent()].map(Value::Bool));
+    }
+    Value::Array(parts)
 }
 
 pub(super) fn describe_script(script: &Gd<Script>) -> Value {
@@ -121,6 +133,25 @@ impl Finder {
         loaded.map_err(|error| {
             Error::invalid_data(format_args!("the snapshot needs {path}, but {error}"))
         })
+    }
+
+    /// The resource in a field of a declared component.
+    pub fn asset(&mut self, description: &Value) -> Result<Variant> {
+        use Value::{Bool, Float};
+
+        let (resource, values) = list(description)?.split_first().ok_or_else(damaged)?;
+        match (self.resource(resource)?, values) {
+            (Some(found), _) => Ok(found),
+            (None, &[Float(friction), Float(bounce), Bool(rough), Bool(absorbent)]) => {
+                let mut material = PhysicsMaterial::new_gd();
+                material.set_friction(friction as f32);
+                material.set_bounce(bounce as f32);
+                material.set_rough(rough);
+                material.set_absorbent(absorbent);
+                Ok(material.to_variant())
+            }
+            (None, _) => Err(Self::gone()),
+        }
     }
 
     /// A script that is loaded already, or a component of the project.

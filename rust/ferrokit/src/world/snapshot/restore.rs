@@ -8,7 +8,7 @@ use super::Contents;
 use crate::runtime::Misuse;
 use crate::world::hosting::value::from_asset;
 use crate::world::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
-use crate::world::{entity_node, state, tile_map};
+use crate::world::{entity_node, node_colliders, state, tile_map};
 
 pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
     let bad_snapshot = |error: ferrokit_save::Error| Error::BadSnapshot(error.to_string());
@@ -24,7 +24,8 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
     let restore_world = || {
         let script = |component, _: &Hosted| components[contents.holders[&component]].clone();
         host.world()?.restore_with(&contents.world, script)?;
-        tile_map::invalidate(host);
+        tile_map::rewind(host, &contents.world.tile_edits);
+        node_colliders::note_restore(host, if is_home { contents.level_epoch } else { 0 });
         host.release_dead_objects()
     };
     restore_world()?;

@@ -1,35 +1,36 @@
 //! `KitTileMapCollider2D`.
 
-mod body;
-mod tiles;
+mod layer;
+mod layers;
+mod runtime_data;
+mod scanner;
+mod tile_set;
 
 use std::rc::Rc;
 
-use ferrokit_world::{ChainCollider, Transform};
 use godot::classes::TileMapLayer;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-pub(super) use self::body::{invalidate, update_all};
+pub(super) use self::layers::{edits, follow_all, rewind};
 use super::KitWorld2D;
-use super::hosting::value::to_vec2;
 use super::hosting::{EntityObject, Host, WorldId};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// Makes the tiles of its parent, a [TileMapLayer], solid in a [KitWorld2D].
 ///
-/// It welds the collision polygons of the [TileSet] into outlines without seams, with the layers,
-/// masks and materials of the set's physics layers. One-way polygons become ledges. Its world is
+/// It welds the collision polygons of the [TileSet] into solid chunks without seams, with the
+/// layers, masks, materials and constant velocities that they have for Godot's bodies. Its world is
 /// the nearest [KitWorld2D] above it, or else the only one in the tree.
 ///
-/// The layer is the truth: scene files and saves leave the entity out, and the first step after a
-/// `restore`, a load or a `clear` brings it back in line with the layer.
+/// The cells that change after it has entered the tree are part of the world's snapshots and saves,
+/// so a restore or a load changes the layer too.
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]
 pub struct KitTileMapCollider2D {
     /// Looks for changed cells before each step. Godot has no signal for them, so that takes time
     /// in proportion to the layer's size. For a large layer, turn it off and call [method update]
-    /// after edits.
+    /// after edits. Snapshots and saves then know of an edit from that call on.
     #[export]
     #[init(val = true)]
     follow_edits: bool,
@@ -39,17 +40,9 @@ pub struct KitTileMapCollider2D {
     entity: PhantomVar<EntityObject>,
 
     world: Option<WorldId>,
-    /// The cells that `outlines` was made from, or `None` after a change of the layer or its set.
-    cells: Option<PackedByteArray>,
-    outlines: Rc<[ChainCollider]>,
+    /// The layer's `self_modulate` and `z_index` when it last emitted `changed`.
+    look: (Color, i32),
     base: Base<Node>,
-}
-
-/// What a layer's entity should be like.
-struct Plan {
-    outlines: Rc<[ChainCollider]>,
-    place: Transform,
-    is_kinematic: bool,
 }
 
 #[godot_api]
@@ -83,8 +76,8 @@ impl KitTileMapCollider2D {
     fn update(this: Gd<Self>) {
         let update = || {
             require_main_thread()?;
-            this.clone().bind_mut().cells = None;
-            Self::host(&this).map_or(Ok(()), |host| body::update(&host, &this))
+            let entry = this.bind().entry();
+            entry.map_or(Ok(()), |(host, entry)| entry.update(&host, true))
         };
         update().or_report("KitTileMapCollider2D.update");
     }
@@ -92,10 +85,10 @@ impl KitTileMapCollider2D {
     #[func]
     fn get_entity(&self) -> EntityObject {
         let object = require_main_thread().and_then(|()| {
-            let Some(host) = self.world.and_then(|id| Host::find(id).ok()) else {
+            let Some((host, entry)) = self.entry() else {
                 return Ok(Variant::nil());
             };
-            let entity = body::entity_of(&host, &self.to_gd())?;
+            let entity = entry.entity(&host)?;
             entity.map_or(Ok(Variant::nil()), |it| host.entity_object(it))
         });
         EntityObject(
@@ -105,9 +98,15 @@ impl KitTileMapCollider2D {
         )
     }
 
+    /// `notify_runtime_tile_data_update` emits the same signal as each frame of a fade does.
     #[func]
     fn _on_layer_changed(&mut self) {
-        self.cells = None;
+        let look = self.layer().map(|it| look_of(&it)).unwrap_or_default();
+        if std::mem::replace(&mut self.look, look) == look
+            && let Some((_, entry)) = self.entry()
+        {
+            entry.has_news.set(true);
+        }
         self.base_mut().update_configuration_warnings();
     }
 
@@ -123,24 +122,19 @@ impl KitTileMapCollider2D {
         self.base().get_parent()?.try_cast().ok()
     }
 
-    fn host(this: &Gd<Self>) -> Option<Rc<Host>> {
-        Host::find(this.bind().world?).ok()
+    fn entry(&self) -> Option<(Rc<Host>, Rc<layers::Entry>)> {
+        let host = Host::find(self.world?).ok()?;
+        layers::find(&host, self.base().instance_id()).map(|entry| (host, entry))
     }
 
     fn warning(&self) -> Option<&'static str> {
         let Some(layer) = self.layer() else {
             return Some("It only works as a child of a TileMapLayer.");
         };
-        if layer
-            .get_tile_set()
-            .is_none_or(|set| set.get_physics_layers_count() == 0)
-        {
-            return Some(
-                "The layer needs a TileSet with a physics layer, and collision polygons on its tiles.",
-            );
-        }
-        (layer.get_skew().abs() > 1e-4)
-            .then_some("The layer is skewed, which its colliders cannot be.")
+        let set = layer.get_tile_set();
+        set.is_none_or(|set| set.get_physics_layers_count() == 0).then_some(
+            "The layer needs a TileSet with a physics layer, and collision polygons on its tiles.",
+        )
     }
 
     fn enter(mut this: Gd<Self>) -> Result<(), Misuse> {
@@ -160,9 +154,9 @@ impl KitTileMapCollider2D {
         let host = KitWorld2D::host_around(&this.clone().upcast())?;
         {
             let mut this = this.bind_mut();
-            (this.world, this.cells) = (Some(host.id), None);
+            (this.world, this.look) = (Some(host.id), look_of(&layer));
         }
-        body::add(&host, &this)
+        layers::add(&host, this, layer)
     }
 
     fn leave(mut this: Gd<Self>) -> Result<(), Misuse> {
@@ -170,45 +164,12 @@ impl KitTileMapCollider2D {
         if let Some(mut layer) = layer.filter(|it| it.is_connected("changed", &on_changed)) {
             layer.disconnect("changed", &on_changed);
         }
-        let host = Self::host(&this);
-        this.bind_mut().world = None;
-        host.map_or(Ok(()), |host| body::remove(&host, &this))
+        let world = this.bind_mut().world.take();
+        let host = world.and_then(|id| Host::find(id).ok());
+        host.map_or(Ok(()), |host| layers::remove(&host, this.instance_id()))
     }
+}
 
-    fn plan(&mut self, host: &Host) -> Option<Plan> {
-        let layer = self.layer()?;
-        if self.follow_edits || self.cells.is_none() {
-            let cells = layer.get_tile_map_data_as_array();
-            if self
-                .cells
-                .as_ref()
-                .is_none_or(|old| old.as_slice() != cells.as_slice())
-            {
-                (self.cells, self.outlines) = (Some(cells), tiles::outlines(&layer).into());
-            }
-        }
-        let world = host.node().filter(|world| world.is_inside_tree())?;
-        // Going through global space would let the world's own place round the layer's.
-        let place = match layer
-            .get_parent()
-            .is_some_and(|it| it.instance_id() == world.instance_id())
-            && !layer.is_set_as_top_level()
-        {
-            true => layer.get_transform(),
-            false => {
-                let frame = Some(world.get_global_transform())
-                    .filter(|it| it.is_finite() && it.determinant() != 0.0)?;
-                frame.affine_inverse() * layer.get_global_transform()
-            }
-        };
-        Some(Plan {
-            outlines: self.outlines.clone(),
-            place: Transform {
-                position: to_vec2(place.origin),
-                rotation: place.rotation(),
-                scale: to_vec2(place.scale()),
-            },
-            is_kinematic: layer.is_using_kinematic_bodies(),
-        })
-    }
+fn look_of(layer: &Gd<TileMapLayer>) -> (Color, i32) {
+    (layer.get_self_modulate(), layer.get_z_index())
 }

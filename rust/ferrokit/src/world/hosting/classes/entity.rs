@@ -19,6 +19,7 @@ use crate::world::hosting::handle::{
 use crate::world::hosting::host::Host;
 use crate::world::hosting::proxies::detached_proxy;
 use crate::world::hosting::script::attachment_of;
+use crate::world::hosting::source_nodes::SourceNodes;
 use crate::world::hosting::value::from_variant;
 
 /// A C# component is a plain resource to the engine.
@@ -82,6 +83,18 @@ pub fn register() {
         "The [KitEntity2D] that placed it, or null.",
         Type::Object("KitEntity2D"),
         |this| Ok(Host::find(this.world)?.nodes.find(this.entity).to_variant()),
+    );
+    class.getter(
+        "source_node",
+        "The body, area or tile layer that it mirrors for a [KitNodeColliders2D] or a
+        [KitTileMapCollider2D], or null.",
+        Type::Object("Node2D"),
+        |this| {
+            let sources = Host::find(this.world)?.extension::<SourceNodes>();
+            Ok(sources
+                .find(this.uuid)
+                .map_or(Variant::nil(), |it| it.to_variant()))
+        },
     );
     class.method(
         "is_alive",

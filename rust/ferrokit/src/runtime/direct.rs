@@ -1,22 +1,25 @@
-//! The engine calls that every acquire and release makes, each of which gives `None` for a freed
-//! object.
+//! The engine calls that are made for each pooled or mirrored node, each of which gives `None` for a
+//! freed object.
 //!
 //! Asking whether a `Gd` lives and then calling it takes four look-ups and three locks, which came to
 //! a quarter of a bullet's cycle. These take one look-up. Rarer steps use the `Gd`'s own methods.
 
 use std::sync::LazyLock;
 
-use godot::classes::{CanvasItem, CollisionObject2D, CollisionObject3D, Engine, PhysicsServer2D};
+use godot::classes::{
+    CanvasItem, CollisionObject2D, CollisionObject3D, CollisionPolygon2D, CollisionShape2D, Engine,
+    PhysicsServer2D,
+};
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 use smallvec::SmallVec;
 
 /// Where an object is, which holds only until a script runs.
-pub(super) type Address = sys::GDExtensionObjectPtr;
+pub(crate) type Address = sys::GDExtensionObjectPtr;
 
 /// A method of an engine class.
 #[derive(Clone, Copy)]
-pub(super) struct Bind(sys::GDExtensionMethodBindPtr);
+pub(crate) struct Bind(sys::GDExtensionMethodBindPtr);
 
 // SAFETY: the engine never changes or frees the binds of its own classes while an extension runs.
 unsafe impl Send for Bind {}
@@ -58,7 +61,7 @@ impl Bind {
 }
 
 #[inline]
-pub(super) fn address(object: &Gd<impl GodotClass>) -> Option<Address> {
+pub(crate) fn address(object: &Gd<impl GodotClass>) -> Option<Address> {
     let id = object.instance_id_unchecked().to_i64().cast_unsigned();
     // SAFETY: the engine takes any number, and gives null unless it is a live object's id.
     let address = unsafe { interface_fn!(object_get_instance_from_id)(id) };
@@ -73,7 +76,7 @@ macro_rules! methods {
             = $class:ident::$method:ident;
     )*) => {$(
         #[inline]
-        pub(super) fn $name(
+        pub(crate) fn $name(
             object: &Gd<impl Inherits<$class>>,
             $($argument: &$type),*
         ) -> Option<$result> {
@@ -105,6 +108,7 @@ methods! {
     3995934104: fn incoming_connections() -> Array<VarDictionary> = Object::get_incoming_connections;
 
     36873697: fn is_inside_tree() -> bool = Node::is_inside_tree;
+    36873697: fn can_process() -> bool = Node::can_process;
     2002593661: fn name() -> StringName = Node::get_name;
     3995934104: fn groups() -> Array<StringName> = Node::get_groups;
     739966102: fn process_mode() -> i64 = Node::get_process_mode;
@@ -114,6 +118,11 @@ methods! {
     36873697: fn is_visible_2d() -> bool = CanvasItem::is_visible;
     2586408642: fn set_visible_2d(is_visible: bool) -> () = CanvasItem::set_visible;
     3814499831: fn global_transform_2d() -> Transform2D = CanvasItem::get_global_transform;
+    3814499831: fn transform_2d() -> Transform2D = CanvasItem::get_transform;
+    3905245786: fn collision_layer_2d() -> i64 = CollisionObject2D::get_collision_layer;
+    3905245786: fn collision_mask_2d() -> i64 = CollisionObject2D::get_collision_mask;
+    36873697: fn is_shape_disabled_2d() -> bool = CollisionShape2D::is_disabled;
+    36873697: fn is_polygon_disabled_2d() -> bool = CollisionPolygon2D::is_disabled;
     3172846349: fn disable_mode_2d() -> i64 = CollisionObject2D::get_disable_mode;
     1246044741: fn set_area_transform_2d(area: Rid, transform: Transform2D) -> ()
         = PhysicsServer2D::area_set_transform;
@@ -124,12 +133,12 @@ methods! {
 }
 
 /// Whether the node is there, and not about to be freed.
-pub(super) fn is_staying(node: &Gd<Node>) -> bool {
+pub(crate) fn is_staying(node: &Gd<Node>) -> bool {
     is_queued_for_deletion(node) == Some(false)
 }
 
 /// The places in `signals` of those that have connections.
-pub(super) fn connected(node: &Gd<Object>, signals: &[StringName]) -> Option<SmallVec<[usize; 8]>> {
+pub(crate) fn connected(node: &Gd<Object>, signals: &[StringName]) -> Option<SmallVec<[usize; 8]>> {
     static BIND: LazyLock<Bind> =
         LazyLock::new(|| Bind::find("Object", "has_connections", 2619796661));
     let node = address(node)?;
@@ -139,7 +148,7 @@ pub(super) fn connected(node: &Gd<Object>, signals: &[StringName]) -> Option<Sma
 }
 
 /// The id of the node's parent, if it has one.
-pub(super) fn parent(node: &Gd<Node>) -> Option<InstanceId> {
+pub(crate) fn parent(node: &Gd<Node>) -> Option<InstanceId> {
     static BIND: LazyLock<Bind> = LazyLock::new(|| Bind::find("Node", "get_parent", 3160264692));
     let node = address(node)?;
     let mut parent: sys::GDExtensionObjectPtr = std::ptr::null_mut();
