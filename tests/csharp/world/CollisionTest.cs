@@ -7,6 +7,28 @@ namespace Ferrokit.Tests;
 
 public partial class CollisionTest : WorldCase
 {
+    public void TestEntityListsWhatItTouches()
+    {
+        KitEntity ball = Ball(), block = Block(new Vector2(19, 0)), zone = World.Spawn([new KitCircleCollider2D { Sensor = true }], new Vector2(-15, 0));
+        Step();
+        Check(System.Array.Exists(ball.GetContacts(), contact => contact.Entity == ball && contact.Other == block));
+        CheckEq(zone.GetOverlappingEntities(), [ball]);
+        ball.Despawn();
+        CheckThrows<KitException>(() => ball.GetContacts(), "KitEntity.GetContacts: the entity is no longer alive");
+    }
+
+    public void TestHandWrittenStructsHaveEveryPropertyOfTheEngines()
+    {
+        foreach (System.Type type in new[] { typeof(KitContact2D), typeof(KitHit2D) })
+        {
+            foreach (var property in ClassDB.ClassGetPropertyList(type.Name, noInheritance: true))
+            {
+                string name = property["name"].AsString().ToPascalCase();
+                Check(type.GetProperty(name) is not null, $"{type.Name} has {name}");
+            }
+        }
+    }
+
     public void TestWorldsEventsGiveTheContactUntilUnsubscribed()
     {
         var (started, ended) = (new List<KitContact2D>(), new List<KitContact2D>());

@@ -81,6 +81,21 @@ public partial class ForEachTest : WorldCase
         CheckEq((made.Motion.Velocity, made.Child.Transform.Rotation, World.FindByName("child")), (Vector2.Up, 1, made.Child));
     }
 
+    public void TestNodeThatEntersTheTreeInALoopGetsItsComponentsAtTheEnd()
+    {
+        Spawn(1);
+        KitEntity2D node = null!;
+        All.ForEach((ref Energy _) =>
+        {
+            node = KitEntity2D.Create(World.Node, [KitData.Of(new Energy()), new KitCircleCollider2D(), new KitRigidBody2D { LinearVelocity = new(60, 0) }, new Spy()], Vector2.One);
+            Check(!node.Entity!.HasComponent<Energy>());
+        });
+        Step();
+        Check(node.Entity!.GetComponent<Spy>()!.WasCreated && World.OverlapPoint(Vector2.One)[0] == node.Entity);
+        CheckNear(node.Node.Position, new Vector2(2, 1), 0.01);
+        CheckEq(Points(), [1, 3]);
+    }
+
     public void TestMistakeInsideTheLoopThrowsAtOnceAndLeavesNothingWaiting()
     {
         Spawn(1);

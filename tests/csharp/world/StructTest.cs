@@ -170,6 +170,17 @@ public partial class StructTest : WorldCase
         CheckEq(rows[^3..], ["Energy ", "points 3", "regeneration_rate 0.5"]);
     }
 
+    public void TestEditorsToolsOfferAStructAndTellItFromAnother()
+    {
+        GDScript Tool(string name) => GD.Load<GDScript>($"res://addons/ferrokit/editor/{name}.gd");
+        KitData Create(StringName type) => Tool("components").Call("create", type).As<KitData>();
+        Check(Tool("components").Call("structs").AsGodotArray<StringName>().Contains("Energy"));
+        CheckEq(Create("Energy").As<Energy>(), new Energy());
+        string[] Warnings(params IKitComponent[] components) => Tool("warnings").Call("of", new KitPrefab(components)).AsStringArray();
+        CheckEq(Warnings(Create("Energy"), Create("Elite")), []);
+        CheckEq(Warnings(Create("Energy"), Create("Energy")), ["An entity can have only one Energy. Remove the others."]);
+    }
+
     [KitData]
     private record struct Wide(ulong Id);
 

@@ -38,6 +38,15 @@ internal static class EngineCalls
     public static T? TakeOrNull<T>(this Variant value, Func<GodotObject, T> wrap) where T : class =>
         value.Take<GodotObject>() is { } native ? wrap(native) : null;
 
+    /// <summary>Like <see cref="TakeOrNull"/>, for an array of objects.</summary>
+    public static T[] TakeAll<T>(this Variant value, Converter<GodotObject, T> wrap)
+    {
+        using (value)
+        {
+            return Array.ConvertAll(value.AsGodotObjectArray<GodotObject>(), wrap);
+        }
+    }
+
     /// <summary>Converts a result, and disposes of the Variant.</summary>
     public static T Take<[MustBeVariant] T>(this Variant value)
     {

@@ -162,15 +162,6 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
     }
 
     /// <summary>
-    /// Everything that it touches, seen from its side: one contact for each pair of colliders, the overlaps
-    /// of sensors and hit circles included. Solid colliders touch as the last step found them.
-    /// </summary>
-    public KitContact2D[] GetContacts() => Ask("get_contacts", KitContact2D.Of);
-
-    /// <summary>The entities that are in its sensors or its hit circle now, and those in whose it is, in spawn order.</summary>
-    public KitEntity[] GetOverlappingEntities() => Ask("get_overlapping_entities", Of);
-
-    /// <summary>
     /// Removes it from its world: its contacts end, and its behaviours get <see cref="KitBehaviour.OnDestroy"/>.
     /// Inside a collision callback, the collision reaches its other listeners first.
     /// </summary>
@@ -203,12 +194,11 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
         return Entities.Get(component).Resolve(found) as KitNativeComponent;
     }
 
-    private T[] Ask<T>(string method, Converter<GodotObject, T> wrap, [CallerMemberName] string member = "")
+    /// <summary>The engine's object, for the generated members. It throws for an entity that is gone.</summary>
+    private RefCounted Live([CallerMemberName] string member = "")
     {
-        // For an entity that is gone this throws, where the engine's method would only print an error.
-        Find(TypeKeys.Of<KitTransform2D>(), 0, member);
-        using Variant objects = Native.Call(method);
-        return Array.ConvertAll(objects.AsGodotObjectArray<GodotObject>(), wrap);
+        Find(TypeKeys.Any, 0, member);
+        return Native;
     }
 
     private Found Find(ulong key, uint index, [CallerMemberName] string member = "")

@@ -17,6 +17,7 @@ pub struct Spellings {
 pub struct Spelling {
     pub autoload: Option<String>,
     pub forwards: Option<Forward>,
+    pub only_members: bool,
     pub is_result: bool,
     pub base: Option<String>,
     pub is_extended: bool,

@@ -2,8 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use godot::classes::Os;
 use godot::global::{type_string, var_to_str};
-use godot::obj::EngineEnum;
+use godot::obj::{EngineEnum, Singleton};
 use godot::sys::interface_fn;
 
 use super::spec::{Body, Constant, Method, Property};
@@ -13,7 +14,7 @@ use super::{ClassSpec, Type};
 static PAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub(super) fn remember<T>(class: &ClassSpec<T>) {
-    if godot::init::is_editor_hint() {
+    if Os::singleton().has_feature("editor") {
         PAGES
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -21,13 +22,17 @@ pub(super) fn remember<T>(class: &ClassSpec<T>) {
     }
 }
 
+/// The XML of each class's help. An exported game has none.
+pub fn help_pages() -> Vec<String> {
+    PAGES.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
 /// Hands the pages to the editor.
 pub(crate) fn load_help() {
-    for page in PAGES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .drain(..)
-    {
+    if !godot::init::is_editor_hint() {
+        return;
+    }
+    for page in help_pages() {
         // SAFETY: the editor copies this many bytes of UTF-8.
         unsafe {
             interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(

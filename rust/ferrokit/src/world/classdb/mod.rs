@@ -11,6 +11,7 @@ mod register;
 mod script_instance;
 mod spec;
 
+pub use help::help_pages;
 pub(crate) use help::load_help;
 pub(super) use object::{Family, Instance, object_type, typed_array};
 pub(super) use register::{add_static_method, unregister_all};

@@ -6,14 +6,15 @@ use ferrokit_world::{Class, Value};
 use serde_json::{Value as Json, json};
 
 use super::table;
+use crate::world::classdb::help_pages;
 use crate::world::hosting::has_layer_methods;
 
-/// The function table, the declared components, and the help pages of the other classes.
+/// The function table, the declared components, and the help pages of all classes.
 pub(super) fn all() -> Json {
     json!({
         "table": { "version": table_version(), "records": records(), "functions": functions() },
         "components": Vec::from_iter(classes().into_iter().map(component)),
-        "help": Vec::from_iter(godot::docs::__gather_xml_docs()),
+        "help": Vec::from_iter(godot::docs::__gather_xml_docs().chain(help_pages())),
     })
 }
 

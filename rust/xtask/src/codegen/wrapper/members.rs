@@ -120,9 +120,10 @@ impl Wrapper<'_> {
         let name = method.name.as_str();
         let accessed = name.strip_prefix("get_").or(name.strip_prefix("set_"));
         let is_accessor = (self.class.properties.iter()).any(|it| Some(&*it.name) == accessed);
-        // A question without parameters is a property in C#.
+        // A question without parameters is a property in C#, unless it makes an array.
         let is_question = method.parameters.is_empty()
             && !method.is_static
+            && !method.returns.name.contains("Array")
             && (name.starts_with("is_") || name.starts_with("get_") || name.ends_with("count"));
         let member = match name {
             "wait" => "WaitAsync".to_owned(),

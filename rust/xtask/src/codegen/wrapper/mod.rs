@@ -52,10 +52,13 @@ struct Wrapper<'a> {
 
 impl Wrapper<'_> {
     fn file(&self) -> Result<String> {
-        let (name, doc) = (&self.class.name, docs::xml(&self.class.doc, ""));
+        let (name, doc) = match self.spelling.only_members {
+            true => (&self.class.name, String::new()),
+            false => (&self.class.name, docs::xml(&self.class.doc, "")),
+        };
         let base = match &self.spelling.base {
             Some(base) => &format!(" : {base}"),
-            None if self.spelling.is_result => "",
+            None if self.spelling.is_result || self.spelling.only_members => "",
             None if self.class.extends("Node") => " : KitNode",
             None if self.is_task() => " : KitTask",
             None => " : KitObject",
@@ -70,7 +73,9 @@ impl Wrapper<'_> {
             format!(
                 "\n    private void CopyProperties(GodotObject native)\n    {{\n{copies}    }}\n"
             )
-        } else if self.by_hand.get(name).is_some_and(|it| it.is_abstract) {
+        } else if self.spelling.only_members
+            || self.by_hand.get(name).is_some_and(|it| it.is_abstract)
+        {
             String::new()
         } else {
             self.creation()

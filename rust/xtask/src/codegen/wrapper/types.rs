@@ -21,6 +21,8 @@ enum Kind {
     Object,
     /// A class or struct of Ferrokit's, which has an `Of` that takes the engine's object.
     Wrapper,
+    /// An array of those, which can only be read.
+    Wrappers,
 }
 
 impl CsType {
@@ -43,9 +45,8 @@ impl CsType {
             "PackedStringArray" => "string[]",
             "PackedVector2Array" => "Vector2[]",
             "PackedColorArray" => "Color[]",
-            name if name == "Signal" || name.starts_with("Array[Kit") => {
-                bail!("the generator has no C# for {name}")
-            }
+            "Signal" => bail!("the generator has no C# for a Signal"),
+            name if name.starts_with("Array[Kit") => &format!("{}[]", &name[6..name.len() - 1]),
             name => match name.strip_prefix("Array[") {
                 Some(rest) => &format!("Godot.Collections.Array<{}", rest.replace(']', ">")),
                 None => name,
@@ -53,6 +54,7 @@ impl CsType {
         };
         let kind = match name {
             "Variant" => Kind::Variant,
+            _ if name.starts_with("Kit") && name.ends_with("[]") => Kind::Wrappers,
             _ if name.starts_with("Kit") => Kind::Wrapper,
             _ if declared.is_object => Kind::Object,
             "Error" => Kind::Enum,
@@ -78,6 +80,7 @@ impl CsType {
             Kind::Variant => variant.to_owned(),
             Kind::Wrapper if self.is_nullable => format!("{variant}.TakeOrNull({name}.Of)"),
             Kind::Wrapper => format!("Made({variant}, {name}.Of)"),
+            Kind::Wrappers => format!("{variant}.TakeAll({}.Of)", name.trim_end_matches("[]")),
             _ => format!("{variant}.Take<{name}>()"),
         }
     }
