@@ -36,6 +36,13 @@ public static partial class Coroutines
     public static KitCoroutine Every(Node owner, double seconds, Action action, CoroutineMode mode = CoroutineMode.Idle) =>
         Instance.Every(owner, seconds, action, mode);
 
+    /// <inheritdoc cref="KitCoroutineLauncher.Clear()"/>
+    public static void Clear() =>
+        Instance.Clear();
+
+    /// <inheritdoc cref="KitCoroutineLauncher.Count"/>
+    public static int Count => Instance.Count;
+
     /// <inheritdoc cref="KitCoroutineLauncher.StopAll(Node)"/>
     public static void StopAll(Node owner) =>
         Instance.StopAll(owner);
@@ -43,11 +50,4 @@ public static partial class Coroutines
     /// <inheritdoc cref="KitCoroutineLauncher.StopTagged(StringName)"/>
     public static void StopTagged(StringName tag) =>
         Instance.StopTagged(tag);
-
-    /// <inheritdoc cref="KitCoroutineLauncher.Clear()"/>
-    public static void Clear() =>
-        Instance.Clear();
-
-    /// <inheritdoc cref="KitCoroutineLauncher.Count"/>
-    public static int Count => Instance.Count;
 }

@@ -23,15 +23,19 @@ public partial class KitCoroutine : KitTask
     /// <summary>What the function returned. It is null until then, and if the coroutine was stopped.</summary>
     public Variant Result => Live().Read("result");
 
-    /// <summary>Ends the coroutine and its children. The function never resumes from an <c>await</c>.</summary>
-    /// <remarks>Godot keeps a stopped function's local variables until its object is freed. To end coroutines very often on an object that lives long, prefer <c>Cancel</c>.</remarks>
-    public void Stop() =>
-        Live().Invoke("stop");
-
     /// <summary>Makes the pending wait give <c>false</c> at once, so that the function can clean up and return.</summary>
     /// <remarks>Children are cancelled first. The coroutine stops if it waits again, or if it is awaiting a signal directly rather than through <c>WaitSignal</c>.</remarks>
     public void Cancel() =>
         Live().Invoke("cancel");
+
+    /// <summary>Whether <c>Cancel</c> was called on this coroutine or a parent before it ended.</summary>
+    public bool IsCancelled => Live().Invoke("is_cancelled").Take<bool>();
+
+    /// <summary>Whether <c>Pause</c> was called on this coroutine, and <c>Resume</c> not yet.</summary>
+    public bool IsPaused => Live().Invoke("is_paused").Take<bool>();
+
+    /// <summary>Whether the coroutine has not ended yet. A paused one counts as running.</summary>
+    public bool IsRunning => Live().Invoke("is_running").Take<bool>();
 
     /// <summary>Makes the coroutine and its children stand still until <c>Resume</c>. A signal that it waits for is not missed: the function goes on after <c>Resume</c>.</summary>
     public void Pause() =>
@@ -41,12 +45,8 @@ public partial class KitCoroutine : KitTask
     public void Resume() =>
         Live().Invoke("resume");
 
-    /// <summary>Whether the coroutine has not ended yet. A paused one counts as running.</summary>
-    public bool IsRunning => Live().Invoke("is_running").Take<bool>();
-
-    /// <summary>Whether <c>Pause</c> was called on this coroutine, and <c>Resume</c> not yet.</summary>
-    public bool IsPaused => Live().Invoke("is_paused").Take<bool>();
-
-    /// <summary>Whether <c>Cancel</c> was called on this coroutine or a parent before it ended.</summary>
-    public bool IsCancelled => Live().Invoke("is_cancelled").Take<bool>();
+    /// <summary>Ends the coroutine and its children. The function never resumes from an <c>await</c>.</summary>
+    /// <remarks>Godot keeps a stopped function's local variables until its object is freed. To end coroutines very often on an object that lives long, prefer <c>Cancel</c>.</remarks>
+    public void Stop() =>
+        Live().Invoke("stop");
 }

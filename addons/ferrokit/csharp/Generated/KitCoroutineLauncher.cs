@@ -30,6 +30,13 @@ public sealed partial class KitCoroutineLauncher : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitCoroutineLauncher From(Node node) => Cast(node, Of);
 
+    /// <summary>Stops all of this launcher's coroutines.</summary>
+    public void Clear() =>
+        Live().Invoke("clear");
+
+    /// <summary>How many of this launcher's coroutines have not ended, children and paused ones included.</summary>
+    public int Count => Live().Invoke("count").Take<int>();
+
     /// <summary>Stops this launcher's coroutines that <c>owner</c> owns. Those of its child nodes go on.</summary>
     public void StopAll(Node owner) =>
         Live().Invoke("stop_all", Existing(owner));
@@ -37,11 +44,4 @@ public sealed partial class KitCoroutineLauncher : KitNode
     /// <summary>Stops this launcher's coroutines whose <c>tag</c> is <c>tag</c>, and their children.</summary>
     public void StopTagged(StringName tag) =>
         Live().Invoke("stop_tagged", tag);
-
-    /// <summary>Stops all of this launcher's coroutines.</summary>
-    public void Clear() =>
-        Live().Invoke("clear");
-
-    /// <summary>How many of this launcher's coroutines have not ended, children and paused ones included.</summary>
-    public int Count => Live().Invoke("count").Take<int>();
 }

@@ -20,11 +20,18 @@ public sealed partial class KitCutScene : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitCutScene From(Node node) => Cast(node, Of);
 
-    /// <summary>Fires when <c>progress</c> has changed, at most once a frame.</summary>
-    public event Action<double> ProgressChanged
+    /// <summary>Fires once if the scene cannot be loaded. The screen stays up until you set <c>ScenePath</c> or change the scene yourself.</summary>
+    public event Action<string> Failed
     {
-        add => Subscribe(EngineCalls.Name("progress_changed"), value, Callable.From(value));
-        remove => Unsubscribe(EngineCalls.Name("progress_changed"), value);
+        add => Subscribe(EngineCalls.Name("failed"), value, Callable.From(value));
+        remove => Unsubscribe(EngineCalls.Name("failed"), value);
+    }
+
+    /// <summary>Fires once, right before the scene changes. Call <c>Hold</c> here to play a fade first.</summary>
+    public event Action Leaving
+    {
+        add => Subscribe(EngineCalls.Name("leaving"), value, Callable.From(value));
+        remove => Unsubscribe(EngineCalls.Name("leaving"), value);
     }
 
     /// <summary>Fires once, when the scene has been loaded. Call <c>Hold</c> here to prepare the game.</summary>
@@ -34,11 +41,11 @@ public sealed partial class KitCutScene : KitNode
         remove => Unsubscribe(EngineCalls.Name("loaded"), value);
     }
 
-    /// <summary>Fires once if the scene cannot be loaded. The screen stays up until you set <c>ScenePath</c> or change the scene yourself.</summary>
-    public event Action<string> Failed
+    /// <summary>Fires when <c>progress</c> has changed, at most once a frame.</summary>
+    public event Action<double> ProgressChanged
     {
-        add => Subscribe(EngineCalls.Name("failed"), value, Callable.From(value));
-        remove => Unsubscribe(EngineCalls.Name("failed"), value);
+        add => Subscribe(EngineCalls.Name("progress_changed"), value, Callable.From(value));
+        remove => Unsubscribe(EngineCalls.Name("progress_changed"), value);
     }
 
     /// <summary>Fires once when only a skip is missing: the time to show "press any key".</summary>
@@ -46,13 +53,6 @@ public sealed partial class KitCutScene : KitNode
     {
         add => Subscribe(EngineCalls.Name("skippable"), value, Callable.From(value));
         remove => Unsubscribe(EngineCalls.Name("skippable"), value);
-    }
-
-    /// <summary>Fires once, right before the scene changes. Call <c>Hold</c> here to play a fade first.</summary>
-    public event Action Leaving
-    {
-        add => Subscribe(EngineCalls.Name("leaving"), value, Callable.From(value));
-        remove => Unsubscribe(EngineCalls.Name("leaving"), value);
     }
 
     /// <summary>The scene to load and change to. <c>Scenes.ChangeThrough</c> sets it for you. Setting it while the screen is up starts over, which is the way to go on after <c>Failed</c>.</summary>
@@ -73,10 +73,6 @@ public sealed partial class KitCutScene : KitNode
     /// <summary>How much of the scene is loaded, from 0 to 1. It falls only when the screen starts over.</summary>
     public double Progress => Live().Read("progress").Take<double>();
 
-    /// <summary>Asks for the scene change. If it is too early, the change comes as soon as it can.</summary>
-    public void Skip() =>
-        Live().Invoke("skip");
-
     /// <summary>Keeps the screen up until <c>Release</c>, while the game prewarms pools or restores a save. Each call needs its own <c>Release</c>.</summary>
     public void Hold() =>
         Live().Invoke("hold");
@@ -84,4 +80,8 @@ public sealed partial class KitCutScene : KitNode
     /// <summary>Ends one <c>Hold</c>.</summary>
     public void Release() =>
         Live().Invoke("release");
+
+    /// <summary>Asks for the scene change. If it is too early, the change comes as soon as it can.</summary>
+    public void Skip() =>
+        Live().Invoke("skip");
 }

@@ -30,18 +30,18 @@ public sealed partial class KitEntity2D : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitEntity2D From(Node node) => Cast(node, Of);
 
-    /// <summary>Emitted when the entity begins to touch something.</summary>
-    public event Action<KitContact2D> CollisionStarted
-    {
-        add => Subscribe(EngineCalls.Name("collision_started"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
-        remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
-    }
-
     /// <summary>Emitted when the entity ceases to touch something, or one of the two is despawned.</summary>
     public event Action<KitContact2D> CollisionEnded
     {
         add => Subscribe(EngineCalls.Name("collision_ended"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
         remove => Unsubscribe(EngineCalls.Name("collision_ended"), value);
+    }
+
+    /// <summary>Emitted when the entity begins to touch something.</summary>
+    public event Action<KitContact2D> CollisionStarted
+    {
+        add => Subscribe(EngineCalls.Name("collision_started"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
+        remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
     }
 
     /// <summary>Emitted when the entity was despawned by anything but the node's own leaving.</summary>

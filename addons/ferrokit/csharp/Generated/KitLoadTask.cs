@@ -39,10 +39,10 @@ public partial class KitLoadTask : KitTask
     /// <summary>From 0 to 1. It never falls, and is 1 only when everything has been loaded.</summary>
     public double Progress => Live().Read("progress").Take<double>();
 
-    /// <summary>Whether the task has ended, in any way.</summary>
-    public bool IsFinished => Live().Invoke("is_finished").Take<bool>();
-
     /// <summary>Gives the task up. Other tasks for the same file go on. It does nothing once the task has ended, or once a scene change has removed the old scene.</summary>
     public void Cancel() =>
         Live().Invoke("cancel");
+
+    /// <summary>Whether the task has ended, in any way.</summary>
+    public bool IsFinished => Live().Invoke("is_finished").Take<bool>();
 }

@@ -78,6 +78,16 @@ public sealed partial class KitPool : KitNode
     /// <summary>How long the pool may spend in each frame on making nodes ahead of their use. It always makes at least one.</summary>
     public double PrewarmBudgetMsec { get => Live().Read("prewarm_budget_msec").Take<double>(); set => Live().Write("prewarm_budget_msec", value); }
 
+    /// <summary>How many nodes are in use.</summary>
+    public int ActiveCount => Live().Invoke("active_count").Take<int>();
+
+    /// <summary>How many nodes wait for their next use.</summary>
+    public int IdleCount => Live().Invoke("idle_count").Take<int>();
+
+    /// <summary>Makes nodes until the pool has <c>count</c>, active and idle together, or <c>MaxSize</c>. The work is spread over frames by <c>PrewarmBudgetMsec</c>.</summary>
+    public KitPrewarmTask Prewarm(int count) =>
+        Made(Live().Invoke("prewarm", count), KitPrewarmTask.Of);
+
     /// <summary>Takes back a node of this pool, in place of <c>Node.QueueFree</c>. Safe inside physics callbacks.</summary>
     public void Release(Node node) =>
         Live().Invoke("release", Existing(node));
@@ -89,14 +99,4 @@ public sealed partial class KitPool : KitNode
     /// <summary>Releases every active node.</summary>
     public void ReleaseAll() =>
         Live().Invoke("release_all");
-
-    /// <summary>Makes nodes until the pool has <c>count</c>, active and idle together, or <c>MaxSize</c>. The work is spread over frames by <c>PrewarmBudgetMsec</c>.</summary>
-    public KitPrewarmTask Prewarm(int count) =>
-        Made(Live().Invoke("prewarm", count), KitPrewarmTask.Of);
-
-    /// <summary>How many nodes are in use.</summary>
-    public int ActiveCount => Live().Invoke("active_count").Take<int>();
-
-    /// <summary>How many nodes wait for their next use.</summary>
-    public int IdleCount => Live().Invoke("idle_count").Take<int>();
 }

@@ -20,6 +20,14 @@ public sealed partial class KitPools : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitPools From(Node node) => Cast(node, Of);
 
+    /// <summary>The pool of <c>scene</c>, which is made if there is none yet.</summary>
+    public KitPool GetPool(PackedScene scene) =>
+        Made(Live().Invoke("get_pool", Existing(scene)), KitPool.Of);
+
+    /// <summary>Sets up the pool of <c>scene</c>, and makes its first <c>initialSize</c> nodes at once. They go under <c>container</c>, or under the current scene if that is <c>null</c>.</summary>
+    public KitPool Register(PackedScene scene, Node? container = null, int initialSize = 10) =>
+        Made(Live().Invoke("register", Existing(scene), container is null ? default(Variant) : Existing(container), initialSize), KitPool.Of);
+
     /// <summary>Gives a node back to whichever pool it came from, in place of <c>Node.QueueFree</c>. Safe inside physics callbacks.</summary>
     public void Release(Node node) =>
         Live().Invoke("release", Existing(node));
@@ -27,14 +35,6 @@ public sealed partial class KitPools : KitNode
     /// <summary>Releases the node after <c>seconds</c> of its own processing time, unless it is released earlier. A second call replaces the first.</summary>
     public void ReleaseAfter(Node node, double seconds) =>
         Live().Invoke("release_after", Existing(node), seconds);
-
-    /// <summary>Sets up the pool of <c>scene</c>, and makes its first <c>initialSize</c> nodes at once. They go under <c>container</c>, or under the current scene if that is <c>null</c>.</summary>
-    public KitPool Register(PackedScene scene, Node? container = null, int initialSize = 10) =>
-        Made(Live().Invoke("register", Existing(scene), container is null ? default(Variant) : Existing(container), initialSize), KitPool.Of);
-
-    /// <summary>The pool of <c>scene</c>, which is made if there is none yet.</summary>
-    public KitPool GetPool(PackedScene scene) =>
-        Made(Live().Invoke("get_pool", Existing(scene)), KitPool.Of);
 
     /// <summary>Frees the pool of <c>scene</c>, if there is one, and its idle nodes. Active nodes stay in the game, and are freed when they are released.</summary>
     public void Unregister(PackedScene scene) =>

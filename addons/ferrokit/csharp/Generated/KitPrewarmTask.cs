@@ -23,9 +23,9 @@ public sealed partial class KitPrewarmTask : KitTask
         remove => Unsubscribe(EngineCalls.Name("finished"), value);
     }
 
-    /// <summary>Await this for the end of the work, whether it has come or not. Gives <c>true</c> if the pool has the nodes that were asked for.</summary>
-    public async Task<bool> WaitAsync() => (await Outcome()).As<bool>();
-
     /// <summary>Whether the work has ended.</summary>
     public bool IsFinished => Live().Invoke("is_finished").Take<bool>();
+
+    /// <summary>Await this for the end of the work, whether it has come or not. Gives <c>true</c> if the pool has the nodes that were asked for.</summary>
+    public async Task<bool> WaitAsync() => (await Outcome()).As<bool>();
 }

@@ -51,27 +51,27 @@ public sealed partial class KitSaveSubsystem : KitObject
     public KitSaveResult Delete(string slot) =>
         Made(Live().Invoke("delete", slot), KitSaveResult.Of);
 
+    /// <summary>Removes the file of <c>ListKept</c> that has this <c>keptId</c>.</summary>
+    public KitSaveResult DeleteKept(string slot, long keptId) =>
+        Made(Live().Invoke("delete_kept", slot, keptId), KitSaveResult.Of);
+
     /// <summary>Whether <c>slot</c> has a save or a backup, once its pending saves are done. It may be damaged.</summary>
     public bool Exists(string slot) =>
         Live().Invoke("exists", slot).Take<bool>();
+
+    /// <summary>Keeps a copy of the present save of <c>slot</c>, as a failed <c>Load</c> does. Call it when the load worked, but your game cannot use the data.</summary>
+    public KitSaveResult KeepAside(string slot) =>
+        Made(Live().Invoke("keep_aside", slot), KitSaveResult.Of);
 
     /// <summary>The names of the slots, in natural order (<c>slot2</c> before <c>slot10</c>), once pending saves are done.</summary>
     public string[] ListSlots() =>
         Live().Invoke("list_slots").Take<string[]>();
 
-    /// <summary>The path of the slot's file, whether or not it exists. Empty if <c>slot</c> is no valid name.</summary>
-    public string SlotPath(string slot) =>
-        Live().Invoke("slot_path", slot).Take<string>();
-
     /// <summary>Makes saves that refer to a resource at <c>oldPath</c> load the one at <c>newPath</c>. Use it after moving a file in your project. Either may be a <c>uid://</c> path.</summary>
     public void RedirectResource(string oldPath, string newPath) =>
         Live().Invoke("redirect_resource", oldPath, newPath);
 
-    /// <summary>Removes the file of <c>ListKept</c> that has this <c>keptId</c>.</summary>
-    public KitSaveResult DeleteKept(string slot, long keptId) =>
-        Made(Live().Invoke("delete_kept", slot, keptId), KitSaveResult.Of);
-
-    /// <summary>Keeps a copy of the present save of <c>slot</c>, as a failed <c>Load</c> does. Call it when the load worked, but your game cannot use the data.</summary>
-    public KitSaveResult KeepAside(string slot) =>
-        Made(Live().Invoke("keep_aside", slot), KitSaveResult.Of);
+    /// <summary>The path of the slot's file, whether or not it exists. Empty if <c>slot</c> is no valid name.</summary>
+    public string SlotPath(string slot) =>
+        Live().Invoke("slot_path", slot).Take<string>();
 }

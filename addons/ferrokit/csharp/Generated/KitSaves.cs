@@ -23,18 +23,18 @@ public sealed partial class KitSaves : KitNode
     /// <summary>The subsystem behind <c>Save</c>, <c>Load</c> and the rest. Unless you set it, it is made from the Project Settings on first use.</summary>
     public KitSaveSubsystem DefaultSubsystem { get => Made(Live().Read("default_subsystem"), KitSaveSubsystem.Of); set => Live().Write("default_subsystem", value); }
 
-    /// <summary>The subsystem that <c>AddSubsystem</c> or the Project Settings gave this name.</summary>
-    public KitSaveSubsystem GetSubsystem(StringName name) =>
-        Made(Live().Invoke("get_subsystem", name), KitSaveSubsystem.Of);
-
     /// <summary>Makes <c>subsystem</c> available to <c>GetSubsystem</c>, in place of any other of this name.</summary>
     public void AddSubsystem(StringName name, KitSaveSubsystem subsystem) =>
         Live().Invoke("add_subsystem", name, Existing(subsystem?.Native, nameof(subsystem)));
 
-    /// <summary>Whether any subsystem is still working in the background, as for a "saving" icon.</summary>
-    public bool IsBusy => Live().Invoke("is_busy").Take<bool>();
-
     /// <summary>Gives, as data to save, the state of <c>root</c> and of every node under it that has a <c>KitPersist</c> child, and which of those nodes were spawned or removed.</summary>
     public Godot.Collections.Dictionary Capture(Node root) =>
         Live().Invoke("capture", Existing(root)).Take<Godot.Collections.Dictionary>();
+
+    /// <summary>The subsystem that <c>AddSubsystem</c> or the Project Settings gave this name.</summary>
+    public KitSaveSubsystem GetSubsystem(StringName name) =>
+        Made(Live().Invoke("get_subsystem", name), KitSaveSubsystem.Of);
+
+    /// <summary>Whether any subsystem is still working in the background, as for a "saving" icon.</summary>
+    public bool IsBusy => Live().Invoke("is_busy").Take<bool>();
 }

@@ -23,12 +23,12 @@ public sealed partial class KitSnapshot : KitObject
     /// <summary>How many entities it holds.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
 
-    /// <summary>Encodes it for <c>FromBytes</c>. Scripts and resources are only named, so those without a file can only be read back in this run of the game.</summary>
-    public byte[] ToBytes() =>
-        Live().Invoke("to_bytes").Take<byte[]>();
-
     /// <summary>Decodes what <c>ToBytes</c> gave. Check the result with <c>IsValid</c>.</summary>
     /// <remarks>It loads no script but the project's components that have a <c>className</c>. Damage is caught, but forged physics is not: take bytes only from a source that you trust.</remarks>
     public static KitSnapshot FromBytes(byte[] bytes) =>
         InvokeStatic(nameof(KitSnapshot), "from_bytes", nameof(FromBytes), bytes).TakeOrNull(KitSnapshot.Of)!;
+
+    /// <summary>Encodes it for <c>FromBytes</c>. Scripts and resources are only named, so those without a file can only be read back in this run of the game.</summary>
+    public byte[] ToBytes() =>
+        Live().Invoke("to_bytes").Take<byte[]>();
 }

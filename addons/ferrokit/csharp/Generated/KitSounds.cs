@@ -38,37 +38,24 @@ public sealed partial class KitSounds : KitNode
     /// <summary>The <c>AudioStreamPlayer3D.UnitSize</c> of the 3D sounds that start from now on.</summary>
     public float UnitSize3D { get => Live().Read("unit_size_3d").Take<float>(); set => Live().Write("unit_size_3d", value); }
 
-    /// <summary>Sets the volume of <c>bus</c> as a factor, as a slider gives it: 0 is silent, 1 unchanged.</summary>
-    public void SetBusVolumeLinear(StringName bus, float volume) =>
-        Live().Invoke("set_bus_volume_linear", bus, volume);
+    /// <summary>The volume of <c>bus</c> in decibels.</summary>
+    public float GetBusVolumeDb(StringName bus) =>
+        Live().Invoke("get_bus_volume_db", bus).Take<float>();
 
     /// <summary>The volume of <c>bus</c> as a factor.</summary>
     public float GetBusVolumeLinear(StringName bus) =>
         Live().Invoke("get_bus_volume_linear", bus).Take<float>();
 
-    /// <summary>Sets the volume of <c>bus</c> in decibels.</summary>
-    public void SetBusVolumeDb(StringName bus, float volumeDb) =>
-        Live().Invoke("set_bus_volume_db", bus, volumeDb);
-
-    /// <summary>The volume of <c>bus</c> in decibels.</summary>
-    public float GetBusVolumeDb(StringName bus) =>
-        Live().Invoke("get_bus_volume_db", bus).Take<float>();
-
-    /// <summary>Mutes or unmutes <c>bus</c>. It keeps its volume.</summary>
-    public void SetBusMute(StringName bus, bool mute) =>
-        Live().Invoke("set_bus_mute", bus, mute);
+    /// <summary>The voice of the present music, or <c>null</c> if there is none or it is fading out.</summary>
+    public KitVoice? Music => Live().Invoke("get_music").TakeOrNull(KitVoice.Of);
 
     /// <summary>Whether <c>bus</c> is muted.</summary>
     public bool IsBusMute(StringName bus) =>
         Live().Invoke("is_bus_mute", bus).Take<bool>();
 
-    /// <summary>Sends <c>stream</c> to <c>bus</c> from now on. A <c>maxVoices</c> above 0 takes the place of <c>MaxVoicesPerStream</c> for it. A stream also plays without being registered.</summary>
-    public void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
-        Live().Invoke("register", Existing(stream), bus, maxVoices);
-
-    /// <summary>Undoes <c>Register</c>, and lets go of the stream.</summary>
-    public void Unregister(AudioStream stream) =>
-        Live().Invoke("unregister", Existing(stream));
+    /// <summary>Whether <c>stream</c> is playing, as a sound or as music.</summary>
+    public bool IsPlaying(AudioStream stream) =>
+        Live().Invoke("is_playing", Existing(stream)).Take<bool>();
 
     /// <summary>Plays <c>stream</c> from no place in particular.</summary>
     public KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
@@ -82,6 +69,26 @@ public sealed partial class KitSounds : KitNode
     public KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
         Made(Live().Invoke("play_at", Existing(stream), position, volumeDb, pitchScale), KitVoice.Of);
 
+    /// <summary>Crossfades from the present music to <c>stream</c>. If that is the present music it plays on, and if it is fading out it fades back in. It repeats if the stream is set to loop.</summary>
+    public KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
+        Made(Live().Invoke("play_music", Existing(stream), fadeSeconds), KitVoice.Of);
+
+    /// <summary>Sends <c>stream</c> to <c>bus</c> from now on. A <c>maxVoices</c> above 0 takes the place of <c>MaxVoicesPerStream</c> for it. A stream also plays without being registered.</summary>
+    public void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
+        Live().Invoke("register", Existing(stream), bus, maxVoices);
+
+    /// <summary>Mutes or unmutes <c>bus</c>. It keeps its volume.</summary>
+    public void SetBusMute(StringName bus, bool mute) =>
+        Live().Invoke("set_bus_mute", bus, mute);
+
+    /// <summary>Sets the volume of <c>bus</c> in decibels.</summary>
+    public void SetBusVolumeDb(StringName bus, float volumeDb) =>
+        Live().Invoke("set_bus_volume_db", bus, volumeDb);
+
+    /// <summary>Sets the volume of <c>bus</c> as a factor, as a slider gives it: 0 is silent, 1 unchanged.</summary>
+    public void SetBusVolumeLinear(StringName bus, float volume) =>
+        Live().Invoke("set_bus_volume_linear", bus, volume);
+
     /// <summary>Ends every playing of <c>stream</c>, also as music.</summary>
     public void Stop(AudioStream stream) =>
         Live().Invoke("stop", Existing(stream));
@@ -90,21 +97,14 @@ public sealed partial class KitSounds : KitNode
     public void StopAll() =>
         Live().Invoke("stop_all");
 
-    /// <summary>Whether <c>stream</c> is playing, as a sound or as music.</summary>
-    public bool IsPlaying(AudioStream stream) =>
-        Live().Invoke("is_playing", Existing(stream)).Take<bool>();
-
-    /// <summary>How many sounds are playing, music aside.</summary>
-    public int VoiceCount => Live().Invoke("voice_count").Take<int>();
-
-    /// <summary>Crossfades from the present music to <c>stream</c>. If that is the present music it plays on, and if it is fading out it fades back in. It repeats if the stream is set to loop.</summary>
-    public KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
-        Made(Live().Invoke("play_music", Existing(stream), fadeSeconds), KitVoice.Of);
-
     /// <summary>Fades the music out, and ends it.</summary>
     public void StopMusic(double fadeSeconds = 1.0) =>
         Live().Invoke("stop_music", fadeSeconds);
 
-    /// <summary>The voice of the present music, or <c>null</c> if there is none or it is fading out.</summary>
-    public KitVoice? Music => Live().Invoke("get_music").TakeOrNull(KitVoice.Of);
+    /// <summary>Undoes <c>Register</c>, and lets go of the stream.</summary>
+    public void Unregister(AudioStream stream) =>
+        Live().Invoke("unregister", Existing(stream));
+
+    /// <summary>How many sounds are playing, music aside.</summary>
+    public int VoiceCount => Live().Invoke("voice_count").Take<int>();
 }

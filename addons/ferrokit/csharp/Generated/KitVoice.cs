@@ -36,8 +36,13 @@ public sealed partial class KitVoice : KitTask
     /// <summary>The global <c>Vector2</c> or <c>Vector3</c> of a sound from <c>KitSounds.PlayAt</c>, and otherwise <c>null</c>.</summary>
     public Variant Position { get => Live().Read("position"); set => Live().Write("position", value.Copy()); }
 
-    /// <summary>Await this for the end of the sound, whether it has come or not. Gives <c>true</c> if it played to its end.</summary>
-    public async Task<bool> WaitAsync() => (await Outcome()).As<bool>();
+    /// <summary>Fades to silence over <c>seconds</c>, and then ends the sound.</summary>
+    public void FadeOut(double seconds) =>
+        Live().Invoke("fade_out", seconds);
+
+    /// <summary>Moves <c>VolumeDb</c> to a new value over <c>seconds</c>. The sound plays on.</summary>
+    public void FadeTo(float volumeDb, double seconds) =>
+        Live().Invoke("fade_to", volumeDb, seconds);
 
     /// <summary>Whether the sound has yet to end. It is also <c>true</c> while the sound is paused.</summary>
     public bool IsPlaying => Live().Invoke("is_playing").Take<bool>();
@@ -46,11 +51,6 @@ public sealed partial class KitVoice : KitTask
     public void Stop() =>
         Live().Invoke("stop");
 
-    /// <summary>Fades to silence over <c>seconds</c>, and then ends the sound.</summary>
-    public void FadeOut(double seconds) =>
-        Live().Invoke("fade_out", seconds);
-
-    /// <summary>Moves <c>VolumeDb</c> to a new value over <c>seconds</c>. The sound plays on.</summary>
-    public void FadeTo(float volumeDb, double seconds) =>
-        Live().Invoke("fade_to", volumeDb, seconds);
+    /// <summary>Await this for the end of the sound, whether it has come or not. Gives <c>true</c> if it played to its end.</summary>
+    public async Task<bool> WaitAsync() => (await Outcome()).As<bool>();
 }

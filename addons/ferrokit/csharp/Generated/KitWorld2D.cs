@@ -23,18 +23,18 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitWorld2D From(Node node) => Cast(node, Of);
 
-    /// <summary>Emitted after a step for each pair that began to touch or overlap. Nothing is spent on collision events while no signal or behaviour waits for them.</summary>
-    public event Action<KitContact2D> CollisionStarted
-    {
-        add => Subscribe(EngineCalls.Name("collision_started"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
-        remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
-    }
-
     /// <summary>Emitted once for each started contact: when the two part, or just before one of them goes.</summary>
     public event Action<KitContact2D> CollisionEnded
     {
         add => Subscribe(EngineCalls.Name("collision_ended"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
         remove => Unsubscribe(EngineCalls.Name("collision_ended"), value);
+    }
+
+    /// <summary>Emitted after a step for each pair that began to touch or overlap. Nothing is spent on collision events while no signal or behaviour waits for them.</summary>
+    public event Action<KitContact2D> CollisionStarted
+    {
+        add => Subscribe(EngineCalls.Name("collision_started"), value, Callable.From((GodotObject contact) => { if (CanRun(value)) value(KitContact2D.Of(contact)); }));
+        remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
     }
 
     /// <summary>What pulls on rigid bodies, in px/s².</summary>
@@ -55,43 +55,13 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>Draws the outlines of colliders, hit circles and joints. So does the editor's Visible Collision Shapes.</summary>
     public bool DebugDraw { get => Live().Read("debug_draw").Take<bool>(); set => Live().Write("debug_draw", value); }
 
-    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
-    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
-    public Godot.Collections.Dictionary ToData() =>
-        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
-
-    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
-    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
-    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
-        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
-
-    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
-    public KitSaveResult LoadScene(string path) =>
-        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
-
-    /// <summary>Copies the world's state, to go back to with <c>Restore</c>.</summary>
-    public KitSnapshot Snapshot() =>
-        Made(Live().Invoke("snapshot"), KitSnapshot.Of);
-
-    /// <summary>Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.</summary>
-    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs and no signal is emitted. It cannot be called from inside a callback.</remarks>
-    public bool Restore(KitSnapshot snapshot) =>
-        Live().Invoke("restore", Existing(snapshot?.Native, nameof(snapshot))).Take<bool>();
+    /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
+    public int AwakeCount => Live().Invoke("awake_count").Take<int>();
 
     /// <summary>A number that is the same for two worlds in the same state, on any machine.</summary>
     /// <remarks>It covers names, components, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
     public long Checksum() =>
         Live().Invoke("checksum").Take<long>();
-
-    /// <summary>Advances the world by <c>delta</c> seconds. It cannot be called from inside one of its callbacks.</summary>
-    public void Step(double delta) =>
-        Live().Invoke("step", delta);
-
-    /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
-    public int AwakeCount => Live().Invoke("awake_count").Take<int>();
-
-    /// <summary>How many seconds the last step took, the game's callbacks included.</summary>
-    public double StepTime => Live().Invoke("get_step_time").Take<double>();
 
     /// <summary>Despawns every entity.</summary>
     public void Clear() =>
@@ -99,4 +69,34 @@ public sealed partial class KitWorld2D : KitNode
 
     /// <summary>How many entities there are.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
+
+    /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
+    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
+    public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
+        Made(Live().Invoke("from_data", data), KitSaveResult.Of);
+
+    /// <summary>How many seconds the last step took, the game's callbacks included.</summary>
+    public double StepTime => Live().Invoke("get_step_time").Take<double>();
+
+    /// <summary>Like <c>FromData</c>, for a scene file, but any mistake in it is a failure. Its <c>message</c> names the line and the entity.</summary>
+    public KitSaveResult LoadScene(string path) =>
+        Made(Live().Invoke("load_scene", path), KitSaveResult.Of);
+
+    /// <summary>Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.</summary>
+    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs and no signal is emitted. It cannot be called from inside a callback.</remarks>
+    public bool Restore(KitSnapshot snapshot) =>
+        Live().Invoke("restore", Existing(snapshot?.Native, nameof(snapshot))).Take<bool>();
+
+    /// <summary>Copies the world's state, to go back to with <c>Restore</c>.</summary>
+    public KitSnapshot Snapshot() =>
+        Made(Live().Invoke("snapshot"), KitSnapshot.Of);
+
+    /// <summary>Advances the world by <c>delta</c> seconds. It cannot be called from inside one of its callbacks.</summary>
+    public void Step(double delta) =>
+        Live().Invoke("step", delta);
+
+    /// <summary>The world's settings and entities as plain dictionaries and arrays, for a save slot. Unlike a snapshot, later versions of the game and of Ferrokit can read it.</summary>
+    /// <remarks>It holds the variables of scripts and the objects in them. A script without a <c>className</c>, or a texture without a file, stays in it as an object: <c>FromData</c> takes that, but a save refuses it.</remarks>
+    public Godot.Collections.Dictionary ToData() =>
+        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
 }

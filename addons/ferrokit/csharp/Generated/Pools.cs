@@ -37,6 +37,14 @@ public static partial class Pools
     public static bool IsActive(Node? node) =>
         Instance.IsActive(node);
 
+    /// <inheritdoc cref="KitPools.GetPool(PackedScene)"/>
+    public static KitPool GetPool(PackedScene scene) =>
+        Instance.GetPool(scene);
+
+    /// <inheritdoc cref="KitPools.Register(PackedScene, Node, int)"/>
+    public static KitPool Register(PackedScene scene, Node? container = null, int initialSize = 10) =>
+        Instance.Register(scene, container, initialSize);
+
     /// <inheritdoc cref="KitPools.Release(Node)"/>
     public static void Release(Node node) =>
         Instance.Release(node);
@@ -44,14 +52,6 @@ public static partial class Pools
     /// <inheritdoc cref="KitPools.ReleaseAfter(Node, double)"/>
     public static void ReleaseAfter(Node node, double seconds) =>
         Instance.ReleaseAfter(node, seconds);
-
-    /// <inheritdoc cref="KitPools.Register(PackedScene, Node, int)"/>
-    public static KitPool Register(PackedScene scene, Node? container = null, int initialSize = 10) =>
-        Instance.Register(scene, container, initialSize);
-
-    /// <inheritdoc cref="KitPools.GetPool(PackedScene)"/>
-    public static KitPool GetPool(PackedScene scene) =>
-        Instance.GetPool(scene);
 
     /// <inheritdoc cref="KitPools.Unregister(PackedScene)"/>
     public static void Unregister(PackedScene scene) =>

@@ -26,20 +26,20 @@ public static partial class Saves
     /// <inheritdoc cref="KitSaves.DefaultSubsystem"/>
     public static KitSaveSubsystem DefaultSubsystem { get => Instance.DefaultSubsystem; set => Instance.DefaultSubsystem = value; }
 
-    /// <inheritdoc cref="KitSaves.GetSubsystem(StringName)"/>
-    public static KitSaveSubsystem GetSubsystem(StringName name) =>
-        Instance.GetSubsystem(name);
-
     /// <inheritdoc cref="KitSaves.AddSubsystem(StringName, KitSaveSubsystem)"/>
     public static void AddSubsystem(StringName name, KitSaveSubsystem subsystem) =>
         Instance.AddSubsystem(name, subsystem);
 
-    /// <inheritdoc cref="KitSaves.IsBusy"/>
-    public static bool IsBusy => Instance.IsBusy;
-
     /// <inheritdoc cref="KitSaves.Capture(Node)"/>
     public static Godot.Collections.Dictionary Capture(Node root) =>
         Instance.Capture(root);
+
+    /// <inheritdoc cref="KitSaves.GetSubsystem(StringName)"/>
+    public static KitSaveSubsystem GetSubsystem(StringName name) =>
+        Instance.GetSubsystem(name);
+
+    /// <inheritdoc cref="KitSaves.IsBusy"/>
+    public static bool IsBusy => Instance.IsBusy;
 
     /// <inheritdoc cref="KitSaveSubsystem.ListKept(string)"/>
     public static KitSlotInfo[] ListKept(string slot) =>
@@ -97,27 +97,27 @@ public static partial class Saves
     public static KitSaveResult Delete(string slot) =>
         DefaultSubsystem.Delete(slot);
 
+    /// <inheritdoc cref="KitSaveSubsystem.DeleteKept(string, long)"/>
+    public static KitSaveResult DeleteKept(string slot, long keptId) =>
+        DefaultSubsystem.DeleteKept(slot, keptId);
+
     /// <inheritdoc cref="KitSaveSubsystem.Exists(string)"/>
     public static bool Exists(string slot) =>
         DefaultSubsystem.Exists(slot);
+
+    /// <inheritdoc cref="KitSaveSubsystem.KeepAside(string)"/>
+    public static KitSaveResult KeepAside(string slot) =>
+        DefaultSubsystem.KeepAside(slot);
 
     /// <inheritdoc cref="KitSaveSubsystem.ListSlots()"/>
     public static string[] ListSlots() =>
         DefaultSubsystem.ListSlots();
 
-    /// <inheritdoc cref="KitSaveSubsystem.SlotPath(string)"/>
-    public static string SlotPath(string slot) =>
-        DefaultSubsystem.SlotPath(slot);
-
     /// <inheritdoc cref="KitSaveSubsystem.RedirectResource(string, string)"/>
     public static void RedirectResource(string oldPath, string newPath) =>
         DefaultSubsystem.RedirectResource(oldPath, newPath);
 
-    /// <inheritdoc cref="KitSaveSubsystem.DeleteKept(string, long)"/>
-    public static KitSaveResult DeleteKept(string slot, long keptId) =>
-        DefaultSubsystem.DeleteKept(slot, keptId);
-
-    /// <inheritdoc cref="KitSaveSubsystem.KeepAside(string)"/>
-    public static KitSaveResult KeepAside(string slot) =>
-        DefaultSubsystem.KeepAside(slot);
+    /// <inheritdoc cref="KitSaveSubsystem.SlotPath(string)"/>
+    public static string SlotPath(string slot) =>
+        DefaultSubsystem.SlotPath(slot);
 }

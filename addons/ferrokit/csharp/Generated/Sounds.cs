@@ -32,37 +32,24 @@ public static partial class Sounds
     /// <inheritdoc cref="KitSounds.UnitSize3D"/>
     public static float UnitSize3D { get => Instance.UnitSize3D; set => Instance.UnitSize3D = value; }
 
-    /// <inheritdoc cref="KitSounds.SetBusVolumeLinear(StringName, float)"/>
-    public static void SetBusVolumeLinear(StringName bus, float volume) =>
-        Instance.SetBusVolumeLinear(bus, volume);
+    /// <inheritdoc cref="KitSounds.GetBusVolumeDb(StringName)"/>
+    public static float GetBusVolumeDb(StringName bus) =>
+        Instance.GetBusVolumeDb(bus);
 
     /// <inheritdoc cref="KitSounds.GetBusVolumeLinear(StringName)"/>
     public static float GetBusVolumeLinear(StringName bus) =>
         Instance.GetBusVolumeLinear(bus);
 
-    /// <inheritdoc cref="KitSounds.SetBusVolumeDb(StringName, float)"/>
-    public static void SetBusVolumeDb(StringName bus, float volumeDb) =>
-        Instance.SetBusVolumeDb(bus, volumeDb);
-
-    /// <inheritdoc cref="KitSounds.GetBusVolumeDb(StringName)"/>
-    public static float GetBusVolumeDb(StringName bus) =>
-        Instance.GetBusVolumeDb(bus);
-
-    /// <inheritdoc cref="KitSounds.SetBusMute(StringName, bool)"/>
-    public static void SetBusMute(StringName bus, bool mute) =>
-        Instance.SetBusMute(bus, mute);
+    /// <inheritdoc cref="KitSounds.Music"/>
+    public static KitVoice? Music => Instance.Music;
 
     /// <inheritdoc cref="KitSounds.IsBusMute(StringName)"/>
     public static bool IsBusMute(StringName bus) =>
         Instance.IsBusMute(bus);
 
-    /// <inheritdoc cref="KitSounds.Register(AudioStream, StringName, int)"/>
-    public static void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
-        Instance.Register(stream, bus, maxVoices);
-
-    /// <inheritdoc cref="KitSounds.Unregister(AudioStream)"/>
-    public static void Unregister(AudioStream stream) =>
-        Instance.Unregister(stream);
+    /// <inheritdoc cref="KitSounds.IsPlaying(AudioStream)"/>
+    public static bool IsPlaying(AudioStream stream) =>
+        Instance.IsPlaying(stream);
 
     /// <inheritdoc cref="KitSounds.Play(AudioStream, float, float)"/>
     public static KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
@@ -76,6 +63,26 @@ public static partial class Sounds
     public static KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
         Instance.PlayAt(stream, position, volumeDb, pitchScale);
 
+    /// <inheritdoc cref="KitSounds.PlayMusic(AudioStream, double)"/>
+    public static KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
+        Instance.PlayMusic(stream, fadeSeconds);
+
+    /// <inheritdoc cref="KitSounds.Register(AudioStream, StringName, int)"/>
+    public static void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>
+        Instance.Register(stream, bus, maxVoices);
+
+    /// <inheritdoc cref="KitSounds.SetBusMute(StringName, bool)"/>
+    public static void SetBusMute(StringName bus, bool mute) =>
+        Instance.SetBusMute(bus, mute);
+
+    /// <inheritdoc cref="KitSounds.SetBusVolumeDb(StringName, float)"/>
+    public static void SetBusVolumeDb(StringName bus, float volumeDb) =>
+        Instance.SetBusVolumeDb(bus, volumeDb);
+
+    /// <inheritdoc cref="KitSounds.SetBusVolumeLinear(StringName, float)"/>
+    public static void SetBusVolumeLinear(StringName bus, float volume) =>
+        Instance.SetBusVolumeLinear(bus, volume);
+
     /// <inheritdoc cref="KitSounds.Stop(AudioStream)"/>
     public static void Stop(AudioStream stream) =>
         Instance.Stop(stream);
@@ -84,21 +91,14 @@ public static partial class Sounds
     public static void StopAll() =>
         Instance.StopAll();
 
-    /// <inheritdoc cref="KitSounds.IsPlaying(AudioStream)"/>
-    public static bool IsPlaying(AudioStream stream) =>
-        Instance.IsPlaying(stream);
-
-    /// <inheritdoc cref="KitSounds.VoiceCount"/>
-    public static int VoiceCount => Instance.VoiceCount;
-
-    /// <inheritdoc cref="KitSounds.PlayMusic(AudioStream, double)"/>
-    public static KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
-        Instance.PlayMusic(stream, fadeSeconds);
-
     /// <inheritdoc cref="KitSounds.StopMusic(double)"/>
     public static void StopMusic(double fadeSeconds = 1.0) =>
         Instance.StopMusic(fadeSeconds);
 
-    /// <inheritdoc cref="KitSounds.Music"/>
-    public static KitVoice? Music => Instance.Music;
+    /// <inheritdoc cref="KitSounds.Unregister(AudioStream)"/>
+    public static void Unregister(AudioStream stream) =>
+        Instance.Unregister(stream);
+
+    /// <inheritdoc cref="KitSounds.VoiceCount"/>
+    public static int VoiceCount => Instance.VoiceCount;
 }

@@ -39,8 +39,17 @@ impl Declarations {
         let read = |name| fs::read(guard.path().join(name));
         let ask = || -> Result<Self> {
             session::run_cleanly(command, Duration::from_secs(180))?;
+            let mut classes: Vec<Class> = serde_json::from_slice(&read("classes.json")?)?;
+            // A class's `impl` blocks are registered in the order in which they happen to be linked.
+            for class in &mut classes {
+                class
+                    .constants
+                    .sort_by_key(|it| (it.value, it.name.clone()));
+                class.signals.sort_by(|a, b| a.name.cmp(&b.name));
+                class.methods.sort_by(|a, b| a.name.cmp(&b.name));
+            }
             Ok(Self {
-                classes: serde_json::from_slice(&read("classes.json")?)?,
+                classes,
                 ..serde_json::from_slice(&read("library.json")?)?
             })
         };

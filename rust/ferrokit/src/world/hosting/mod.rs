@@ -42,8 +42,8 @@ pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
     script_named,
 };
-pub use waiting::RecordLoop;
 pub use source_nodes::SourceNodes;
+pub use waiting::RecordLoop;
 
 /// Drops every world and what was learnt about scripts, while the engine can still free them.
 pub fn shut_down() {
