@@ -47,6 +47,37 @@ public partial class CollisionTest : WorldCase
         CheckEq(started.Count, 1);
     }
 
+    public void TestEntityListsWhatItTouchesAndSingleLayersAreSet()
+    {
+        var zone = new KitBoxCollider2D { Sensor = true };
+        zone.SetCollisionMaskValue(1, false);
+        zone.SetCollisionMaskValue(32, true);
+        Check(zone.CollisionMask == 1u << 31 && zone.GetCollisionMaskValue(32) && !zone.GetCollisionLayerValue(2));
+        CheckThrows<KitException>(() => zone.SetCollisionLayerValue(33, true), "SetCollisionLayerValue");
+
+        KitEntity sensor = World.Spawn([zone]), block = Block(new Vector2(15, 0));
+        CheckEq(sensor.GetOverlappingEntities(), []);
+        block.GetRequiredComponent<KitCollider2D>().SetCollisionLayerValue(32, true);
+        CheckEq(sensor.GetOverlappingEntities(), [block]);
+        Check(block.GetContacts() is [var contact] && contact.Other == sensor && contact.Normal == Vector2.Right);
+        block.Despawn();
+        CheckThrows<KitException>(() => block.GetContacts(), "GetContacts");
+    }
+
+    public void TestCharacterListsItsSlideCollisions()
+    {
+        KitEntity block = Block(new Vector2(25, 0));
+        var character = World.Spawn([new KitCharacter2D(), new KitCircleCollider2D()]).GetRequiredComponent<KitCharacter2D>();
+        Check(character.GetLastSlideCollision() is null);
+        character.Velocity = new Vector2(600, 0);
+        character.MoveAndSlide();
+        KitSlideCollision2D collision = character.GetSlideCollision(0);
+        Check(collision.Collider == block && collision.ColliderShape == block.GetComponent<KitCollider2D>() && collision.Normal == Vector2.Left);
+        CheckNear(collision.Position, new Vector2(15, 0), 0.1);
+        CheckNear(collision.GetAngle(), Math.PI / 2, 0.001);
+        CheckThrows<KitException>(() => character.GetSlideCollision(1), "GetSlideCollision");
+    }
+
     public void TestCastsSeeWhatTheirFiltersLetThrough()
     {
         KitEntity near = Block(new Vector2(50, 0));

@@ -7,6 +7,7 @@ pub(crate) mod body;
 mod collider;
 mod dispatcher;
 mod hooks;
+mod hubs;
 mod joint;
 mod ledges;
 mod link;
@@ -83,6 +84,8 @@ pub(crate) struct State {
     has_removals: bool,
     /// The most bodies and colliders that the sets have held.
     room: usize,
+    /// How many colliders there were at the last search for hubs.
+    searched_for_hubs: usize,
     /// How many steps have run.
     steps: u64,
 }

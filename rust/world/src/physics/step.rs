@@ -39,6 +39,11 @@ impl Physics {
             forgotten.extend(self.touching(store).filter(|_| listening));
             self.repack();
         }
+        let (hubs, highest) = self.state.find_hubs();
+        if !hubs.is_empty() {
+            forgotten.extend(self.touching(store).filter(|_| listening));
+            self.raise_hubs(hubs, highest);
+        }
         let slides = self.start_slides(store);
         let recorder = Recorder::default();
         let outcomes = self.solve(if listening { &recorder } else { &() });

@@ -241,3 +241,26 @@ fn contact_that_ended_unheard_can_start_again() {
     world.set_listening(true);
     assert_eq!(phases(&run(&mut world, 30)), [Started]);
 }
+
+#[test]
+fn floor_keeps_its_contacts_when_a_crowd_arrives() {
+    let mut world = earth();
+    let floor = floor(&mut world);
+    let gone = [0.0, 50.0].map(|x| ball(&mut world, at(x, -200.0), Vec2::ZERO));
+    let [staying, leaving] = [-50.0, -100.0].map(|x| ball(&mut world, at(x, -10.0), Vec2::ZERO));
+    assert_eq!(phases(&run(&mut world, 5)), [Started, Started]);
+    let places = Vec::from_iter((0..1500).map(|it| at(it as f32 * 6.0, -4.0)));
+    let mut parts = parts![RigidBody::default(), circle(2.0)];
+    world.spawn_batch(&mut parts, &places, |_| {}).unwrap();
+    gone.into_iter().for_each(|it| world.despawn(it).unwrap());
+    world.teleport(leaving, at(-100.0, -500.0)).unwrap();
+
+    let events = run(&mut world, 12);
+    assert_eq!(
+        (events[0].phase, events[0].contact.collider.entity),
+        (Ended, leaving)
+    );
+    assert_eq!(phases(&events[1..]), [Started; 1500]);
+    assert_eq!(world.contacts(floor).unwrap().len(), 1501);
+    assert_near(position(&world, staying).y, -10.0, 0.5);
+}

@@ -37,6 +37,16 @@ fn is_hooked(collider: &Collider) -> bool {
     (collider.active_hooks()).contains(ActiveHooks::MODIFY_SOLVER_CONTACTS)
 }
 
+impl Seams {
+    /// Drops the leaf of a collider whose place another takes, which would count as its neighbour.
+    pub(super) fn forget(&mut self, collider: ColliderHandle) {
+        let index = collider.into_raw_parts().0;
+        if self.tree.leaf_node(index).is_some() {
+            Arc::make_mut(&mut self.tree).remove(index);
+        }
+    }
+}
+
 impl Physics {
     /// Takes in what was added, changed or moved since the last step. Call it just before Rapier's.
     pub(super) fn prepare_seams(&mut self) {
