@@ -78,11 +78,11 @@ func check_entities():
 	tab._filter.text = "ARMOUR"
 	tab._filter.text_changed.emit("ARMOUR")
 	await until(func(): return rows_of(table).size() == 2)
-	check_eq(
-		rows_of(table)[1], ["Knight", "8.0, 2.0", "KitRigidBody2D, KitBoxCollider2D ×2, armour.gd"]
-	)
+	var components := "KitRigidBody2D, KitBoxCollider2D ×2, armour.gd, stamina.gd"
+	check_eq(rows_of(table)[1], ["Knight", "8.0, 2.0", components])
 	table.get_root().get_child(0).get_child(0).select(0)
 	await until(func(): return not rows_of(tab._details).is_empty())
 	var details := rows_of(tab._details)
-	for row in [["position", "(8.0, 2.0)"], ["body_type", "Static"], ["thickness", "3"]]:
+	var data := [["stamina.gd", ""], ["reserve", "2.5"], ["pace", "Run"], ["rests", "1"]]
+	for row in [["position", "(8.0, 2.0)"], ["body_type", "Static"], ["thickness", "3"]] + data:
 		check(row in details, "%s in %s" % [row, details])

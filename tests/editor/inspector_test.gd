@@ -94,6 +94,28 @@ func test_scene_file_keeps_components_and_no_preview():
 	check_eq(text.count("[node "), 2, text)
 
 
+func test_data_is_added_edited_and_saved_with_the_scene():
+	await choose(add_menu(), "stamina.gd")
+	check(not items_of(add_menu())["stamina.gd"], "it is offered once")
+	var row := row_of(entity.components[0], &"reserve")
+	check_eq(find_in(row, "EditorSpinSlider")[0].max_value, 10.0)
+	row.emit_changed(&"reserve", 7.5)
+	await frames(3)
+	EditorInterface.save_scene_as(scene.scene_file_path, false)
+	var text := FileAccess.get_file_as_string(scene.scene_file_path)
+	check("reserve = 7.5" in text and 'type="KitData"' in text, text)
+
+
+func test_new_data_script_has_nothing_that_a_world_would_refuse():
+	await choose(add_menu(), "New Data Script...")
+	var dialog = find_in(EditorInterface.get_inspector(), "ScriptCreateDialog")[0]
+	dialog.get_ok_button().pressed.emit()
+	await frames(4)
+	var script: Script = entity.components[0].get_script()
+	check_eq(script.get_instance_base_type(), &"KitData")
+	check_eq(KitWorld2D._check_data_script(script), "")
+
+
 func test_new_script_is_added_and_opened():
 	await choose(add_menu(), "New Behaviour Script...")
 	var dialog = find_in(EditorInterface.get_inspector(), "ScriptCreateDialog")[0]

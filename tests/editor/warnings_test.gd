@@ -43,6 +43,13 @@ func test_warnings_follow_the_components():
 	await check_warning("no texture")
 
 
+func test_data_that_a_world_would_refuse_is_warned_of():
+	await choose(add_menu(), "stamina.gd")
+	await check_warning("")
+	await choose(add_menu(), "not_just_data.gd")
+	await check_warning("`items` of type Array")
+
+
 func test_node_component_replaces_the_prefabs_without_a_warning():
 	var prefab := KitPrefab.new()
 	prefab.components = [KitRigidBody2D.new(), KitBoxCollider2D.new()]

@@ -89,7 +89,7 @@ func bench_proxy_access():
 		for i in 100000:
 			object.hits += 1
 	var times := await compare(through_proxy, on_object)
-	check_eq(proxy.hits, object.hits)
+	check(proxy.hits == object.hits)
 	report_cost(
 		"hits += 1 through a proxy 100,000 times, against an object", times[0], times[1], 1.5
 	)
@@ -143,7 +143,7 @@ func blast(scale: int) -> float:
 			victim.despawn()
 	world.collision_started.connect(despawn_all, CONNECT_ONE_SHOT)
 	var time := median_ms(world.step.bind(DELTA), 1)
-	check_eq(world.entity_count(), 2)
+	check(world.entity_count() == 2)
 	return time
 
 
