@@ -1,7 +1,7 @@
 extends "world_case.gd"
-## A game's own data in GDScript. The two sides of each figure take turns, and their best times count.
+## A game's own data in GDScript. The two sides of a figure take turns, and their best times count.
 
-const TURNS := 15
+const TURNS := 50
 const DELTA := 1.0 / 60.0
 
 
@@ -36,7 +36,7 @@ func components(query: KitQuery, type: GDScript) -> Array:
 
 
 func compare(ours: Callable, baseline: Callable) -> Array[float]:
-	return await best_of(TURNS, median_ms.bind(ours), median_ms.bind(baseline))
+	return await best_of(TURNS, median_ms.bind(ours, 1), median_ms.bind(baseline, 1))
 
 
 func regenerate(points: PackedFloat64Array, regeneration: PackedFloat64Array):
@@ -135,7 +135,7 @@ func bench_query_loop():
 ## Every entity is despawned from one collision callback.
 func blast(scale: int) -> float:
 	var world := new_world({auto_step = false})
-	var victims := world.spawn_batch([], places(30000 * scale)).entities()
+	var victims := world.spawn_batch([], places(10000 * scale)).entities()
 	world.spawn([KitBoxCollider2D.new()])
 	world.spawn([KitRigidBody2D.new(), KitCircleCollider2D.new()])
 	var despawn_all := func(_contact):

@@ -39,6 +39,7 @@ func test_a_spawn_a_query_and_a_step_each_notice_the_edit():
 	check_eq([proxy.speed, proxy.note], [Vector2.ONE, "new"])
 
 
+## Needs the editor's build: only there does an existing object get its script's new variables.
 func test_a_template_from_before_the_edit_gets_the_new_defaults():
 	var script := compile("extends KitData\nvar points := 3\n")
 	var template = make(script, {points = 5})

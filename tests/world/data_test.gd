@@ -1,7 +1,6 @@
 extends "world_case.gd"
 
 const GONE := "no longer alive"
-const PAINT := preload("res://addons/ferrokit/editor/icons/KitData.svg")
 
 
 class Everything:
@@ -123,6 +122,20 @@ func test_a_proxy_holds_no_values_and_a_template_keeps_its_own():
 	check_eq([first.thickness, template.thickness], [8, 100])
 
 
+func test_each_entity_of_a_batch_gets_all_of_the_templates_values():
+	world.spawn([make(Everything, {whole = 5, text = "first"})])
+	var template = make(Everything, {whole = 9, text = "many"})
+	var places := range(7).map(func(x): return Vector2(x, 0))
+	world.spawn_batch([Tag.new(), template, KitBoxCollider2D.new(), KitBoxCollider2D.new()], places)
+	world.spawn_batch([template], [])
+	var query := world.query([Everything])
+	query.entities()[2].get_component(Everything).text = "own"
+	query.entities()[1].despawn()
+	check_eq(query.read(Everything, &"whole"), PackedInt64Array([5, 9, 9, 9, 9, 9, 9]))
+	check_eq(Array(query.read(Everything, &"text")).slice(0, 3), ["first", "own", "many"])
+	check_eq(query.entities()[6].get_component(Everything).curve, template.curve)
+
+
 func test_every_type_of_column_keeps_its_default_and_its_value():
 	var data: Everything = world.spawn([Everything.new()]).get_component(Everything)
 	var values := {
@@ -180,8 +193,9 @@ func test_fields_hold_entities_resources_and_enums():
 	template.maker = smith
 	template.emblem = TestEmblem.new()
 	var armour := armour_of(world.spawn([template]))
-	armour.texture = PAINT
-	check(armour.maker == smith and armour.emblem == template.emblem and armour.texture == PAINT)
+	var paint := PlaceholderTexture2D.new()
+	armour.texture = paint
+	check(armour.maker == smith and armour.emblem == template.emblem and armour.texture == paint)
 	check_eq(armour.metal, TestArmour.Metal.STEEL)
 	smith.despawn()
 	check(not armour.maker.is_alive())

@@ -225,7 +225,11 @@ impl<P: Placement> Store<P> {
         let slot = self.entities.check(component.entity).ok();
         let addresses = slot.map_or(&[][..], |slot| self.columns.addresses.of(slot));
         let mut addresses = addresses.iter().enumerate();
-        (addresses.find(|(_, it)| it.serial == component.serial)).ok_or(Error::RemovedComponent)
+        // `ok_or` would make an error and call its destructor on every access.
+        match addresses.find(|(_, it)| it.serial == component.serial) {
+            Some(found) => Ok(found),
+            None => Err(Error::RemovedComponent),
+        }
     }
 }
 
@@ -297,7 +301,7 @@ impl<P: Placement> Store<P> {
 /// Changing.
 impl<P: Placement> Store<P> {
     /// Makes room for `count` entities with these components.
-    pub fn reserve(&mut self, templates: &[Template], count: usize) {
+    fn reserve(&mut self, templates: &[Template], count: usize) {
         let new_slots = self.entities.reserve(count);
         let slots = self.placements.len() + new_slots;
         self.placements.reserve(new_slots);
@@ -321,13 +325,61 @@ impl<P: Placement> Store<P> {
         entity
     }
 
-    /// Gives a new entity its placement, and its place in the sets of its types.
+    /// Like [`spawn`](Self::spawn) for each placement, but looks each column up once. `prepare` sees
+    /// the templates before each entity, to replace the hosted ones by other objects of their types.
     #[inline]
-    pub(crate) fn admit(&mut self, slot: u32, placement: P) {
+    pub fn spawn_batch(
+        &mut self,
+        templates: &mut [Template],
+        placements: impl ExactSizeIterator<Item = P>,
+        mut prepare: impl FnMut(&mut [Template]),
+    ) -> Vec<Entity> {
+        let count = placements.len();
+        if count > 1 {
+            self.reserve(templates, count);
+        }
+        // Each component's column, and the index of its template unless its cells are there already.
+        let (mut parts, mut sets) = (Vec::new(), vec![EVERYONE]);
+        for (index, template) in templates.iter().enumerate() {
+            if !Self::is_transform(template) {
+                let column = self.columns.index_for(template, &mut self.matches);
+                let is_filled = self.columns.list[column]
+                    .cells
+                    .push_records(template, count);
+                parts.push((column, (!is_filled).then_some(index)));
+                sets.extend(&self.columns.list[column].sets);
+            }
+        }
+        let spawn = |placement| {
+            prepare(templates);
+            let entity = self.entities.create(None);
+            for (column, template) in &parts {
+                if let Some(index) = template {
+                    self.columns.list[*column]
+                        .cells
+                        .push(&templates[*index], true);
+                }
+                (self.columns).assign(entity.slot, *column, crate::handle::next_serial());
+            }
+            self.place(entity.slot, placement);
+            (self.matches).change(self.entities.rank(entity.slot), sets.iter().copied(), true);
+            entity
+        };
+        placements.map(spawn).collect()
+    }
+
+    #[inline]
+    fn place(&mut self, slot: u32, placement: P) {
         if slot as usize >= self.placements.len() {
             self.placements.resize_with(slot as usize + 1, P::default);
         }
         self.placements[slot as usize] = placement;
+    }
+
+    /// Gives a new entity its placement, and its place in the sets of its types.
+    #[inline]
+    pub(crate) fn admit(&mut self, slot: u32, placement: P) {
+        self.place(slot, placement);
         let sets = self.columns.sets_of(slot).chain([EVERYONE]);
         self.matches.change(self.entities.rank(slot), sets, true);
     }

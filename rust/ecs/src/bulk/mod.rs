@@ -73,8 +73,9 @@ impl<P: Placement> Store<P> {
             }
             return Ok(());
         };
-        let row_of = |it: &Entity| {
-            (column.row_of(self.entities.check(*it)?)).ok_or(Error::Missing(class.name))
+        let row_of = |it: &Entity| match column.row_of(self.entities.check(*it)?) {
+            Some(row) => Ok(row),
+            None => Err(Error::Missing(class.name)),
         };
         if let Cells::Records(records) = &column.cells
             && let Place::Record(offset) = records.layout.places[field]

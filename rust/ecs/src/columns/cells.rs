@@ -80,6 +80,18 @@ impl Cells {
         }
     }
 
+    /// Adds `count` copies of a template at once, if it is of a data class. Tells whether it is.
+    pub fn push_records(&mut self, template: &Template, count: usize) -> bool {
+        if count > 0 && matches!(self, Self::Records(_)) {
+            self.push(template, true);
+        }
+        let Self::Records(records) = self else {
+            return false;
+        };
+        records.repeat_last(count.saturating_sub(1));
+        true
+    }
+
     pub fn swap_remove(&mut self, row: usize) {
         match self {
             Self::Typed(_, list) => list.swap_remove(row),

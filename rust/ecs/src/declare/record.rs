@@ -295,6 +295,25 @@ impl RecordList {
         }
     }
 
+    /// Adds `count` copies of the last row.
+    pub fn repeat_last(&mut self, count: usize) {
+        let Some(last) = self.len.checked_sub(1) else {
+            return;
+        };
+        let (size, beside) = (self.layout.size, self.layout.beside);
+        self.resize(self.len + count);
+        // Each round doubles the rows that are done.
+        let (bytes, mut done) = (&mut self.bytes_mut()[last * size..], size);
+        while done < bytes.len() {
+            let next = done.min(bytes.len() - done);
+            bytes.copy_within(..next, done);
+            done += next;
+        }
+        for index in 0..count * beside {
+            self.beside.push(self.beside[last * beside + index].clone());
+        }
+    }
+
     pub fn swap_remove(&mut self, row: usize) {
         let (last, size, count) = (self.len - 1, self.layout.size, self.layout.beside);
         self.bytes_mut().copy_within(last * size.., row * size);

@@ -27,7 +27,7 @@ pub(crate) use arguments::register_unchecked;
 pub use arguments::with_argument_checks;
 pub(crate) use call::{Callback, call_method, get_property, set_property};
 pub(crate) use connection::Connection;
-pub(crate) use containers::{as_array, as_dictionary, as_packed};
+pub(crate) use containers::{as_array, as_dictionary, as_packed, first_element};
 pub use misuse::{Misuse, OrReport};
 pub(crate) use nested::{Endless, UNTANGLE, deep_copy, deep_copy_with};
 pub use node_argument::NodeArgument;

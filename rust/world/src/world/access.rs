@@ -9,8 +9,8 @@ use super::World;
 use crate::declare::{FieldType, Method, Rules, ValueType};
 use crate::physics::{check_partner, check_partner_value};
 use crate::{
-    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, PolygonCollider,
-    Query, Result, RigidBody, Sprite, Transform, Value, character,
+    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Plain,
+    PlainColumn, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value, character,
 };
 
 /// The kinds of component of which a subsystem keeps something in step.
@@ -238,6 +238,27 @@ impl World {
     /// the world is restored.
     pub fn rows(&mut self, query: &mut Query) -> Arc<[Entity]> {
         self.store.rows(query)
+    }
+
+    /// Writes one field of a data class's component, if that is there and the field is a `T`.
+    #[inline(always)]
+    pub fn set_plain_field<T: Plain>(
+        &mut self,
+        component: ComponentRef,
+        field: usize,
+        value: T,
+    ) -> Option<()> {
+        self.store.set_plain_field(component, field, value)
+    }
+
+    /// One field of a query's rows, if that is a `T` and each row has exactly this data class.
+    pub fn plain_column<T: Plain>(
+        &mut self,
+        query: &mut Query,
+        class: &'static Class,
+        field: usize,
+    ) -> Option<PlainColumn<'_, T>> {
+        self.store.plain_column(query, class, field)
     }
 
     /// Lends the records of a data class, of exactly which each of a query's entities must have one.

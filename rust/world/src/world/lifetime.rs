@@ -65,23 +65,24 @@ impl World {
         &mut self,
         components: &mut [Template],
         positions: &[Vec2],
-        mut prepare: impl FnMut(&mut [Template]),
+        prepare: impl FnMut(&mut [Template]),
     ) -> Result<Vec<Entity>> {
         let origin = self.check_new(components, positions.len())?;
         (positions.iter()).try_for_each(|position| origin.moved_by(*position).map(drop))?;
         let followed = Followed::of(components);
-        if positions.len() > 1 {
-            self.store.reserve(components, positions.len());
-        }
         if followed.by_physics {
             self.physics.reserve(positions.len());
         }
-        let spawn = |offset: &Vec2| {
-            prepare(components);
+        let tick = self.frame.tick;
+        let placements = positions.iter().map(|offset| {
             let position = origin.position + *offset;
-            self.create(components, followed, Transform { position, ..origin }, None)
-        };
-        Ok(positions.iter().map(spawn).collect())
+            Placement::new(Transform { position, ..origin }, tick)
+        });
+        let entities = self.store.spawn_batch(components, placements, prepare);
+        for entity in &entities {
+            self.introduce(*entity, followed);
+        }
+        Ok(entities)
     }
 
     /// Removes an entity. From inside a native script, that waits until the script has returned.
@@ -189,6 +190,13 @@ impl World {
     ) -> Entity {
         let placement = Placement::new(transform, self.frame.tick);
         let entity = self.store.spawn(templates, placement, uuid);
+        self.introduce(entity, followed);
+        entity
+    }
+
+    /// Tells the subsystems of a new entity.
+    #[inline]
+    fn introduce(&mut self, entity: Entity, followed: Followed) {
         self.frame.mark_changed();
         if followed.by_physics {
             self.physics.link_entity(&mut self.store, entity);
@@ -202,6 +210,5 @@ impl World {
                 self.tell(follower, component);
             }
         }
-        entity
     }
 }

@@ -7,6 +7,7 @@
 mod call;
 mod help;
 mod object;
+mod plain;
 mod register;
 mod script_instance;
 mod spec;
@@ -14,6 +15,7 @@ mod spec;
 pub use help::help_pages;
 pub(crate) use help::load_help;
 pub(super) use object::{Family, Instance, object_type, typed_array};
+pub(super) use plain::Plain;
 pub(super) use register::{add_static_method, unregister_all};
 pub(super) use script_instance::{ScriptInstance, is_same_name, set_script_instance};
 pub(super) use spec::{Arguments, ClassSpec, Creation, Parameter, Type};

@@ -15,17 +15,16 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use godot::sys::{self, interface_fn};
 
-use super::spec::Answer;
+use super::Plain;
 
 /// The variables of an object. Scripts reach them from any thread.
 ///
-/// The quick methods come first. They may decline anything, and must not lead to the game's code,
+/// The methods for plain values come first. They may decline anything, and must not lead to the game's code,
 /// not even through an error, since that code could free the instance under them.
 pub trait ScriptInstance: Send + Sync + 'static {
-    fn get_quickly(&self, name: &StringName) -> Option<Variant>;
+    fn get_plain(&self, name: &StringName) -> Option<Plain>;
 
-    /// Tells whether it has set the variable.
-    fn set_quickly(&self, name: &StringName, value: &Variant) -> bool;
+    fn set_plain(&self, name: &StringName, value: Plain) -> Option<()>;
 
     /// `None` leaves the name to the object's class.
     fn get(&self, name: &StringName) -> Option<Variant>;
@@ -143,17 +142,17 @@ impl<T: ScriptInstance> Installed<T> {
         name: sys::GDExtensionConstStringNamePtr,
         result: sys::GDExtensionVariantPtr,
     ) -> sys::GDExtensionBool {
-        // SAFETY: the name outlives the call. So does this borrow's use of the instance, since a
-        // quick method runs nothing that could free it.
+        // SAFETY: the name outlives the call. So does this borrow's use of the instance, since
+        // `get_plain` runs nothing that could free it.
         let (this, name) = unsafe { (&*data.cast::<Self>(), name_at(name)) };
-        let Some(value) = contained(|| this.variables.get_quickly(name)) else {
+        let Some(value) = contained(|| this.variables.get_plain(name)) else {
             // SAFETY: the instance has not been freed, and the result is a Variant of the caller's.
             let (this, result) = unsafe { (Self::hold(data), &mut *result.cast::<Variant>()) };
             let value = contained(move || this.variables.get(name));
             return value.map(|value| *result = value).is_some().into();
         };
-        // SAFETY: the result is a Variant of the caller's. `Object::get` and the debugger pass nil.
-        Answer(unsafe { &mut *result.cast() }).give(value);
+        // SAFETY: the result is a Variant of the caller's, which nothing else uses meanwhile.
+        value.write_to(unsafe { &mut *result.cast() });
         true.into()
     }
 
@@ -163,12 +162,12 @@ impl<T: ScriptInstance> Installed<T> {
         value: sys::GDExtensionConstVariantPtr,
     ) -> sys::GDExtensionBool {
         // SAFETY: the name and the Variant outlive the call. So does this borrow's use of the
-        // instance, since a quick method runs nothing that could free it.
+        // instance, since `set_plain` runs nothing that could free it.
         let (this, name, value) = unsafe { (&*data.cast::<Self>(), name_at(name), &*value.cast()) };
-        if contained(|| this.variables.set_quickly(name, value)) {
+        if contained(|| this.variables.set_plain(name, Plain::of(value)?)).is_some() {
             return true.into();
         }
-        // SAFETY: the instance has not been freed, since only a quick method has run.
+        // SAFETY: the instance has not been freed, since only `set_plain` has run.
         let this = unsafe { Self::hold(data) };
         contained(move || this.variables.set(name, value)).into()
     }

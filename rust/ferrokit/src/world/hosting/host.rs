@@ -13,7 +13,7 @@ use super::handle::{ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
 use super::removals::{Delivery, Removals};
-use super::value::{field_to_variant, plain_to_variant, read_material};
+use super::value::{field_to_variant, read_material};
 use super::waiting::Waiting;
 use crate::runtime::{Misuse, require_main_thread};
 
@@ -203,18 +203,6 @@ impl Host {
         } else {
             Err(Error::Stepping.into())
         }
-    }
-}
-
-/// Converts any value. An entity is looked for in `host`, or without one in every world.
-#[inline]
-pub fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
-    match (value, host) {
-        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
-        (Value::Entity(Some(entity)), None) => {
-            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
-        }
-        _ => Ok(plain_to_variant(value)),
     }
 }
 

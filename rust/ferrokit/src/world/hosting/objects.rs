@@ -1,6 +1,7 @@
 //! One object for each entity and component that a script has asked for, so that `==` works.
 
 use std::hash::Hash;
+use std::ops::Deref;
 
 use ferrokit_world::{Class, Component, ComponentRef, Entity, Transform, World};
 use godot::prelude::*;
@@ -14,15 +15,33 @@ use super::value::from_asset;
 /// The objects of one living entity, under the handles that they stand for.
 pub struct EntityObjects {
     entity: Entity,
-    object: Option<Variant>,
-    proxies: SmallVec<[(ComponentRef, Variant); 2]>,
+    object: Option<Kept>,
+    proxies: SmallVec<[(ComponentRef, Kept); 2]>,
+}
+
+/// An object with two references. Godot takes a lock whenever a count goes between one and two,
+/// which with a single reference it would each time that a script gets the object and drops it.
+struct Kept([Variant; 2]);
+
+impl Kept {
+    fn new(object: &Variant) -> Self {
+        Self([object.clone(), object.clone()])
+    }
+}
+
+impl Deref for Kept {
+    type Target = Variant;
+
+    fn deref(&self) -> &Variant {
+        &self.0[0]
+    }
 }
 
 /// The objects of one world.
 pub struct Objects {
     world: WorldId,
-    /// By slot.
-    living: Vec<Option<EntityObjects>>,
+    /// By slot. Boxed, since a game asks for the objects of few of its entities.
+    living: Vec<Option<Box<EntityObjects>>>,
     dead_entities: Orphans<Entity>,
     dead_proxies: Orphans<ComponentRef>,
 }
@@ -72,7 +91,7 @@ impl Objects {
     pub fn entity(&mut self, world: &World, entity: Entity) -> Variant {
         let is_alive = world.contains(entity);
         if is_alive && let Some(object) = &self.of_living(entity).object {
-            return object.clone();
+            return Variant::clone(object);
         }
         let object = self.dead_entities.take(&entity).unwrap_or_else(|| {
             let handle = EntityHandle {
@@ -83,7 +102,7 @@ impl Objects {
             ENTITIES.create(ENTITY_CLASS, handle)
         });
         match is_alive {
-            true => self.of_living(entity).object = Some(object.clone()),
+            true => self.of_living(entity).object = Some(Kept::new(&object)),
             false => self.dead_entities.insert(entity, &object),
         }
         object
@@ -100,7 +119,7 @@ impl Objects {
         }
         let proxies = &self.of_living(component.entity).proxies;
         if let Some((_, proxy)) = proxies.iter().find(|(it, _)| *it == component) {
-            return proxy.clone();
+            return Variant::clone(proxy);
         }
         let proxy = self.dead_proxies.take(&component).unwrap_or_else(|| {
             let class = part.and_then(|part| part.class());
@@ -118,7 +137,7 @@ impl Objects {
             }
             is_there
         });
-        proxies.push((component, proxy.clone()));
+        proxies.push((component, Kept::new(&proxy)));
         self.of_living(component.entity).proxies = proxies;
         proxy
     }
@@ -143,7 +162,7 @@ impl Objects {
         for (component, proxy) in &objects.proxies {
             self.dead_proxies.insert(*component, proxy);
         }
-        Some(objects)
+        Some(*objects)
     }
 
     /// Like [`release`](Self::release), for every entity that is no longer in the world.
@@ -164,10 +183,12 @@ impl Objects {
             objects.as_ref().is_none_or(|it| it.entity == entity),
             "the objects of the dead are released"
         );
-        objects.get_or_insert_with(|| EntityObjects {
-            entity,
-            object: None,
-            proxies: SmallVec::new(),
+        objects.get_or_insert_with(|| {
+            Box::new(EntityObjects {
+                entity,
+                object: None,
+                proxies: SmallVec::new(),
+            })
         })
     }
 }

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use super::handle::{EntityHandle, handle_of};
 use super::misuse::wrong_type;
 use crate::runtime::{Misuse, as_array, as_packed, to_gstring};
+use crate::world::classdb::Plain;
 
 /// A reference-counted object inside an [`Asset`].
 struct Shared(Variant);
@@ -27,10 +28,13 @@ pub fn to_asset(resource: &Variant) -> Asset {
 
 /// The resource in an asset, or null.
 pub fn from_asset(asset: &Asset) -> Variant {
-    asset
-        .get::<Shared>()
-        .map(|shared| shared.0.clone())
-        .unwrap_or_default()
+    object_in(asset).cloned().unwrap_or_default()
+}
+
+/// Like [`from_asset`], without a new reference, for which the engine may take a lock.
+#[inline]
+pub fn object_in(asset: &Asset) -> Option<&Variant> {
+    asset.get::<Shared>().map(|shared| &shared.0)
 }
 
 /// The values that the `PhysicsMaterial` in an asset has now.
@@ -65,11 +69,8 @@ pub fn from_color(Color { r, g, b, a }: Color) -> ferrokit_world::Color {
 }
 
 /// Like [`plain_to_variant`], for a field whose text may be a `StringName`.
-#[inline(always)]
 pub fn field_to_variant(value: &Value, of: ValueType) -> Variant {
     match (value, of) {
-        (Value::Int(value), _) => value.to_variant(),
-        (Value::Float(value), _) => value.to_variant(),
         (Value::Text(text), ValueType::Name) => StringName::from(&to_gstring(text)).to_variant(),
         _ => plain_to_variant(value),
     }
@@ -98,33 +99,23 @@ pub fn plain_to_variant(value: &Value) -> Variant {
     }
 }
 
-/// Converts a Variant that is made of numbers, if the field holds it as it is.
-#[inline(always)]
-pub fn exact_value(variant: &Variant, of: ValueType) -> Option<Value> {
-    use {ValueType as T, VariantType as V};
-    Some(match (of, variant.get_type()) {
-        (T::Int(_) | T::Enum(_), V::INT) => Value::Int(variant.to()),
-        (T::Float | T::Double, V::FLOAT) => Value::Float(variant.to()),
-        (T::Float | T::Double, V::INT) => Value::Float(variant.to::<i64>() as f64),
-        (T::Bool, V::BOOL) => Value::Bool(variant.to()),
-        (T::Vector, V::VECTOR2) => Value::Vector(to_vec2(variant.to())),
-        (T::Color, V::COLOR) => Value::Color(from_color(variant.to())),
-        _ => return None,
-    })
-}
-
 /// Converts a Variant for the field or argument `name`, as leniently as Godot's own setters do.
-#[inline]
+#[inline(always)]
 pub fn from_variant(
     variant: &Variant,
     name: &'static str,
     of: ValueType,
     rules: &Rules,
 ) -> Result<Value, Misuse> {
-    match exact_value(variant, of) {
-        Some(value) => Ok(value),
-        None => convert(variant, name, of, rules),
-    }
+    use ValueType as T;
+    Ok(match (of, Plain::of(variant)) {
+        (T::Bool, Some(Plain::Bool(value))) => Value::Bool(value),
+        (T::Int(_) | T::Enum(_), Some(Plain::Int(value))) => Value::Int(value),
+        (T::Float | T::Double, Some(Plain::Float(value))) => Value::Float(value),
+        (T::Float | T::Double, Some(Plain::Int(value))) => Value::Float(value as f64),
+        (T::Vector, Some(Plain::Vector(value))) => Value::Vector(to_vec2(value)),
+        _ => return convert(variant, name, of, rules),
+    })
 }
 
 /// Converts what is to be added to a field. An int takes a fraction too.

@@ -1,7 +1,7 @@
 //! `for entity in query`.
 //!
-//! GDScript calls `_iter_next` and `_iter_get` for each entity. They go through `classdb`, since a
-//! `#[func]` would double the cost of a loop.
+//! GDScript calls `_iter_next` and `_iter_get` for each entity. They are static and go through
+//! `classdb`, so that neither locks the query or converts its result.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use ferrokit_world::Entity;
 use godot::prelude::*;
 
-use crate::runtime::{Misuse, as_array};
+use crate::runtime::{Misuse, first_element};
 use crate::world::classdb::{ClassSpec, Creation, Family, Parameter, Type, add_static_method};
 use crate::world::hosting::{ENTITY_CLASS, Host, WorldId};
 
@@ -67,7 +67,7 @@ pub(in crate::world) fn register() {
         state(Type::Builtin(array)),
         Type::Builtin(flag),
         |arguments| {
-            let cursor = as_array(arguments[0]).and_then(|state| state.get(0));
+            let cursor = first_element(arguments[0]);
             let has_next = cursor.and_then(|it| CURSORS.with(&it, |cursor| cursor.advance()));
             Ok(has_next.unwrap_or(false).to_variant())
         },

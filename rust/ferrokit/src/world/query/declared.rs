@@ -1,11 +1,14 @@
 //! Bulk access to the fields that lie in a world's columns: those of built-in, Rust and data classes.
 
-use ferrokit_world::declare::Field;
-use ferrokit_world::{Class, Entity, Value};
+use std::cell::RefCell;
+
+use ferrokit_world::declare::{Field, ValueType};
+use ferrokit_world::{Class, Entity, Plain, Query, Value, World};
+use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use super::packed::{self, Values};
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, as_packed};
 use crate::world::hosting::misuse::unknown_field;
 use crate::world::hosting::value::{from_variant, to_amount};
 use crate::world::hosting::{Host, current_class};
@@ -48,7 +51,63 @@ impl DeclaredField {
         to_amount(value, self.field.value_type)
     }
 
-    pub fn read(self, host: &Host, rows: &[Entity]) -> Result<Variant, Misuse> {
+    /// Reads a data class's field straight from its records, if its type and the rows allow that.
+    fn read_records(self, world: &mut World, query: &mut Query) -> Option<Variant> {
+        match self.field.value_type {
+            ValueType::Bool => self.read_as(world, query, |it: bool| u8::from(it)),
+            ValueType::Double => self.read_as(world, query, |it: f64| it),
+            ValueType::Vector => self.read_as(world, query, Vector2::from_array),
+            _ => self.read_as(world, query, |it: i64| it),
+        }
+    }
+
+    /// The reverse of [`read_records`](Self::read_records).
+    fn write_records(self, world: &mut World, query: &mut Query, values: &Variant) -> Option<()> {
+        match self.field.value_type {
+            ValueType::Bool => self.write_as(world, query, values, |it: &u8| *it != 0),
+            ValueType::Double => self.write_as(world, query, values, |it: &f64| *it),
+            ValueType::Vector => self.write_as(world, query, values, Vector2::to_array),
+            _ => self.write_as(world, query, values, |it: &i64| *it),
+        }
+    }
+
+    fn read_as<T: Plain, E: PackedElement>(
+        self,
+        world: &mut World,
+        query: &mut Query,
+        convert: impl Fn(T) -> E,
+    ) -> Option<Variant> {
+        let count = world.row_count(query);
+        let column = world.plain_column(query, self.class, self.index)?;
+        let mut packed = PackedArray::new();
+        packed.resize(count);
+        column.read(packed.as_mut_slice(), convert);
+        Some(packed.to_variant())
+    }
+
+    fn write_as<T: Plain, E: PackedElement>(
+        self,
+        world: &mut World,
+        query: &mut Query,
+        values: &Variant,
+        convert: impl Fn(&E) -> T,
+    ) -> Option<()> {
+        let values = as_packed::<E>(values).filter(|it| it.len() == world.row_count(query))?;
+        let mut column = world.plain_column(query, self.class, self.index)?;
+        column.write(values.as_slice(), convert);
+        Some(())
+    }
+
+    /// `rows` are those of `query`.
+    pub fn read(
+        self,
+        host: &Host,
+        query: &RefCell<Query>,
+        rows: &[Entity],
+    ) -> Result<Variant, Misuse> {
+        if let Some(array) = self.read_records(&mut *host.world()?, &mut query.borrow_mut()) {
+            return Ok(array);
+        }
         let column = Column {
             host,
             rows,
@@ -64,7 +123,19 @@ impl DeclaredField {
         })
     }
 
-    pub fn write(self, host: &Host, rows: &[Entity], values: &Variant) -> Result<(), Misuse> {
+    pub fn write(
+        self,
+        host: &Host,
+        query: &RefCell<Query>,
+        rows: &[Entity],
+        values: &Variant,
+    ) -> Result<(), Misuse> {
+        if self
+            .write_records(&mut *host.world()?, &mut query.borrow_mut(), values)
+            .is_some()
+        {
+            return Ok(());
+        }
         let column = Column {
             host,
             rows,

@@ -74,7 +74,7 @@ impl KitQuery {
                 .transpose()?;
             let rows = self.rows(host)?;
             let array = match declared {
-                Some(declared) => declared.read(host, &rows)?,
+                Some(declared) => declared.read(host, &self.query, &rows)?,
                 None => ScriptColumn::find(host, &rows, of.key, &field)?.read()?,
             };
             // A script's variables may hold this query, which would then never be freed.
@@ -107,7 +107,7 @@ impl KitQuery {
                 .borrow()
                 .check_write(of.key, &name, &rows, &values)?;
             match declared {
-                Some(declared) => declared.write(host, &rows, &values),
+                Some(declared) => declared.write(host, &self.query, &rows, &values),
                 None => ScriptColumn::find(host, &rows, of.key, &field)?.write(&values),
             }
         })

@@ -1,20 +1,20 @@
 //! Bulk access to the variables of script objects. Their getters and setters run.
 
 use ferrokit_world::declare::{Field, Rules, ValueType};
-use ferrokit_world::{Addend, Entity, Error, TypeKey, Value, add_values};
+use ferrokit_world::{Addend, Asset, Entity, Error, TypeKey, Value, add_values};
 use godot::global::type_string;
 use godot::prelude::*;
 
 use super::packed::{self, Values};
 use crate::runtime::{Misuse, deep_copy, get_property, set_property};
 use crate::world::hosting::misuse::{endless, unknown_field, wrong_type};
-use crate::world::hosting::value::{from_asset, from_variant, plain_to_variant, to_amount};
+use crate::world::hosting::value::{from_variant, object_in, plain_to_variant, to_amount};
 use crate::world::hosting::{Host, ScriptType, plain_value_type};
 
 /// One variable of the first component of a script in each row.
 pub(super) struct ScriptColumn<'a> {
     host: &'a Host,
-    objects: Vec<Variant>,
+    objects: Vec<Asset>,
     name: StringName,
     /// `NIL` for an untyped variable.
     of: VariantType,
@@ -38,8 +38,11 @@ impl<'a> ScriptColumn<'a> {
         let mut objects = Vec::with_capacity(rows.len());
         for entity in rows {
             let mut parts = world.parts(*entity)?.filter(|(_, part)| part.matches(key));
-            let object = parts.find_map(|(_, part)| Some(from_asset(&part.hosted()?.object)));
-            objects.push(object.ok_or(Error::Missing("component of this script"))?);
+            let object = parts.find_map(|(_, part)| Some(part.hosted()?.object.clone()));
+            let Some(object) = object else {
+                return Err(Error::Missing("component of this script").into());
+            };
+            objects.push(object);
         }
         Ok(Self {
             host,
@@ -115,6 +118,10 @@ impl<'a> ScriptColumn<'a> {
         })
     }
 
+    fn objects(&self) -> impl Iterator<Item = &Variant> {
+        self.objects.iter().filter_map(object_in)
+    }
+
     fn type_name(&self) -> GString {
         match self.of {
             VariantType::NIL => "Variant".into(),
@@ -129,7 +136,7 @@ impl<'a> ScriptColumn<'a> {
     }
 
     fn variants(&self) -> Vec<Variant> {
-        let variants = self.objects.iter().map(|it| get_property(it, &self.name));
+        let variants = self.objects().map(|it| get_property(it, &self.name));
         self.host.callback(|| variants.collect())
     }
 
@@ -147,10 +154,10 @@ impl<'a> ScriptColumn<'a> {
         let old = is_uncertain.then(|| self.variants()).unwrap_or_default();
         let set = |(object, value)| set_property(object, &self.name, value);
         self.host.callback(|| {
-            let Some(refused) = self.objects.iter().zip(values).position(|it| !set(it)) else {
+            let Some(refused) = self.objects().zip(values).position(|it| !set(it)) else {
                 return Ok(());
             };
-            for pair in self.objects[..refused].iter().zip(&old) {
+            for pair in self.objects().zip(&old).take(refused) {
                 set(pair);
             }
             Err(Misuse::new(
@@ -170,7 +177,7 @@ impl Values for ScriptColumn<'_> {
     fn read_each(&self, mut each: impl FnMut(Value)) -> Result<(), Misuse> {
         let of: ValueType = self.as_field("field")?.value_type;
         self.host.callback(|| {
-            for object in &self.objects {
+            for object in self.objects() {
                 each(from_variant(
                     &get_property(object, &self.name),
                     "field",
@@ -185,7 +192,7 @@ impl Values for ScriptColumn<'_> {
     #[inline]
     fn write_each(&self, value: impl Fn(usize) -> Value) -> Result<(), Misuse> {
         self.host.callback(|| {
-            for (row, object) in self.objects.iter().enumerate() {
+            for (row, object) in self.objects().enumerate() {
                 set_property(object, &self.name, &plain_to_variant(&value(row)));
             }
         });

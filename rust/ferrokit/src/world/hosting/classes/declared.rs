@@ -14,7 +14,7 @@ use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter,
 use crate::world::hosting::component_type::NAME_METHOD;
 use crate::world::hosting::field_type::type_of;
 use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData};
-use crate::world::hosting::host::{Host, to_variant};
+use crate::world::hosting::host::Host;
 use crate::world::hosting::value::{from_variant, plain_to_variant, to_vec2, to_vector2};
 
 pub fn register(class: &'static Class) {
@@ -159,6 +159,18 @@ fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<V
     let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
     let result = host.world()?.call(method, component, &values)?;
     to_variant(&result, Some(&host))
+}
+
+/// Converts any value. An entity is looked for in `host`, or without one in every world.
+#[inline]
+fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
+    match (value, host) {
+        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
+        (Value::Entity(Some(entity)), None) => {
+            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
+        }
+        _ => Ok(plain_to_variant(value)),
+    }
 }
 
 fn hint(field: &Field) -> PropertyHintInfo {

@@ -1,6 +1,5 @@
 //! Reads and writes a row of a world through the variables of its `KitData` proxy.
 
-use ferrokit_world::Value;
 use ferrokit_world::declare::{Field, ValueType};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
@@ -8,37 +7,42 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use super::data_type::{DataProxy, DataType};
 use super::{reload, script};
 use crate::runtime::{Misuse, require_main_thread, set_property, zero};
-use crate::world::classdb::ScriptInstance;
+use crate::world::classdb::{Plain, ScriptInstance};
 use crate::world::hosting::field_type::type_of;
 use crate::world::hosting::handle::{detached_object, nobody};
 use crate::world::hosting::host::Host;
-use crate::world::hosting::value::{exact_value, field_to_variant, from_variant};
+use crate::world::hosting::value::from_variant;
 
 impl ScriptInstance for DataProxy {
-    #[inline]
-    fn get_quickly(&self, name: &StringName) -> Option<Variant> {
-        let data_type = self.data_type.newest();
+    #[inline(always)]
+    fn get_plain(&self, name: &StringName) -> Option<Plain> {
+        let (data_type, component) = (self.data_type.newest(), self.attachment.component);
         let index = data_type.field_index(name)?;
-        let component = self.attachment.component;
-        let value = Host::try_world(self.attachment.world, |world| {
-            world.field(component, index).ok()
-        })?;
-        let is_entity = matches!(value, Value::Entity(Some(_)));
-        (!is_entity).then(|| field_to_variant(&value, data_type.class.fields[index].value_type))
+        Host::try_world(self.attachment.world, |world| {
+            Some(match data_type.class.fields[index].value_type {
+                ValueType::Bool => Plain::Bool(world.plain_field(component, index)?),
+                ValueType::Double => Plain::Float(world.plain_field(component, index)?),
+                ValueType::Vector => {
+                    Plain::Vector(Vector2::from_array(world.plain_field(component, index)?))
+                }
+                _ => Plain::Int(world.plain_field(component, index)?),
+            })
+        })
     }
 
-    #[inline]
-    fn set_quickly(&self, name: &StringName, value: &Variant) -> bool {
-        let data_type = self.data_type.newest();
-        let attempt = || {
-            let index = data_type.field_index(name)?;
-            let value = exact_value(value, data_type.class.fields[index].value_type)?;
-            let component = self.attachment.component;
-            Host::try_world(self.attachment.world, |world| {
-                world.set_field(component, index, value).ok()
-            })
-        };
-        attempt().is_some()
+    #[inline(always)]
+    fn set_plain(&self, name: &StringName, value: Plain) -> Option<()> {
+        let (index, component) = (
+            self.data_type.newest().field_index(name)?,
+            self.attachment.component,
+        );
+        Host::try_world(self.attachment.world, |world| match value {
+            Plain::Bool(value) => world.set_plain_field(component, index, value),
+            Plain::Int(value) => (world.set_plain_field(component, index, value))
+                .or_else(|| world.set_plain_field(component, index, value as f64)),
+            Plain::Float(value) => world.set_plain_field(component, index, value),
+            Plain::Vector(value) => world.set_plain_field(component, index, value.to_array()),
+        })
     }
 
     fn get(&self, name: &StringName) -> Option<Variant> {
@@ -53,11 +57,19 @@ impl ScriptInstance for DataProxy {
         };
         Some(read().unwrap_or_else(|misuse| {
             report(&misuse, data_type, name);
-            stand_in(data_type, &data_type.class.fields[index])
+            stand_in(data_type, index)
         }))
     }
 
     fn set(&self, name: &StringName, value: &Variant) -> bool {
+        // A value of another type may mean that the variable's type was edited.
+        let known = self.data_type.newest();
+        if known
+            .field_index(name)
+            .is_some_and(|it| variant_type(known, it) != value.get_type())
+        {
+            self.current(false);
+        }
         let Some(data_type) = self.with_member(name) else {
             return false;
         };
@@ -110,8 +122,15 @@ impl DataProxy {
         };
         // `entity` is the one property of the object's own class that games use.
         let look_harder = || (*name != "entity").then(|| self.current(true)).filter(has);
-        Some(self.current(false)).filter(has).or_else(look_harder)
+        Some(self.data_type.newest())
+            .filter(has)
+            .or_else(look_harder)
     }
+}
+
+fn variant_type(data_type: &DataType, index: usize) -> VariantType {
+    let field = &data_type.class.fields[index];
+    type_of(data_type.class, field.value_type, &field.rules).variant_type()
 }
 
 fn report(misuse: &Misuse, data_type: &DataType, name: &StringName) {
@@ -119,9 +138,9 @@ fn report(misuse: &Misuse, data_type: &DataType, name: &StringName) {
 }
 
 /// What a refused read gives. A release export takes the type on trust, and calls methods of null.
-fn stand_in(data_type: &DataType, field: &Field) -> Variant {
-    match field.value_type {
+fn stand_in(data_type: &DataType, index: usize) -> Variant {
+    match data_type.class.fields[index].value_type {
         ValueType::Entity => detached_object(nobody()),
-        other => zero(type_of(data_type.class, other, &field.rules).variant_type()),
+        _ => zero(variant_type(data_type, index)),
     }
 }

@@ -46,11 +46,11 @@ pub fn declare(
     let mut columns = columns(script)?;
     let inherited = parent.map_or(&[][..], |parent| &parent.fields);
     let place = |name: &StringName| inherited.iter().position(|it| *name == it.name);
-    columns.sort_by_key(|(variable, ..)| place(&variable.property_name).unwrap_or(usize::MAX));
+    columns.sort_by_key(|(variable, _)| place(&variable.property_name).unwrap_or(usize::MAX));
 
     let sample = (!script.is_abstract()).then(|| instantiate(script));
     let sample = sample.transpose()?;
-    let field = |(variable, value_type, hint): (PropertyInfo, ValueType, Hint)| {
+    let field = |(variable, value_type): (PropertyInfo, ValueType)| {
         let default = match &sample {
             Some(sample) if value_type != ValueType::Entity => sample.get(&variable.property_name),
             _ => zero(variable.variant_type),
@@ -59,7 +59,11 @@ pub fn declare(
             name: variable.property_name.to_string(),
             value_type,
             default: from_variant(&default, "default", value_type, &Rules::NONE)?,
-            hint,
+            hint: match value_type {
+                // A class lives for good, and so must its hints.
+                ValueType::Asset => Hint::Resource(variable.class_name.to_string().leak()),
+                _ => Hint::None,
+            },
             offset: None,
         })
     };
@@ -158,7 +162,7 @@ fn variables(script: &Gd<Script>) -> impl Iterator<Item = PropertyInfo> + use<> 
     properties.filter(|it| it.usage.is_set(PropertyUsageFlags::SCRIPT_VARIABLE))
 }
 
-fn columns(script: &Gd<Script>) -> Result<Vec<(PropertyInfo, ValueType, Hint)>, Misuse> {
+fn columns(script: &Gd<Script>) -> Result<Vec<(PropertyInfo, ValueType)>, Misuse> {
     let refuse = |what: &dyn Display, other_fix: &str| {
         Misuse::new(
             format_args!(
@@ -191,7 +195,7 @@ fn columns(script: &Gd<Script>) -> Result<Vec<(PropertyInfo, ValueType, Hint)>, 
     let column = |variable: PropertyInfo| {
         let name = &variable.property_name;
         match column_type(&variable) {
-            Some((value_type, hint)) => Ok((variable, value_type, hint)),
+            Some(value_type) => Ok((variable, value_type)),
             None => Err(refuse(
                 &format_args!("the variable `{name}` {}", describe_type(&variable)),
                 "Give it the type bool, int, float, Vector2, Vector2i, Vector3, Color, String, \
@@ -210,14 +214,12 @@ fn describe_type(variable: &PropertyInfo) -> String {
     }
 }
 
-fn column_type(variable: &PropertyInfo) -> Option<(ValueType, Hint)> {
+fn column_type(variable: &PropertyInfo) -> Option<ValueType> {
     let class = &variable.class_name;
     match variable.variant_type {
-        VariantType::OBJECT if *class == ENTITY_CLASS => Some((ValueType::Entity, Hint::None)),
-        VariantType::OBJECT => is_resource(class)
-            // A class lives for good, and so must its hints.
-            .then(|| (ValueType::Asset, Hint::Resource(class.to_string().leak()))),
-        other => Some((plain_value_type(other)?, Hint::None)),
+        VariantType::OBJECT if *class == ENTITY_CLASS => Some(ValueType::Entity),
+        VariantType::OBJECT => is_resource(class).then_some(ValueType::Asset),
+        other => plain_value_type(other),
     }
 }
 
