@@ -24,6 +24,7 @@ mod node;
 mod node_colliders;
 mod population;
 mod query;
+mod running;
 mod scene;
 mod snapshot;
 mod state;

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
 
+use super::fields::{get, get_position, set, set_position, to_variant};
 use super::{layers, slide_collision};
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
@@ -15,7 +16,7 @@ use crate::world::hosting::component_type::NAME_METHOD;
 use crate::world::hosting::field_type::type_of;
 use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData};
 use crate::world::hosting::host::Host;
-use crate::world::hosting::value::{from_variant, plain_to_variant, to_vec2, to_vector2};
+use crate::world::hosting::value::{from_variant, plain_to_variant};
 
 pub fn register(class: &'static Class) {
     let template = || ComponentData {
@@ -88,69 +89,6 @@ pub fn register(class: &'static Class) {
     spec.register(&COMPONENTS);
 }
 
-pub(super) fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
-    if let Some(value) = this.template().map(|template| template.field(index)) {
-        return to_variant(&value, None);
-    }
-    let (host, component) = Host::locate(this)?;
-    let value = host.world()?.field(component, index)?;
-    to_variant(&value, Some(&host))
-}
-
-pub(super) fn set(
-    this: &Instance<ComponentData>,
-    index: usize,
-    field: &'static Field,
-    value: &Variant,
-) -> Result<(), Misuse> {
-    let value = from_variant(value, field.name, field.value_type, &field.rules)?;
-    if this.template.is_none() {
-        let (host, component) = Host::locate(this)?;
-        return Ok(host.world()?.set_field(component, index, value)?);
-    }
-    this.template()
-        .map(|mut template| template.set_field(index, value))
-        .transpose()?;
-    // Only the editor's previews listen, and a game should not pay for them.
-    if godot::init::is_editor_hint() {
-        this.emit_changed();
-    }
-    Ok(())
-}
-
-/// Scripts use the position more than all other fields together, and going through a [`Value`]
-/// would make each access a fifth slower. Whatever is unusual takes the common way.
-#[inline(always)]
-fn get_position(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
-    if this.template.is_none()
-        && let Ok((host, component)) = Host::locate(this)
-        && let Ok(transform) = host.world()?.transform(component.entity)
-    {
-        return Ok(to_vector2(transform.position).to_variant());
-    }
-    get(this, index)
-}
-
-#[inline(always)]
-fn set_position(
-    this: &Instance<ComponentData>,
-    index: usize,
-    field: &'static Field,
-    value: &Variant,
-) -> Result<(), Misuse> {
-    if this.template.is_none()
-        && let Ok(position) = value.try_to()
-        && let Ok((host, component)) = Host::locate(this)
-        && host
-            .world()?
-            .set_position(component.entity, to_vec2(position))
-            .is_ok()
-    {
-        return Ok(());
-    }
-    set(this, index, field, value)
-}
-
 fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<Variant, Misuse> {
     let (host, component) = Host::locate(this)?;
     let values = method.parameters.iter().zip(arguments);
@@ -159,18 +97,6 @@ fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<V
     let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
     let result = host.world()?.call(method, component, &values)?;
     to_variant(&result, Some(&host))
-}
-
-/// Converts any value. An entity is looked for in `host`, or without one in every world.
-#[inline]
-fn to_variant(value: &Value, host: Option<&Host>) -> Result<Variant, Misuse> {
-    match (value, host) {
-        (Value::Entity(Some(entity)), Some(host)) => host.entity_object(*entity),
-        (Value::Entity(Some(entity)), None) => {
-            Host::owning(*entity)?.map_or(Ok(Variant::nil()), |host| host.entity_object(*entity))
-        }
-        _ => Ok(plain_to_variant(value)),
-    }
 }
 
 fn hint(field: &Field) -> PropertyHintInfo {

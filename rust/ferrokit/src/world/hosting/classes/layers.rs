@@ -4,7 +4,7 @@ use ferrokit_world::Class;
 use ferrokit_world::declare::{Field, FieldType, Hint, Rules, ValueType};
 use godot::prelude::*;
 
-use super::declared::{get, set};
+use super::fields::{get, set};
 use crate::runtime::Misuse;
 use crate::world::classdb::{ClassSpec, Parameter, Type};
 use crate::world::hosting::handle::ComponentData;

@@ -1,0 +1,88 @@
+//! What a `KitWorld2D` does in the tree: it enters, steps on each tick, and is freed.
+
+use std::rc::Rc;
+
+use godot::classes::notify::CanvasItemNotification;
+use godot::prelude::*;
+
+use super::draw::KitWorldView;
+use super::hosting::{Host, follow_data_edits};
+use super::node::DEFAULTS;
+use super::{KitSystem, KitWorld2D};
+use crate::runtime::OrReport;
+
+#[godot_api]
+impl INode2D for KitWorld2D {
+    // Notifications, unlike virtual methods, still arrive when a script overrides those.
+    fn on_notification(&mut self, what: CanvasItemNotification) {
+        match what {
+            CanvasItemNotification::POSTINITIALIZE => DEFAULTS.apply(self),
+            CanvasItemNotification::ENTER_TREE => self.enter(),
+            CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
+            CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {
+                let (this, delta) = (self.to_gd(), self.base().get_physics_process_delta_time());
+                let _reentrant = self.base_mut();
+                // A time scale of 0 stops the world.
+                if delta > 1e-6 {
+                    Self::step(this, delta);
+                }
+            }
+            CanvasItemNotification::PREDELETE => self.leave(),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api(secondary)]
+impl KitWorld2D {
+    /// Advances the world by `delta` seconds. It cannot be called from inside one of its callbacks.
+    #[func(gd_self)]
+    pub fn step(mut this: Gd<Self>, delta: f64) {
+        let start = std::time::Instant::now();
+        let stepped = Self::call(this.clone(), "step", |host| {
+            follow_data_edits();
+            let systems = this.bind_mut().systems();
+            super::step::step(host, delta, &systems)
+        });
+        if stepped.is_some() {
+            this.bind_mut().step_time = start.elapsed().as_secs_f64();
+        }
+    }
+}
+
+impl KitWorld2D {
+    fn systems(&mut self) -> Rc<[InstanceId]> {
+        if self.systems.is_none() {
+            let children = self.base().get_children();
+            let systems = children.iter_shared().filter(KitSystem::is_one);
+            self.systems = Some(systems.map(|system| system.instance_id()).collect());
+        }
+        self.systems.clone().unwrap_or_default()
+    }
+
+    fn enter(&mut self) {
+        let Some(host) = self.start().or_report("KitWorld2D") else {
+            return;
+        };
+        self.base_mut().set_physics_process_internal(true);
+        if !std::mem::replace(&mut self.has_view, true) {
+            KitWorldView::add_to(&mut self.base_mut(), host.id);
+        }
+    }
+
+    fn leave(&mut self) {
+        let Some(host) = self.host.and_then(|id| Host::find(id).ok()) else {
+            return;
+        };
+        let mut base = self.base_mut();
+        if host.require_idle().is_err() {
+            // The callback returns into this object. The node still leaves the tree at once.
+            base.cancel_free();
+            base.call_deferred("free", &[]);
+        } else {
+            host.callback(|| host.destroy_scripts())
+                .or_report("KitWorld2D.free");
+            host.close();
+        }
+    }
+}
