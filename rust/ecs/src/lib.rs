@@ -59,7 +59,7 @@ pub use declare::{AnyComponent, Asset, Class, Color, Component, Value};
 pub use entities::{Entities, MAX_ENTITIES};
 pub use error::{Error, Result};
 pub use handle::{ComponentRef, Entity};
-pub use plain::{Plain, PlainColumn};
+pub use plain::{Plain, PlainColumn, PlainField};
 pub use query::Query;
 pub use snapshot::{Decoder, Encoded, Encoder, Snapshot};
 pub use store::{Placement, Store};

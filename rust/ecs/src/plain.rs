@@ -7,7 +7,7 @@
 use std::marker::PhantomData;
 
 use crate::columns::{Address, Cells};
-use crate::declare::{Integer, Place, ValueType, load, store};
+use crate::declare::{Integer, ValueType, load, store};
 use crate::{Class, ComponentRef, Placement, Query, Records, Store};
 
 /// A type of which a field in a record takes every value.
@@ -95,24 +95,38 @@ impl<T: Plain> PlainColumn<'_, T> {
     }
 }
 
-#[inline(always)]
-fn offset_of<T: Plain>(class: &Class, field: usize) -> Option<usize> {
-    match class.layout()?.places.get(field)? {
-        Place::Record(offset) if class.fields[field].value_type == T::TYPE => Some(*offset),
-        _ => None,
+/// A field of a data class that is known to be a `T`.
+#[derive(Clone, Copy)]
+pub struct PlainField<T> {
+    class: &'static Class,
+    offset: usize,
+    of: PhantomData<T>,
+}
+
+impl<T: Plain> PlainField<T> {
+    /// The field with this index, if it is a `T`.
+    pub fn of(class: &'static Class, index: usize) -> Option<Self> {
+        let offset = class.offset(index)?;
+        let of = PhantomData;
+        (class.fields[index].value_type == T::TYPE).then_some(Self { class, offset, of })
     }
 }
 
 impl<P: Placement> Store<P> {
-    /// One field of a data class's component, if that is there and the field is a `T`.
+    /// Reads a field of a component, if that is there and of exactly the field's class.
     #[inline(always)]
-    pub fn plain_field<T: Plain>(&self, component: ComponentRef, field: usize) -> Option<T> {
+    pub fn plain_field<T: Plain>(
+        &self,
+        component: ComponentRef,
+        field: PlainField<T>,
+    ) -> Option<T> {
         let Address { column, row, .. } = self.locate(component)?;
-        let Cells::Records(records) = &self.columns.list[column as usize].cells else {
-            return None;
-        };
-        let offset = offset_of::<T>(records.class, field)?;
-        Some(T::load(&records.record(row as usize)[offset..]))
+        match &self.columns.list[column as usize].cells {
+            Cells::Records(records) if records.class == field.class => {
+                Some(T::load(records.bytes_from(row as usize, field.offset)))
+            }
+            _ => None,
+        }
     }
 
     /// The reverse of [`plain_field`](Self::plain_field).
@@ -120,18 +134,19 @@ impl<P: Placement> Store<P> {
     pub fn set_plain_field<T: Plain>(
         &mut self,
         component: ComponentRef,
-        field: usize,
+        field: PlainField<T>,
         value: T,
     ) -> Option<()> {
         let Address { column, row, .. } = self.locate(component)?;
         let column = &mut self.columns.list[column as usize];
-        let Cells::Records(records) = &mut column.cells else {
-            return None;
-        };
-        let offset = offset_of::<T>(records.class, field)?;
-        value.store(&mut records.record_mut(row as usize)[offset..]);
-        column.edits += 1;
-        Some(())
+        match &mut column.cells {
+            Cells::Records(records) if records.class == field.class => {
+                value.store(records.bytes_from_mut(row as usize, field.offset));
+                column.edits += 1;
+                Some(())
+            }
+            _ => None,
+        }
     }
 
     /// One field of a query's rows, if that is a `T` and each row has exactly this data class.
@@ -141,7 +156,7 @@ impl<P: Placement> Store<P> {
         class: &'static Class,
         field: usize,
     ) -> Option<PlainColumn<'_, T>> {
-        let offset = offset_of::<T>(class, field)?;
+        let offset = PlainField::<T>::of(class, field)?.offset;
         self.columns.only_index_of(class)?;
         Some(PlainColumn {
             records: self.records(query, class).ok()?,

@@ -220,6 +220,17 @@ impl RecordList {
         &mut self.bytes_mut()[row * size..][..size]
     }
 
+    /// The bytes from an offset in a row's record on. It checks less than [`record`](Self::record).
+    #[inline(always)]
+    pub fn bytes_from(&self, row: usize, offset: usize) -> &[u8] {
+        &cast_slice(&self.words)[row * self.layout.size + offset..]
+    }
+
+    #[inline(always)]
+    pub fn bytes_from_mut(&mut self, row: usize, offset: usize) -> &mut [u8] {
+        &mut cast_slice_mut(&mut self.words)[row * self.layout.size + offset..]
+    }
+
     #[inline]
     pub fn get(&self, row: usize, field: usize) -> Value {
         match self.layout.places.get(field) {

@@ -10,7 +10,8 @@ use crate::declare::{FieldType, Method, Rules, ValueType};
 use crate::physics::{check_partner, check_partner_value};
 use crate::{
     AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Plain,
-    PlainColumn, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value, character,
+    PlainColumn, PlainField, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value,
+    character,
 };
 
 /// The kinds of component of which a subsystem keeps something in step.
@@ -240,12 +241,12 @@ impl World {
         self.store.rows(query)
     }
 
-    /// Writes one field of a data class's component, if that is there and the field is a `T`.
+    /// Writes a field of a component, if that is there and of exactly the field's class.
     #[inline(always)]
     pub fn set_plain_field<T: Plain>(
         &mut self,
         component: ComponentRef,
-        field: usize,
+        field: PlainField<T>,
         value: T,
     ) -> Option<()> {
         self.store.set_plain_field(component, field, value)

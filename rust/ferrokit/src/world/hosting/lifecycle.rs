@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 use super::blueprint::Blueprint;
 use super::handle::{Attachment, CONTACT_CLASS, CONTACTS};
 use super::host::Host;
+use super::record_loop;
 use super::script::{Callback, ScriptType, attach};
 use super::value::from_asset;
-use super::waiting;
 use crate::runtime::Misuse;
 use crate::world::classdb::Arguments;
 
@@ -36,7 +36,7 @@ impl Host {
         let others = others.map(|_| self.callback(|| blueprint.build()));
         let mut copies = others.collect::<Result<Vec<_>, _>>()?.into_iter();
         if self.is_looping() {
-            return waiting::spawn(self, once(first).chain(copies).collect(), positions);
+            return record_loop::spawn(self, once(first).chain(copies).collect(), positions);
         } else if !has_scripts {
             return Ok(self.world()?.spawn_batch(&mut first, positions, |_| {})?);
         }
@@ -57,7 +57,7 @@ impl Host {
     /// Spawns one entity, whose scripts the caller then starts.
     pub fn spawn_unstarted(&self, templates: Vec<Template>) -> Result<Entity, Misuse> {
         match self.is_looping() {
-            true => Ok(waiting::spawn(self, vec![templates], &[Vec2::ZERO])?[0]),
+            true => Ok(record_loop::spawn(self, vec![templates], &[Vec2::ZERO])?[0]),
             false => Ok(self.world()?.spawn(&templates, Vec2::ZERO)?),
         }
     }
@@ -92,7 +92,7 @@ impl Host {
         template: &Template,
     ) -> Result<ComponentRef, Misuse> {
         if self.is_looping() {
-            return waiting::add(self, entity, template.clone());
+            return record_loop::add(self, entity, template.clone());
         }
         let component = self.world()?.add(entity, template)?;
         if let Template::Hosted(hosted) = template {

@@ -18,6 +18,7 @@ pub mod misuse;
 mod objects;
 mod prefab;
 mod proxies;
+mod record_loop;
 mod removals;
 mod script;
 mod source_nodes;
@@ -38,12 +39,12 @@ pub use handle::{
 };
 pub use host::Host;
 pub use prefab::KitPrefab;
+pub use record_loop::RecordLoop;
 pub use script::{
     Callback, Description, Language, ScriptType, attach, attachment_of, project_components,
     script_named,
 };
 pub use source_nodes::SourceNodes;
-pub use waiting::RecordLoop;
 
 /// Drops every world and what was learnt about scripts, while the engine can still free them.
 pub fn shut_down() {

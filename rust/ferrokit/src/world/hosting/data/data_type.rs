@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
-use ferrokit_world::{AnyComponent, Asset, Class, TypeKey};
+use ferrokit_world::{AnyComponent, Asset, Class, PlainField, TypeKey};
 use godot::classes::{GDScript, Script};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -14,11 +14,31 @@ use crate::world::classdb::{is_same_name, set_script_instance};
 use crate::world::hosting::handle::{Attachment, DATA_CLASS};
 use crate::world::hosting::value::{from_asset, from_variant, to_asset};
 
+/// The way straight to a field's bytes, for the types that have one.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    Bool(PlainField<bool>),
+    Int(PlainField<i64>),
+    Float(PlainField<f64>),
+    Vector(PlainField<[f32; 2]>),
+    None,
+}
+
+impl Shortcut {
+    fn of(class: &'static Class, index: usize) -> Self {
+        (PlainField::of(class, index).map(Self::Bool))
+            .or(PlainField::of(class, index).map(Self::Int))
+            .or(PlainField::of(class, index).map(Self::Float))
+            .or(PlainField::of(class, index).map(Self::Vector))
+            .unwrap_or(Self::None)
+    }
+}
+
 /// One version of a data class. It never changes, so proxies can read it on any thread.
 pub struct DataType {
     pub class: &'static Class,
-    /// The names of the class's fields.
-    names: Vec<StringName>,
+    /// One for each of the class's fields.
+    fields: Vec<(StringName, Shortcut)>,
     /// Stays loaded, since worlds know the class by the script's id.
     script: Asset,
     /// Whether the class comes from C#, and its script is an empty one that is only there because
@@ -71,7 +91,9 @@ impl DataType {
     fn remember(class: &'static Class, script: &Gd<Script>, is_foreign: bool) -> Arc<Self> {
         let new = Arc::new(Self {
             class,
-            names: class.fields.iter().map(|it| it.name.into()).collect(),
+            fields: (class.fields.iter().enumerate())
+                .map(|(index, it)| (it.name.into(), Shortcut::of(class, index)))
+                .collect(),
             script: to_asset(&script.to_variant()),
             is_foreign,
             static_functions: script::functions(script, true),
@@ -96,7 +118,7 @@ impl DataType {
     /// The values of a template, which is an ordinary object of the script.
     pub fn read(&self, template: &Variant) -> Result<Box<dyn AnyComponent>, Misuse> {
         let mut values = self.class.instantiate();
-        for (index, (field, name)) in self.class.fields.iter().zip(&self.names).enumerate() {
+        for (index, (field, (name, _))) in self.class.fields.iter().zip(&self.fields).enumerate() {
             let value = get_property(template, name);
             match from_variant(&value, field.name, field.value_type, &field.rules) {
                 // An object that is older than an edit of its script has null in the new variables.
@@ -116,9 +138,13 @@ impl DataType {
         version
     }
 
-    #[inline(always)]
     pub fn field_index(&self, name: &StringName) -> Option<usize> {
-        self.names.iter().position(|it| is_same_name(it, name))
+        self.fields.iter().position(|it| is_same_name(&it.0, name))
+    }
+
+    #[inline(always)]
+    pub fn shortcut(&self, name: &StringName) -> Option<&Shortcut> {
+        Some(&self.fields.iter().find(|it| is_same_name(&it.0, name))?.1)
     }
 }
 

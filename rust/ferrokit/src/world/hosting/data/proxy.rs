@@ -1,10 +1,11 @@
 //! Reads and writes a row of a world through the variables of its `KitData` proxy.
 
+use ferrokit_world::PlainField;
 use ferrokit_world::declare::{Field, ValueType};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-use super::data_type::{DataProxy, DataType};
+use super::data_type::{DataProxy, DataType, Shortcut};
 use super::{reload, script};
 use crate::runtime::{Misuse, require_main_thread, set_property, zero};
 use crate::world::classdb::{Plain, ScriptInstance};
@@ -16,33 +17,25 @@ use crate::world::hosting::value::from_variant;
 impl ScriptInstance for DataProxy {
     #[inline(always)]
     fn get_plain(&self, name: &StringName) -> Option<Plain> {
-        let (data_type, component) = (self.data_type.newest(), self.attachment.component);
-        let index = data_type.field_index(name)?;
-        Host::try_world(self.attachment.world, |world| {
-            Some(match data_type.class.fields[index].value_type {
-                ValueType::Bool => Plain::Bool(world.plain_field(component, index)?),
-                ValueType::Double => Plain::Float(world.plain_field(component, index)?),
-                ValueType::Vector => {
-                    Plain::Vector(Vector2::from_array(world.plain_field(component, index)?))
-                }
-                _ => Plain::Int(world.plain_field(component, index)?),
-            })
+        Some(match self.data_type.newest().shortcut(name)? {
+            Shortcut::Bool(field) => Plain::Bool(self.load(field)?),
+            Shortcut::Int(field) => Plain::Int(self.load(field)?),
+            Shortcut::Float(field) => Plain::Float(self.load(field)?),
+            Shortcut::Vector(field) => Plain::Vector(Vector2::from_array(self.load(field)?)),
+            Shortcut::None => return None,
         })
     }
 
     #[inline(always)]
     fn set_plain(&self, name: &StringName, value: Plain) -> Option<()> {
-        let (index, component) = (
-            self.data_type.newest().field_index(name)?,
-            self.attachment.component,
-        );
-        Host::try_world(self.attachment.world, |world| match value {
-            Plain::Bool(value) => world.set_plain_field(component, index, value),
-            Plain::Int(value) => (world.set_plain_field(component, index, value))
-                .or_else(|| world.set_plain_field(component, index, value as f64)),
-            Plain::Float(value) => world.set_plain_field(component, index, value),
-            Plain::Vector(value) => world.set_plain_field(component, index, value.to_array()),
-        })
+        match (self.data_type.newest().shortcut(name)?, value) {
+            (Shortcut::Bool(field), Plain::Bool(value)) => self.store(field, value),
+            (Shortcut::Int(field), Plain::Int(value)) => self.store(field, value),
+            (Shortcut::Float(field), Plain::Float(value)) => self.store(field, value),
+            (Shortcut::Float(field), Plain::Int(value)) => self.store(field, value as f64),
+            (Shortcut::Vector(field), Plain::Vector(value)) => self.store(field, value.to_array()),
+            _ => None,
+        }
     }
 
     fn get(&self, name: &StringName) -> Option<Variant> {
@@ -106,6 +99,20 @@ impl ScriptInstance for DataProxy {
 }
 
 impl DataProxy {
+    #[inline(always)]
+    fn load<T: ferrokit_world::Plain>(&self, field: &PlainField<T>) -> Option<T> {
+        Host::try_world(self.attachment.world, |world| {
+            world.plain_field(self.attachment.component, *field)
+        })
+    }
+
+    #[inline(always)]
+    fn store<T: ferrokit_world::Plain>(&self, field: &PlainField<T>, value: T) -> Option<()> {
+        Host::try_world(self.attachment.world, |world| {
+            world.set_plain_field(self.attachment.component, *field, value)
+        })
+    }
+
     fn current(&self, is_suspected: bool) -> &DataType {
         if require_main_thread().is_ok() {
             reload::current_class(self.data_type.class, is_suspected);
