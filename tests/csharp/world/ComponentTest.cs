@@ -51,7 +51,9 @@ public partial class ComponentTest : WorldCase
             {
                 foreach (KitNativeComponent component in new[] { template, proxy })
                 {
-                    var (value, expected) = Changed(property.GetValue(component), property.PropertyType, other);
+                    var (value, expected) = property.GetValue(component) is Vector2[] && component is KitTileChunkCollider2D
+                        ? Both(new Vector2[] { new(0, 0), new(9, 0), new(0, 7), new(0, 0) })
+                        : Changed(property.GetValue(component), property.PropertyType, other);
                     property.SetValue(component, value);
                     CheckEq(property.GetValue(component), value, $"{type.Name}.{property.Name}");
                     CheckEq(component.Native.Get(property.Name.ToSnakeCase()).ToString(), expected.ToString(), $"{type.Name}.{property.Name} in the engine");
@@ -150,6 +152,7 @@ public partial class ComponentTest : WorldCase
         float => Both(0.25f),
         Vector2 => Both(new Vector2(3, 4)),
         Color => Both(new Color(0.25f, 0.5f, 0.75f, 0.125f)),
+        long value => Both(value + 1),
         Vector2[] => Both(new Vector2[] { new(0, 0), new(9, 0), new(0, 7) }),
         Enum => (Enum.ToObject(type, 1), 1),
         _ when type == typeof(KitEntity) => (other, other),

@@ -8,6 +8,9 @@ namespace Ferrokit;
 
 public sealed partial class KitEntity
 {
+    /// <summary>The body, area or tile layer that it mirrors for a <c>KitNodeColliders2D</c> or a <c>KitTileMapCollider2D</c>, or null.</summary>
+    public Node2D? SourceNode => Live().Read("source_node").Take<Node2D>();
+
     /// <summary>Everything that it touches, seen from its side: one contact for each pair of colliders, the overlaps of sensors and hit circles included. It needs no listener. Solid colliders touch as the last step found them.</summary>
     public KitContact2D[] GetContacts() =>
         Live().Invoke("get_contacts").TakeAll(KitContact2D.Of);

@@ -18,11 +18,11 @@ public sealed partial class KitNodeColliders2D : KitNode
     public static KitNodeColliders2D From(Node node) => Cast(node, Of);
 
     /// <summary>Bodies and areas in any of these layers get no entity.</summary>
-    public int IgnoredLayers { get => Live().Read("ignored_layers").Take<int>(); set => Live().Write("ignored_layers", value); }
+    public uint IgnoredLayers { get => Live().Read("ignored_layers").Take<uint>(); set => Live().Write("ignored_layers", value); }
 
     /// <summary>The entity of a body or an area, brought up to date. It is null if the node is not mirrored, is disabled or is in an ignored layer.</summary>
-    public KitEntity FindEntity(Node node) =>
-        Made(Live().Invoke("find_entity", Existing(node)), KitEntity.Of);
+    public KitEntity? FindEntity(Node node) =>
+        Live().Invoke("find_entity", Existing(node)).TakeOrNull(KitEntity.Of);
 
     /// <summary>Takes over every change at once, so that casts see it before the next step.</summary>
     public void Update() =>

@@ -68,9 +68,6 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
         }
     }
 
-    /// <summary>The body, area or tile layer that it mirrors, if it does.</summary>
-    public Node2D? SourceNode => Native.Get("source_node").As<Node2D?>();
-
     /// <summary>The engine's object, to hand to GDScript.</summary>
     public RefCounted Native
     {

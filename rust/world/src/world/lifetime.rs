@@ -101,6 +101,7 @@ impl World {
 
     /// Like [`despawn`](Self::despawn), but no native script gets `on_destroy`, which could spawn.
     pub fn discard(&mut self, entity: Entity) -> Result<()> {
+        self.require_unpinned()?;
         self.entities.check(entity)?;
         self.scripts.require_idle()?;
         while self.next_parting(entity.transform()).is_some() {}

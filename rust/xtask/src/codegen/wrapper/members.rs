@@ -144,7 +144,8 @@ impl Wrapper<'_> {
                 "{doc}    public async Task<{of}> {member}() => {body};\n"
             ));
         }
-        let returns = self.type_of(name, &method.returns, is_question)?;
+        let may_find_nothing = is_question || name.starts_with("find_");
+        let returns = self.type_of(name, &method.returns, may_find_nothing)?;
         let overloads = self.overloads(method)?.into_iter();
         let overloads = overloads.map(|Overload { parameters, arguments }| {
             let (class, parameters) = (&self.class.name, parameters.join(", "));
