@@ -10,7 +10,7 @@ use super::{reload, script};
 use crate::runtime::{Misuse, require_main_thread, set_property, zero};
 use crate::world::classdb::{Plain, ScriptInstance};
 use crate::world::hosting::field_type::type_of;
-use crate::world::hosting::handle::{detached_object, nobody};
+use crate::world::hosting::handle::{DATA_CLASS, detached_object, nobody};
 use crate::world::hosting::host::Host;
 use crate::world::hosting::value::from_variant;
 
@@ -141,7 +141,9 @@ fn variant_type(data_type: &DataType, index: usize) -> VariantType {
 }
 
 fn report(misuse: &Misuse, data_type: &DataType, name: &StringName) {
-    misuse.report(&format!("{}.{name}", data_type.class.name));
+    // A script without a `class_name` is named by its file or its fields, which make no label.
+    let class = Some(data_type.class.name).filter(|it| !it.contains(['.', '(']));
+    misuse.report(&format!("{}.{name}", class.unwrap_or(DATA_CLASS)));
 }
 
 /// What a refused read gives. A release export takes the type on trust, and calls methods of null.
