@@ -43,3 +43,31 @@ func test_fast_ball_goes_up_through_a_one_way_platform_and_lands_on_it():
 	check_near(thrown.transform.position.y, 100 - 750 + 122.5, 3.0)
 	steps(200)
 	check_near(thrown.transform.position.y, -11.0, 0.6)
+
+
+func test_boundary_is_ground_or_a_wall_like_a_world_boundary_shape():
+	world.spawn([KitBoundaryCollider2D.new()], Vector2(0, 100))
+	world.spawn([make(KitBoundaryCollider2D, {offset = Vector2(9000, 0), rotation = -PI / 2})])
+	var thrown := ball(Vector2(8900, 0))
+	thrown.get_component(KitRigidBody2D).linear_velocity = Vector2(300, 0)
+	var buried := ball(Vector2(-70000, 160))
+	steps(120)
+	check_near(thrown.transform.position, Vector2(8990, 90), 15.0)
+	check_near(buried.transform.position, Vector2(-70000, 90), 0.6)
+	check_eq(world.raycast(Vector2(500, 0), Vector2(500, 200)).point, Vector2(500, 100))
+
+
+func test_disjoint_chain_is_open_between_its_pairs():
+	var points := [Vector2(-90, 50), Vector2(-30, 50), Vector2(30, 50), Vector2(90, 50)]
+	world.spawn([make(KitChainCollider2D, {points = PackedVector2Array(points), disjoint = true})])
+	var balls := [ball(Vector2(-60, 0)), ball(), ball(Vector2(60, 0))]
+	steps(60)
+	check_eq(balls.map(func(it): return it.transform.position.y < 41), [true, false, true])
+
+
+func test_scale_that_leaves_no_shape_is_refused():
+	var points := PackedVector2Array([Vector2(0, 4), Vector2(0, 8), Vector2(0.1, 8)])
+	var shard := world.spawn([make(KitPolygonCollider2D, {points = points, rotation = PI / 2})])
+	shard.transform.scale = Vector2(9000, 0.00002)
+	check_error("leaves a KitPolygonCollider2D its shape")
+	check_eq(shard.transform.scale, Vector2.ONE)

@@ -22,6 +22,7 @@ mod character;
 mod collision;
 mod contact;
 pub mod level;
+mod maths;
 mod motion;
 mod outlines;
 mod physics;

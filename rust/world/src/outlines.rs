@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 use rapier2d::math::Pose;
+use rapier2d::parry::bounding_volume::BoundingVolume;
 use rapier2d::parry::shape::{Ball, Shape, TypedShape};
-use rustc_hash::FxHashSet;
 
-use crate::collision::Convex;
+use crate::collision::{Convex, Face};
 use crate::{AnyComponent, BoundaryCollider, Collider, Color, Motion, TypeKey, World};
 
 const STATIC: Color = Color([0.45, 0.85, 0.45, 0.9]);
@@ -114,14 +114,12 @@ fn trace(shape: &dyn Shape, pose: Pose, color: Color, lines: &mut Vec<DebugLine>
         }
         TypedShape::Compound(compound) => {
             let count = compound.shapes().len() as u32;
-            let pieces = (0..count).filter_map(|it| Convex::piece(shape, Pose::IDENTITY, it));
-            let mut sides = Vec::new();
-            pieces.for_each(|it| sides.extend(it.sides().map(|it| it.ends.map(|it| it.as_vec2()))));
-            // A cut between two pieces is a side of both.
-            let key = |ends: [Vec2; 2]| ends.map(|it| it.to_array().map(f32::to_bits));
-            let reversed: FxHashSet<_> = sides.iter().map(|[a, b]| key([*b, *a])).collect();
-            return (sides.into_iter().filter(|it| !reversed.contains(&key(*it))))
-                .for_each(|ends| path(&ends.map(|it| pose * it), color, lines));
+            for piece in (0..count).filter_map(|it| Convex::piece(shape, Pose::IDENTITY, it)) {
+                for ends in piece.sides().flat_map(|it| open_parts(shape, &piece, it)) {
+                    path(&ends.map(|it| pose * it), color, lines);
+                }
+            }
+            return;
         }
         _ => return,
     };
@@ -132,6 +130,35 @@ fn trace(shape: &dyn Shape, pose: Pose, color: Color, lines: &mut Vec<DebugLine>
     }
     points.iter_mut().for_each(|point| *point = pose * *point);
     path(&points, color, lines);
+}
+
+/// The parts of a piece's side that no other piece of its shape covers.
+fn open_parts(shape: &dyn Shape, piece: &Convex, side: Face) -> Vec<[Vec2; 2]> {
+    let slack = piece.rounding();
+    let [a, b] = side.ends.map(|it| it + side.normal * 2.0 * slack);
+    let area = Convex::point(a).bounds().merged(&Convex::point(b).bounds());
+    let mut covered = vec![(1.0, 1.0)];
+    Convex::pieces(shape, Pose::IDENTITY, &area, &mut |other| {
+        let inside = other.sides().fold((0.0f64, 1.0f64), |(from, to), limit| {
+            let [start, end] = [a, b].map(|it| (it - limit.ends[0]).dot(limit.normal) - slack);
+            match (start > 0.0, end > 0.0) {
+                (true, true) => (1.0, 0.0),
+                (true, false) => (from.max(start / (start - end)), to),
+                (false, true) => (from, to.min(start / (start - end))),
+                (false, false) => (from, to),
+            }
+        });
+        covered.extend(Some(inside).filter(|it| it.0 < it.1 && other.index != piece.index));
+    });
+    covered.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut parts, mut reached) = (Vec::new(), 0.0);
+    for (from, to) in covered {
+        if (from - reached) * a.distance(b) > 4.0 * slack {
+            parts.push([reached, from].map(|it| side.ends[0].lerp(side.ends[1], it).as_vec2()));
+        }
+        reached = to.max(reached);
+    }
+    parts
 }
 
 fn path(points: &[Vec2], color: Color, lines: &mut Vec<DebugLine>) {

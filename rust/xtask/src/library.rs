@@ -93,6 +93,27 @@ pub fn path_in_addon(platform: &str, library: &Path) -> Result<String> {
 mod tests {
     use super::*;
 
+    /// The last digits of these differ between systems, so a step that called one would too.
+    #[test]
+    #[cfg(target_os = "linux")]
+    #[ignore = "it needs the built library"]
+    fn library_imports_and_exports_no_function_of_the_maths_library() {
+        const INEXACT: &str = "sin cos tan sincos asin acos atan atan2 sinh cosh tanh asinh acosh \
+            atanh exp exp2 exp10 expm1 log log2 log10 log1p pow cbrt hypot erf erfc lgamma tgamma";
+        build(Build::Checked).unwrap();
+        let mut nm = std::process::Command::new("nm");
+        nm.args(["--dynamic", "--format=just-symbols"]);
+        let listing = nm.arg(Library::Extension.built()).output().unwrap().stdout;
+        let listing = String::from_utf8(listing).unwrap();
+        let names: Vec<_> = (listing.lines().filter_map(|it| it.split('@').next())).collect();
+        assert!(names.contains(&"memcpy"), "nm listed {names:?}");
+        let is_inexact = |name: &&&str| {
+            (INEXACT.split_whitespace()).any(|it| matches!(name.strip_prefix(it), Some("" | "f")))
+        };
+        let found: Vec<_> = names.iter().filter(is_inexact).collect();
+        assert!(found.is_empty(), "add {found:?} to rust/world/src/maths.rs");
+    }
+
     #[test]
     fn each_system_has_a_place_in_the_gdextension_file() {
         for (os, arch, expected) in [

@@ -90,6 +90,18 @@ public partial class CollisionTest : WorldCase
         Check(World.Raycast(default, end, mask: 2)?.Entity == far && World.Raycast(default, end, exclude: [near])?.Entity == far);
         Check(World.Raycast(default, end, sensors: true)?.Entity == sensor && World.Raycast(default, -end) is null);
 
+        KitHit2D[] hits = World.RaycastHits(default, end, sensors: true);
+        CheckEq(System.Array.ConvertAll(hits, it => it.Entity), [sensor, near, far]);
+        Check(hits[2].Point == new Vector2(90, 0) && hits[2].Normal == Vector2.Left && Mathf.IsEqualApprox(hits[2].Fraction, 0.45f));
+        CheckEq(World.RaycastHits(default, -end).Length, 0);
+        for (int i = 1; i <= 40; i++)
+        {
+            Block(new Vector2(0, -100 * i));
+        }
+        CheckEq(World.RaycastHits(default, new Vector2(0, -5000))[39].Point, new Vector2(0, -3990));
+        Check(World.RaycastBatch([default, default], [-end, end], mask: 2) is [null, { } second] && second.Entity == far);
+        CheckThrows<System.ArgumentException>(() => World.RaycastBatch([default], []), "ends");
+
         CheckNear(World.CastShape(new KitCircleCollider2D(), default, end)!.Value.Fraction, 0.15, 0.001);
         CheckEq(World.OverlapShape(new KitCircleCollider2D { Radius = 30 }, new Vector2(75, 0)), [near, far]);
         CheckEq(World.OverlapPoint(new Vector2(100, 0)), [far]);

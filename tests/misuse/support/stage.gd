@@ -143,6 +143,7 @@ func _build_world():
 	character.velocity.y = 600.0
 	character.move_and_slide()
 	keep(character.get_last_slide_collision())
+	keep(world.raycast_batch([Vector2(0, -99)], [Vector2(0, 99)]))
 	world.collision_started.connect(keep, CONNECT_ONE_SHOT)
 	world.step(0.01)
 	keep(world.snapshot())
@@ -194,6 +195,7 @@ func _build_stale_world():
 			entity.despawn()
 	stale += [gone.query([KitSprite2D]), gone.snapshot(), KitSnapshot.from_bytes([1])]
 	stale.append(gone.raycast(Vector2(0, -99), Vector2(0, 99)))
+	stale.append(gone.raycast_batch([Vector2(0, -99)], [Vector2(0, 99)]))
 	gone.free()
 
 

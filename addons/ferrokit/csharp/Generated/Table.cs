@@ -102,7 +102,7 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0x4717de7d9bf1c22a;
+    public const ulong Version = 0x487eefff6907565a;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
@@ -257,46 +257,50 @@ internal static partial class Table
     public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(37);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint RaycastHitsFunction(in Search search, in Handle exclude, int count, ref Hit hits, int room, out uint total);
+    public static readonly RaycastHitsFunction RaycastHits = Handshake.Bind<RaycastHitsFunction>(38);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint OverlapFunction(in Search search, in Handle exclude, int count, out Cell entities);
-    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(38);
+    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(39);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NearestFunction(in Search search, in Handle exclude, int count, out Handle entity);
-    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(39);
+    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(40);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NewQueryFunction(uint world, in ulong keys, int count, out Cell result);
-    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(40);
+    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(41);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithoutFunction(ulong query, in ulong keys, int count, out Cell result);
-    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(41);
+    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(42);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryCountFunction(ulong query, out uint rows);
-    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(42);
+    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(43);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count);
-    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(43);
+    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(44);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryReadFunction(ulong query, in Column column, ref byte values, int count, out uint rows);
-    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(44);
+    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(45);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWriteFunction(ulong query, in Column column, in byte values, int count);
-    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(45);
+    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(46);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryFillFunction(ulong query, in Column column, in byte value, int size);
-    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(46);
+    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(47);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFunction(ulong query, in Column column, in byte amount, int size);
-    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(47);
+    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(48);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFieldFunction(ulong query, in Column column, in Column source, double scale);
-    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(48);
+    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(49);
 }

@@ -21,6 +21,44 @@ public sealed partial class KitWorld2D
     public KitHit2D? Raycast(Vector2 from, Vector2 to, uint mask = AllLayers, ReadOnlySpan<KitEntity> exclude = default, bool sensors = false) =>
         Cast(NewSearch(from, mask, sensors) with { To = to }, null, exclude);
 
+    /// <summary>Everything on a line, nearest first. Each collider is hit once, where the ray enters it.</summary>
+    public KitHit2D[] RaycastHits(Vector2 from, Vector2 to, uint mask = AllLayers, ReadOnlySpan<KitEntity> exclude = default, bool sensors = false)
+    {
+        Span<Handle> handles = HandlesOf(exclude, stackalloc Handle[8]);
+        Search search = NewSearch(from, mask, sensors) with { To = to };
+        Span<Hit> room = stackalloc Hit[32];
+        while (true)
+        {
+            Table.RaycastHits(in search, in MemoryMarshal.GetReference(handles), handles.Length, ref room[0], room.Length, out uint total).OrThrow(Owner);
+            if (total <= room.Length)
+            {
+                KitHit2D[] hits = total == 0 ? [] : new KitHit2D[total];
+                for (int i = 0; i < hits.Length; i++)
+                {
+                    hits[i] = new KitHit2D(room[i]);
+                }
+                return hits;
+            }
+            room = new Hit[total];
+        }
+    }
+
+    /// <summary>What <see cref="Raycast"/> returns for each pair of a start and an end.</summary>
+    /// <exception cref="ArgumentException">There are not as many ends as starts.</exception>
+    public KitHit2D?[] RaycastBatch(ReadOnlySpan<Vector2> froms, ReadOnlySpan<Vector2> tos, uint mask = AllLayers, ReadOnlySpan<KitEntity> exclude = default, bool sensors = false)
+    {
+        if (froms.Length != tos.Length)
+        {
+            throw new ArgumentException($"There are {tos.Length} ends for {froms.Length} starts. Pass one for each.", nameof(tos));
+        }
+        var hits = new KitHit2D?[froms.Length];
+        for (int i = 0; i < hits.Length; i++)
+        {
+            hits[i] = Cast(NewSearch(froms[i], mask, sensors) with { To = tos[i] }, null, exclude);
+        }
+        return hits;
+    }
+
     /// <summary>The first thing that <paramref name="collider"/> meets on the way, or null. What it overlaps at the start is hit at fraction 0.</summary>
     public KitHit2D? CastShape(KitCollider2D collider, Vector2 from, Vector2 to, uint mask = AllLayers, ReadOnlySpan<KitEntity> exclude = default, bool sensors = false) =>
         Cast(NewSearch(from, mask, sensors) with { To = to }, ComponentObjects.TemplateOf(collider, Owner), exclude);

@@ -5,7 +5,8 @@ use ferrokit_world::{AnyComponent, Entity, Filter, Hit, Transform, Value, World}
 use godot::prelude::*;
 
 use super::KitWorld2D;
-use super::classdb::{ClassSpec, Creation, Family, Type, object_type};
+use super::classdb::{ClassSpec, Creation, Family, Type, array_type, object_type, typed_array};
+use super::hit_batch::KitHitBatch2D;
 use super::hosting::misuse::wrong_type;
 use super::hosting::value::{to_vec2, to_vector2};
 use super::hosting::{
@@ -21,6 +22,11 @@ static HITS: Family<(WorldId, Hit)> = Family::new("RefCounted");
 object_type! {
     /// A `KitHit2D` or null, in the signature of a method.
     HitObject = CLASS
+}
+
+array_type! {
+    /// An `Array[KitHit2D]`, in the signature of a method.
+    HitArray = CLASS
 }
 
 pub(super) fn register() {
@@ -128,9 +134,9 @@ pub(super) fn probe(
     ))
 }
 
-fn hit_object(host: &Host, hit: Option<Hit>) -> HitObject {
+pub(super) fn hit_object(world: WorldId, hit: Option<Hit>) -> HitObject {
     HitObject(
-        hit.map(|hit| HITS.create(CLASS, (host.id, hit)))
+        hit.map(|hit| HITS.create(CLASS, (world, hit)))
             .unwrap_or_default(),
     )
 }
@@ -167,13 +173,65 @@ impl KitWorld2D {
                 sensors,
             }
             .search(|filter| world.raycast(to_vec2(from), to_vec2(to), filter))?;
-            Ok(hit_object(host, hit))
+            Ok(hit_object(host.id, hit))
         })
         .unwrap_or_default()
     }
 
+    /// Everything on the line from `from` to `to`, nearest first. Each collider is hit once, where
+    /// the ray enters it.
+    #[func(gd_self)]
+    fn raycast_hits(
+        this: Gd<Self>,
+        from: Vector2,
+        to: Vector2,
+        #[opt(default = ALL_LAYERS)] mask: i64,
+        #[opt(default = Excluded::default())] exclude: Excluded,
+        #[opt(default = false)] sensors: bool,
+    ) -> HitArray {
+        Self::call(this, "raycast_hits", |host| {
+            let mut world = host.world()?;
+            let hits = Scope {
+                mask,
+                exclude,
+                sensors,
+            }
+            .search(|filter| world.raycast_hits(to_vec2(from), to_vec2(to), filter))?;
+            let objects = hits.into_iter().map(|hit| hit_object(host.id, Some(hit)).0);
+            Ok(HitArray(typed_array(CLASS, Vec::from_iter(objects)).to()))
+        })
+        .unwrap_or_default()
+    }
+
+    /// Casts a ray from each point of `froms` to the point of `tos` with the same index. It is
+    /// faster than as many calls of [method raycast], and finds the same.
+    #[func(gd_self)]
+    fn raycast_batch(
+        this: Gd<Self>,
+        froms: PackedVector2Array,
+        tos: PackedVector2Array,
+        #[opt(default = ALL_LAYERS)] mask: i64,
+        #[opt(default = Excluded::default())] exclude: Excluded,
+        #[opt(default = false)] sensors: bool,
+    ) -> Gd<KitHitBatch2D> {
+        let [froms, tos] =
+            [froms, tos].map(|it| Vec::from_iter(it.as_slice().iter().copied().map(to_vec2)));
+        Self::call(this, "raycast_batch", |host| {
+            let mut world = host.world()?;
+            let hits = Scope {
+                mask,
+                exclude,
+                sensors,
+            }
+            .search(|filter| world.raycast_batch(&froms, &tos, filter))?;
+            Ok(KitHitBatch2D::new(host.id, hits, &tos))
+        })
+        .unwrap_or_else(|| KitHitBatch2D::new(WorldId(0), Vec::new(), &[]))
+    }
+
     /// The first thing that `collider`, with its offset and rotation, meets on the way from `from`
-    /// to `to`, or null. What it overlaps at the start is hit at fraction 0.
+    /// to `to`, or null. What it overlaps at the start is hit at fraction 0, and what it only
+    /// slides along is not hit.
     #[func(gd_self)]
     fn cast_shape(
         this: Gd<Self>,
@@ -192,7 +250,7 @@ impl KitWorld2D {
                 sensors,
             }
             .search(|filter| world.cast_shape(&*shape, start, to_vec2(to - from), filter))?;
-            Ok(hit_object(host, hit))
+            Ok(hit_object(host.id, hit))
         })
         .unwrap_or_default()
     }

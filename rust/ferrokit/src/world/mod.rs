@@ -18,6 +18,7 @@ mod csharp;
 mod draw;
 mod editor;
 mod entity_node;
+mod hit_batch;
 mod hosting;
 mod level;
 mod node;

@@ -18,7 +18,7 @@ const MOST_ROUNDS: usize = 16;
 pub(super) const NOISE: f32 = 1e-3;
 
 /// In pixels: by how much an axis must be better than an earlier one, so that faces win ties.
-const CLEARLY: f64 = 1e-5;
+const CLEARLY: f64 = 1e-7;
 
 /// How far apart two places may be that `f32` was meant to give as one, at this distance from the
 /// origin.

@@ -77,7 +77,7 @@ pub(crate) fn ranked_sweep(
                 true => (0.0, gap.distance),
                 // A corner may be that of a seam, so a side that is hit at the same time comes first.
                 false if other.corners.iter().any(is_at) => {
-                    (fraction + 16.0 * slack / path.by.length().max(slack), 0.0)
+                    (fraction + 2.0 * slack / path.by.length().max(slack), 0.0)
                 }
                 false => (fraction, 0.0),
             };
@@ -92,16 +92,26 @@ pub(crate) fn ranked_sweep(
 impl Convex {
     /// How deep two pieces may be in each other that were meant only to touch.
     fn slack(&self, other: &Self) -> f64 {
-        self.rounding().max(other.rounding()).max(NOISE.into())
+        let rounding = self.rounding().max(other.rounding()).max(NOISE.into());
+        // Something tiny must not pass a huge chain within that chain's rounding.
+        rounding.min((self.core_radius() + other.core_radius()) / 2.0 + TOUCHING * 10.0)
+    }
+
+    /// The radius of a circle round its centre that fits inside it.
+    fn core_radius(&self) -> f64 {
+        let centre = self.centre();
+        let depths = self.sides().map(|it| (it.ends[0] - centre).dot(it.normal));
+        depths.reduce(f64::min).unwrap_or(0.0).max(0.0) + self.radius
     }
 
     /// The fraction of `motion` at which it runs into `other`, and how they lie then.
     fn impact(&self, motion: DVec2, other: &Self) -> Option<(f64, Separation)> {
-        let (slack, start) = (self.slack(other), self.separation(DVec2::ZERO, other));
+        let start = self.separation(DVec2::ZERO, other);
+        let (fraction, touch) = self.approach(motion, other, (0.0, start), 0.0, 1.0 + 1e-9)?;
+        let slack = self.slack(other);
         if start.distance < -slack || (motion == DVec2::ZERO && start.distance <= 0.0) {
             return Some((0.0, start));
         }
-        let (fraction, touch) = self.approach(motion, other, (0.0, start), 0.0, 1.0 + 1e-9)?;
         // It slides along a floor and over its seams, unless it would go on to sink in.
         let (_, sunk) = self.approach(motion, other, (fraction, touch), -slack, f64::MAX)?;
         // Corner to corner, the side that it grazes counts.

@@ -268,6 +268,8 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         manifold: &mut ContactManifold,
     ) -> Result<(), Unsupported> {
         if is_plain(first) && is_plain(second) {
+            // Parry would keep the old points of two boxes that have not moved, also if one has grown.
+            manifold.local_n2 = Vec2::ZERO;
             return Parry.contact_manifold_convex_convex(
                 pose, first, second, None, None, prediction, manifold,
             );

@@ -7,6 +7,7 @@ mod casts;
 mod characters;
 mod entities;
 mod events;
+mod geometry;
 mod golden;
 mod joints;
 mod level;

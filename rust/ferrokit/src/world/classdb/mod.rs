@@ -14,7 +14,7 @@ mod spec;
 
 pub use help::help_pages;
 pub(crate) use help::load_help;
-pub(super) use object::{Family, Instance, object_type, typed_array};
+pub(super) use object::{Family, Instance, array_type, object_type, typed_array};
 pub(super) use plain::Plain;
 pub(super) use register::{add_static_method, unregister_all};
 pub(super) use script_instance::{ScriptInstance, is_same_name, set_script_instance};

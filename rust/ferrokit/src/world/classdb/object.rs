@@ -242,3 +242,47 @@ macro_rules! object_type {
 }
 
 pub(crate) use object_type;
+
+/// Like [`object_type`], for a typed array of such objects. Its default is an empty one.
+macro_rules! array_type {
+    ($(#[$doc:meta])* $type:ident = $class:expr) => {
+        $(#[$doc])*
+        pub struct $type(AnyArray);
+
+        impl Default for $type {
+            fn default() -> Self {
+                Self($crate::world::classdb::typed_array($class, []).to())
+            }
+        }
+
+        impl godot::meta::GodotConvert for $type {
+            type Via = AnyArray;
+
+            fn godot_shape() -> godot::meta::shape::GodotShape {
+                use godot::register::info;
+
+                let hint = info::PropertyHintInfo {
+                    hint: info::PropertyHint::ARRAY_TYPE,
+                    hint_string: $class.into(),
+                };
+                godot::meta::shape::GodotShape::Custom {
+                    variant_type: VariantType::ARRAY,
+                    var_hint: hint.clone(),
+                    export_hint: hint,
+                    class_name: None,
+                    usage_flags: info::PropertyUsageFlags::NONE,
+                    metadata: info::ParamMetadata::NONE,
+                }
+            }
+        }
+
+        impl ToGodot for $type {
+            type Pass = godot::meta::conv::ByValue;
+
+            fn to_godot(&self) -> AnyArray {
+                self.0.clone()
+            }
+        }
+    };
+}
+pub(crate) use array_type;

@@ -38,6 +38,15 @@ record! {
 type Shape = Option<(Box<dyn AnyComponent>, Transform)>;
 
 impl Search {
+    fn record(&self, hit: ferrokit_world::Hit) -> Hit {
+        Hit {
+            collider: Handle::new(WorldId(self.world), hit.collider),
+            point: to_vector2(hit.point),
+            normal: to_vector2(hit.normal),
+            fraction: hit.fraction,
+        }
+    }
+
     fn run<R>(
         &self,
         exclude: &[Handle],
@@ -62,12 +71,23 @@ pub(super) fn cast(search: &Search, exclude: &[Handle], result: &mut Hit) -> Res
         Some((shape, start)) => world.cast_shape(&*shape, start, to - from, filter),
         None => world.raycast(from, to, filter),
     })?;
-    *result = hit.map_or_else(Hit::default, |hit| Hit {
-        collider: Handle::new(WorldId(search.world), hit.collider),
-        point: to_vector2(hit.point),
-        normal: to_vector2(hit.normal),
-        fraction: hit.fraction,
-    });
+    *result = hit.map_or_else(Hit::default, |hit| search.record(hit));
+    Ok(())
+}
+
+/// Fills `results` as far as it has room, and gives the number of all hits.
+pub(super) fn raycast_hits(
+    search: &Search,
+    exclude: &[Handle],
+    results: &mut [Hit],
+    total: &mut u32,
+) -> Result<(), Misuse> {
+    let (from, to) = (to_vec2(search.from), to_vec2(search.to));
+    let hits = search.run(exclude, |world, _, filter| {
+        world.raycast_hits(from, to, filter)
+    })?;
+    *total = hits.len() as u32;
+    (results.iter_mut().zip(hits)).for_each(|(result, hit)| *result = search.record(hit));
     Ok(())
 }
 

@@ -77,6 +77,7 @@ table! {
     end_loop() = for_each::end;
 
     cast(search: &Search, exclude[count]: &[Handle], hit: &mut Hit) = cast::cast;
+    raycast_hits(search: &Search, exclude[count]: &[Handle], hits[room]: &mut [Hit], total: &mut u32) = cast::raycast_hits;
     overlap(search: &Search, exclude[count]: &[Handle], entities: &mut Cell) = cast::overlap;
     nearest(search: &Search, exclude[count]: &[Handle], entity: &mut Handle) = cast::nearest;
 

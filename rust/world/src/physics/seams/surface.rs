@@ -129,7 +129,6 @@ impl Surface<'_> {
 
     /// The contact with the open side of the piece that the body is least deep in.
     fn open_side(&self, piece: &Convex, body: &Convex, depth: f64) -> Option<(DVec2, Touches)> {
-        let centre = body.centre();
         let contact = |side: Face| {
             let touches = body.touches_on(piece, side, self.weld);
             let deepest = touches
@@ -142,7 +141,7 @@ impl Surface<'_> {
                 .then_some((deepest.distance, side.normal, touches.clone()))
         };
         (piece.sides())
-            .filter(|it| (centre - it.ends[0]).dot(it.normal) > 0.0)
+            .filter(|it| (body.furthest(it.normal) - it.ends[0]).dot(it.normal) > 0.0)
             .filter(|it| piece.faces(it.normal.as_vec2()))
             .filter_map(contact)
             .max_by(|a, b| a.0.total_cmp(&b.0))
