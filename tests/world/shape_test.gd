@@ -50,9 +50,10 @@ func test_boundary_is_ground_or_a_wall_like_a_world_boundary_shape():
 	world.spawn([make(KitBoundaryCollider2D, {offset = Vector2(9000, 0), rotation = -PI / 2})])
 	var thrown := ball(Vector2(8900, 0))
 	thrown.get_component(KitRigidBody2D).linear_velocity = Vector2(300, 0)
+	thrown.get_component(KitRigidBody2D).fixed_rotation = true
 	var buried := ball(Vector2(-70000, 160))
 	steps(120)
-	check_near(thrown.transform.position, Vector2(8990, 90), 15.0)
+	check_near(thrown.transform.position, Vector2(8990, 90), 1.0)
 	check_near(buried.transform.position, Vector2(-70000, 90), 0.6)
 	check_eq(world.raycast(Vector2(500, 0), Vector2(500, 200)).point, Vector2(500, 100))
 

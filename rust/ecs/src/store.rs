@@ -224,6 +224,12 @@ impl<P: Placement> Store<P> {
     fn address(&self, component: ComponentRef) -> Result<(usize, &Address)> {
         let slot = self.entities.check(component.entity).ok();
         let addresses = slot.map_or(&[][..], |slot| self.columns.addresses.of(slot));
+        // Parts nearly always stand in the order of their serials, which helps where they are many.
+        if addresses.len() > 16
+            && let Ok(at) = addresses.binary_search_by_key(&component.serial, |it| it.serial)
+        {
+            return Ok((at, &addresses[at]));
+        }
         let mut addresses = addresses.iter().enumerate();
         // `ok_or` would make an error and call its destructor on every access.
         match addresses.find(|(_, it)| it.serial == component.serial) {

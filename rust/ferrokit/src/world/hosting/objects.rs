@@ -130,13 +130,17 @@ impl Objects {
             new_proxy(class.unwrap_or_else(Transform::class), attachment)
         });
         let mut proxies = std::mem::take(&mut self.of_living(component.entity).proxies);
-        proxies.retain(|(it, proxy)| {
-            let is_there = world.part(*it).is_ok();
-            if !is_there {
-                self.dead_proxies.insert(*it, proxy);
-            }
-            is_there
-        });
+        // Those of removed components go once they are the greater part, so each costs a constant time.
+        let parts = (world.parts(component.entity)).map_or(0, |it| it.size_hint().0);
+        if proxies.len() > 2 * parts + 1 {
+            proxies.retain(|(it, proxy)| {
+                let is_there = world.part(*it).is_ok();
+                if !is_there {
+                    self.dead_proxies.insert(*it, proxy);
+                }
+                is_there
+            });
+        }
         proxies.push((component, Kept::new(&proxy)));
         self.of_living(component.entity).proxies = proxies;
         proxy
