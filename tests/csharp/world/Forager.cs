@@ -77,8 +77,20 @@ public partial class Forager : KitBehaviour
         }
         object?[] parts =
         [
-            Transform.Position, _dice.State, _hunger, _changes, Strength, Steps, _friend, _favourite,
-            .. _finds, .. _trail, .. _map, .. _pouch.Berries, .. _notes.Keys, .. _notes.Values,
+            Transform.Position,
+            _dice.State,
+            _hunger,
+            _changes,
+            Strength,
+            Steps,
+            _friend,
+            _favourite,
+            .. _finds,
+            .. _trail,
+            .. _map,
+            .. _pouch.Berries,
+            .. _notes.Keys,
+            .. _notes.Values,
         ];
         return string.Join(' ', parts.Select(Of));
     }

@@ -44,10 +44,23 @@ public partial class StructTest : WorldCase
         KitEntity copy = World.Spawn([KitData.Of(new Everything())]);
         (string Name, Variant Value)[] fields =
         [
-            ("flag", true), ("long", long.MinValue), ("tiny", -128), ("double", 1e300), ("byte", 255), ("short", -32768),
-            ("space", new Vector3(1, 2, 3.5f)), ("word", 65535), ("int", int.MaxValue), ("mask", uint.MaxValue), ("float", 0.1f),
-            ("plane", new Vector2(float.PositiveInfinity, -4)), ("tile", new Vector2I(int.MinValue, 7)),
-            ("tint", new Color(0.1f, 0.2f, 0.3f, 2)), ("level", 200), ("friend", friend), ("secret", -5),
+            ("flag", true),
+            ("long", long.MinValue),
+            ("tiny", -128),
+            ("double", 1e300),
+            ("byte", 255),
+            ("short", -32768),
+            ("space", new Vector3(1, 2, 3.5f)),
+            ("word", 65535),
+            ("int", int.MaxValue),
+            ("mask", uint.MaxValue),
+            ("float", 0.1f),
+            ("plane", new Vector2(float.PositiveInfinity, -4)),
+            ("tile", new Vector2I(int.MinValue, 7)),
+            ("tint", new Color(0.1f, 0.2f, 0.3f, 2)),
+            ("level", 200),
+            ("friend", friend),
+            ("secret", -5),
         ];
         KitData template = new() { StructName = "Everything" };
         foreach (var (name, value) in fields)
