@@ -21,6 +21,7 @@ public partial class Forager : KitBehaviour
     private Berry? _favourite;
     private KitEntity? _friend;
     private KitMotion2D? _motion;
+    private Venom _lastVenom;
     private float _hunger;
     private int _changes;
 
@@ -45,7 +46,7 @@ public partial class Forager : KitBehaviour
         (Frames, Steps, _hunger) = (Frames + 1, Steps + 1, _hunger + _dice.Randf());
         KitEntity[] others = World.Query<Forager>().Entities();
         Forager other = others[_luck.Next(others.Length)].GetComponent<Forager>()!;
-        switch (_dice.Randi() % 8)
+        switch (_dice.Randi() % 10)
         {
             case 0: _friend = other.Entity; break;
             case 1: _pouch.Add(_luck.Next(2) == 0 ? new Berry(Strength) : new Nut(Strength) { Finder = Entity }); break;
@@ -55,6 +56,8 @@ public partial class Forager : KitBehaviour
             case 5: _trail.Enqueue((Transform.Position, (Mood)_luck.Next(2))); break;
             case 6: _map[_luck.Next(2), _luck.Next(3)]++; break;
             case 7: _notes[_luck.Next(3)] = new object?[] { 1, 0.1f, "text", other.Entity, _favourite, Vector2I.One, null }[_luck.Next(7)]; break;
+            case 8 when !other.Entity.HasComponent<Venom>(): other.Entity.Add(new Venom((short)Strength, Entity)); break;
+            case 9 when Entity.TryGet(out Venom venom): Entity.Set(_lastVenom = venom with { Damage = (short)(venom.Damage + _lastVenom.Damage) }); break;
         }
         _favourite?.Ripen();
         _motion!.Velocity = new Vector2(_hunger + _changes + _finds.Count, _favourite?.Size ?? 0);
@@ -85,6 +88,11 @@ public partial class Forager : KitBehaviour
             Steps,
             _friend,
             _favourite,
+            _lastVenom.Damage,
+            _lastVenom.Source.In(World),
+            Entity.TryGet(out Venom venom),
+            venom.Damage,
+            venom.Source.In(World),
             .. _finds,
             .. _trail,
             .. _map,

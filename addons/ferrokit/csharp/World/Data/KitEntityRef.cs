@@ -33,7 +33,7 @@ public readonly record struct KitEntityRef
 
     internal Handle HandleIn(uint world) => new() { World = world, Slot = _slot, Entity = _serial, Component = _serial };
 
-    private KitEntity? Find(uint world)
+    internal KitEntity? Find(uint world)
     {
         if (_serial == 0)
         {

@@ -23,8 +23,9 @@ internal sealed partial class StateBridge : RefCounted
         return kinds;
     }
 
-    private Godot.Collections.Array Read(GodotObject holder)
+    private Godot.Collections.Array Read(GodotObject holder, uint world)
     {
+        StateValues.World = world;
         object target = TargetOf(holder);
         var values = new Godot.Collections.Array();
         foreach (StateMember member in StateMember.Of(target.GetType()))
@@ -40,6 +41,7 @@ internal sealed partial class StateBridge : RefCounted
                 values.Add(StateValues.Foreign);
             }
         }
+        StateValues.World = 0;
         return values;
     }
 

@@ -29,6 +29,9 @@ internal static class StateValues
 
     private static readonly Dictionary<Type, object?> Shapes = [];
 
+    /// <summary>The world that is being read. After a restore into another, two have the entity of a <see cref="KitEntityRef"/>.</summary>
+    public static uint World { get; set; }
+
     /// <summary>Gives a Variant that the caller owns.</summary>
     public static Variant ToVariant(object? value, Type declared, int depth = 0)
     {
@@ -36,6 +39,7 @@ internal static class StateValues
         {
             case null: return default;
             case KitEntity entity: return EntityMember.ToVariant(entity);
+            case KitEntityRef reference when (Nullable.GetUnderlyingType(declared) ?? declared) == typeof(KitEntityRef): return EntityMember.ToVariant(reference.Find(World));
             case GodotObject native: return GodotObject.IsInstanceValid(native) ? native : Foreign.Copy();
             case IKitComponent component: return ProxyOf(component);
         }
@@ -66,6 +70,10 @@ internal static class StateValues
     public static object? FromVariant(Variant value, Type declared, object? present = null)
     {
         Type type = Nullable.GetUnderlyingType(declared) ?? declared;
+        if (declared == typeof(KitEntityRef) || (type == typeof(KitEntityRef) && value.VariantType != Kind.Nil))
+        {
+            return (KitEntityRef)(KitEntity?)FromVariant(value, typeof(KitEntity));
+        }
         if (value.VariantType is Kind.Nil or Kind.Object && type != typeof(Variant))
         {
             object? found = value.VariantType == Kind.Nil ? null : FromObject(value.AsGodotObject(), type);

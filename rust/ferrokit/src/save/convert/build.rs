@@ -15,9 +15,10 @@ pub(crate) trait Resolver: Sized {
     /// The type that a typed container names.
     fn element_type(&self, name: &str) -> Result<ElementType>;
 
-    /// Gets each new array and dictionary, after those inside it, and gives the one to use.
-    fn container(&mut self, built: Variant) -> Variant {
-        built
+    /// The array or dictionary to fill in place of a new one. It is asked for each of them, after
+    /// those inside it.
+    fn original(&mut self) -> Option<Variant> {
+        None
     }
 }
 
@@ -54,38 +55,49 @@ impl<R: Resolver> Builder<R> {
                 let strings = texts.iter().map(string);
                 strings.collect::<Result<PackedStringArray>>()?.to_variant()
             }
-            Value::Array(_)
-            | Value::Dictionary(_)
-            | Value::TypedArray(_)
-            | Value::TypedDictionary(_) => {
-                let built = self.container(value)?;
-                self.objects.container(built)
+            Value::Array(items) => {
+                let items = self.array(items, None)?;
+                self.container(items, |items| items)
             }
-            other => R::resolve(self, other)?,
-        })
-    }
-
-    fn container(&mut self, value: Value) -> Result<Variant> {
-        Ok(match value {
-            Value::Array(items) => self.array(items, None)?,
-            Value::Dictionary(entries) => self.dictionary(entries, None, None)?,
+            Value::Dictionary(entries) => {
+                let entries = self.dictionary(entries, None, None)?;
+                self.container(entries, |entries| entries)
+            }
             Value::TypedArray(array) => {
                 let element = self.objects.element_type(&array.element)?;
                 let items = self.array(array.items, Some((&array.element, &element)))?;
-                match element.builtin {
+                self.container(items, |items| match element.builtin {
                     VariantType::NIL => items,
                     _ => raw::typed_array(&element, items),
-                }
+                })
             }
             Value::TypedDictionary(typed) => {
                 let key = self.objects.element_type(&typed.key)?;
                 let value = self.objects.element_type(&typed.value)?;
                 let types = (Some((&typed.key, &key)), Some((&typed.value, &value)));
                 let entries = self.dictionary(typed.entries, types.0, types.1)?;
-                raw::typed_dictionary(&key, &value, entries)
+                self.container(entries, |entries| {
+                    raw::typed_dictionary(&key, &value, entries)
+                })
             }
-            other => self.variant(other)?,
+            other => R::resolve(self, other)?,
         })
+    }
+
+    /// Puts the contents of an untyped container into the original, or else into a `new` one.
+    fn container(&mut self, contents: Variant, new: impl FnOnce(Variant) -> Variant) -> Variant {
+        let Some(original) = self.objects.original() else {
+            return new(contents);
+        };
+        let is_constant = match original.get_type() {
+            VariantType::ARRAY => original.to::<AnyArray>().is_read_only(),
+            _ => original.to::<AnyDictionary>().is_read_only(),
+        };
+        if is_constant {
+            original
+        } else {
+            raw::assigned(original, contents)
+        }
     }
 
     fn element(&mut self, value: Value, wanted: Wanted<'_>) -> Result<Variant> {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use ferrokit_save::{Error, Result, Text};
 use godot::classes::{ClassDb, Script};
@@ -226,7 +227,10 @@ impl ElementType {
 }
 
 pub(crate) fn builtin_name(builtin: VariantType) -> Text {
-    raw::text(&type_string(builtin.ord().into()))
+    static NAMES: LazyLock<Vec<Text>> = LazyLock::new(|| {
+        Vec::from_iter((0..VariantType::MAX.ord()).map(|it| raw::text(&type_string(it.into()))))
+    });
+    NAMES[builtin.ord() as usize].clone()
 }
 
 fn engine_type(name: &str) -> Option<ElementType> {

@@ -137,7 +137,8 @@ fn code(element: &ElementType) -> sys::GDExtensionVariantType {
     element.builtin.ord() as sys::GDExtensionVariantType
 }
 
-fn assigned(container: Variant, contents: Variant) -> Variant {
+/// Replaces the contents of an array or a dictionary, which keeps its types.
+pub(super) fn assigned(container: Variant, contents: Variant) -> Variant {
     container.call("assign", &[contents]);
     container
 }

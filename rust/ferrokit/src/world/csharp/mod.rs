@@ -15,7 +15,7 @@ mod for_each;
 mod handle;
 mod query;
 pub(super) mod script;
-mod structs;
+pub(super) mod structs;
 mod table;
 
 use godot::classes::{ClassDb, DirAccess, Os, ResourceLoader};

@@ -145,12 +145,16 @@ pub(super) fn named(name: &str) -> Option<&'static Class> {
     known().or_else(|| call_bridge("DeclareStruct", &[&name.to_variant()]).and_then(|_| known()))
 }
 
+pub(in crate::world) fn is_struct_template(script: &Gd<Script>) -> bool {
+    script.is_class("CSharpScript") && script.get_path().get_file() == "KitData.cs"
+}
+
 /// The values of an object of `KitData.cs`, or `None` if it has another script.
 pub(super) fn read_template(
     object: &Gd<Object>,
     script: &Gd<Script>,
 ) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
-    if !script.is_class("CSharpScript") || script.get_path().get_file() != "KitData.cs" {
+    if !is_struct_template(script) {
         return Ok(None);
     }
     let name = object.get("StructName").to_string();

@@ -27,6 +27,7 @@ use godot::prelude::*;
 
 use self::mistakes::Mistakes;
 use self::report::{name_entity, summarize};
+use self::write::Receiver;
 use super::KitWorld2D;
 use super::state::Live;
 use crate::runtime::{Misuse, UNTANGLE, as_array, as_dictionary};
@@ -59,7 +60,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
         Self::call(this, "to_data", |host| {
-            let written = host.callback(|| write::write(host))?;
+            let written = host.callback(|| write::write(host, Receiver::Game))?;
             let data = written.and_then(write::Written::into_variant);
             Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
         })
@@ -95,12 +96,12 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
-            let written = host.callback(|| write::write(host))?;
+            let written = host.callback(|| write::write(host, Receiver::File))?;
             let outcome = file::syntax(&path).and_then(|syntax| {
                 let mut written = written?;
                 let mut data = std::mem::take(&mut written.data);
                 // A save's rules name the resources among those things, and refuse the rest.
-                if !written.live.things.is_empty() {
+                if !written.builder.objects.things.is_empty() {
                     written.data = data.clone();
                     let value = written.into_variant().and_then(|it| to_value(&it));
                     data = value.map_err(|error| name_entity(error, &data))?;

@@ -3,14 +3,14 @@
 //! Where its type is declared, it needs no tag: a vector is a list, an enum is a name, a resource is
 //! a path and an entity is a UUID. Elsewhere it is as in a save, or one of the [`marks`].
 
-use ferrokit_save::{Entries, Text, TypedArray, TypedDictionary, Value};
+use ferrokit_save::{Entries, Result, Text, TypedArray, TypedDictionary, Value};
 use ferrokit_world::{Entity, Uuid};
 use godot::classes::Script;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{marks, numbers};
-use crate::save::shared::{ElementType, UNTYPED, lasting_path};
+use crate::save::shared::{Builder, ElementType, UNTYPED, lasting_path};
 use crate::world::hosting::ENTITY_CLASS;
 use crate::world::state::{
     Class, Declared, Live, Names, Referent, Saved, State, Variable, script_index,
@@ -23,7 +23,7 @@ pub(super) struct Speller<'a> {
     names: Names,
     /// What no file can hold stays in the data as it is. The data thus still works in memory, and a
     /// save of it fails instead of losing something.
-    pub live: Live,
+    pub builder: Builder<Live>,
     pub mark_count: usize,
     /// The component whose declarations name the classes.
     root: usize,
@@ -35,7 +35,7 @@ impl<'a> Speller<'a> {
             state,
             uuids,
             names: Names::default(),
-            live: Live::default(),
+            builder: Builder::new(Live::default()),
             mark_count: 0,
             root: 0,
         }
@@ -81,7 +81,14 @@ impl<'a> Speller<'a> {
     }
 
     pub fn as_it_is(&mut self, thing: Variant) -> Value {
-        Value::Reference(self.live.add(thing))
+        Value::Reference(self.builder.objects.add(thing))
+    }
+
+    /// Turns data into a variant, and gives what stands for that.
+    pub fn built(&mut self, data: Value) -> Result<Value> {
+        self.builder
+            .variant(data)
+            .map(|variant| self.as_it_is(variant))
     }
 
     /// Null for an entity that the scene does not hold.

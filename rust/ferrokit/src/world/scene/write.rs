@@ -1,6 +1,6 @@
 //! From a world to the data of a scene.
 
-use ferrokit_save::{Result, Step, Value};
+use ferrokit_save::{Error, Result, Step, Value};
 use ferrokit_world::declare::ValueType;
 use ferrokit_world::level::is_mirror;
 use ferrokit_world::{AnyComponent, Class, Entity, Template, TypeKey, Uuid, World};
@@ -22,12 +22,12 @@ use crate::world::{entity_node, tile_map};
 /// The data of a scene, and the things in it that no file can hold.
 pub(super) struct Written {
     pub data: Value,
-    pub live: Live,
+    pub builder: Builder<Live>,
 }
 
 impl Written {
-    pub fn into_variant(self) -> Result<Variant> {
-        Builder::new(self.live).variant(self.data)
+    pub fn into_variant(mut self) -> Result<Variant> {
+        self.builder.variant(self.data)
     }
 }
 
@@ -39,8 +39,19 @@ struct Copied {
     components: Vec<Template>,
 }
 
+/// Who gets the data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Receiver {
+    File,
+    /// Each entity becomes a variant at once, so that a large world is not in memory twice.
+    Game,
+}
+
 /// Gives what is wrong with a component's variables, if anything is.
-pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse> {
+pub(super) fn write(
+    host: &Host,
+    receiver: Receiver,
+) -> std::result::Result<Result<Written>, Misuse> {
     entity_node::move_entities(host);
     let world = host.world()?;
     let (entities, settings) = (copy_entities(&world)?, world.settings());
@@ -54,7 +65,7 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
             .components
             .iter()
             .filter_map(move |template| match template {
-                Template::Hosted(hosted) => Some((index, from_asset(&hosted.object))),
+                Template::Hosted(hosted) => Some((index, hosted)),
                 Template::Native(_) => None,
             })
     });
@@ -85,7 +96,10 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
         };
         let entities = entities
             .iter()
-            .map(|it| writer.entity(it))
+            .map(|it| match (writer.entity(it)?, receiver) {
+                (data, Receiver::File) => Ok(data),
+                (data, Receiver::Game) => writer.speller.built(data),
+            })
             .collect::<Result<_>>()?;
         let mut speller = writer.speller;
         let objects = state.component_count..state.holders.len();
@@ -101,7 +115,7 @@ pub(super) fn write(host: &Host) -> std::result::Result<Result<Written>, Misuse>
         let tiles = (!edits.is_empty()).then(|| (TILES, tiles::spell(&edits)));
         Ok(Written {
             data: Value::record(parts.into_iter().chain(objects).chain(tiles)),
-            live: speller.live,
+            builder: speller.builder,
         })
     }))
 }
@@ -168,7 +182,13 @@ impl Writer<'_> {
     fn entity(&mut self, copied: &Copied) -> Result<Value> {
         let component = |template: &Template| match template {
             Template::Native(component) => self.native(&**component),
-            Template::Hosted(_) => {
+            Template::Hosted(hosted) => {
+                let object = from_asset(&hosted.object).try_to::<Gd<Object>>();
+                if !object.is_ok_and(|it| it.get_script().is_some()) {
+                    let cause =
+                        "a component has lost its script (use remove_component, not set_script)";
+                    return Err(Error::invalid_data(cause));
+                }
                 self.next_script += 1;
                 Ok(self.speller.holder(self.next_script - 1))
             }

@@ -12,7 +12,6 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::hosting::misuse::wrong_type;
-use super::hosting::value::from_asset;
 use super::hosting::{Host, WorldId};
 use super::state::{self, Purpose, State};
 use super::{KitWorld2D, entity_node, node_colliders, tile_map};
@@ -164,7 +163,6 @@ fn capture<'a>(
     scripts: impl Iterator<Item = &'a Hosted>,
     purpose: Purpose,
 ) -> Result<State, Misuse> {
-    let objects = scripts.map(|hosted| from_asset(&hosted.object));
-    let state = host.callback(|| State::capture(host.id, objects, purpose));
+    let state = host.callback(|| State::capture(host.id, scripts, purpose));
     state.map_err(|(_, error)| Misuse::new(format_args!("in a component, {error}"), UNTANGLE))
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ferrokit_save::limits::Budget;
 use ferrokit_save::{Error, Result, Step, Text, Value};
+use ferrokit_world::Hosted;
 use godot::classes::Script;
 use godot::meta::inspect;
 use godot::prelude::*;
@@ -13,7 +14,7 @@ use super::layout::{Access, Layout};
 use super::live::script_type_name;
 use super::{Holder, Referent, Saved, State};
 use crate::save::shared::{Reader, References, project_path, type_name};
-use crate::world::hosting::value::is_null;
+use crate::world::hosting::value::{from_asset, is_null};
 use crate::world::hosting::{WorldId, attachment_of, handle_of};
 
 /// What a state is read for. That decides which unexported variables it leaves out.
@@ -76,9 +77,9 @@ impl State {
     /// Reads components of a world. This runs their getters.
     ///
     /// A failure comes with the index of the component, and has the way from it to the variable.
-    pub fn capture(
+    pub fn capture<'a>(
         world: WorldId,
-        components: impl Iterator<Item = Variant>,
+        components: impl Iterator<Item = &'a Hosted>,
         purpose: Purpose,
     ) -> std::result::Result<Self, (usize, Error)> {
         let mut reader = Reader::new(Capture {
@@ -92,8 +93,9 @@ impl State {
             is_unfit: false,
         });
         let state = &mut reader.references.state;
-        for (root, object) in components.enumerate() {
-            let layout = object.try_to().ok().as_ref().and_then(Layout::of);
+        for (root, hosted) in components.enumerate() {
+            let object = from_asset(&hosted.object);
+            let layout = Layout::of_hosted(hosted, &object);
             let lost = || Error::invalid_data("a component has lost its script");
             let layout = layout.ok_or_else(|| (root, lost()))?;
             state.holders.push(Holder {
@@ -127,7 +129,7 @@ fn read_variables(
     object: &Variant,
 ) -> Result<Vec<Option<Saved>>> {
     let mut values = Vec::with_capacity(layout.variables.len());
-    let mut fields = layout.fields(object).into_iter();
+    let mut fields = layout.fields(object, reader.references.world).into_iter();
     for (index, variable) in layout.variables.iter().enumerate() {
         let value = match variable.access {
             Access::Field => fields.next().unwrap_or_default(),

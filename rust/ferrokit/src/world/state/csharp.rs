@@ -11,7 +11,7 @@ use godot::prelude::*;
 use super::layout::{Access, Declared, Variable};
 use crate::runtime::{as_array, as_dictionary, as_packed, call_method};
 use crate::world::csharp::call_bridge;
-use crate::world::hosting::ENTITY_CLASS;
+use crate::world::hosting::{ENTITY_CLASS, WorldId};
 
 thread_local! {
     /// C# keeps it alive, and frees it when .NET shuts down.
@@ -64,8 +64,8 @@ pub(super) fn fields(object: &Variant) -> Vec<Variable> {
 
 /// The values of those fields. A collection is a new array or dictionary, and what is no state is
 /// a callable.
-pub(super) fn read(object: &Variant) -> Vec<Variant> {
-    let values = call("Read", &[object]).and_then(|it| as_array(&it));
+pub(super) fn read(object: &Variant, world: WorldId) -> Vec<Variant> {
+    let values = call("Read", &[object, &world.0.to_variant()]).and_then(|it| as_array(&it));
     values.iter().flat_map(|it| it.iter_shared()).collect()
 }
 

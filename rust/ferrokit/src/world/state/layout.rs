@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use ferrokit_save::{Error, Result, Text};
+use ferrokit_world::Hosted;
 use godot::classes::{ClassDb, Script};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
@@ -16,7 +17,8 @@ use super::csharp;
 use crate::runtime::{as_array, call_method, get_property, zero};
 use crate::save::shared::{GENERATOR, UNTYPED, builtin_name};
 use crate::world::csharp::script::is_component;
-use crate::world::hosting::ENTITY_CLASS;
+use crate::world::csharp::structs::is_struct_template;
+use crate::world::hosting::{ENTITY_CLASS, WorldId};
 
 /// A class whose instances have state.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -227,6 +229,12 @@ impl Layout {
         KNOWN.with_borrow(|known| known.get(class).cloned())
     }
 
+    /// Like [`of`](Self::of), for a component in a world. Its key spares a call into the engine.
+    pub fn of_hosted(hosted: &Hosted, object: &Variant) -> Option<Arc<Self>> {
+        let script = InstanceId::try_from_i64(hosted.types.first()?.0 as i64)?;
+        Self::known(&Class::Script(script)).or_else(|| Self::of(&object.try_to().ok()?))
+    }
+
     /// That of an object of a script, or of a generator.
     pub fn of(object: &Gd<Object>) -> Option<Arc<Self>> {
         let Some(script) = object.get_script() else {
@@ -272,7 +280,11 @@ impl Layout {
             .iter()
             .any(|it| base == *it);
         let class = Class::Script(script.instance_id());
-        Self::remember(class, variables, is_object && !is_component(script))
+        Self::remember(
+            class,
+            variables,
+            is_object && !is_component(script) && !is_struct_template(script),
+        )
     }
 
     fn remember(class: Class, variables: Vec<Variable>, is_object: bool) -> Arc<Self> {
@@ -306,10 +318,10 @@ impl Layout {
     }
 
     /// The present value of each [field](Access::Field).
-    pub(super) fn fields(&self, object: &Variant) -> Vec<Variant> {
+    pub(super) fn fields(&self, object: &Variant, world: WorldId) -> Vec<Variant> {
         let count = self.variables.len() - self.first_field;
         let mut fields = if count > 0 {
-            csharp::read(object)
+            csharp::read(object, world)
         } else {
             Vec::new()
         };
@@ -321,7 +333,7 @@ impl Layout {
     /// The present value of one variable.
     pub fn value(&self, object: &Variant, index: usize) -> Variant {
         match index.checked_sub(self.first_field) {
-            Some(field) => self.fields(object).swap_remove(field),
+            Some(field) => self.fields(object, WorldId::NONE).swap_remove(field),
             None => get_property(object, &self.variables[index].property),
         }
     }

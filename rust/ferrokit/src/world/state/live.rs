@@ -126,13 +126,7 @@ impl Resolver for Live {
         }
     }
 
-    fn container(&mut self, built: Variant) -> Variant {
-        let Some(original) = self.originals.pop() else {
-            return built;
-        };
-        if !original.call("is_read_only", &[]).booleanize() {
-            original.call("assign", &[built]);
-        }
-        original
+    fn original(&mut self) -> Option<Variant> {
+        self.originals.pop()
     }
 }

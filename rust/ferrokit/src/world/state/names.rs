@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Class, Layout};
 use super::{Purpose, Referent, State, csharp};
 use crate::save::shared::{GENERATOR, registered_classes};
-use crate::world::hosting::{WorldId, script_named};
+use crate::world::hosting::{ScriptType, WorldId, script_named};
 
 /// The classes of each component, for one conversion.
 #[derive(Default)]
@@ -146,12 +146,15 @@ impl Classes {
         if std::mem::replace(&mut self.has_initial_objects, true) {
             return;
         }
-        let Ok(sample) = component.instantiate() else {
+        let script_type = component.script().and_then(|it| ScriptType::of(&it).ok());
+        let Some((mut sample, script_type)) =
+            script_type.and_then(|it| Some((it.instantiate().ok()?, it)))
+        else {
             return;
         };
         let state = State::capture(
             WorldId::NONE,
-            [sample.clone()].into_iter(),
+            [&script_type.host(&sample)].into_iter(),
             Purpose::Initial,
         );
         let state = state.unwrap_or_default();
@@ -171,7 +174,7 @@ impl Classes {
         self.add(found.collect(), project);
         // Its objects may hold it in turn, and then it would never be freed.
         if component.script().is_some_and(|it| it.is_class("GDScript")) {
-            sample.to::<Gd<Object>>().set_script(Gd::null_arg());
+            sample.set_script(Gd::null_arg());
         }
     }
 

@@ -131,7 +131,7 @@ impl Restorer<'_> {
     fn variables(&mut self, holder: &super::Holder, object: &Variant, access: Access) {
         let layout = &holder.layout;
         let mut fields = match access {
-            Access::Field => layout.fields(object),
+            Access::Field => layout.fields(object, self.host.id),
             _ => Vec::new(),
         }
         .into_iter();
