@@ -144,6 +144,16 @@ func test_chain_of_ten_links_hangs_together():
 	check(last.transform.position.distance_to(Vector2(-10, 0)) < 200.0, "it holds")
 
 
+func test_bodies_rubber_belt_carries_its_crate():
+	var world := KitWorld2D.new()
+	add_child(world)
+	var belt: KitEntity = run(example("docs/bodies.md"), "belt", world)
+	await physics_frames(60)
+	var body: KitRigidBody2D = only(world, KitRigidBody2D).get_component(KitRigidBody2D)
+	check_near(body.linear_velocity, Vector2(80, 0), 1.0)
+	check_eq(belt.transform.position, Vector2(0, 20))
+
+
 func test_rollback_passes_its_own_assertion():
 	var world: KitWorld2D = add(example("docs/rollback.md")).get_child(0)
 	check(only(world, KitRigidBody2D).transform.position.y > 0.0, "it stepped")

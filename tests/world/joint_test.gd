@@ -126,3 +126,49 @@ func test_dead_foreign_and_own_partners_are_refused():
 		joint.other = other
 		check_error("`other` must be")
 		check_eq(joint.other, null)
+
+
+func test_overloaded_joint_is_announced_once_and_then_removed():
+	var heard := []
+	var note := func(joint: KitJoint2D): heard.append([joint.entity, joint.get_reaction_force()])
+	world.joint_broken.connect(note)
+	var lamp := ball(Vector2.ZERO, [make(KitPinJoint2D, {break_force = 1500.0})])
+	steps(60)
+	check_eq(heard, [])
+	lamp.get_component(KitRigidBody2D).mass = 2.0
+	steps(30)
+	check_eq(heard.size(), 1)
+	check_eq(heard[0][0], lamp)
+	check_near(heard[0][1], Vector2(0, -1960), 1.0)
+	check(not lamp.has_component(KitJoint2D) and lamp.transform.position.y > 100.0)
+
+
+func test_listener_of_a_broken_joint_may_despawn_and_mend():
+	var lamps := [0, 100, 200].map(
+		func(x): return ball(Vector2(x, 0), [make(KitFixedJoint2D, {break_force = 10.0})])
+	)
+	var heard := []
+	var react := func(joint: KitJoint2D):
+		heard.append(joint.entity)
+		joint.entity.add_component(KitFixedJoint2D.new())
+		if lamps[1].is_alive():
+			lamps[1].despawn()
+	world.joint_broken.connect(react)
+	steps(30)
+	check_eq(heard, [lamps[0], lamps[2]])
+	for lamp in heard:
+		check_eq(lamp.get_components(KitJoint2D).size(), 1)
+		check_near(lamp.transform.position.y, 0.0, 0.1)
+
+
+func test_car_drives_on_its_wheel_joints():
+	ground(40.0)
+	var hull = make(KitBoxCollider2D, {size = Vector2(100, 10)})
+	var car := world.spawn([KitRigidBody2D.new(), hull])
+	var axle = make(KitWheelJoint2D, {other = car, motor_enabled = true})
+	axle.motor_target_velocity = 10.0
+	var wheels := [-40, 40].map(func(x): return ball(Vector2(x, 30), [axle]))
+	steps(120)
+	check_near(car.get_component(KitRigidBody2D).linear_velocity, Vector2(100, 0), 2.0)
+	for wheel in wheels:
+		check_near(wheel.get_component(KitWheelJoint2D).get_travel(), -490.0 / 200.0, 0.2)

@@ -31,13 +31,22 @@ func test_files_of_version_1_load():
 		check_near(found.transform.position, Vector2(0, 91.5), 0.5)
 
 
-## Files leave out a built-in field that has its default, so those defaults must never change.
-func test_built_in_defaults_are_those_of_version_1():
+func test_field_that_version_1_leaves_out_has_its_default_of_that_time():
 	check_ok(world.load_scene(FOLDER + "version_1_defaults.yaml"))
+	var spelled_out: Array = world.to_data().entities.map(func(entity): return entity.components)
+	var bare := spelled_out.map(func(parts): return {components = parts[0].keys()})
+	check_ok(world.from_data({ferrokit_scene = 1, entities = bare}))
+	check_eq(world.to_data().entities.map(func(entity): return entity.components), spelled_out)
+	check_eq(spelled_out[0], [{"KitBoxCollider2D": {"restitution_threshold": 50.0}}])
+
+
+## Files leave out a built-in field that has its default, so a new default needs a new version.
+func test_built_in_defaults_are_those_of_version_2():
+	check_ok(world.load_scene(FOLDER + "version_2_defaults.yaml"))
 	for entity in world.to_data().entities:
 		for component in entity.components:
 			check_eq(component.values(), [{}], str(component.keys()))
-	var text := FileAccess.get_file_as_string(FOLDER + "version_1_defaults.yaml")
+	var text := FileAccess.get_file_as_string(FOLDER + "version_2_defaults.yaml")
 	for type in built_in_classes():
 		check(type + ":" in text, type + " is not in the file")
 		var fields := text.get_slice(type + ":", 1).get_slice("- components:", 0)
@@ -115,7 +124,7 @@ func test_file_looks_ordinary():
 	entity.name = "crate"
 	check_ok(world.save_scene(folder + "a.yaml"))
 	var expected := [
-		"ferrokit_scene: 1",
+		"ferrokit_scene: 2",
 		"settings:",
 		"  gravity: [0.0, 980.0]",
 		"  pixels_per_meter: 100.0",
@@ -271,7 +280,7 @@ func test_failures_differ_by_cause():
 	check_fails(load_text(""), ERR_FILE_CORRUPT)
 	check_fails(load_text(HEADER + "- {name: a\n- b"), ERR_FILE_CORRUPT, ["line "])
 	check_fails(load_text("lives: 3"), ERR_FILE_CORRUPT, ["ferrokit_scene"])
-	check_fails(load_text("novelty: 1\nferrokit_scene: 2"), ERR_FILE_UNRECOGNIZED, ["version 2"])
+	check_fails(load_text("novelty: 1\nferrokit_scene: 3"), ERR_FILE_UNRECOGNIZED, ["version 3"])
 	var missing := HEADER + "- components:\n  - KitSprite2D: {texture: res://none.png}"
 	check_fails(load_text(missing), ERR_FILE_MISSING_DEPENDENCIES, ["line 4,", "none.png"])
 	check_fails(load_text("[".repeat(5000), "a.json"), ERR_INVALID_DATA, ["nesting limit"])

@@ -17,12 +17,14 @@ pub struct Contact {
     pub collider: ComponentRef,
     /// What it touches.
     pub other: ComponentRef,
-    /// Where they met. Zero when the contact ends, like the two vectors below.
+    /// Where they met. Zero when the contact ends, like the values below.
     pub point: Vec2,
     /// The unit vector that points from `other` to `collider`.
     pub normal: Vec2,
     /// How fast `collider` was moving relative to `other`, before any bounce.
     pub relative_velocity: Vec2,
+    /// How hard they hit, along the normal, in kg·px/s. Zero where no dynamic body is stopped.
+    pub impulse: f32,
 }
 
 impl Contact {
@@ -33,6 +35,7 @@ impl Contact {
             point: Vec2::ZERO,
             normal: Vec2::ZERO,
             relative_velocity: Vec2::ZERO,
+            impulse: 0.0,
         }
     }
 
@@ -44,6 +47,7 @@ impl Contact {
             point: self.point,
             normal: -self.normal,
             relative_velocity: -self.relative_velocity,
+            ..self
         }
     }
 }

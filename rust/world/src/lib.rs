@@ -57,8 +57,8 @@ pub use motion::Motion;
 pub use outlines::DebugLine;
 pub use physics::{
     BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider,
-    Collider, FixedJoint, Joint, Material, PinJoint, PolygonCollider, RigidBody, SliderJoint,
-    SpringJoint,
+    Collider, FixedJoint, ForceZone, Joint, Material, PinJoint, PolygonCollider, RigidBody,
+    SliderJoint, SpringJoint, WheelJoint,
 };
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;

@@ -5,8 +5,9 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use crate::level::{ChunkCollider, NodeBody};
 use crate::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider,
-    Class, Collider, Component, FixedJoint, Joint, Motion, NativeScript, PinJoint, PolygonCollider,
-    RigidBody, Script, SliderJoint, SpringJoint, Sprite, TileMapBody, Transform, script,
+    Class, Collider, Component, FixedJoint, ForceZone, Joint, Motion, NativeScript, PinJoint,
+    PolygonCollider, RigidBody, Script, SliderJoint, SpringJoint, Sprite, TileMapBody, Transform,
+    WheelJoint, script,
 };
 
 static CLASSES: LazyLock<RwLock<Vec<&'static Class>>> =
@@ -29,6 +30,8 @@ fn built_in_classes() -> Vec<&'static Class> {
         FixedJoint::class(),
         SliderJoint::class(),
         SpringJoint::class(),
+        WheelJoint::class(),
+        ForceZone::class(),
         Character::class(),
         TileMapBody::class(),
         ChunkCollider::class(),

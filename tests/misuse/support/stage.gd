@@ -272,6 +272,7 @@ func _use_world():
 	var steps: Array[Callable] = [
 		func():
 			keep(world.spawn([Hooks.Behaviour.new(), Hooks.Part.new(), KitBoxCollider2D.new()])),
+		func(): _hang_from_a_thread(),
 		func(): world.step(0.01),
 		func(): world.restore(world.snapshot()),
 		func(): world.query([Hooks.Part]).read(Hooks.Part, &"points"),
@@ -283,6 +284,14 @@ func _use_world():
 	for step in steps:
 		if is_instance_valid(world):
 			step.call()
+
+
+func _hang_from_a_thread():
+	var thread := KitFixedJoint2D.new()
+	thread.break_force = 0.001
+	var body := KitRigidBody2D.new()
+	body.constant_force = Vector2.ONE
+	world.spawn([body, thread])
 
 
 func _add_to_parts():

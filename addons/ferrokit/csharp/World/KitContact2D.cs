@@ -38,6 +38,9 @@ public readonly struct KitContact2D
     /// <summary>How fast <see cref="Entity"/> was moving relative to <see cref="Other"/>, before any bounce. Zero when the contact ends.</summary>
     public Vector2 RelativeVelocity => _contact.RelativeVelocity;
 
+    /// <summary>How hard they hit each other, along <see cref="Normal"/>, in kg·px/s. Zero when the contact ends, and where no dynamic body is stopped.</summary>
+    public float Impulse => _contact.Impulse;
+
     /// <summary>Reads a contact from GDScript, or from a signal that was connected in the editor.</summary>
     public static KitContact2D From(GodotObject contact)
     {

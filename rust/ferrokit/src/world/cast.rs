@@ -15,7 +15,7 @@ use super::hosting::{
 use crate::runtime::Misuse;
 
 const CLASS: &str = "KitHit2D";
-const ALL_LAYERS: i64 = u32::MAX as i64;
+pub(super) const ALL_LAYERS: i64 = u32::MAX as i64;
 
 static HITS: Family<(WorldId, Hit)> = Family::new("RefCounted");
 
@@ -67,6 +67,12 @@ pub(super) fn register() {
     class.register(&HITS);
 }
 
+/// In GDScript `~layer` is negative, and means every other layer.
+pub(super) fn layer_mask(mask: i64) -> Result<u32, Misuse> {
+    let mask = if mask < 0 { mask & ALL_LAYERS } else { mask };
+    Ok(Rules::NONE.accept("mask", Value::Int(mask))?)
+}
+
 /// The last three arguments of every cast.
 struct Scope {
     mask: i64,
@@ -79,13 +85,7 @@ impl Scope {
         &self,
         search: impl FnOnce(Filter) -> ferrokit_world::Result<R>,
     ) -> Result<R, Misuse> {
-        // In GDScript `~layer` is negative, and means every other layer.
-        let mask = if self.mask < 0 {
-            self.mask & ALL_LAYERS
-        } else {
-            self.mask
-        };
-        let mask = Rules::NONE.accept("mask", Value::Int(mask))?;
+        let mask = layer_mask(self.mask)?;
         let entity = |it: Variant| {
             handle_of(&it)
                 .map(|it| it.entity)

@@ -18,6 +18,7 @@ mod csharp;
 mod draw;
 mod editor;
 mod entity_node;
+mod forces;
 mod hit_batch;
 mod hosting;
 mod level;
@@ -36,10 +37,11 @@ mod tile_map;
 pub use ferrokit_world::{
     AnyComponent, Asset, BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider,
     Character, CircleCollider, Class, Collider, Color, Component, ComponentRef, Contact, Context,
-    Entity, Error, Event, Filter, FixedJoint, Hit, Input, Joint, Material, Motion, MotionMode,
-    NativeScript, Phase, PinJoint, PlatformOnLeave, PolygonCollider, Query, Result, RigidBody,
-    Script, ScriptFailure, Settings, SliderJoint, Snapshot, SpringJoint, Sprite, Template,
-    TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, World, component, declare, enumeration,
+    Entity, Error, Event, Filter, FixedJoint, ForceZone, Hit, Input, Joint, Material, Motion,
+    MotionMode, NativeScript, Phase, PinJoint, PlatformOnLeave, PolygonCollider, Query, Result,
+    RigidBody, Script, ScriptFailure, Settings, SliderJoint, Snapshot, SpringJoint, Sprite,
+    Template, TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, WheelJoint, World, component,
+    declare, enumeration,
 };
 pub use ferrokit_world::{ChunkCollider, NodeBody};
 

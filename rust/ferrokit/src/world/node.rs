@@ -5,10 +5,16 @@ use std::rc::Rc;
 use ferrokit_world::{Settings, World};
 use godot::prelude::*;
 
+use super::classdb::object_type;
 use super::hosting::value::{to_vec2, to_vector2};
 use super::hosting::{ContactObject, EntityObject, Host, WorldId};
 use crate::runtime::settings::{Defaults, Property};
 use crate::runtime::{Misuse, OrReport, require_main_thread};
+
+object_type! {
+    /// A `KitJoint2D`, in the signature of a signal.
+    JointObject = "KitJoint2D"
+}
 
 pub(super) const DEFAULTS: Defaults<KitWorld2D> = Defaults {
     section: "world",
@@ -84,6 +90,11 @@ impl KitWorld2D {
     /// Emitted once for each started contact: when the two part, or just before one of them goes.
     #[signal]
     fn collision_ended(contact: ContactObject);
+
+    /// Emitted after a step for each joint whose force was over its [member KitJoint2D.break_force].
+    /// The joint can still be read, and is removed once the step's signals are over.
+    #[signal]
+    fn joint_broken(joint: JointObject);
 
     /// How many bodies the last step simulated. The others sleep, and cost next to nothing.
     #[func(gd_self)]

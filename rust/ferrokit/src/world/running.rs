@@ -22,9 +22,13 @@ impl INode2D for KitWorld2D {
             CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {
                 let (this, delta) = (self.to_gd(), self.base().get_physics_process_delta_time());
                 let _reentrant = self.base_mut();
-                // A time scale of 0 stops the world.
+                // A time scale of 0 stops the world, and the forces of such a tick act for no time.
                 if delta > 1e-6 {
                     Self::step(this, delta);
+                } else {
+                    Self::call(this, "step", |host| {
+                        host.world().map(|mut world| world.drop_forces())
+                    });
                 }
             }
             CanvasItemNotification::PREDELETE => self.leave(),

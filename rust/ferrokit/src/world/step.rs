@@ -57,6 +57,14 @@ impl Stages for GameStages<'_> {
         entity_node::move_nodes(self.host)
     }
 
+    fn joint_broken(&mut self, joint: ComponentRef) -> Result<(), Misuse> {
+        let joint = self.host.component_object(joint)?;
+        if let Some(mut node) = self.host.node() {
+            node.emit_signal("joint_broken", &[joint]);
+        }
+        Ok(())
+    }
+
     fn deliver(&mut self, event: Event) -> Result<(), Misuse> {
         self.host.deliver(event)
     }

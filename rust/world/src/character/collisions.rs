@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Character;
-use crate::physics::body;
+use crate::physics::{Push, body};
 use crate::{ComponentRef, Entity, Result, Store, World};
 
 /// One thing that a character's move ran into, like Godot's `KinematicCollision2D`.
@@ -77,11 +77,10 @@ pub(crate) fn push_bodies(
         let gain = (character.push_force * world.delta() / body.mass())
             .min(wanted - speed)
             .max(0.0);
-        body::central_impulse(
+        body::push(
             world,
-            other.transform(),
-            direction * gain * body.mass(),
-            true,
+            other,
+            Push::impulse(direction * gain * body.mass(), 0.0, true),
         )?;
 
         // It keeps as much of its velocity as the body now allows, or it would start anew on each step.

@@ -3,6 +3,7 @@
 mod convex;
 mod filter;
 mod index;
+mod measure;
 mod passage;
 mod path;
 mod ray;

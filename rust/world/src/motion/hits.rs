@@ -199,6 +199,7 @@ fn hit_collider(
         point: hit.point,
         normal: hit.normal,
         relative_velocity: own.velocity - body.velocity_at_point(hit.point),
+        impulse: 0.0,
     };
     Some((hit.fraction, contact))
 }
@@ -219,6 +220,7 @@ fn hit_each_other(store: &Store, sweeps: &[Sweep], hits: &mut Vec<(f32, Contact)
             point: centre + normal * b.radius,
             normal,
             relative_velocity: a.velocity - b.velocity,
+            impulse: 0.0,
         };
         (fraction, contact)
     }));

@@ -3,7 +3,9 @@
 use glam::Vec2;
 use rapier2d::prelude as rapier;
 
-use super::Physics;
+use super::Push;
+use super::collider::LONGEST;
+use super::force::Load;
 use crate::{Component, ComponentRef, Entity, Error, Result, Store, World};
 
 enumeration! {
@@ -32,16 +34,26 @@ component! {
         mass: f32 = 1.0,
         /// Takes the mass from the colliders' areas and densities instead of [member mass].
         mass_from_density: bool = false,
+        /// The point around which it turns, relative to the entity. While it is zero, the centre of the
+        /// colliders' mass is used, unless [member custom_center_of_mass] is on.
+        #[field(range(-LONGEST, LONGEST), unit("px"))]
+        center_of_mass: Vec2 = Vec2::ZERO,
+        /// Uses [member center_of_mass] even when it is zero.
+        custom_center_of_mass: bool = false,
         /// Keeps collisions and torques from turning it.
         fixed_rotation: bool = false,
         /// How strongly the world's gravity pulls it.
         #[field(range(-1e3, 1e3))]
         gravity_scale: f32 = 1.0,
-        /// Keeps it from passing through other moving bodies at high speed, at some cost. Static
-        /// colliders stop a fast body either way.
+        /// Keeps it and other moving bodies from passing through each other at high speed, at some
+        /// cost. One of a pair is enough. Static colliders stop a fast body either way.
         continuous: bool = false,
         /// Lets it sleep while at rest, when it costs no time.
         can_sleep: bool = true,
+        /// It falls asleep once no point of it has been faster than this for half a second, if all that
+        /// it touches may sleep too.
+        #[field(at_least(0.0), unit("px/s"))]
+        sleep_threshold: f32 = 2.0,
         /// Whether it is asleep. Moving, pushing or hitting it wakes it.
         sleeping: bool = false,
         /// Its velocity.
@@ -51,12 +63,18 @@ component! {
         /// speed is left.
         #[field(at_least(0.0))]
         linear_damp: f32 = 0.0,
+        /// Pushes its centre of mass in every step, along the world's axes.
+        #[field(unit("kg·px/s²"))]
+        constant_force: Vec2 = Vec2::ZERO,
         /// How fast it turns clockwise.
         #[field(group("Angular"), unit("rad/s"))]
         angular_velocity: f32 = 0.0,
         /// Like [member linear_damp], for turning.
         #[field(at_least(0.0))]
         angular_damp: f32 = 0.0,
+        /// Turns it clockwise in every step.
+        #[field(unit("kg·px²/s²"))]
+        constant_torque: f32 = 0.0,
     }
 
     impl {
@@ -77,22 +95,22 @@ component! {
         fn apply_torque(torque: f32, wake: bool = true) = torque;
         /// The mass that the simulation uses: [member mass], or the one from the densities.
         fn get_effective_mass() -> f32 = effective_mass;
+        /// The centre of mass that the simulation uses, relative to the entity.
+        fn get_effective_center_of_mass() -> Vec2 = effective_center_of_mass;
         /// How hard the body is to turn, in kg·px².
         fn get_inertia() -> f32 = inertia;
     }
 }
 
-pub(crate) fn central_impulse(
-    world: &mut World,
-    this: ComponentRef,
-    impulse: Vec2,
-    wake: bool,
-) -> Result<()> {
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.apply_impulse(impulse, true)
-        })
+/// Pushes the body of an entity that must have one.
+pub(crate) fn push(world: &mut World, entity: Entity, push: Push) -> Result<()> {
+    let slot = check_body(world, entity)?;
+    world.physics.push(&mut world.store, slot, push);
+    Ok(())
+}
+
+fn central_impulse(world: &mut World, this: ComponentRef, impulse: Vec2, wake: bool) -> Result<()> {
+    push(world, this.entity, Push::impulse(impulse, 0.0, wake))
 }
 
 fn impulse(
@@ -106,39 +124,26 @@ fn impulse(
     impulse_at(world, this, impulse, point, wake)
 }
 
-pub(crate) fn impulse_at(
+fn impulse_at(
     world: &mut World,
     this: ComponentRef,
     impulse: Vec2,
     point: Vec2,
     wake: bool,
 ) -> Result<()> {
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.apply_impulse_at_point(impulse, point, true)
-        })
+    push(
+        world,
+        this.entity,
+        Push::impulse(impulse, 0.0, wake).at(point),
+    )
 }
 
 fn torque_impulse(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.apply_torque_impulse(torque, true)
-        })
+    push(world, this.entity, Push::impulse(Vec2::ZERO, torque, wake))
 }
 
-pub(crate) fn central_force(
-    world: &mut World,
-    this: ComponentRef,
-    force: Vec2,
-    wake: bool,
-) -> Result<()> {
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.add_force(force, true)
-        })
+fn central_force(world: &mut World, this: ComponentRef, force: Vec2, wake: bool) -> Result<()> {
+    push(world, this.entity, Push::force(force, 0.0, wake))
 }
 
 fn force(
@@ -149,34 +154,29 @@ fn force(
     wake: bool,
 ) -> Result<()> {
     let point = world.transform(this.entity)?.position + offset;
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.add_force_at_point(force, point, true)
-        })
+    push(world, this.entity, Push::force(force, 0.0, wake).at(point))
 }
 
-pub(crate) fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
-    world
-        .physics
-        .push(&mut world.store, this.entity, wake, |body| {
-            body.add_torque(torque, true)
-        })
+fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Result<()> {
+    push(world, this.entity, Push::force(Vec2::ZERO, torque, wake))
+}
+
+fn weighed(world: &mut World, this: ComponentRef) -> Result<rapier::MassProperties> {
+    world.physics.weigh_changed(&world.store);
+    let body = world.physics.state.body(check_body(world, this.entity)?);
+    Ok(body.mass_properties().local_mprops)
 }
 
 fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
-    world.physics.weigh_changed(&world.store);
-    Ok(world
-        .physics
-        .state
-        .body(check_body(world, this.entity)?)
-        .mass())
+    Ok(weighed(world, this)?.mass())
+}
+
+fn effective_center_of_mass(world: &mut World, this: ComponentRef) -> Result<Vec2> {
+    Ok(weighed(world, this)?.local_com / world.transform(this.entity)?.scale)
 }
 
 fn inertia(world: &mut World, this: ComponentRef) -> Result<f32> {
-    world.physics.weigh_changed(&world.store);
-    let body = world.physics.state.body(check_body(world, this.entity)?);
-    Ok(body.mass_properties().local_mprops.principal_inertia())
+    Ok(weighed(world, this)?.principal_inertia())
 }
 
 /// The slot of an entity that has a [`RigidBody`].
@@ -188,36 +188,26 @@ fn check_body(store: &Store, entity: Entity) -> Result<u32> {
     }
 }
 
-impl Physics {
-    fn push(
-        &mut self,
-        store: &mut Store,
-        entity: Entity,
-        wake: bool,
-        act: impl FnOnce(&mut rapier::RigidBody),
-    ) -> Result<()> {
-        self.weigh_changed(store);
-        let (slot, state) = (check_body(store, entity)?, &mut self.state);
-        let handle = state.body_links[&slot].handle;
-        let body = &mut state.bodies[handle];
-        if !body.is_dynamic() || (body.is_sleeping() && !wake) {
-            return Ok(());
-        }
-        let is_forced =
-            |body: &rapier::RigidBody| body.user_force() != Vec2::ZERO || body.user_torque() != 0.0;
-        let was_forced = is_forced(body);
-        act(body);
-        if is_forced(body) && !was_forced {
-            state.forced.push(handle);
-        }
-        self.copy_motion(store, slot);
-        Ok(())
-    }
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Weight {
+    pub mass: f32,
+    pub is_from_density: bool,
+    pub centre: Option<Vec2>,
 }
 
 impl RigidBody {
+    /// All that decides how its mass is spread, beside its colliders.
+    pub(super) fn weight(&self) -> Weight {
+        let is_custom = self.custom_center_of_mass || self.center_of_mass != Vec2::ZERO;
+        Weight {
+            mass: self.mass,
+            is_from_density: self.mass_from_density,
+            centre: is_custom.then_some(self.center_of_mass),
+        }
+    }
+
     /// Passes on everything but the mass. Only what differs wakes the body.
-    pub(super) fn configure(&self, body: &mut rapier::RigidBody) {
+    pub(super) fn configure(&self, body: &mut rapier::RigidBody, pixels_per_meter: f32) {
         let was_sleeping = body.is_sleeping();
         let body_type = match self.body_type {
             BodyType::Dynamic => rapier::RigidBodyType::Dynamic,
@@ -231,22 +221,21 @@ impl RigidBody {
             // Rapier's own wake-up keeps the sleep timer, so the body would doze off before it fell.
             body.wake_up(true);
         }
-        body.enable_ccd(self.continuous);
+        let constant = Load {
+            force: self.constant_force,
+            torque: self.constant_torque,
+        };
+        if body.is_dynamic() && Load::of(body) != constant {
+            constant.put_on(body);
+            body.wake_up(true);
+        }
+        body.set_allow_fast_rotation(true);
         body.set_linear_damping(self.linear_damp);
         body.set_angular_damping(self.angular_damp);
         body.set_linvel(self.linear_velocity, true);
         body.set_angvel(self.angular_velocity, true);
 
-        if self.can_sleep != (body.activation().angular_threshold >= 0.0) {
-            let template = match self.can_sleep {
-                true => rapier::RigidBodyActivation::active(),
-                false => rapier::RigidBodyActivation::cannot_sleep(),
-            };
-            body.wake_up(true);
-            body.activation_mut().angular_threshold = template.angular_threshold;
-            body.activation_mut().normalized_linear_threshold =
-                template.normalized_linear_threshold;
-        }
+        self.configure_sleep(body, pixels_per_meter);
         match (was_sleeping, self.sleeping) {
             (false, true) => body.sleep(),
             (true, false) => body.wake_up(true),

@@ -39,9 +39,10 @@ component! {
         /// How much of the speed of an impact comes back as a bounce. A pair uses the larger one.
         #[field(range(0.0, 1.0))]
         restitution: f32 = 0.0,
-        /// Slower impacts do not bounce. A pair uses the smaller one.
+        /// Slower impacts do not bounce. A pair uses the smaller one. Whatever it is, a body settles once
+        /// it lands slower than gravity makes it in three steps.
         #[field(at_least(0.0), unit("px/s"))]
-        restitution_threshold: f32 = 50.0,
+        restitution_threshold: f32 = 0.0,
         /// Replaces [member friction] and [member restitution]. Colliders can share one, and follow
         /// its changes. A pair in which either has one combines as in Godot: it uses the smaller
         /// friction unless one is rough, and the sum of the bounces, less those that are absorbent.
@@ -157,20 +158,13 @@ impl Collider {
         collider.set_enabled(!self.disabled);
         collider.set_friction(self.friction);
         collider.set_friction_combine_rule(CoefficientCombineRule::GeometricMean);
-        collider.set_restitution(self.restitution);
-        collider.set_restitution_combine_rule(CoefficientCombineRule::Max);
         // Always on, so that a listener coming or going cannot change the simulation.
         collider.set_active_events(rapier::ActiveEvents::COLLISION_EVENTS);
-        // Rapier cannot reuse the contacts of a hooked pair, so only these two kinds are hooked.
-        let mut hooks = ActiveHooks::empty();
-        hooks.set(
-            ActiveHooks::MODIFY_SOLVER_CONTACTS,
-            self.restitution > 0.0 || self.one_way,
-        );
-        // It may have been hooked for its seams.
-        hooks |= collider.active_hooks() & ActiveHooks::MODIFY_SOLVER_CONTACTS;
-        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, self.one_way);
-        collider.set_active_hooks(hooks);
+        // Rapier cannot reuse the contacts of a hooked pair, so a plain collider has no hooks.
+        collider.set_active_hooks(match self.one_way {
+            true => ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS,
+            false => ActiveHooks::empty(),
+        });
     }
 
     /// The density with which it counts towards its body's mass.

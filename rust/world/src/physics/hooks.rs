@@ -5,6 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec2;
 use rapier2d::prelude::*;
 
+use super::State;
+use super::bounce::{Approach, PairKey};
 use super::one_way::OneWay;
 use super::seams::Seams;
 use super::surface::Surfaces;
@@ -88,9 +90,7 @@ impl PhysicsHooks for Rules<'_> {
             self.one_way.judge(manifold, normal, up(platform), fastest);
         }
 
-        let surfaces = self.surfaces.pair([first, second]);
-        surfaces.rub(bodies, manifold);
-        *manifold.restitution = surfaces.restitution(fastest);
+        self.surfaces.pair([first, second]).rub(bodies, manifold);
     }
 }
 
@@ -100,29 +100,43 @@ fn velocity_at(bodies: &RigidBodySet, collider: &Collider, point: Vec2) -> Vec2 
         .map_or(Vec2::ZERO, |body| bodies[body].velocity_at_point(point))
 }
 
-/// A collision event as Rapier gave it. The normal points from the second collider to the first.
+/// A collision event as Rapier gave it.
 pub(super) struct Report {
-    pub phase: Phase,
-    pub tags: [Tag; 2],
-    pub point: Vec2,
-    pub normal: Vec2,
-    pub relative_velocity: Vec2,
+    pair: PairKey,
+    tags: [Tag; 2],
+    start: Option<Start>,
+}
+
+/// The normal points from the second collider to the first.
+struct Start {
+    point: Vec2,
+    normal: Vec2,
+    relative_velocity: Vec2,
+    approach: Approach,
 }
 
 impl Report {
-    pub fn into_event(self, store: &Store) -> Event {
+    /// Call it once Rapier's step is over.
+    pub fn into_event(
+        self,
+        store: &Store,
+        state: &State,
+        parameters: &IntegrationParameters,
+    ) -> Event {
         let [collider, other] = self.tags.map(|tag| tag.component(store));
+        let Some(start) = self.start else {
+            return Event::ended(collider, other);
+        };
         let contact = Contact {
             collider,
             other,
-            point: self.point,
-            normal: self.normal,
-            relative_velocity: self.relative_velocity,
+            point: start.point,
+            normal: start.normal,
+            relative_velocity: start.relative_velocity,
+            impulse: state.impulse_of_impact(parameters, self.pair, start.approach),
         };
-        Event {
-            phase: self.phase,
-            contact,
-        }
+        let phase = Phase::Started;
+        Event { phase, contact }
     }
 }
 
@@ -151,28 +165,24 @@ impl EventHandler for Recorder {
         ) else {
             return;
         };
-        let tags = [Tag::of(first), Tag::of(second)];
-        let (point, normal, relative_velocity) = Default::default();
-        let mut report = Report {
-            phase: Phase::Ended,
-            tags,
-            point,
-            normal,
-            relative_velocity,
-        };
-        if event.started() {
+        let start = event.started().then(|| {
             let (point, normal) =
                 (pair.and_then(|it| meeting_place(bodies, it))).unwrap_or_default();
-            let relative_velocity =
-                velocity_at(bodies, first, point) - velocity_at(bodies, second, point);
-            report = Report {
-                phase: Phase::Started,
-                tags,
+            let ends = first.parent().zip(second.parent());
+            let approach = ends.map(|(a, b)| Approach::of([&bodies[a], &bodies[b]], point, normal));
+            Start {
                 point,
                 normal,
-                relative_velocity,
-            };
-        }
+                relative_velocity: velocity_at(bodies, first, point)
+                    - velocity_at(bodies, second, point),
+                approach: approach.unwrap_or_default(),
+            }
+        });
+        let report = Report {
+            pair: [event.collider1(), event.collider2()],
+            tags: [Tag::of(first), Tag::of(second)],
+            start,
+        };
         self.0
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

@@ -5,6 +5,7 @@ use rapier2d::prelude as rapier;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::body::Weight;
 use super::outcome::Velocities;
 use super::{
     BodyType, BoundaryCollider, Collider, Joint, Physics, RigidBody, State, Tag, build_shape,
@@ -16,8 +17,8 @@ use crate::{Character, ComponentRef, Entity, Part, Result, Settings, Store, Type
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct BodyLink {
     pub handle: rapier::RigidBodyHandle,
-    /// The `mass` and `mass_from_density` that the colliders were last weighed for.
-    weighed: (f32, bool),
+    /// What the colliders were last weighed for.
+    weighed: Weight,
     /// Whether it is in the list of those to weigh.
     is_unweighed: bool,
     /// How many steps had run when it was made. Before its first one, it jumps and does not slide.
@@ -52,7 +53,11 @@ impl State {
     fn configure_body(&mut self, slot: u32, settings: &RigidBody) {
         let body = &mut self.bodies[self.body_links[&slot].handle];
         let old_type = body.body_type();
-        settings.configure(body);
+        settings.configure(body, self.settings.pixels_per_meter);
+        match settings.continuous {
+            true => self.continuous.insert(slot),
+            false => self.continuous.remove(&slot),
+        };
         if body.body_type() != old_type {
             for handle in body.colliders() {
                 let collider = &mut self.colliders[*handle];
@@ -72,6 +77,7 @@ impl Physics {
         let old = std::mem::replace(&mut self.state.settings, settings);
         if (old.gravity, old.pixels_per_meter) != (settings.gravity, settings.pixels_per_meter) {
             for slot in Vec::from_iter(store.slots(TypeKey::of::<RigidBody>())) {
+                (self.state).configure_body(slot, &body_settings(store, slot));
                 self.weigh(store, slot);
                 self.wake(store, slot);
             }
@@ -115,10 +121,11 @@ impl Physics {
                 .pose(placement.transform.pose())
                 .user_data(slot.into())
                 .build();
-            settings.configure(&mut body);
+            settings.configure(&mut body, state.settings.pixels_per_meter);
+            state.continuous.extend(settings.continuous.then_some(slot));
             let link = BodyLink {
                 handle: state.bodies.insert(body),
-                weighed: (0.0, false),
+                weighed: Weight::default(),
                 is_unweighed: false,
                 born: state.steps,
                 is_sliding: false,
@@ -148,6 +155,7 @@ impl Physics {
                 self.state.collider_links.remove(&serial);
                 self.state.surfaces.remove(serial);
             }
+            self.state.continuous.remove(&slot);
             self.sensors.remove(slot);
             self.state.ledges.remove(slot);
             self.retire_body(link.handle);
@@ -191,8 +199,10 @@ impl Physics {
             // It may have seams now.
             self.stale.touch(slot);
         }
-        if link.weighed != (settings.mass, settings.mass_from_density) {
+        if link.weighed != settings.weight() {
             self.weigh(store, slot);
+            // It may tip over now, or strain a joint.
+            self.state.body_mut(slot).wake_up(true);
         }
         self.copy_motion(store, slot);
     }
@@ -349,7 +359,7 @@ impl Physics {
 
     /// Sets the colliders' densities so that together they have the body's mass.
     fn weigh(&mut self, store: &Store, slot: u32) {
-        let (settings, state) = (body_settings(store, slot), &mut self.state);
+        let (weight, state) = (body_settings(store, slot).weight(), &mut self.state);
         let mut weights = SmallVec::<[(rapier::ColliderHandle, f32); 4]>::new();
         let mut total = 0.0;
         for (part, handle) in state.colliders_of(store, slot) {
@@ -360,23 +370,34 @@ impl Physics {
         }
 
         let has_substance = total.is_normal();
-        let factor = match (has_substance, settings.mass_from_density) {
+        let factor = match (has_substance, weight.is_from_density) {
             (false, _) => 0.0,
             (true, true) => state.settings.pixels_per_meter.powi(2).recip(),
-            (true, false) => settings.mass / total,
+            (true, false) => weight.mass / total,
         };
-        for (handle, weight) in weights {
-            state.colliders[handle].set_density(weight * factor);
+        for (handle, share) in &weights {
+            state.colliders[*handle].set_density(share * factor);
         }
         let link = state.link_mut(slot);
-        link.weighed = (settings.mass, settings.mass_from_density);
+        link.weighed = weight;
         let handle = link.handle;
         let body = &mut state.bodies[handle];
         if !has_substance || body.mass_properties().additional_local_mprops.is_some() {
-            body.set_additional_mass(if has_substance { 0.0 } else { settings.mass }, false);
+            body.set_additional_mass(if has_substance { 0.0 } else { weight.mass }, false);
         }
         // Rapier would wait for its next step, but an impulse may come first.
         body.recompute_mass_properties_from_colliders(&state.colliders);
+        if let Some(centre) = weight.centre {
+            // As in Godot, the colliders' mass stays where it is, and turns around the new centre.
+            let centre = centre * store.placements[slot as usize].transform.scale;
+            let own = body.mass_properties().local_mprops;
+            let inertia =
+                own.principal_inertia() + own.mass() * own.local_com.distance_squared(centre);
+            let whole = rapier::MassProperties::new(centre, own.mass(), inertia);
+            (weights.iter()).for_each(|(handle, _)| state.colliders[*handle].set_density(0.0));
+            body.set_additional_mass_properties(whole, false);
+            body.recompute_mass_properties_from_colliders(&state.colliders);
+        }
     }
 }
 

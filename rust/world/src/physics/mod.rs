@@ -3,9 +3,14 @@
 //! The components hold the truth. A write is passed on to Rapier at once, and a step copies back
 //! the bodies that were awake, so sleeping ones cost nothing.
 
+mod advance;
 pub(crate) mod body;
+mod bounce;
 mod collider;
+mod continuous;
 mod dispatcher;
+mod flight;
+mod force;
 mod hooks;
 mod hubs;
 mod joint;
@@ -15,6 +20,7 @@ mod one_way;
 mod outcome;
 mod polygon;
 mod repack;
+mod rest;
 mod seams;
 mod search;
 mod sensors;
@@ -22,6 +28,9 @@ mod shape;
 mod step;
 mod surface;
 mod touching;
+mod zone;
+
+use std::collections::BTreeSet;
 
 use rapier2d::prelude::*;
 use rustc_hash::FxHashMap;
@@ -32,10 +41,12 @@ pub use collider::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider,
     PolygonCollider,
 };
-pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint};
+pub use joint::{FixedJoint, Joint, PinJoint, SliderJoint, SpringJoint, WheelJoint};
 pub use surface::Material;
+pub use zone::ForceZone;
 
 pub(crate) use collider::{LONGEST, SHORTEST};
+pub(crate) use force::Push;
 pub(crate) use hooks::Tag;
 pub(crate) use joint::{check_partner, check_partner_value};
 pub(crate) use shape::{build_shape, check_shape, is_shape_field, stretched_round};
@@ -76,8 +87,16 @@ pub(crate) struct State {
     /// Each sensor with each collider that it overlapped after the last step. Either may be gone.
     pub overlaps: Vec<(ComponentRef, ComponentRef)>,
     pub ledges: ledges::Ledges,
-    /// The bodies with a force that lasts until the end of the next step.
-    forced: Vec<RigidBodyHandle>,
+    /// The forces that last until the end of the next step.
+    forces: Vec<(RigidBodyHandle, force::Load)>,
+    /// The slots of the continuous bodies.
+    continuous: BTreeSet<u32>,
+    catches: Vec<continuous::Catch>,
+    footprints: Vec<zone::Footprint>,
+    /// The bounces of Rapier's last step.
+    blows: FxHashMap<bounce::PairKey, bounce::Blow>,
+    /// The length of a substep in that step.
+    substep: f32,
     /// The kinematic entities whose body has yet to slide to their transform.
     sliding: Vec<Entity>,
     /// Whether Rapier has removals to digest, even if no body is left.
@@ -110,7 +129,11 @@ impl State {
             awake: self.awake.clone(),
             overlaps: self.overlaps.clone(),
             ledges: self.ledges.clone(),
-            forced: self.forced.clone(),
+            forces: self.forces.clone(),
+            continuous: self.continuous.clone(),
+            catches: self.catches.clone(),
+            footprints: self.footprints.clone(),
+            blows: self.blows.clone(),
             sliding: self.sliding.clone(),
             ..*self
         }
@@ -131,6 +154,8 @@ pub(crate) struct Physics {
     pub stale: SlotIndex,
     /// 0 picks a number for each step.
     pub threads: usize,
+    /// The joints that the last step broke.
+    pub broken: Vec<ComponentRef>,
     materials: surface::Materials,
     sensors: sensors::SensorIndex,
     pipeline: PhysicsPipeline,

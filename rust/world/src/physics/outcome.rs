@@ -3,7 +3,7 @@
 use glam::Vec2;
 use rapier2d::prelude as rapier;
 
-use super::{RigidBody, State};
+use super::{RigidBody, State, flight, rest};
 use crate::declare::MAX_MAGNITUDE;
 use crate::transform::Frame;
 use crate::{Store, threads};
@@ -37,7 +37,12 @@ impl Velocities {
 
 /// Where a step left one body.
 pub(super) struct Outcome {
-    slot: u32,
+    pub handle: rapier::RigidBodyHandle,
+    pub slot: u32,
+    /// Whether some point of it moves further in a step than contacts are seen from.
+    pub is_fast: bool,
+    pub spins_fast: bool,
+    pub is_drowsy: bool,
     position: Vec2,
     /// A body that does not turn keeps the very angle that it was given.
     rotation: Option<f32>,
@@ -46,10 +51,21 @@ pub(super) struct Outcome {
 
 impl Outcome {
     #[inline]
-    fn of(body: &rapier::RigidBody) -> Self {
+    pub fn of(
+        handle: rapier::RigidBodyHandle,
+        body: &rapier::RigidBody,
+        parameters: &rapier::IntegrationParameters,
+    ) -> Self {
+        let speed = body.linvel().abs().element_sum()
+            + body.angvel().abs() * body.mass_properties().max_extent();
         let turns = body.angvel() != 0.0 || !body.is_rotation_locked() && body.is_dynamic();
         Self {
+            handle,
             slot: body.user_data as u32,
+            is_fast: body.is_ccd_active()
+                || speed * parameters.dt > parameters.prediction_distance() / 2.0,
+            spins_fast: flight::spins_fast(body.angvel(), parameters),
+            is_drowsy: rest::is_drowsy(body, parameters.dt),
             position: body.translation(),
             rotation: turns.then(|| body.rotation().angle()),
             velocities: Velocities::of(body),
@@ -60,7 +76,10 @@ impl Outcome {
 impl State {
     /// Reads the bodies that are awake or have just fallen asleep. Call it on the threads that
     /// stepped, whose caches hold them.
-    pub(super) fn read_outcomes(&mut self) -> Vec<Outcome> {
+    pub(super) fn read_outcomes(
+        &mut self,
+        parameters: &rapier::IntegrationParameters,
+    ) -> Vec<Outcome> {
         let (awake, bodies) = (&mut self.awake, &self.bodies);
         let mut fallen_asleep = 0;
         if !self.islands.active_bodies().eq(awake.iter().copied()) {
@@ -68,7 +87,9 @@ impl State {
             fallen_asleep = awake.len();
             awake.extend(self.islands.active_bodies());
         }
-        let outcomes = threads::map(awake, |handle| Outcome::of(&bodies[*handle]));
+        let outcomes = threads::map(awake, |handle| {
+            Outcome::of(*handle, &bodies[*handle], parameters)
+        });
         awake.drain(..fallen_asleep);
         outcomes
     }

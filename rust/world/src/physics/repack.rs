@@ -66,14 +66,13 @@ impl Physics {
         old.collider_links.shrink_to_fit();
         old.surfaces.shrink_to_fit();
 
-        let moved = |all: &[RigidBodyHandle]| {
-            all.iter()
-                .filter_map(|it| bodies.get(it).copied())
-                .collect()
-        };
+        let moved = |handle: &RigidBodyHandle| bodies.get(handle).copied();
+        let forces = old.forces.iter();
         let state = State {
-            awake: moved(&old.awake),
-            forced: moved(&old.forced),
+            awake: old.awake.iter().filter_map(moved).collect(),
+            forces: (forces.filter_map(|(body, load)| Some((moved(body)?, *load)))).collect(),
+            continuous: old.continuous,
+            footprints: old.footprints,
             body_links: old.body_links,
             collider_links: old.collider_links,
             joint_links: old.joint_links,

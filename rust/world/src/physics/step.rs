@@ -1,15 +1,15 @@
-//! One step of Rapier.
+//! One step of the physics.
 
-use rapier2d::prelude::{EventHandler, IntegrationParameters, RigidBody as RapierBody};
 use rustc_hash::FxHashSet;
 
-use super::hooks::{Recorder, Rules};
 use super::link::body_settings;
-use super::one_way::OneWay;
-use super::outcome::{Outcome, copy_back};
 use super::{Physics, RigidBody};
 use crate::transform::Frame;
-use crate::{ComponentRef, Event, Store, Transform, threads};
+use crate::{ComponentRef, Event, Store, Transform};
+
+/// In seconds: a longer step is cut into parts. Rapier's contacts would be soft in it, and a body that
+/// starts at rest would fall asleep.
+const LONGEST_PART: f32 = 1.0 / 29.0;
 
 /// A kinematic body on its way to where its transform was put.
 struct Slide {
@@ -27,6 +27,7 @@ impl Physics {
 
     /// Moves the bodies. Gives the collision events if anybody is `listening`.
     pub fn step(&mut self, store: &mut Store, frame: &mut Frame, listening: bool) -> Vec<Event> {
+        self.broken.clear();
         self.follow_materials(store);
         if !std::mem::take(&mut self.state.has_removals) && self.state.bodies.is_empty() {
             return Vec::new();
@@ -44,15 +45,18 @@ impl Physics {
             forgotten.extend(self.touching(store).filter(|_| listening));
             self.raise_hubs(hubs, highest);
         }
+        self.prepare_seams();
         let slides = self.start_slides(store);
-        let recorder = Recorder::default();
-        let outcomes = self.solve(if listening { &recorder } else { &() });
-        self.stale.clear();
-        copy_back(store, frame, &outcomes);
+        let parts = (self.delta() / LONGEST_PART).ceil();
+        let parameters = self.parameters(self.delta() / parts);
+        self.refresh_moved(&parameters);
+        let (forces, mut events) = (std::mem::take(&mut self.state.forces), Vec::new());
+        for _ in 0..parts as usize {
+            events.extend(self.advance(store, frame, &parameters, &forces, listening));
+        }
+        self.state.steps += 1;
         self.end_slides(store, frame, slides);
 
-        let reports = recorder.into_reports().into_iter();
-        let mut events: Vec<_> = reports.map(|it| it.into_event(store)).collect();
         events.extend(self.ends_among(store, forgotten));
         // Threads report in any order. The sort is stable, so a pair's own events keep theirs.
         events.sort_by_cached_key(|Event { contact, .. }| {
@@ -110,68 +114,5 @@ impl Physics {
             self.snap_body(store, slot);
             self.copy_motion(store, slot);
         }
-    }
-
-    /// To Rapier a slow or weak motor looks like rest, and it would stall after half a second.
-    fn keep_motors_awake(&mut self) {
-        let state = &mut self.state;
-        for (_, joint) in state.joints.iter() {
-            if joint.data.motors.iter().any(|it| it.target_vel != 0.0) {
-                for end in [joint.body1(), joint.body2()] {
-                    let is_awake = |it: &RapierBody| it.is_dynamic() && !it.is_sleeping();
-                    if state.bodies.get(end).is_some_and(is_awake) {
-                        state.islands.wake_up(&mut state.bodies, end, true);
-                    }
-                }
-            }
-        }
-    }
-
-    fn solve(&mut self, events: &dyn EventHandler) -> Vec<Outcome> {
-        let (settings, delta) = (self.state.settings, self.delta());
-        let parameters = IntegrationParameters {
-            dt: delta,
-            length_unit: settings.pixels_per_meter,
-            num_solver_iterations: settings.solver_iterations as usize,
-            normalized_prediction_distance: super::CONTACT_MARGIN,
-            ..IntegrationParameters::default()
-        };
-        self.prepare_seams();
-        self.keep_motors_awake();
-        let state = &mut self.state;
-        let busy = state.awake.len().max(self.stale.members().len());
-        let outcomes = threads::within(threads::pool(self.threads, busy), || {
-            self.pipeline.step(
-                settings.gravity,
-                &parameters,
-                &mut state.islands,
-                &mut state.broad_phase,
-                &mut state.narrow_phase,
-                &mut state.bodies,
-                &mut state.colliders,
-                &mut state.joints,
-                &mut self.multibodies,
-                &mut self.soft_bodies,
-                &mut self.ccd,
-                &Rules {
-                    one_way: OneWay {
-                        delta,
-                        slack: 0.02 * settings.pixels_per_meter,
-                    },
-                    seams: &state.seams,
-                    surfaces: &state.surfaces,
-                },
-                events,
-            );
-            state.read_outcomes()
-        });
-        state.steps += 1;
-        for handle in state.forced.drain(..) {
-            if let Some(body) = state.bodies.get_mut(handle) {
-                body.reset_forces(false);
-                body.reset_torques(false);
-            }
-        }
-        outcomes
     }
 }

@@ -123,6 +123,16 @@ impl Surfaces {
         self.springy > 0
     }
 
+    pub fn count(&self) -> usize {
+        self.by_serial.len()
+    }
+
+    /// The serials of the colliders that can throw off what touches them, in no certain order.
+    pub fn springy(&self) -> impl Iterator<Item = u64> {
+        let springy = self.by_serial.iter().filter(|(_, it)| it.is_springy());
+        springy.map(|(serial, _)| *serial)
+    }
+
     pub fn remove(&mut self, serial: u64) {
         if !self.by_serial.is_empty()
             && let Some(old) = self.by_serial.remove(&serial)

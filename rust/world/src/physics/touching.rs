@@ -37,6 +37,7 @@ impl Physics {
                 point,
                 normal,
                 relative_velocity: velocity(first) - velocity(second),
+                impulse: state.impulse_of(pair),
                 ..Contact::between(first, second)
             };
             Some(if first.entity == entity {

@@ -4,33 +4,54 @@ use glam::Vec2;
 
 use super::World;
 use crate::declare::Rules;
-use crate::physics::body;
+use crate::physics::{Push, body};
 use crate::{Character, Component, Entity, Result, SlideCollision, character};
 
 impl World {
     /// Changes the velocity of the entity's body by `impulse` / mass, and wakes it.
     pub fn apply_central_impulse(&mut self, entity: Entity, impulse: Vec2) -> Result<()> {
         Rules::NONE.check("impulse", &impulse)?;
-        body::central_impulse(self, entity.transform(), impulse, true)
+        body::push(self, entity, Push::impulse(impulse, 0.0, true))
     }
 
     /// Applies an impulse to the entity's body at a point of the world, and wakes it.
     pub fn apply_impulse_at(&mut self, entity: Entity, impulse: Vec2, point: Vec2) -> Result<()> {
         Rules::NONE.check("impulse", &impulse)?;
         Rules::NONE.check("point", &point)?;
-        body::impulse_at(self, entity.transform(), impulse, point, true)
+        body::push(self, entity, Push::impulse(impulse, 0.0, true).at(point))
     }
 
     /// Pushes the entity's body during the next step, and wakes it.
     pub fn apply_central_force(&mut self, entity: Entity, force: Vec2) -> Result<()> {
         Rules::NONE.check("force", &force)?;
-        body::central_force(self, entity.transform(), force, true)
+        body::push(self, entity, Push::force(force, 0.0, true))
     }
 
     /// Turns the entity's body during the next step, and wakes it.
     pub fn apply_torque(&mut self, entity: Entity, amount: f32) -> Result<()> {
         Rules::NONE.check("torque", &amount)?;
-        body::torque(self, entity.transform(), amount, true)
+        body::push(self, entity, Push::force(Vec2::ZERO, amount, true))
+    }
+
+    /// Pushes the dynamic bodies in `mask` away from a point, and tells how many it reached. The
+    /// impulse fades to nothing at `radius`, by the distance to a body's outline.
+    pub fn apply_radial_impulse(
+        &mut self,
+        point: Vec2,
+        radius: f32,
+        impulse: f32,
+        mask: u32,
+    ) -> Result<usize> {
+        Rules::NONE.check("point", &point)?;
+        Rules::NONE.at_least(0.0).check("radius", &radius)?;
+        Rules::NONE.check("impulse", &impulse)?;
+        Ok((self.physics).explode(&mut self.store, point, radius, impulse, mask))
+    }
+
+    /// Forgets the forces and torques for the next step. A host calls it on a tick in which no time
+    /// passes, or they would pile up.
+    pub fn drop_forces(&mut self) {
+        self.physics.drop_forces();
     }
 
     /// Moves the entity's [`Character`] by its velocity for one

@@ -31,6 +31,11 @@ pub trait Stages {
         Ok(())
     }
 
+    /// Hears of a joint that has broken, which is removed at the end of the step.
+    fn joint_broken(&mut self, _joint: ComponentRef) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// Takes a collision event, which native scripts have had.
     fn deliver(&mut self, event: Event) -> Result<(), Self::Error>;
 
@@ -48,6 +53,12 @@ pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
     host.before_simulation()?;
     host.world()?.simulate(delta);
     host.after_simulation()?;
+    let broken = host.world()?.broken_joints().to_vec();
+    for joint in broken {
+        if host.world()?.part(joint).is_ok() {
+            host.joint_broken(joint)?;
+        }
+    }
     while let Some(event) = { host.world()?.next_event() } {
         host.deliver(event)?;
     }
@@ -115,12 +126,18 @@ impl World {
         let starts = self.physics.note_starts(&self.store);
         let events = (self.physics).step(&mut self.store, &mut self.frame, listening);
         self.contacts.pending.extend(events);
+        self.doomed.extend(&self.physics.broken);
         character::carry_all(&mut self.places(), &riders);
         self.last_moves.drop_gone(&self.store);
         let events = listening.then_some(&mut self.contacts.pending);
         self.physics.sense(&self.store, starts, events);
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
         (self.animations).advance(&mut self.store, &mut self.frame, delta);
+    }
+
+    /// The joints that the last step broke. They are removed at its end.
+    pub fn broken_joints(&self) -> &[ComponentRef] {
+        &self.physics.broken
     }
 
     /// The length of the running step, or else of the last one. It is 1/60 s before the first.

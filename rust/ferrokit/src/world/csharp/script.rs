@@ -36,6 +36,7 @@ record! {
         point: Vector2,
         normal: Vector2,
         relative_velocity: Vector2,
+        impulse: f32,
     }
 }
 
@@ -82,6 +83,7 @@ impl Contact {
             point: to_vector2(contact.point),
             normal: to_vector2(contact.normal),
             relative_velocity: to_vector2(contact.relative_velocity),
+            impulse: contact.impulse,
         })
     }
 }

@@ -135,6 +135,7 @@ mod tests {
             point: Vec2::ZERO,
             normal: Vec2::X,
             relative_velocity: Vec2::ZERO,
+            impulse: 0.0,
         };
         let phase = Phase::Started;
         Event { phase, contact }

@@ -20,6 +20,7 @@ mod spell;
 mod tiles;
 mod values;
 mod variables;
+mod versions;
 mod write;
 
 use ferrokit_save::{Result, Step, Value, text};
@@ -35,7 +36,7 @@ use crate::save::KitSaveResult;
 use crate::save::shared::{Reader, loaded, saved, to_value};
 
 /// The version that is written. Every earlier one is read too.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 
 // The keys of a scene, and then those of an entity.
 const FORMAT: &str = "ferrokit_scene";

@@ -20,7 +20,7 @@ use super::plan::{Link, Plan, Planned};
 use super::values::{Owner, Values};
 use super::variables::{Pending, Variables};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION, settings};
-use super::{TILES, tiles};
+use super::{TILES, tiles, versions};
 use crate::runtime::Misuse;
 use crate::save::shared::Builder;
 use crate::world::hosting::value::from_variant;
@@ -31,7 +31,7 @@ use crate::world::state::{Layout, Live, check_chains, for_each_reference};
 
 /// This loads resources, and runs the constructors of script components and of their objects.
 pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Plan, Variables)> {
-    check_version(data)?;
+    let version = check_version(data)?;
     for (key, _) in entries(data)? {
         let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS, TILES].into_iter();
         find_field(key, "a scene", known).map_err(|error| error.within(Step::Key(key.clone())))?;
@@ -47,6 +47,7 @@ pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Pla
     let mut reader = Reader {
         values: Values::new(live, entry(data, OBJECTS), &directory, mistakes)?,
         builder: Builder::new(Live::default()),
+        version,
         directory: &directory,
         mistakes,
         classes: FxHashMap::default(),
@@ -77,14 +78,14 @@ pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Pla
 }
 
 /// Comes first, since a newer version may have anything else.
-fn check_version(data: &Value) -> Result<()> {
+fn check_version(data: &Value) -> Result<i64> {
     let Some(version) = entry(data, FORMAT) else {
         return Err(Error::corrupt(format_args!(
             "this is no scene, since it lacks \"{FORMAT}\": {VERSION}"
         )));
     };
     let checked = match whole_number(version) {
-        Ok(1..=VERSION) => Ok(()),
+        Ok(known @ 1..=VERSION) => Ok(known),
         Ok(newer) if newer > VERSION => Err(Error::new(
             ErrorKind::Newer,
             format_args!("the scene has version {newer}, and this Ferrokit reads up to {VERSION}"),
@@ -119,6 +120,7 @@ struct Reader<'a> {
     values: Values<'a>,
     /// For the fields of declared components.
     builder: Builder<Live>,
+    version: i64,
     directory: &'a Directory,
     mistakes: &'a Mistakes,
     classes: FxHashMap<Text, Result<Component>>,
@@ -204,7 +206,7 @@ impl Reader<'_> {
         place: usize,
         links: &mut Vec<Link>,
     ) -> Result<Template> {
-        let mut component = class.instantiate();
+        let mut component = versions::defaults(class, self.version);
         let fields = self
             .fields
             .entry(class.key())

@@ -3,10 +3,13 @@
 //! Both ends of a joint have a body in Rapier for as long as the joint lasts, a fixed one if need
 //! be. So a joint outlives the coming and going of rigid bodies and colliders.
 
+use std::collections::BTreeMap;
+
 use rapier2d::prelude::{ImpulseJointHandle, RigidBodyBuilder, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::upkeep::Upkeep;
 use super::{Ends, Joint};
 use crate::physics::Physics;
 use crate::{AnyComponent, ComponentRef, Entity, Error, Result, Store, Transform, TypeKey, Value};
@@ -14,7 +17,9 @@ use crate::{AnyComponent, ComponentRef, Entity, Error, Result, Store, Transform,
 /// Who is joined to whom.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct JointLinks {
-    twins: FxHashMap<ComponentRef, ImpulseJointHandle>,
+    pub(super) twins: FxHashMap<ComponentRef, ImpulseJointHandle>,
+    /// By the raw parts of the twins' handles.
+    pub(super) upkeep: BTreeMap<(u32, u32), Upkeep>,
     /// For each joint with a partner, that partner.
     partners: FxHashMap<ComponentRef, Entity>,
     /// For each partner, the joints that name it, oldest first.
@@ -38,6 +43,8 @@ impl JointLinks {
     ) {
         self.ground = self.ground.map(|handle| bodies[&handle]);
         (self.twins.values_mut()).for_each(|handle| *handle = joints[handle]);
+        let upkeep = std::mem::take(&mut self.upkeep).into_values();
+        self.upkeep = (upkeep.map(|it| (self.twins[&it.joint].into_raw_parts(), it))).collect();
         self.twins.shrink_to_fit();
         self.partners.shrink_to_fit();
         self.holders.shrink_to_fit();
@@ -133,6 +140,14 @@ impl Physics {
                     true
                 }
             };
+        let key = links.twins[&joint].into_raw_parts();
+        let upkeep = Upkeep::of(
+            joint,
+            &data,
+            settings.break_force,
+            links.upkeep.remove(&key),
+        );
+        links.upkeep.extend(upkeep.map(|it| (key, it)));
         if collided != data.contacts_enabled {
             self.refresh_contacts(store, joint.entity.slot);
         }
@@ -141,8 +156,10 @@ impl Physics {
 
     /// Takes a joint's twin out of Rapier, and forgets its partner.
     pub fn unlink_joint(&mut self, store: &mut Store, joint: ComponentRef) {
-        let twin = self.state.joint_links.twins.remove(&joint);
-        self.state.leaving_joints.extend(twin);
+        if let Some(twin) = self.state.joint_links.twins.remove(&joint) {
+            self.state.joint_links.upkeep.remove(&twin.into_raw_parts());
+            self.state.leaving_joints.push(twin);
+        }
         self.refresh_contacts(store, joint.entity.slot);
         let links = &mut self.state.joint_links;
         let Some(partner) = links.partners.remove(&joint) else {

@@ -1,6 +1,9 @@
 //! The joint components.
 
 mod link;
+mod rows;
+mod strain;
+mod upkeep;
 
 use std::f32::consts::{FRAC_PI_4, PI};
 
@@ -10,6 +13,8 @@ use rapier2d::prelude::{GenericJoint, JointAxesMask, JointAxis, MotorModel};
 
 pub(super) use link::JointLinks;
 pub(crate) use link::{check_partner, check_partner_value};
+pub(super) use rows::{Hold, rows_of};
+pub(super) use upkeep::unwrapped;
 
 use crate::declare::MAX_MAGNITUDE;
 use crate::{AnyComponent, ComponentRef, Entity, Result, Transform, World};
@@ -28,6 +33,10 @@ component! {
         anchor: Vec2 = Vec2::ZERO,
         /// Keeps the two entities from colliding with each other.
         disable_collision: bool = true,
+        /// The joint breaks when its force in a step is greater than this, unless this is 0. The world
+        /// then emits [signal KitWorld2D.joint_broken] and removes it.
+        #[field(at_least(0.0), unit("kg·px/s²"))]
+        break_force: f32 = 0.0,
         /// Makes the joint hold the two as they are at the next step. That step measures what was left
         /// at zero ([member other_anchor] and [member reference_angle], or a spring's rest length),
         /// and turns this off.
@@ -39,6 +48,12 @@ component! {
         /// The entity's rotation less the other's at rest. A pin's limits count from there.
         #[field(angle())]
         reference_angle: f32 = 0.0,
+    }
+
+    impl {
+        /// The force with which it held its entity in the last step, along the world's axes. A sudden
+        /// blow is only measured in full while it has a [member break_force].
+        fn get_reaction_force() -> Vec2 = reaction_force;
     }
 }
 
@@ -135,6 +150,47 @@ component! {
     }
 }
 
+component! {
+    /// A wheel on a suspension: the entity turns freely, and rides on a spring along one line.
+    ///
+    /// Put it on the wheel, with the vehicle as [member KitJoint2D.other].
+    #[class("KitWheelJoint2D")]
+    pub struct WheelJoint: Joint {
+        /// The direction of the suspension, relative to the vehicle. A zero vector counts as down.
+        axis: Vec2 = Vec2::Y,
+        /// The spring's force for each pixel that the wheel is away from its rest pose.
+        #[field(at_least(0.0), unit("kg/s²"))]
+        stiffness: f32 = 200.0,
+        /// Its force against each px/s of the wheel's travel. More ends a bounce sooner.
+        #[field(at_least(0.0), unit("kg/s"))]
+        damping: f32 = 10.0,
+        /// Keeps its travel between the two limits.
+        #[field(group("Limit"))]
+        limit_enabled: bool = false,
+        /// The least travel along [member axis].
+        #[field(unit("px"))]
+        limit_lower: f32 = -10.0,
+        /// The greatest travel along [member axis].
+        #[field(unit("px"))]
+        limit_upper: f32 = 10.0,
+        /// Turns the wheel.
+        #[field(group("Motor"))]
+        motor_enabled: bool = false,
+        /// How fast the motor turns it clockwise, which drives a car to the right. At 0 the motor is a
+        /// brake.
+        #[field(unit("rad/s"))]
+        motor_target_velocity: f32 = 0.0,
+        /// The most torque that the motor has.
+        #[field(at_least(0.0), unit("kg·px²/s²"))]
+        motor_max_torque: f32 = MAX_MAGNITUDE,
+    }
+
+    impl {
+        /// How far the wheel has moved along [member axis] from its rest pose.
+        fn get_travel() -> f32 = wheel_travel;
+    }
+}
+
 /// The transforms at a joint's two ends. The world's is the identity.
 #[derive(Clone, Copy)]
 struct Ends {
@@ -155,6 +211,10 @@ impl Ends {
 
     fn axis(self, slider: &SliderJoint) -> Vec2 {
         (slider.axis * self.own.scale).normalize_or(Vec2::X)
+    }
+
+    fn suspension(self, wheel: &WheelJoint) -> Vec2 {
+        (wheel.axis * self.other.scale).normalize_or(Vec2::Y)
     }
 
     /// Measures what `auto_configure` leaves open.
@@ -182,7 +242,7 @@ impl Ends {
     /// The joint in Rapier's terms, whose first body is the other end.
     fn build(self, component: &dyn AnyComponent, joint: &Joint) -> GenericJoint {
         let mut data = GenericJoint::new(JointAxesMask::LOCKED_FIXED_AXES);
-        let mut frame = Rotation::IDENTITY;
+        let (mut frame, mut at_rest) = (Rotation::IDENTITY, Rotation::new(joint.reference_angle));
         if let Some(pin) = component.cast::<PinJoint>() {
             data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
             if pin.angular_limit_enabled {
@@ -224,22 +284,35 @@ impl Ends {
         } else if let Some(spring) = component.cast::<SpringJoint>() {
             data.locked_axes = JointAxesMask::empty();
             data.coupled_axes = JointAxesMask::LIN_AXES;
-            // To Rapier, a motor with neither would be a rigid one.
-            if spring.stiffness > 0.0 || spring.damping > 0.0 {
-                data.set_motor_position(
-                    JointAxis::LinX,
-                    spring.rest_length,
-                    spring.stiffness,
-                    spring.damping,
-                )
-                .set_motor_model(JointAxis::LinX, MotorModel::ForceBased);
-            }
+            pull(
+                &mut data,
+                spring.rest_length,
+                spring.stiffness,
+                spring.damping,
+            );
             if spring.max_length > 0.0 {
                 limit(&mut data, JointAxis::LinX, 0.0, spring.max_length);
             }
+        } else if let Some(wheel) = component.cast::<WheelJoint>() {
+            data.locked_axes = JointAxesMask::LIN_Y;
+            let axis = self.suspension(wheel);
+            at_rest = Rotation::from_cos_sin_unchecked(axis.x, axis.y);
+            pull(&mut data, 0.0, wheel.stiffness, wheel.damping);
+            if wheel.limit_enabled {
+                limit(
+                    &mut data,
+                    JointAxis::LinX,
+                    wheel.limit_lower,
+                    wheel.limit_upper,
+                );
+            }
+            if wheel.motor_enabled {
+                let (velocity, torque) = (wheel.motor_target_velocity, wheel.motor_max_torque);
+                drive(&mut data, JointAxis::AngX, velocity, torque);
+            }
         }
-        let at_rest = Rotation::new(joint.reference_angle) * frame;
-        data.local_frame1 = Pose::from_parts(joint.other_anchor * self.other.scale, at_rest);
+        data.local_frame1 =
+            Pose::from_parts(joint.other_anchor * self.other.scale, at_rest * frame);
         data.local_frame2 = Pose::from_parts(joint.anchor * self.own.scale, frame);
         data.contacts_enabled = !joint.disable_collision;
         data
@@ -257,6 +330,14 @@ fn drive(data: &mut GenericJoint, axis: JointAxis, velocity: f32, max_force: f32
         .set_motor_max_force(axis, max_force);
 }
 
+/// To Rapier, a spring with no stiffness and no damping would be a rigid one.
+fn pull(data: &mut GenericJoint, length: f32, stiffness: f32, damping: f32) {
+    if stiffness > 0.0 || damping > 0.0 {
+        data.set_motor_position(JointAxis::LinX, length, stiffness, damping)
+            .set_motor_model(JointAxis::LinX, MotorModel::ForceBased);
+    }
+}
+
 /// A joint as the next step will have it.
 fn configured<T: crate::Component>(world: &World, this: ComponentRef) -> Result<(T, Ends)> {
     let (mut joint, ends) = (
@@ -269,7 +350,25 @@ fn configured<T: crate::Component>(world: &World, this: ComponentRef) -> Result<
 
 fn angle(world: &mut World, this: ComponentRef) -> Result<f32> {
     let (pin, ends) = configured::<PinJoint>(world, this)?;
-    Ok(ends.angle(&pin))
+    let mut angle = ends.angle(&pin);
+    // At a limit of half a turn, rounding may put it on the other side.
+    if pin.angular_limit_enabled && angle.abs() > PI - 0.01 {
+        angle = unwrapped(
+            angle,
+            pin.angular_limit_lower.midpoint(pin.angular_limit_upper),
+        );
+    }
+    Ok(world.physics.state.pin_angle(this, angle).clamp(-PI, PI))
+}
+
+fn reaction_force(world: &mut World, this: ComponentRef) -> Result<Vec2> {
+    Ok(world.physics.state.reaction_force(this))
+}
+
+fn wheel_travel(world: &mut World, this: ComponentRef) -> Result<f32> {
+    let (wheel, ends) = configured::<WheelJoint>(world, this)?;
+    let axis = ends.other.pose().rotation * ends.suspension(&wheel);
+    Ok(ends.apart(&wheel).dot(axis))
 }
 
 fn travel(world: &mut World, this: ComponentRef) -> Result<f32> {

@@ -301,6 +301,7 @@ fn describe(world: &World, Event { phase, contact }: Event) -> String {
         point,
         normal,
         relative_velocity,
+        impulse,
     } = contact;
     assert!(
         (point + normal + relative_velocity).is_finite(),
@@ -311,5 +312,5 @@ fn describe(world: &World, Event { phase, contact }: Event) -> String {
         .any(|it| world.get_at::<Collider>(*it).is_err());
     let kind = if is_hit { "hit" } else { "contact" };
     let (collider, other) = (label(world, collider), label(world, other));
-    format!("{phase:?} {kind} {collider} {other} {point} {normal} {relative_velocity}")
+    format!("{phase:?} {kind} {collider} {other} {point} {normal} {relative_velocity} {impulse}")
 }

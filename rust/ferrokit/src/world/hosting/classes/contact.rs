@@ -71,5 +71,13 @@ pub fn register() {
         vector(),
         |this| Ok(to_vector2(this.1.relative_velocity).to_variant()),
     );
+    class.getter(
+        "impulse",
+        "How hard they hit each other, along [member normal], in kg·px/s: a body of 2 kg that a wall
+        stops from 100 px/s gives 200, and a bounce adds to that. For two that go on touching, it is
+        the push during the last step. Zero when the contact ends, and where no dynamic body is stopped.",
+        Type::Builtin(VariantType::FLOAT),
+        |this| Ok(this.1.impulse.to_variant()),
+    );
     class.register(&CONTACTS);
 }
