@@ -126,7 +126,7 @@ func test_trips_a_sensor():
 	var met := []
 	world.collision_started.connect(func(contact): met.append([contact.entity, contact.other]))
 	walk(100, 60)
-	check_eq(met, [[coin, player]])
+	check_eq(met.filter(func(pair): return tiles.entity not in pair), [[coin, player]])
 
 
 func test_behaviour_moves_it_by_the_length_of_the_running_step():

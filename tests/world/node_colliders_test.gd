@@ -95,6 +95,35 @@ func test_area_is_a_sensor_that_follows_its_switches():
 	check_eq([sensor.sensor, sensor.collision_layer, sensor.collision_mask], [true, 0, 0])
 
 
+func test_area_pulls_and_slows_entities_as_it_does_bodies_of_godot():
+	var overrides := [
+		{
+			gravity_space_override = Area2D.SPACE_OVERRIDE_REPLACE,
+			gravity_direction = Vector2(1, -1)
+		},
+		{gravity_space_override = Area2D.SPACE_OVERRIDE_COMBINE, gravity_point = true},
+		{linear_damp_space_override = Area2D.SPACE_OVERRIDE_REPLACE, linear_damp = 2.0},
+	]
+	for properties in overrides:
+		properties.merge({rotation = 1.0, scale = Vector2(1, -1), monitoring = false})
+		var area := place(Area2D, Vector2.ZERO, properties, make(CircleShape2D, {radius = 900.0}))
+		colliders.ignored_layers = 2
+		var twin := place(RigidBody2D, Vector2(300, 0), {collision_layer = 3}, CircleShape2D.new())
+		await physics_frames(3)
+		twin.linear_velocity = Vector2.ZERO
+		var entity := ball(twin.position)
+		await physics_frames(30)
+		steps(30)
+		var speed: float = twin.linear_velocity.length()
+		check_near(velocity(entity), twin.linear_velocity, speed * 0.08, str(properties))
+		area.gravity_space_override = Area2D.SPACE_OVERRIDE_DISABLED
+		area.linear_damp_space_override = Area2D.SPACE_OVERRIDE_DISABLED
+		check(not colliders.find_entity(area).has_component(KitForceZone2D), "the zone goes")
+		area.free()
+		twin.free()
+		entity.despawn()
+
+
 func test_material_and_constant_velocities_act():
 	var rubber: PhysicsMaterial = make(PhysicsMaterial, {bounce = 1.0})
 	place(StaticBody2D, Vector2(-1000, 0), {physics_material_override = rubber})

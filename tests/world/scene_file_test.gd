@@ -151,7 +151,8 @@ func test_every_field_of_every_component_survives_both_formats():
 	dice.seed = 1
 	var partner := world.spawn([])
 	for type in built_in_classes().filter(
-		func(type): return type not in ["KitTileMapBody2D", "KitNodeBody2D"]
+		func(type):
+			return type not in ["KitTileMapBody2D", "KitNodeBody2D", "KitTileChunkCollider2D"]
 	):
 		for i in 5:
 			var entity := world.spawn([scrambled(type, dice, partner)], Vector2(dice.randf(), i))

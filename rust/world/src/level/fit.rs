@@ -47,11 +47,11 @@ pub fn fit_body(
     Ok(())
 }
 
-/// Makes the entity's colliders `old` into `new`, and adds those that are left over to `spare`.
+/// Makes the entity's components `old` into `new`, and adds those that are left over to `spare`.
 ///
-/// One that is right already stays untouched, and one that changed keeps its contacts. One that is
+/// One that is right already stays untouched, and a collider that changed keeps its contacts. One that is
 /// refused is left out, and does not stop the others.
-pub fn fit_colliders<'a>(
+pub fn fit_components<'a>(
     world: &mut World,
     entity: Entity,
     old: impl IntoIterator<Item = ComponentRef>,

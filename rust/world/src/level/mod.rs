@@ -14,7 +14,7 @@ use std::hash::Hasher;
 pub use cells::{Cell, Cells, Chunk, Edits, LayerEdits, Tile};
 pub use chunk::ChunkCollider;
 pub use figure::Figure;
-pub use fit::{fit_body, fit_colliders};
+pub use fit::{fit_body, fit_components};
 pub use glam::{Affine2, Mat2};
 pub use place::Place;
 pub use terrain::Terrain;

@@ -1,12 +1,14 @@
 //! One collision object, and its entity.
 
-use ferrokit_world::level::{Affine2, fit_colliders};
-use ferrokit_world::{Collider, ComponentRef, Entity, NodeBody, Result, Transform, TypeKey, World};
+use ferrokit_world::level::{Affine2, fit_components};
+use ferrokit_world::{
+    Collider, ComponentRef, Entity, ForceZone, NodeBody, Result, Transform, TypeKey, World,
+};
 use godot::classes::CollisionObject2D;
 use godot::prelude::*;
 
-use super::figures;
 use super::survey::{Glance, Presence, Survey};
+use super::{figures, zone};
 use crate::world::level::{Mirror, locate};
 
 const SMALLEST_SCALE: f32 = 1e-3;
@@ -20,6 +22,8 @@ pub(super) struct Followed {
     pub glance: Option<Glance>,
     /// Whether it had an entity when it was last followed.
     pub has_entity: bool,
+    /// Whether it has ever overridden gravity or damping. Until then a zone on its entity is the game's.
+    pub decides_zone: bool,
     /// Whether the entity's colliders are known to match the survey.
     pub is_fitted: bool,
     /// How many nodes came before it.
@@ -76,7 +80,33 @@ impl Followed {
         if !std::mem::replace(&mut self.is_fitted, true) {
             self.refusal = self.fit_colliders(world, entity, spare);
         }
+        self.decides_zone |= self.survey.zone.is_some();
+        if self.decides_zone {
+            self.fit_zone(world, entity, matrix, spare)?;
+        }
         placed.and(self.refusal.clone())
+    }
+
+    fn fit_zone(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        matrix: Affine2,
+        spare: &mut Vec<ComponentRef>,
+    ) -> Result<()> {
+        let (old, scale) = (
+            world.get(entity).unwrap_or_default(),
+            world.transform(entity)?.scale,
+        );
+        let new = (self.survey.zone.as_ref()).map(|it| zone::place(it, matrix, scale, &old));
+        let component = world.find(entity, TypeKey::of::<ForceZone>())?;
+        fit_components(
+            world,
+            entity,
+            component,
+            new.as_ref().map(|it| it as _),
+            spare,
+        )
     }
 
     fn spawn(&self, world: &mut World) -> Result<Entity> {
@@ -98,7 +128,7 @@ impl Followed {
         let new = Vec::from_iter(owners.iter().flat_map(of_owner));
         let old = Vec::from_iter(world.find_all(entity, TypeKey::of::<Collider>())?);
         let fit = new.iter().flatten().map(|it| &**it);
-        fit_colliders(world, entity, old, fit, spare)?;
+        fit_components(world, entity, old, fit, spare)?;
         new.into_iter().try_for_each(|it| it.map(drop))
     }
 }

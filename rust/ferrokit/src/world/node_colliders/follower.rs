@@ -121,6 +121,7 @@ impl Follower {
                 glance: None,
                 is_fitted: false,
                 has_entity: false,
+                decides_zone: false,
                 order: self.arrivals,
                 lively_until: 0,
                 changed_in: self.epoch,

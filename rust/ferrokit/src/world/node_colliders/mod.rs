@@ -5,6 +5,7 @@ mod followed;
 mod follower;
 mod shape_edits;
 mod survey;
+mod zone;
 
 use std::rc::Rc;
 

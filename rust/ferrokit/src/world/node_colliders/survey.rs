@@ -3,7 +3,7 @@
 //! Godot has no signal for most changes to one, so they are found by comparing. A [`Glance`] takes
 //! a few quick calls and covers what games change all the time. A [`Survey`] covers the rest.
 
-use ferrokit_world::Collider;
+use ferrokit_world::{Collider, ForceZone};
 use godot::classes::collision_object_2d::DisableMode;
 use godot::classes::node::ProcessMode;
 use godot::classes::{
@@ -13,6 +13,7 @@ use godot::classes::{
 use godot::prelude::*;
 use smallvec::SmallVec;
 
+use super::zone;
 use crate::runtime::direct;
 use crate::world::hosting::value::{to_asset, to_vec2};
 
@@ -91,6 +92,7 @@ pub(super) struct Survey {
     /// The fields that all of its colliders share.
     pub base: Collider,
     pub owners: Vec<Owner>,
+    pub zone: Option<ForceZone>,
 }
 
 /// One of the object's shape owners, which is usually a child.
@@ -113,7 +115,8 @@ impl Survey {
             ..Collider::default()
         };
         let is_ignored = base.collision_layer & ignored_layers != 0;
-        let presence = read_class(object, &mut base);
+        let mut zone = None;
+        let presence = read_class(object, &mut base, &mut zone);
         let presence = match is_disabled(object).then(|| object.get_disable_mode()) {
             _ if is_ignored => Presence::Absent,
             Some(DisableMode::REMOVE) => Presence::Absent,
@@ -132,6 +135,7 @@ impl Survey {
             presence,
             base,
             owners: owners.collect(),
+            zone,
         }
     }
 
@@ -155,7 +159,11 @@ impl Owner {
 }
 
 /// Fills in what only some classes have, and tells what their entities are while they are enabled.
-fn read_class(object: &Gd<CollisionObject2D>, base: &mut Collider) -> Presence {
+fn read_class(
+    object: &Gd<CollisionObject2D>,
+    base: &mut Collider,
+    zone: &mut Option<ForceZone>,
+) -> Presence {
     if let Ok(body) = object.clone().try_cast::<StaticBody2D>() {
         base.physics_material = to_asset(&body.get_physics_material_override().to_variant());
         base.constant_linear_velocity = to_vec2(body.get_constant_linear_velocity());
@@ -164,9 +172,9 @@ fn read_class(object: &Gd<CollisionObject2D>, base: &mut Collider) -> Presence {
             return Presence::Static;
         }
     } else if let Ok(area) = object.clone().try_cast::<Area2D>() {
-        base.sensor = true;
+        (base.sensor, *zone) = (true, zone::read(&area));
         base.collision_layer *= u32::from(area.is_monitorable());
-        base.collision_mask *= u32::from(area.is_monitoring());
+        base.collision_mask *= u32::from(area.is_monitoring() || zone.is_some());
         return Presence::Static;
     } else if let Ok(body) = object.clone().try_cast::<RigidBody2D>() {
         base.physics_material = to_asset(&body.get_physics_material_override().to_variant());

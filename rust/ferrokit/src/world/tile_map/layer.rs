@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ferrokit_world::level::{Affine2, Cell, Cells, Chunk, Terrain, Tile, fit_colliders};
+use ferrokit_world::level::{Affine2, Cell, Cells, Chunk, Terrain, Tile, fit_components};
 use ferrokit_world::{
     AnyComponent, ChunkCollider, Collider, ComponentRef, Entity, Error, TileMapBody, World,
 };
@@ -204,7 +204,7 @@ impl Layer {
         let fitted = chunks.into_iter().map(|(chunk, old)| {
             let new = self.colliders.get(&chunk).filter(|_| is_enabled);
             let new = new.into_iter().flatten().map(|it| it as &dyn AnyComponent);
-            fit_colliders(world, entity, old, new, spare)
+            fit_components(world, entity, old, new, spare)
         });
         fitted.fold(Ok(()), Result::and)
     }

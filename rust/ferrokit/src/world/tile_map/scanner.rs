@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 /// coordinates and its tile.
 type Record = [u8; 12];
 
+/// How many records are compared at once, before any is looked at by itself.
+const RUN: usize = 256;
+
 /// Compares a layer's `tile_map_data` with what it last was.
 #[derive(Default)]
 pub(super) struct Scanner {
@@ -24,11 +27,15 @@ impl Scanner {
         if old.as_slice() == self.data.as_slice() {
             return FxHashMap::default();
         }
-        let used = layer.get_used_rect();
+        let changes = differences(records(&old), records(&self.data));
+        // Godot looks at every cell to find their extent, which erasing cannot have widened.
+        if !self.was_wide && changes.values().all(|tile| *tile == Tile::NONE) {
+            return changes;
+        }
         let narrow = Rect2i::from_components(-0x8000, -0x8000, 0x10000, 0x10000);
-        let is_wide = !narrow.encloses(used);
+        let is_wide = !narrow.encloses(layer.get_used_rect());
         if !(std::mem::replace(&mut self.was_wide, is_wide) || is_wide) {
-            return differences(records(&old), records(&self.data));
+            return changes;
         }
         let tile = |cell: Vector2i| {
             let Vector2i { x, y } = layer.get_cell_atlas_coords(cell);
@@ -47,16 +54,23 @@ fn records(data: &PackedByteArray) -> &[Record] {
 
 /// Godot keeps its cells in the order in which they were first set, so one pass finds the few that
 /// differ. In any other order it finds more than it needs to.
-fn differences(old: &[Record], new: &[Record]) -> FxHashMap<Cell, Tile> {
-    let (mut changes, mut new) = (FxHashMap::default(), new.iter().peekable());
-    for record in old {
-        match new.next_if(|it| it[..4] == record[..4]) {
-            Some(same) if same == record => {}
-            Some(changed) => changes.extend([decode(changed)]),
-            None => changes.extend([(decode(record).0, Tile::NONE)]),
+fn differences(old: &[Record], mut new: &[Record]) -> FxHashMap<Cell, Tile> {
+    let mut changes = FxHashMap::default();
+    for run in old.chunks(RUN) {
+        if new.as_flattened().starts_with(run.as_flattened()) {
+            new = &new[run.len()..];
+            continue;
+        }
+        for record in run {
+            let Some((next, rest)) = new.split_first().filter(|it| it.0[..4] == record[..4]) else {
+                changes.insert(decode(record).0, Tile::NONE);
+                continue;
+            };
+            changes.extend((next != record).then(|| decode(next)));
+            new = rest;
         }
     }
-    changes.extend(new.map(decode));
+    changes.extend(new.iter().map(decode));
     changes
 }
 
