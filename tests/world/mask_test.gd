@@ -29,6 +29,27 @@ func test_a_body_is_stopped_by_what_stops_godots():
 	check(passed > 20 and passed < 76, "both outcomes came up")
 
 
+func test_only_the_body_that_sees_the_other_gives_way_as_in_godot():
+	var pairs := []
+	for i in 32:
+		var pair := []
+		for side in [-1, 1]:
+			var radius := randf_range(10, 30)
+			var made := twin("dynamic", disc(radius), Vector2(side * 70, i * 200))
+			made.set_layers(2 if side > 0 else 1, 3 if i & (2 if side > 0 else 1) else 0)
+			made.set_velocity(Vector2(-side * randf_range(60, 200), 0))
+			made.node.mass = randf_range(0.5, 5)
+			made.entity.get_component(KitRigidBody2D).mass = made.node.mass
+			pair.append(made)
+		pairs.append(pair)
+	for frame in 70:
+		await tick()
+	for pair in pairs:
+		for each in pair:
+			var velocity: Vector2 = each.entity.get_component(KitRigidBody2D).linear_velocity
+			check_near(velocity, each.node.linear_velocity, 8.0, str(each))
+
+
 func test_a_sensor_finds_what_an_area_finds():
 	var all := []
 	for i in 70:

@@ -98,6 +98,10 @@ func slab(size: Vector2) -> Array:
 	return _shapes(KitBoxCollider2D, RectangleShape2D, {size = size})
 
 
+func disc(radius: float) -> Array:
+	return _shapes(KitCircleCollider2D, CircleShape2D, {radius = radius})
+
+
 func outline(points: PackedVector2Array) -> Array:
 	return [
 		make(KitPolygonCollider2D, {points = points}), make(CollisionPolygon2D, {polygon = points})
@@ -112,7 +116,7 @@ func random_shape(least: float, most: float) -> Array:
 		0:
 			return slab(Vector2(radius, half_height) * 2)
 		1:
-			return _shapes(KitCircleCollider2D, CircleShape2D, {radius = radius})
+			return disc(radius)
 	return _shapes(
 		KitCapsuleCollider2D, CapsuleShape2D, {radius = radius, height = half_height * 2}
 	)

@@ -11,7 +11,7 @@ use super::outcome::{Outcome, copy_back};
 use super::{CONTACT_MARGIN, Physics};
 use crate::declare::MAX_MAGNITUDE;
 use crate::transform::Frame;
-use crate::{Event, Store, threads};
+use crate::{Event, Phase, Store, threads};
 
 impl Physics {
     pub(super) fn parameters(&self, delta: f32) -> IntegrationParameters {
@@ -45,8 +45,15 @@ impl Physics {
         let can_bounce = self.state.surfaces.has_springy();
         let mut catches = std::mem::take(&mut self.state.catches);
         self.state.swap_velocities(catches.iter_mut());
+        let has_watchers = self.state.stand_ins.has_watchers();
+        let may_strike = can_bounce || !catches.is_empty();
+        self.state.move_stand_ins();
         // A sleeper that is hit must wake before the zones act, or it would miss them for a step.
-        if can_bounce || !catches.is_empty() || zones.holds_a_sleeper(&self.state) {
+        if may_strike || has_watchers || zones.holds_a_sleeper(&self.state) {
+            self.find_contacts(parameters, events);
+        }
+        let (mut forgotten, have_stand_ins_changed) = self.cast_stand_ins(store);
+        if may_strike && have_stand_ins_changed {
             self.find_contacts(parameters, events);
         }
         if !catches.is_empty() {
@@ -60,6 +67,7 @@ impl Physics {
         state.prepare_joints(parameters);
         if can_bounce {
             state.bounce(parameters, &[]);
+            state.move_stand_ins();
         }
 
         let mut outcomes = self.run_rapier(parameters, parameters.dt, events);
@@ -71,7 +79,15 @@ impl Physics {
         copy_back(store, frame, &outcomes);
 
         let reports = recorder.into_reports().into_iter();
-        (reports.map(|it| it.into_event(store, &self.state, parameters))).collect()
+        let mut events =
+            Vec::from_iter(reports.map(|it| it.into_event(store, &self.state, parameters)));
+        if has_watchers && listening {
+            // A contact that passes from a stand-in to its original goes on.
+            let ends = events.extract_if(.., |it| it.phase == Phase::Ended);
+            forgotten.extend(ends.map(|it| (it.contact.collider, it.contact.other)));
+            events.extend(self.ends_among(store, forgotten));
+        }
+        events
     }
 
     /// Puts right what Rapier's step got wrong, and adds the new outcomes of the bodies that this changes.
@@ -160,6 +176,7 @@ impl Physics {
                         slack: 0.02 * parameters.length_unit,
                     },
                     seams: &state.seams,
+                    stand_ins: &state.stand_ins,
                     surfaces: &state.surfaces,
                 },
                 events,

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bounce::PairKey;
 use super::joint::unwrapped;
+use super::stand_in::is_stand_in;
 use super::{State, Tag};
 use crate::Store;
 use crate::collision::{Convex, build_tree, lands_on, search_tree, up_of};
@@ -175,6 +176,9 @@ impl<'a> Sweeps<'a> {
         let [a, b] = pair.map(|it| &state.colliders[it]);
         let [first, second] = pair.map(|it| self.body_of(it));
         first != second
+            && ![first, second]
+                .iter()
+                .any(|it| is_stand_in(&state.bodies[*it]))
             && (state.bodies[first].is_dynamic() || state.bodies[second].is_dynamic())
             && [a, b].iter().all(|it| it.is_enabled() && !it.is_sensor())
             && a.collision_groups().test(b.collision_groups())

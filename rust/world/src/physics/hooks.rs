@@ -9,6 +9,7 @@ use super::State;
 use super::bounce::{Approach, PairKey};
 use super::one_way::OneWay;
 use super::seams::Seams;
+use super::stand_in::StandIns;
 use super::surface::Surfaces;
 use super::touching::meeting_place;
 use crate::collision::up_of;
@@ -45,6 +46,7 @@ impl Tag {
 pub(super) struct Rules<'a> {
     pub one_way: OneWay,
     pub seams: &'a Seams,
+    pub stand_ins: &'a StandIns,
     pub surfaces: &'a Surfaces,
 }
 
@@ -57,7 +59,9 @@ impl PhysicsHooks for Rules<'_> {
                 - velocity_at(context.bodies, platform, point);
             Tag::of(platform).one_way && self.one_way.flies_through(platform, other, velocity)
         };
-        let passes = flies_through(pair[0], pair[1]) || flies_through(pair[1], pair[0]);
+        let passes = !self.stand_ins.lets_meet(context.bodies, pair)
+            || flies_through(pair[0], pair[1])
+            || flies_through(pair[1], pair[0]);
         (!passes).then(SolverFlags::default)
     }
 

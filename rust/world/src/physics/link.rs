@@ -329,6 +329,7 @@ impl Physics {
         collider.user_data = tag.pack();
         settings.configure(collider, body_type);
         state.refresh_contacts(handle);
+        state.stand_ins.outdate(handle);
         self.link_surface(component.serial, settings);
         if settings.one_way {
             let now = store.placements[slot as usize].transform;

@@ -25,6 +25,7 @@ mod seams;
 mod search;
 mod sensors;
 mod shape;
+mod stand_in;
 mod step;
 mod surface;
 mod touching;
@@ -74,6 +75,7 @@ pub(crate) struct State {
     joint_links: joint::JointLinks,
     surfaces: surface::Surfaces,
     seams: seams::Seams,
+    stand_ins: stand_in::StandIns,
     /// The slots of the bodies whose colliders have changed since they were weighed.
     unweighed: Vec<u32>,
     /// Rapier's note of a removed joint does not survive serializing. So joints, and the bodies that
@@ -123,6 +125,7 @@ impl State {
             joint_links: self.joint_links.clone(),
             surfaces: self.surfaces.clone(),
             seams: self.seams.clone(),
+            stand_ins: self.stand_ins.clone(),
             unweighed: self.unweighed.clone(),
             leaving_joints: self.leaving_joints.clone(),
             leaving_bodies: self.leaving_bodies.clone(),
@@ -167,6 +170,7 @@ pub(crate) struct Physics {
 
 impl Physics {
     fn remove_collider(&mut self, handle: ColliderHandle) {
+        self.remove_stand_in(handle);
         let state = &mut self.state;
         state.note_room();
         state.has_removals = true;
@@ -197,6 +201,10 @@ impl Physics {
     }
 
     fn remove_body(&mut self, handle: RigidBodyHandle) {
+        if !self.state.stand_ins.is_empty() {
+            let colliders = self.state.bodies[handle].colliders().to_vec();
+            (colliders.into_iter()).for_each(|it| self.remove_stand_in(it));
+        }
         self.state.note_room();
         let State {
             islands,

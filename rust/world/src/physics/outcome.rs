@@ -3,6 +3,7 @@
 use glam::Vec2;
 use rapier2d::prelude as rapier;
 
+use super::stand_in::is_stand_in;
 use super::{RigidBody, State, flight, rest};
 use crate::declare::MAX_MAGNITUDE;
 use crate::transform::Frame;
@@ -87,10 +88,13 @@ impl State {
             fallen_asleep = awake.len();
             awake.extend(self.islands.active_bodies());
         }
-        let outcomes = threads::map(awake, |handle| {
+        let mut outcomes = threads::map(awake, |handle| {
             Outcome::of(*handle, &bodies[*handle], parameters)
         });
         awake.drain(..fallen_asleep);
+        if !self.stand_ins.is_empty() {
+            outcomes.retain(|it| !is_stand_in(&bodies[it.handle]));
+        }
         outcomes
     }
 }

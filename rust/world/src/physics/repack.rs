@@ -28,6 +28,7 @@ impl State {
 impl Physics {
     /// Call it just before Rapier's step, which finds the contacts anew.
     pub(super) fn repack(&mut self) {
+        self.remove_all_stand_ins();
         let mut old = std::mem::take(&mut self.state);
         // What held a body up may be gone, which only the old contacts know.
         let contacts = old.narrow_phase.contact_pairs();

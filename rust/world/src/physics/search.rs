@@ -8,6 +8,7 @@ use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d::parry::query::DefaultQueryDispatcher;
 use rapier2d::prelude::{self as rapier, QueryFilter};
 
+use super::stand_in::is_stand_in;
 use super::{Physics, State, Tag};
 use crate::Store;
 use crate::collision::{Layers, Target, search_tree};
@@ -46,6 +47,10 @@ impl Colliders<'_> {
         search_tree(pipeline.bvh, &near, |leaf| {
             if let Some((collider, _)) = state.colliders.get_unknown_gen(leaf)
                 && collider.is_enabled()
+                && (state.stand_ins.is_empty()
+                    || !collider
+                        .parent()
+                        .is_some_and(|it| is_stand_in(&state.bodies[it])))
                 && !stale.contains(Tag::of(collider).slot)
             {
                 visit(target(self.store, collider, *collider.position()));

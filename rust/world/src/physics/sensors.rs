@@ -12,6 +12,7 @@ use rapier2d::parry::partitioning::Bvh;
 use rapier2d::prelude::ColliderSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stand_in::is_stand_in;
 use super::{Physics, State, Tag};
 use crate::collision::{Layers, Passage, build_tree, search_tree};
 use crate::{ComponentRef, Contact, Event, Motion, Phase, Store};
@@ -132,6 +133,7 @@ impl Physics {
             return starts;
         }
         let awake = state.awake.iter().filter_map(|it| state.bodies.get(*it));
+        let awake = awake.filter(|body| !is_stand_in(body));
         starts.extend(awake.map(|body| (body.user_data as u32, *body.position())));
         let motions = store.columns.view::<Motion>();
         for slot in self.stale.members() {
@@ -229,7 +231,7 @@ impl Physics {
         let state = &self.state;
         let stale = (self.stale.members().iter()).filter_map(|it| state.body_links.get(it));
         let handles = (state.awake.iter().copied()).chain(stale.map(|link| link.handle));
-        for body in handles.filter_map(|it| state.bodies.get(it)) {
+        for body in (handles.filter_map(|it| state.bodies.get(it))).filter(|it| !is_stand_in(it)) {
             starts.entry(body.user_data as u32).or_insert_with(|| {
                 let place = body.translation() - body.linvel() * self.delta();
                 Pose::from_parts(place, *body.rotation())

@@ -45,6 +45,7 @@ impl Physics {
             forgotten.extend(self.touching(store).filter(|_| listening));
             self.raise_hubs(hubs, highest);
         }
+        self.find_watchers();
         self.prepare_seams();
         let slides = self.start_slides(store);
         let parts = (self.delta() / LONGEST_PART).ceil();
@@ -67,7 +68,7 @@ impl Physics {
     }
 
     /// The ends of those contacts that are over, of some that Rapier no longer knows of.
-    fn ends_among(
+    pub(super) fn ends_among(
         &self,
         store: &Store,
         mut pairs: Vec<(ComponentRef, ComponentRef)>,

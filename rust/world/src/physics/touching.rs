@@ -23,7 +23,8 @@ impl Physics {
     ) -> impl Iterator<Item = Contact> {
         let state = &self.state;
         let pairs = (state.colliders_of(store, entity.slot))
-            .flat_map(|(_, handle)| state.narrow_phase.contact_pairs_with(handle));
+            .flat_map(|(_, handle)| std::iter::once(handle).chain(state.stand_ins.of(handle)))
+            .flat_map(|handle| state.narrow_phase.contact_pairs_with(handle));
         pairs.filter_map(move |pair| {
             let side = |handle| {
                 let collider = state.colliders.get(handle)?;

@@ -84,7 +84,7 @@ impl World {
 
     /// How many bodies the last step simulated.
     pub fn awake_count(&self) -> usize {
-        self.physics.state.awake.len()
+        self.physics.state.awake_count()
     }
 
     /// Gives native scripts their input.

@@ -15,6 +15,7 @@ mod golden;
 mod joint_loads;
 mod joints;
 mod level;
+mod masks;
 mod motion;
 mod rollback;
 mod scripts;

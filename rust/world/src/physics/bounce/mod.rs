@@ -99,7 +99,10 @@ impl<'a> Meeting<'a> {
         }
         let colliders = [pair.collider1, pair.collider2].map(|it| &state.colliders[it]);
         let bodies = [colliders[0].parent()?, colliders[1].parent()?];
-        (bodies.iter().any(|it| state.bodies[*it].is_dynamic())).then(|| Self {
+        let gives_way = colliders[0]
+            .solver_groups()
+            .test(colliders[1].solver_groups());
+        (gives_way && bodies.iter().any(|it| state.bodies[*it].is_dynamic())).then(|| Self {
             state,
             parameters,
             pair,
@@ -433,7 +436,7 @@ impl State {
             let meeting = Meeting::of(self, parameters, pair);
             struck.extend(meeting.filter(Meeting::is_struck).map(|it| it.key()));
         };
-        if self.surfaces.count() < self.islands.num_active_bodies() {
+        if self.surfaces.count() < self.islands.num_active_bodies() && self.stand_ins.is_empty() {
             for serial in self.surfaces.springy() {
                 let pairs = (self.narrow_phase).contact_pairs_with(self.collider_links[&serial]);
                 pairs.for_each(&mut look_at);
