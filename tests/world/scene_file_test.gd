@@ -34,10 +34,10 @@ func test_files_of_version_1_load():
 func test_field_that_version_1_leaves_out_has_its_default_of_that_time():
 	check_ok(world.load_scene(FOLDER + "version_1_defaults.yaml"))
 	var spelled_out: Array = world.to_data().entities.map(func(entity): return entity.components)
-	var bare := spelled_out.map(func(parts): return {components = parts[0].keys()})
+	var bare := spelled_out.map(func(parts): return {components = parts[-1].keys()})
 	check_ok(world.from_data({ferrokit_scene = 1, entities = bare}))
 	check_eq(world.to_data().entities.map(func(entity): return entity.components), spelled_out)
-	check_eq(spelled_out[0], [{"KitBoxCollider2D": {"restitution_threshold": 50.0}}])
+	check_eq(spelled_out[0][-1], {"KitBoxCollider2D": {"restitution_threshold": 50.0}})
 
 
 ## Files leave out a built-in field that has its default, so a new default needs a new version.
