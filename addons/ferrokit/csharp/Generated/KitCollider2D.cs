@@ -34,7 +34,7 @@ public abstract partial class KitCollider2D : KitNativeComponent
     /// <summary>How much of the speed of an impact comes back as a bounce. A pair uses the larger one.</summary>
     public float Restitution { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
+    /// <summary>Slower impacts do not bounce. A pair uses the smaller one. Whatever it is, a body settles once it lands slower than gravity makes it in three steps.</summary>
     public float RestitutionThreshold { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Replaces <c>Friction</c> and <c>Restitution</c>. Colliders can share one, and follow its changes. A pair in which either has one combines as in Godot: it uses the smaller friction unless one is rough, and the sum of the bounces, less those that are absorbent.</summary>
@@ -99,7 +99,7 @@ public abstract partial class KitCollider2D : KitNativeComponent
         /// <summary>How much of the speed of an impact comes back as a bounce. A pair uses the larger one.</summary>
         public static readonly KitField<float> Restitution = new(DeclaredClasses.KitCollider2D, 7);
 
-        /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
+        /// <summary>Slower impacts do not bounce. A pair uses the smaller one. Whatever it is, a body settles once it lands slower than gravity makes it in three steps.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitCollider2D, 8);
 
         /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>

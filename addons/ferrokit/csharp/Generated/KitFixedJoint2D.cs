@@ -24,18 +24,21 @@ public partial class KitFixedJoint2D : KitJoint2D
         /// <summary>Keeps the two entities from colliding with each other.</summary>
         public static readonly KitField<bool> DisableCollision = new(DeclaredClasses.KitFixedJoint2D, 2);
 
+        /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+        public static readonly KitField<float> BreakForce = new(DeclaredClasses.KitFixedJoint2D, 3);
+
         /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitFixedJoint2D, 3);
+        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitFixedJoint2D, 4);
 
         /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitFixedJoint2D, 4);
+        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitFixedJoint2D, 5);
 
         /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitFixedJoint2D, 5);
+        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitFixedJoint2D, 6);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitFixedJoint2D = new(typeof(KitFixedJoint2D), 0x3643884b720f18ba, static origin => new KitFixedJoint2D(origin));
+    public static readonly Interop.DeclaredClass KitFixedJoint2D = new(typeof(KitFixedJoint2D), 0x4ea921f433aaa7c7, static origin => new KitFixedJoint2D(origin));
 }

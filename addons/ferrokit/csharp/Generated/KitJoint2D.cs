@@ -19,17 +19,24 @@ public abstract partial class KitJoint2D : KitNativeComponent
     /// <summary>Keeps the two entities from colliding with each other.</summary>
     public bool DisableCollision { get => ReadField(2).AsBool(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
 
+    /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+    public float BreakForce { get => ReadField(3).AsFloat(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+
     /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-    public bool AutoConfigure { get => ReadField(3).AsBool(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+    public bool AutoConfigure { get => ReadField(4).AsBool(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-    public Vector2 OtherAnchor { get => ReadField(4).AsVector(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+    public Vector2 OtherAnchor { get => ReadField(5).AsVector(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-    public float ReferenceAngle { get => ReadField(5).AsFloat(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+    public float ReferenceAngle { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitJoint2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitJoint2D>(component);
+
+    /// <summary>The force with which it held its entity in the last step, along the world's axes. A sudden blow is only measured in full while it has a <c>BreakForce</c>.</summary>
+    public Vector2 GetReactionForce() =>
+        InvokeMethod(DeclaredClasses.KitJoint2D, 0, []).AsVector();
 
     /// <summary>The fields that a <see cref="KitQuery"/> reads and writes in bulk.</summary>
     public static class Fields
@@ -40,18 +47,21 @@ public abstract partial class KitJoint2D : KitNativeComponent
         /// <summary>Keeps the two entities from colliding with each other.</summary>
         public static readonly KitField<bool> DisableCollision = new(DeclaredClasses.KitJoint2D, 2);
 
+        /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+        public static readonly KitField<float> BreakForce = new(DeclaredClasses.KitJoint2D, 3);
+
         /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitJoint2D, 3);
+        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitJoint2D, 4);
 
         /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitJoint2D, 4);
+        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitJoint2D, 5);
 
         /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitJoint2D, 5);
+        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitJoint2D, 6);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitJoint2D = new(typeof(KitJoint2D), 0x3643884b720f18ba, null);
+    public static readonly Interop.DeclaredClass KitJoint2D = new(typeof(KitJoint2D), 0x4ea921f433aaa7c7, null);
 }

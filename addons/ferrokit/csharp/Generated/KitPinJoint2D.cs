@@ -13,22 +13,22 @@ public partial class KitPinJoint2D : KitJoint2D
     internal KitPinJoint2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>Keeps its angle between the two limits.</summary>
-    public bool AngularLimitEnabled { get => ReadField(6).AsBool(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    public bool AngularLimitEnabled { get => ReadField(7).AsBool(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The least angle. Negative angles are counterclockwise.</summary>
-    public float AngularLimitLower { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
+    public float AngularLimitLower { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The greatest angle.</summary>
-    public float AngularLimitUpper { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
+    public float AngularLimitUpper { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Turns the entity, as an axle does a wheel.</summary>
-    public bool MotorEnabled { get => ReadField(9).AsBool(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    public bool MotorEnabled { get => ReadField(10).AsBool(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How fast the motor turns it clockwise. At 0 the motor is a brake.</summary>
-    public float MotorTargetVelocity { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+    public float MotorTargetVelocity { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The most torque that the motor has.</summary>
-    public float MotorMaxTorque { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public float MotorMaxTorque { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitPinJoint2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitPinJoint2D>(component);
@@ -46,36 +46,39 @@ public partial class KitPinJoint2D : KitJoint2D
         /// <summary>Keeps the two entities from colliding with each other.</summary>
         public static readonly KitField<bool> DisableCollision = new(DeclaredClasses.KitPinJoint2D, 2);
 
+        /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+        public static readonly KitField<float> BreakForce = new(DeclaredClasses.KitPinJoint2D, 3);
+
         /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitPinJoint2D, 3);
+        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitPinJoint2D, 4);
 
         /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitPinJoint2D, 4);
+        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitPinJoint2D, 5);
 
         /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitPinJoint2D, 5);
+        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitPinJoint2D, 6);
 
         /// <summary>Keeps its angle between the two limits.</summary>
-        public static readonly KitField<bool> AngularLimitEnabled = new(DeclaredClasses.KitPinJoint2D, 6);
+        public static readonly KitField<bool> AngularLimitEnabled = new(DeclaredClasses.KitPinJoint2D, 7);
 
         /// <summary>The least angle. Negative angles are counterclockwise.</summary>
-        public static readonly KitField<float> AngularLimitLower = new(DeclaredClasses.KitPinJoint2D, 7);
+        public static readonly KitField<float> AngularLimitLower = new(DeclaredClasses.KitPinJoint2D, 8);
 
         /// <summary>The greatest angle.</summary>
-        public static readonly KitField<float> AngularLimitUpper = new(DeclaredClasses.KitPinJoint2D, 8);
+        public static readonly KitField<float> AngularLimitUpper = new(DeclaredClasses.KitPinJoint2D, 9);
 
         /// <summary>Turns the entity, as an axle does a wheel.</summary>
-        public static readonly KitField<bool> MotorEnabled = new(DeclaredClasses.KitPinJoint2D, 9);
+        public static readonly KitField<bool> MotorEnabled = new(DeclaredClasses.KitPinJoint2D, 10);
 
         /// <summary>How fast the motor turns it clockwise. At 0 the motor is a brake.</summary>
-        public static readonly KitField<float> MotorTargetVelocity = new(DeclaredClasses.KitPinJoint2D, 10);
+        public static readonly KitField<float> MotorTargetVelocity = new(DeclaredClasses.KitPinJoint2D, 11);
 
         /// <summary>The most torque that the motor has.</summary>
-        public static readonly KitField<float> MotorMaxTorque = new(DeclaredClasses.KitPinJoint2D, 11);
+        public static readonly KitField<float> MotorMaxTorque = new(DeclaredClasses.KitPinJoint2D, 12);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitPinJoint2D = new(typeof(KitPinJoint2D), 0x52330a70ba10719b, static origin => new KitPinJoint2D(origin));
+    public static readonly Interop.DeclaredClass KitPinJoint2D = new(typeof(KitPinJoint2D), 0xff54beb9ff780865, static origin => new KitPinJoint2D(origin));
 }

@@ -45,7 +45,7 @@ public partial class KitPolygonCollider2D : KitCollider2D
         /// <summary>How much of the speed of an impact comes back as a bounce. A pair uses the larger one.</summary>
         public static readonly KitField<float> Restitution = new(DeclaredClasses.KitPolygonCollider2D, 7);
 
-        /// <summary>Slower impacts do not bounce. A pair uses the smaller one.</summary>
+        /// <summary>Slower impacts do not bounce. A pair uses the smaller one. Whatever it is, a body settles once it lands slower than gravity makes it in three steps.</summary>
         public static readonly KitField<float> RestitutionThreshold = new(DeclaredClasses.KitPolygonCollider2D, 8);
 
         /// <summary>Makes it a conveyor belt that runs clockwise around it. A positive speed carries what lies on top to the right.</summary>

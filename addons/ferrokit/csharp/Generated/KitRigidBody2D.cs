@@ -22,32 +22,47 @@ public partial class KitRigidBody2D : KitNativeComponent
     /// <summary>Takes the mass from the colliders' areas and densities instead of <c>Mass</c>.</summary>
     public bool MassFromDensity { get => ReadField(2).AsBool(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
 
+    /// <summary>The point around which it turns, relative to the entity. While it is zero, the centre of the colliders' mass is used, unless <c>CustomCenterOfMass</c> is on.</summary>
+    public Vector2 CenterOfMass { get => ReadField(3).AsVector(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Uses <c>CenterOfMass</c> even when it is zero.</summary>
+    public bool CustomCenterOfMass { get => ReadField(4).AsBool(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+
     /// <summary>Keeps collisions and torques from turning it.</summary>
-    public bool FixedRotation { get => ReadField(3).AsBool(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+    public bool FixedRotation { get => ReadField(5).AsBool(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How strongly the world's gravity pulls it.</summary>
-    public float GravityScale { get => ReadField(4).AsFloat(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+    public float GravityScale { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>Keeps it from passing through other moving bodies at high speed, at some cost. Static colliders stop a fast body either way.</summary>
-    public bool Continuous { get => ReadField(5).AsBool(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>Keeps it and other moving bodies from passing through each other at high speed, at some cost. One of a pair is enough. Static colliders stop a fast body either way.</summary>
+    public bool Continuous { get => ReadField(7).AsBool(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Lets it sleep while at rest, when it costs no time.</summary>
-    public bool CanSleep { get => ReadField(6).AsBool(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    public bool CanSleep { get => ReadField(8).AsBool(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>It falls asleep once no point of it has been faster than this for half a second, if all that it touches may sleep too.</summary>
+    public float SleepThreshold { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Whether it is asleep. Moving, pushing or hitting it wakes it.</summary>
-    public bool Sleeping { get => ReadField(7).AsBool(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
+    public bool Sleeping { get => ReadField(10).AsBool(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Its velocity.</summary>
-    public Vector2 LinearVelocity { get => ReadField(8).AsVector(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
+    public Vector2 LinearVelocity { get => ReadField(11).AsVector(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How quickly it slows down by itself: after a second, about <c>exp(-linear_damp)</c> of its speed is left.</summary>
-    public float LinearDamp { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    public float LinearDamp { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Pushes its centre of mass in every step, along the world's axes.</summary>
+    public Vector2 ConstantForce { get => ReadField(13).AsVector(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How fast it turns clockwise.</summary>
-    public float AngularVelocity { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+    public float AngularVelocity { get => ReadField(14).AsFloat(); set => WriteField(14, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Like <c>LinearDamp</c>, for turning.</summary>
-    public float AngularDamp { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public float AngularDamp { get => ReadField(15).AsFloat(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Turns it clockwise in every step.</summary>
+    public float ConstantTorque { get => ReadField(16).AsFloat(); set => WriteField(16, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitRigidBody2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitRigidBody2D>(component);
@@ -84,9 +99,13 @@ public partial class KitRigidBody2D : KitNativeComponent
     public float GetEffectiveMass() =>
         InvokeMethod(DeclaredClasses.KitRigidBody2D, 7, []).AsFloat();
 
+    /// <summary>The centre of mass that the simulation uses, relative to the entity.</summary>
+    public Vector2 GetEffectiveCenterOfMass() =>
+        InvokeMethod(DeclaredClasses.KitRigidBody2D, 8, []).AsVector();
+
     /// <summary>How hard the body is to turn, in kg·px².</summary>
     public float GetInertia() =>
-        InvokeMethod(DeclaredClasses.KitRigidBody2D, 8, []).AsFloat();
+        InvokeMethod(DeclaredClasses.KitRigidBody2D, 9, []).AsFloat();
 
     /// <summary>The fields that a <see cref="KitQuery"/> reads and writes in bulk.</summary>
     public static class Fields
@@ -100,36 +119,51 @@ public partial class KitRigidBody2D : KitNativeComponent
         /// <summary>Takes the mass from the colliders' areas and densities instead of <c>Mass</c>.</summary>
         public static readonly KitField<bool> MassFromDensity = new(DeclaredClasses.KitRigidBody2D, 2);
 
+        /// <summary>The point around which it turns, relative to the entity. While it is zero, the centre of the colliders' mass is used, unless <c>CustomCenterOfMass</c> is on.</summary>
+        public static readonly KitField<Vector2> CenterOfMass = new(DeclaredClasses.KitRigidBody2D, 3);
+
+        /// <summary>Uses <c>CenterOfMass</c> even when it is zero.</summary>
+        public static readonly KitField<bool> CustomCenterOfMass = new(DeclaredClasses.KitRigidBody2D, 4);
+
         /// <summary>Keeps collisions and torques from turning it.</summary>
-        public static readonly KitField<bool> FixedRotation = new(DeclaredClasses.KitRigidBody2D, 3);
+        public static readonly KitField<bool> FixedRotation = new(DeclaredClasses.KitRigidBody2D, 5);
 
         /// <summary>How strongly the world's gravity pulls it.</summary>
-        public static readonly KitField<float> GravityScale = new(DeclaredClasses.KitRigidBody2D, 4);
+        public static readonly KitField<float> GravityScale = new(DeclaredClasses.KitRigidBody2D, 6);
 
-        /// <summary>Keeps it from passing through other moving bodies at high speed, at some cost. Static colliders stop a fast body either way.</summary>
-        public static readonly KitField<bool> Continuous = new(DeclaredClasses.KitRigidBody2D, 5);
+        /// <summary>Keeps it and other moving bodies from passing through each other at high speed, at some cost. One of a pair is enough. Static colliders stop a fast body either way.</summary>
+        public static readonly KitField<bool> Continuous = new(DeclaredClasses.KitRigidBody2D, 7);
 
         /// <summary>Lets it sleep while at rest, when it costs no time.</summary>
-        public static readonly KitField<bool> CanSleep = new(DeclaredClasses.KitRigidBody2D, 6);
+        public static readonly KitField<bool> CanSleep = new(DeclaredClasses.KitRigidBody2D, 8);
+
+        /// <summary>It falls asleep once no point of it has been faster than this for half a second, if all that it touches may sleep too.</summary>
+        public static readonly KitField<float> SleepThreshold = new(DeclaredClasses.KitRigidBody2D, 9);
 
         /// <summary>Whether it is asleep. Moving, pushing or hitting it wakes it.</summary>
-        public static readonly KitField<bool> Sleeping = new(DeclaredClasses.KitRigidBody2D, 7);
+        public static readonly KitField<bool> Sleeping = new(DeclaredClasses.KitRigidBody2D, 10);
 
         /// <summary>Its velocity.</summary>
-        public static readonly KitField<Vector2> LinearVelocity = new(DeclaredClasses.KitRigidBody2D, 8);
+        public static readonly KitField<Vector2> LinearVelocity = new(DeclaredClasses.KitRigidBody2D, 11);
 
         /// <summary>How quickly it slows down by itself: after a second, about <c>exp(-linear_damp)</c> of its speed is left.</summary>
-        public static readonly KitField<float> LinearDamp = new(DeclaredClasses.KitRigidBody2D, 9);
+        public static readonly KitField<float> LinearDamp = new(DeclaredClasses.KitRigidBody2D, 12);
+
+        /// <summary>Pushes its centre of mass in every step, along the world's axes.</summary>
+        public static readonly KitField<Vector2> ConstantForce = new(DeclaredClasses.KitRigidBody2D, 13);
 
         /// <summary>How fast it turns clockwise.</summary>
-        public static readonly KitField<float> AngularVelocity = new(DeclaredClasses.KitRigidBody2D, 10);
+        public static readonly KitField<float> AngularVelocity = new(DeclaredClasses.KitRigidBody2D, 14);
 
         /// <summary>Like <c>LinearDamp</c>, for turning.</summary>
-        public static readonly KitField<float> AngularDamp = new(DeclaredClasses.KitRigidBody2D, 11);
+        public static readonly KitField<float> AngularDamp = new(DeclaredClasses.KitRigidBody2D, 15);
+
+        /// <summary>Turns it clockwise in every step.</summary>
+        public static readonly KitField<float> ConstantTorque = new(DeclaredClasses.KitRigidBody2D, 16);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitRigidBody2D = new(typeof(KitRigidBody2D), 0x910ee8f5f652c71a, static origin => new KitRigidBody2D(origin));
+    public static readonly Interop.DeclaredClass KitRigidBody2D = new(typeof(KitRigidBody2D), 0x2a59b8e6da85c240, static origin => new KitRigidBody2D(origin));
 }

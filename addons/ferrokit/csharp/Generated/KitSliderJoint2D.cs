@@ -13,25 +13,25 @@ public partial class KitSliderJoint2D : KitJoint2D
     internal KitSliderJoint2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>The direction of the rail, relative to the entity. A zero vector counts as right.</summary>
-    public Vector2 Axis { get => ReadField(6).AsVector(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    public Vector2 Axis { get => ReadField(7).AsVector(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Keeps its travel between the two limits.</summary>
-    public bool LimitEnabled { get => ReadField(7).AsBool(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
+    public bool LimitEnabled { get => ReadField(8).AsBool(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The least travel along <c>Axis</c>.</summary>
-    public float LimitLower { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
+    public float LimitLower { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The greatest travel along <c>Axis</c>.</summary>
-    public float LimitUpper { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    public float LimitUpper { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Drives the entity along the rail, as a piston.</summary>
-    public bool MotorEnabled { get => ReadField(10).AsBool(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+    public bool MotorEnabled { get => ReadField(11).AsBool(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>How fast the motor drives it along <c>Axis</c>. At 0 the motor is a brake.</summary>
-    public float MotorTargetVelocity { get => ReadField(11).AsFloat(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+    public float MotorTargetVelocity { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The most force that the motor has.</summary>
-    public float MotorMaxForce { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
+    public float MotorMaxForce { get => ReadField(13).AsFloat(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitSliderJoint2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitSliderJoint2D>(component);
@@ -49,39 +49,42 @@ public partial class KitSliderJoint2D : KitJoint2D
         /// <summary>Keeps the two entities from colliding with each other.</summary>
         public static readonly KitField<bool> DisableCollision = new(DeclaredClasses.KitSliderJoint2D, 2);
 
+        /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+        public static readonly KitField<float> BreakForce = new(DeclaredClasses.KitSliderJoint2D, 3);
+
         /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitSliderJoint2D, 3);
+        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitSliderJoint2D, 4);
 
         /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitSliderJoint2D, 4);
+        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitSliderJoint2D, 5);
 
         /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitSliderJoint2D, 5);
+        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitSliderJoint2D, 6);
 
         /// <summary>The direction of the rail, relative to the entity. A zero vector counts as right.</summary>
-        public static readonly KitField<Vector2> Axis = new(DeclaredClasses.KitSliderJoint2D, 6);
+        public static readonly KitField<Vector2> Axis = new(DeclaredClasses.KitSliderJoint2D, 7);
 
         /// <summary>Keeps its travel between the two limits.</summary>
-        public static readonly KitField<bool> LimitEnabled = new(DeclaredClasses.KitSliderJoint2D, 7);
+        public static readonly KitField<bool> LimitEnabled = new(DeclaredClasses.KitSliderJoint2D, 8);
 
         /// <summary>The least travel along <c>Axis</c>.</summary>
-        public static readonly KitField<float> LimitLower = new(DeclaredClasses.KitSliderJoint2D, 8);
+        public static readonly KitField<float> LimitLower = new(DeclaredClasses.KitSliderJoint2D, 9);
 
         /// <summary>The greatest travel along <c>Axis</c>.</summary>
-        public static readonly KitField<float> LimitUpper = new(DeclaredClasses.KitSliderJoint2D, 9);
+        public static readonly KitField<float> LimitUpper = new(DeclaredClasses.KitSliderJoint2D, 10);
 
         /// <summary>Drives the entity along the rail, as a piston.</summary>
-        public static readonly KitField<bool> MotorEnabled = new(DeclaredClasses.KitSliderJoint2D, 10);
+        public static readonly KitField<bool> MotorEnabled = new(DeclaredClasses.KitSliderJoint2D, 11);
 
         /// <summary>How fast the motor drives it along <c>Axis</c>. At 0 the motor is a brake.</summary>
-        public static readonly KitField<float> MotorTargetVelocity = new(DeclaredClasses.KitSliderJoint2D, 11);
+        public static readonly KitField<float> MotorTargetVelocity = new(DeclaredClasses.KitSliderJoint2D, 12);
 
         /// <summary>The most force that the motor has.</summary>
-        public static readonly KitField<float> MotorMaxForce = new(DeclaredClasses.KitSliderJoint2D, 12);
+        public static readonly KitField<float> MotorMaxForce = new(DeclaredClasses.KitSliderJoint2D, 13);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitSliderJoint2D = new(typeof(KitSliderJoint2D), 0x476715f3f3b1229e, static origin => new KitSliderJoint2D(origin));
+    public static readonly Interop.DeclaredClass KitSliderJoint2D = new(typeof(KitSliderJoint2D), 0xb15b14a156ddd093, static origin => new KitSliderJoint2D(origin));
 }

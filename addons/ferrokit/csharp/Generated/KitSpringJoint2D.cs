@@ -13,16 +13,16 @@ public partial class KitSpringJoint2D : KitJoint2D
     internal KitSpringJoint2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>The length at which it neither pulls nor pushes. See <c>KitJoint2D.AutoConfigure</c>.</summary>
-    public float RestLength { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    public float RestLength { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Its force for each pixel that it is longer or shorter than that.</summary>
-    public float Stiffness { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
+    public float Stiffness { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Its force against each px/s by which its length changes. More ends a bounce sooner.</summary>
-    public float Damping { get => ReadField(8).AsFloat(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
+    public float Damping { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>It never gets longer than this, unless this is 0. With no stiffness and no damping, that makes it a rope.</summary>
-    public float MaxLength { get => ReadField(9).AsFloat(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
+    public float MaxLength { get => ReadField(10).AsFloat(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static new KitSpringJoint2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitSpringJoint2D>(component);
@@ -40,30 +40,33 @@ public partial class KitSpringJoint2D : KitJoint2D
         /// <summary>Keeps the two entities from colliding with each other.</summary>
         public static readonly KitField<bool> DisableCollision = new(DeclaredClasses.KitSpringJoint2D, 2);
 
+        /// <summary>The joint breaks when its force in a step is greater than this, unless this is 0. The world then emits <c>KitWorld2D.JointBroken</c> and removes it.</summary>
+        public static readonly KitField<float> BreakForce = new(DeclaredClasses.KitSpringJoint2D, 3);
+
         /// <summary>Makes the joint hold the two as they are at the next step. That step measures what was left at zero (<c>OtherAnchor</c> and <c>ReferenceAngle</c>, or a spring's rest length), and turns this off.</summary>
-        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitSpringJoint2D, 3);
+        public static readonly KitField<bool> AutoConfigure = new(DeclaredClasses.KitSpringJoint2D, 4);
 
         /// <summary>Where the other end is fastened, relative to <c>Other</c>, or in the world.</summary>
-        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitSpringJoint2D, 4);
+        public static readonly KitField<Vector2> OtherAnchor = new(DeclaredClasses.KitSpringJoint2D, 5);
 
         /// <summary>The entity's rotation less the other's at rest. A pin's limits count from there.</summary>
-        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitSpringJoint2D, 5);
+        public static readonly KitField<float> ReferenceAngle = new(DeclaredClasses.KitSpringJoint2D, 6);
 
         /// <summary>The length at which it neither pulls nor pushes. See <c>KitJoint2D.AutoConfigure</c>.</summary>
-        public static readonly KitField<float> RestLength = new(DeclaredClasses.KitSpringJoint2D, 6);
+        public static readonly KitField<float> RestLength = new(DeclaredClasses.KitSpringJoint2D, 7);
 
         /// <summary>Its force for each pixel that it is longer or shorter than that.</summary>
-        public static readonly KitField<float> Stiffness = new(DeclaredClasses.KitSpringJoint2D, 7);
+        public static readonly KitField<float> Stiffness = new(DeclaredClasses.KitSpringJoint2D, 8);
 
         /// <summary>Its force against each px/s by which its length changes. More ends a bounce sooner.</summary>
-        public static readonly KitField<float> Damping = new(DeclaredClasses.KitSpringJoint2D, 8);
+        public static readonly KitField<float> Damping = new(DeclaredClasses.KitSpringJoint2D, 9);
 
         /// <summary>It never gets longer than this, unless this is 0. With no stiffness and no damping, that makes it a rope.</summary>
-        public static readonly KitField<float> MaxLength = new(DeclaredClasses.KitSpringJoint2D, 9);
+        public static readonly KitField<float> MaxLength = new(DeclaredClasses.KitSpringJoint2D, 10);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitSpringJoint2D = new(typeof(KitSpringJoint2D), 0x20ab01bbed740daa, static origin => new KitSpringJoint2D(origin));
+    public static readonly Interop.DeclaredClass KitSpringJoint2D = new(typeof(KitSpringJoint2D), 0xe62ead8f609981f6, static origin => new KitSpringJoint2D(origin));
 }

@@ -37,6 +37,13 @@ public sealed partial class KitWorld2D : KitNode
         remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
     }
 
+    /// <summary>Emitted after a step for each joint whose force was over its <c>KitJoint2D.BreakForce</c>. The joint can still be read, and is removed once the step's signals are over.</summary>
+    public event Action<KitJoint2D> JointBroken
+    {
+        add => Subscribe(EngineCalls.Name("joint_broken"), value, Callable.From((GodotObject joint) => { if (CanRun(value)) value(KitJoint2D.Of(joint)); }));
+        remove => Unsubscribe(EngineCalls.Name("joint_broken"), value);
+    }
+
     /// <summary>What pulls on rigid bodies, in px/s².</summary>
     public Vector2 Gravity { get => Live().Read("gravity").Take<Vector2>(); set => Live().Write("gravity", value); }
 
@@ -54,6 +61,11 @@ public sealed partial class KitWorld2D : KitNode
 
     /// <summary>Draws the outlines of colliders, hit circles and joints. So does the editor's Visible Collision Shapes.</summary>
     public bool DebugDraw { get => Live().Read("debug_draw").Take<bool>(); set => Live().Write("debug_draw", value); }
+
+    /// <summary>Sets off an explosion, and returns how many bodies it reached.</summary>
+    /// <remarks>Each dynamic body with a collider in <c>mask</c> is pushed away from <c>point</c>, without turning it. The impulse fades from <c>impulse</c> at the point to nothing at <c>radius</c>, by the distance to the body's outline. A negative one pulls. Walls give no shelter.</remarks>
+    public int ApplyRadialImpulse(Vector2 point, double radius, double impulse, int mask = 4294967295) =>
+        Live().Invoke("apply_radial_impulse", point, radius, impulse, mask).Take<int>();
 
     /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
     public int AwakeCount => Live().Invoke("awake_count").Take<int>();

@@ -31,6 +31,7 @@ internal partial struct Contact
     public Vector2 Point;
     public Vector2 Normal;
     public Vector2 RelativeVelocity;
+    public float Impulse;
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -102,7 +103,7 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0x487eefff6907565a;
+    public const ulong Version = 0xaa9fa112f10244cf;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
