@@ -5,7 +5,7 @@ use ferrokit_save::{Result, Value};
 use godot::prelude::*;
 
 use super::KitSaveResult;
-pub(crate) use super::convert::assign::{Assignments, is_container, is_identical};
+pub(crate) use super::convert::assign::{Assignments, has_same_contents, is_container};
 use super::convert::{self, Classes, Resources};
 pub(crate) use super::convert::{
     Builder, Copies, ElementType, GENERATOR, Reader, References, Resolver, UNTYPED, Undo,

@@ -207,8 +207,13 @@ pub(crate) fn is_container(value: &Variant) -> bool {
     )
 }
 
+/// Whether two values are identical, or are containers with equal contents.
+pub(crate) fn has_same_contents(a: &Variant, b: &Variant) -> bool {
+    is_identical(a, b) || (is_container(a) && a == b)
+}
+
 /// Like `is_same`, but this tells 0 from -0, and compares packed arrays by their contents.
-pub(crate) fn is_identical(a: &Variant, b: &Variant) -> bool {
+fn is_identical(a: &Variant, b: &Variant) -> bool {
     let kind = a.get_type();
     match (kind, FloatShape::from_code(kind.ord() as i8)) {
         _ if kind != b.get_type() => false,

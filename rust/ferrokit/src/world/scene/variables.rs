@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::mistakes::Mistakes;
 use super::values::Owner;
 use crate::runtime::describe;
-use crate::save::shared::{Assignments, Builder, Undo, is_container, is_identical};
+use crate::save::shared::{Assignments, Builder, Undo, has_same_contents};
 use crate::world::state::{Access, Live, for_each_reference};
 
 /// A value for a variable.
@@ -96,9 +96,7 @@ impl Variables {
                  ..
              }| {
                 let present = owner.layout.value(&owner.object, *variable);
-                let is_there = |it: Variant| {
-                    is_identical(&present, &it) || (is_container(&it) && present == it)
-                };
+                let is_there = |it: Variant| has_same_contents(&present, &it);
                 !self.builder.variant(value.clone()).is_ok_and(is_there)
             },
         );

@@ -11,7 +11,7 @@ use super::live::Live;
 use super::maker::Maker;
 use super::{Referent, Saved, State};
 use crate::runtime::Misuse;
-use crate::save::shared::{Assignments, Builder, is_container, is_identical};
+use crate::save::shared::{Assignments, Builder, has_same_contents};
 use crate::world::hosting::Host;
 
 /// What [`State::restore`] did.
@@ -152,9 +152,7 @@ impl Restorer<'_> {
                         self.assignments
                             .put_back(object, &variable.property, &present, value);
                     self.restored.ran_setter |= is_set && access != Access::Direct;
-                } else if !is_identical(&present, &value)
-                    && !(is_container(&value) && present == value)
-                {
+                } else if !has_same_contents(&present, &value) {
                     layout.set_field(object, index, &value)?;
                 }
                 Ok(())
