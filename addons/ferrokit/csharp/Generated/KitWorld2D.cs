@@ -64,7 +64,7 @@ public sealed partial class KitWorld2D : KitNode
 
     /// <summary>Sets off an explosion, and returns how many bodies it reached.</summary>
     /// <remarks>Each dynamic body with a collider in <c>mask</c> is pushed away from <c>point</c>, without turning it. The impulse fades from <c>impulse</c> at the point to nothing at <c>radius</c>, by the distance to the body's outline. A negative one pulls. Walls give no shelter.</remarks>
-    public int ApplyRadialImpulse(Vector2 point, double radius, double impulse, int mask = 4294967295) =>
+    public int ApplyRadialImpulse(Vector2 point, double radius, double impulse, uint mask = 4294967295) =>
         Live().Invoke("apply_radial_impulse", point, radius, impulse, mask).Take<int>();
 
     /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
