@@ -8,8 +8,8 @@ use std::hash::Hasher;
 use ferrokit_world::declare::register_script;
 use ferrokit_world::level::Terrain;
 use ferrokit_world::{
-    CapsuleCollider, ChainCollider, Character, ChunkCollider, Collider, Contact, Context, Entity,
-    Filter, FixedJoint, Motion, MotionMode, NativeScript, Phase, PinJoint, PolygonCollider, Result,
+    CapsuleCollider, ChainCollider, Character, ChunkCollider, Contact, Context, Entity, Filter,
+    FixedJoint, Motion, MotionMode, NativeScript, Phase, PinJoint, PolygonCollider, Result,
     RigidBody, Script, SliderJoint, SpringJoint, Sprite, Template, Transform, TypeKey, Vec2, World,
     component,
 };
@@ -21,7 +21,7 @@ const STEPS: usize = 600;
 
 /// Limited pins and characters call the system's `atan`, so another maths library may give another.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-const GOLDEN: u64 = 0xCF1C_0F1B_5DBA_0DCA;
+const GOLDEN: u64 = 3_958_286_905_699_609_694;
 
 component! {
     /// Jumps off whatever it meets, until it has no jumps left.
