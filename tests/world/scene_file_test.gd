@@ -422,7 +422,8 @@ func scrambled(type: String, dice: RandomNumberGenerator, partner: KitEntity) ->
 			TYPE_FLOAT: number.call(),
 			TYPE_VECTOR2: Vector2(number.call(), number.call()),
 			TYPE_COLOR: Color(number.call(), 0, 2, 0.5),
-			TYPE_PACKED_VECTOR2_ARRAY: [Vector2.ZERO, Vector2(9, number.call()), Vector2(0, 9)],
+			TYPE_PACKED_VECTOR2_ARRAY:
+			[Vector2.ZERO, Vector2(9, number.call()), Vector2(0, 9), Vector2.ZERO],
 			TYPE_OBJECT: {"texture": load(SHEET), "other": partner}.get(property.name),
 		}
 		if property.type in values:

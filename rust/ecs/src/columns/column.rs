@@ -18,6 +18,9 @@ pub struct Run {
     pub len: u32,
 }
 
+/// The rows of a query, and where they lie in a column.
+type KnownRuns = (Weak<[Entity]>, Arc<[Run]>);
+
 /// Dense rows in no certain order: the last one takes the place of one that is removed.
 pub(crate) struct Column {
     pub cells: Cells,
@@ -31,7 +34,7 @@ pub(crate) struct Column {
     /// Grows with each change.
     pub edits: u64,
     /// Where the entities of some queries lie, until a row comes or goes.
-    runs: Vec<(Weak<[Entity]>, Arc<[Run]>)>,
+    runs: Vec<KnownRuns>,
 }
 
 impl Column {

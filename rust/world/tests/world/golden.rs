@@ -19,8 +19,7 @@ use crate::support::*;
 
 const STEPS: usize = 600;
 
-/// Limited pins and characters call the system's `atan`, so another maths library may give another.
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+/// Every platform must give this.
 const GOLDEN: u64 = 3_958_286_905_699_609_694;
 
 component! {
@@ -313,7 +312,6 @@ fn hash(threads: i64, is_restored: bool) -> u64 {
 }
 
 #[test]
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn scripted_level_gives_the_pinned_hash() {
     assert_eq!(hash(1, false), GOLDEN);
 }

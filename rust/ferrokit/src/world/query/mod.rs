@@ -79,7 +79,11 @@ impl KitQuery {
             };
             // A script's variables may hold this query, which would then never be freed.
             let may_keep = declared.is_some() || array.get_type() != VariantType::ARRAY;
-            let kept = may_keep.then(|| array.clone()).unwrap_or_default();
+            let kept = if may_keep {
+                array.clone()
+            } else {
+                Variant::nil()
+            };
             let _old = self
                 .reads
                 .borrow_mut()

@@ -151,7 +151,11 @@ impl<'a> ScriptColumn<'a> {
         }
         // Only the script knows the class of an object or an element, so a write may be taken back.
         let is_uncertain = matches!(self.of, T::OBJECT | T::ARRAY | T::DICTIONARY);
-        let old = is_uncertain.then(|| self.variants()).unwrap_or_default();
+        let old = if is_uncertain {
+            self.variants()
+        } else {
+            Default::default()
+        };
         let set = |(object, value)| set_property(object, &self.name, value);
         self.host.callback(|| {
             let Some(refused) = self.objects().zip(values).position(|it| !set(it)) else {

@@ -66,7 +66,8 @@ fn in_scenes(count: u64, most_corners: usize, check: impl Fn(&mut Scene) -> Resu
 
 macro_rules! require {
     ($condition:expr, $($message:tt)*) => {
-        if !$condition {
+        let holds: bool = $condition;
+        if !holds {
             return Err(format!($($message)*));
         }
     };

@@ -32,7 +32,8 @@ pub fn register() {
         |this| Host::find(this.0)?.entity_object(this.1.collider.entity),
     );
     class.or_else(no_entity);
-    let shapes: [(_, _, fn(&SlideCollision) -> ComponentRef); 2] = [
+    type Read<T> = fn(&SlideCollision) -> T;
+    let shapes: [(_, _, Read<ComponentRef>); 2] = [
         (
             "collider_shape",
             "The collider of that entity. Null once that is gone.",
@@ -50,7 +51,7 @@ pub fn register() {
         });
     }
     let vector = || Type::Builtin(VariantType::VECTOR2);
-    let vectors: [(_, _, fn(&SlideCollision) -> Vec2); 5] = [
+    let vectors: [(_, _, Read<Vec2>); 5] = [
         ("position", "Where they met.", |it| it.point),
         (
             "normal",
