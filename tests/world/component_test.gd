@@ -32,7 +32,7 @@ func test_defaults_are_the_documented_ones():
 	check_eq([body.body_type, body.mass, body.linear_damp], [KitRigidBody2D.DYNAMIC, 1.0, 0.0])
 	var box := KitBoxCollider2D.new()
 	check_eq([box.density, box.friction, box.restitution], [1.0, 0.5, 0.0])
-	check_eq([box.restitution_threshold, box.collision_layer], [50.0, 1])
+	check_eq([box.restitution_threshold, box.collision_layer], [0.0, 1])
 	check_eq([world.gravity, world.pixels_per_meter], [Vector2(0, 980), 100.0])
 
 

@@ -77,7 +77,11 @@ impl Convex {
         };
         match high - low {
             width if width < 0.0 => Touches::new(),
-            width if width < SAME => smallvec![touch(low)],
+            // The ends of an edge that is seen nearly end on are at one place, but far apart in depth.
+            width if width < SAME => {
+                let by_distance = |a: &Touch, b: &Touch| a.distance.total_cmp(&b.distance);
+                smallvec![std::cmp::min_by(touch(low), touch(high), by_distance)]
+            }
             _ => smallvec![touch(low), touch(high)],
         }
     }

@@ -157,7 +157,7 @@ fn collisions_keep_the_momentum_and_never_add_energy() {
 
 #[test]
 fn bodies_in_a_room_stay_inside_and_never_gain_energy() {
-    for_seeds(25, |dice| {
+    for_seeds(100, |dice| {
         let mut world = earth();
         room(&mut world, dice, 150.0);
         let speed = [100.0, 1000.0, 10_000.0, 100_000.0][dice.below(4)];
@@ -177,6 +177,23 @@ fn bodies_in_a_room_stay_inside_and_never_gain_energy() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn capsule_that_stands_nearly_upright_stays_on_the_floor() {
+    for tilt in (3..12).flat_map(|digits| [1.0, -1.0].map(|sign| sign * 0.1_f32.powi(digits))) {
+        let mut world = earth();
+        floor(&mut world);
+        let upright = with(dynamic(Vec2::ZERO), |it| it.fixed_rotation = true);
+        let capsule = with(ferrokit_world::CapsuleCollider::default(), |it| {
+            it.rotation = tilt
+        });
+        let entity = world
+            .spawn(&parts![upright, capsule], at(0.0, -15.0))
+            .unwrap();
+        run(&mut world, 30);
+        assert_near(position(&world, entity).y, -15.0, 0.6);
+    }
 }
 
 #[test]

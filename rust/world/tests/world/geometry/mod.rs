@@ -66,9 +66,9 @@ fn in_scenes(count: u64, most_corners: usize, check: impl Fn(&mut Scene) -> Resu
 
 macro_rules! require {
     ($condition:expr, $($message:tt)*) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($message)*));
+        match $condition {
+            true => {}
+            false => return Err(format!($($message)*)),
         }
     };
 }
