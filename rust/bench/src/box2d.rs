@@ -1,9 +1,9 @@
-//! A scene in Box2D, with the step, the substeps and the threads that Ferrokit has.
+//! A scene in Box2D, with the step, the substeps, the sleep rule and the threads that Ferrokit has.
 
 use std::ffi::c_void;
 
 use boxdd_sys::ffi::*;
-use ferrokit_world::{Collider, Settings, Vec2};
+use ferrokit_world::{Collider, RigidBody, Settings, Vec2};
 
 use crate::scenes::{Block, CHARACTER_HEIGHT, CHARACTER_RADIUS, DRUM_SPEED, SIZE, Scene};
 use crate::{DELTA, Engine};
@@ -60,6 +60,7 @@ impl Box2d {
                         type_,
                         position: to(position),
                         enableSleep: enable_sleep,
+                        sleepThreshold: RigidBody::default().sleep_threshold,
                         ..b2DefaultBodyDef()
                     },
                 )
