@@ -124,10 +124,10 @@ fn property(class: &Component, field: &Field) -> String {
     );
     let (of, name) = (type_name(of), names::member(&class.name, &field.name));
     let doc = docs::xml(&field.doc, INDENT);
-    let methods = field
-        .is_layers
-        .then(|| layer_methods(&name))
-        .unwrap_or_default();
+    let methods = match field.is_layers {
+        true => layer_methods(&name),
+        false => Default::default(),
+    };
     format!(
         "\n{doc}    public {of} {name} {{ get => {get}; set => WriteField({index}, {set}); }}\n{methods}"
     )
