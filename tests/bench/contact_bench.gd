@@ -8,7 +8,7 @@ func land(scale: int) -> float:
 	var slowest := 0.0
 	for i in 20:
 		slowest = maxf(slowest, median_ms(world.step.bind(1.0 / 60.0), 1))
-	check_eq(world.find_by_name("hub").get_contacts().size(), 2000 * scale)
+	check(world.find_by_name("hub").get_contacts().size() == 2000 * scale)
 	return slowest
 
 
@@ -20,7 +20,7 @@ func despawn_sensor(scale: int) -> float:
 	world.step(1.0 / 60.0)
 	var time := median_ms(world.find_by_name("hub").despawn, 1)
 	time += median_ms(world.step.bind(1.0 / 60.0), 1)
-	check_eq(ends[0], 2000 * scale)
+	check(ends[0] == 2000 * scale)
 	return time
 
 

@@ -50,7 +50,8 @@ func test_a_template_from_before_the_edit_gets_the_new_defaults():
 
 
 func test_an_inner_class_and_its_subclass_follow_the_edit():
-	var source := "class Base:\n\textends KitData\n%s\tvar a := 1\nclass Sub:\n\textends Base\n\tvar b := 2\n"
+	var source := "class Base:\n\textends KitData\n%s\tvar a := 1\n"
+	source += "class Sub:\n\textends Base\n\tvar b := 2\n"
 	var outer := compile(source % "")
 	var proxy := world.spawn([make(outer.Sub, {a = 5, b = 6})]).get_component(outer.Base)
 	compile(source % "\tvar first := 'new'\n", outer)

@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::motion::Movers;
 use crate::physics::Physics;
 use crate::transform::Frame;
-use crate::{Store, Transform};
+use crate::{Entity, Store, Transform};
 
 /// What a move of an entity touches. Its methods take living entities and checked values.
 pub(crate) struct Places<'a> {
@@ -24,6 +24,23 @@ impl Places<'_> {
         self.movers.moved(self.store, slot);
         if self.store.placements[slot as usize].has_body {
             self.physics.shift_body(self.store, slot, position);
+        }
+    }
+
+    /// Like [`set_position`](Self::set_position) for each row. Most entities have nothing to tell.
+    #[inline]
+    pub fn set_positions(&mut self, rows: &[Entity], position: impl Fn(usize) -> Vec2) {
+        let (placements, tick) = (&mut self.store.placements[..], self.frame.tick);
+        let mut is_followed = self.movers.is_indexed();
+        for (row, entity) in rows.iter().enumerate() {
+            let placement = &mut placements[entity.slot()];
+            placement.during(tick).position = position(row);
+            is_followed |= placement.has_body;
+        }
+        self.frame.mark_changed();
+        if is_followed {
+            (rows.iter().enumerate())
+                .for_each(|(row, it)| self.set_position(it.slot, position(row)));
         }
     }
 

@@ -60,7 +60,7 @@ public partial class WorldBench : Benchmark
             }
         }
         var (ours, baseline) = BestOf(Ours, OverArray);
-        ReportCost("reading and writing 100,000 positions from C#, against copies from and to an array", ours, baseline, 3);
+        ReportCost("reading and writing 100,000 positions from C#, against copies from and to an array", ours, baseline, 2.4);
         ReportFigure("reading and writing 100,000 positions from C# allocates", AllocatedBy(Ours), "bytes");
         ReportFigure("reading 100,000 positions from C#", Best(() => query.Read(KitTransform2D.Fields.Position, positions)));
     }

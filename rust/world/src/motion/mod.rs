@@ -73,6 +73,11 @@ pub(crate) struct Movers {
 }
 
 impl Movers {
+    /// Whether it has to hear of each move.
+    pub fn is_indexed(&self) -> bool {
+        self.is_indexed
+    }
+
     /// Follows a write to the place or the [`Motion`] of any entity.
     #[inline]
     pub fn moved(&mut self, store: &Store, slot: u32) {

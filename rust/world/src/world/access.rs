@@ -279,22 +279,9 @@ impl World {
         if class.is_data() {
             return self.store.write_column(rows, class, field, value);
         }
-        // Games write positions more than all other columns together.
-        let position =
-            |row| Vec2::from_value(&value(row)).filter(|it| it.obey(&Rules::NONE).is_ok());
-        if class == Transform::class()
-            && field == Transform::POSITION
-            && (rows.iter().enumerate())
-                .all(|(row, it)| self.contains(*it) && position(row).is_some())
-        {
-            let mut places = self.places();
-            for (row, entity) in rows.iter().enumerate() {
-                places.set_position(
-                    entity.slot,
-                    Vec2::from_value(&value(row)).unwrap_or_default(),
-                );
-            }
-            return Ok(());
+        let vector = |row| Vec2::from_value(&value(row));
+        if Self::is_position(class, field) && (0..rows.len()).all(|row| vector(row).is_some()) {
+            return self.write_positions(rows, |row| vector(row).unwrap_or_default());
         }
         self.check_column(rows, class, field, &value)?;
         if class.is::<Joint>() {

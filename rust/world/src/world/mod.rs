@@ -6,6 +6,7 @@ mod access;
 mod actions;
 mod lifetime;
 mod pins;
+mod positions;
 mod shapes;
 mod snapshot;
 mod step;

@@ -1,10 +1,11 @@
 //! Queries, and their columns in spans.
 
 use ferrokit_world::declare::{Integer, ValueType};
-use ferrokit_world::{Class, Query, TypeKey, World};
+use ferrokit_world::{Class, Query, TypeKey, Vec2, World};
 use godot::prelude::*;
 
 use super::cell::Cell;
+use super::cell::{join, split};
 use super::component::class;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
@@ -104,7 +105,11 @@ pub(super) fn read(
         }
         *count = rows.len() as u32;
         let world = host.world()?;
-        // Positions and velocities are read the most, and get a loop that knows their type.
+        if World::is_position(class, field) {
+            let copy = |it: Vec2, place: &mut [u8; 8]| *place = join(it.to_array()).to_le_bytes();
+            return Ok(world.read_positions(&rows, values.as_chunks_mut().0, copy)?);
+        }
+        // Velocities are read the most after those, and get a loop that knows their type.
         if of == ValueType::Vector {
             let mut places = values.as_chunks_mut::<8>().0.iter_mut();
             return Ok(world.read_column(&rows, class, field, |value| {
@@ -130,6 +135,10 @@ pub(super) fn write(query: u64, column: &Column, values: &[u8]) -> Result<(), Mi
         let mut world = host.world()?;
         if of == ValueType::Vector {
             let vectors = values.as_chunks::<8>().0;
+            if World::is_position(class, field) {
+                let position = |row: usize| split(u64::from_le_bytes(vectors[row])).into();
+                return Ok(world.write_positions(&rows, position)?);
+            }
             let value = |row: usize| ValueType::Vector.decode(&vectors[row]);
             return Ok(world.write_column(&rows, class, field, value)?);
         }

@@ -1,0 +1,52 @@
+//! The column of positions, which games read and write more than all others together.
+
+use glam::Vec2;
+
+use super::World;
+use crate::declare::{MAX_MAGNITUDE, Rules};
+use crate::{Class, Component, Entity, Result, Transform};
+
+impl World {
+    /// Whether a field is the position, for which the two methods below are quicker than a column's.
+    pub fn is_position(class: &Class, field: usize) -> bool {
+        class == Transform::class() && field == Transform::POSITION
+    }
+
+    /// Gives `each` the position of an entity and the place that goes with it.
+    #[inline]
+    pub fn read_positions<T>(
+        &self,
+        rows: &[Entity],
+        places: &mut [T],
+        each: impl Fn(Vec2, &mut T),
+    ) -> Result<()> {
+        let (entities, placements) = (&self.entities, &self.placements[..]);
+        for (entity, place) in rows.iter().zip(places) {
+            each(
+                placements[entities.check(*entity)? as usize]
+                    .transform
+                    .position,
+                place,
+            );
+        }
+        Ok(())
+    }
+
+    /// Moves each entity to `position(row)`, or none when anything is refused.
+    #[inline]
+    pub fn write_positions(
+        &mut self,
+        rows: &[Entity],
+        position: impl Fn(usize) -> Vec2,
+    ) -> Result<()> {
+        for (row, entity) in rows.iter().enumerate() {
+            self.entities.check(*entity)?;
+            let position = position(row);
+            if !(position.abs().cmple(Vec2::splat(MAX_MAGNITUDE))).all() {
+                Rules::NONE.check("position", &position)?;
+            }
+        }
+        self.places().set_positions(rows, position);
+        Ok(())
+    }
+}
