@@ -34,12 +34,10 @@ struct Parcel {
 }
 
 #[inline]
-#[inline]
 pub(super) fn join([low, high]: [f32; 2]) -> u64 {
     u64::from(low.to_bits()) | u64::from(high.to_bits()) << 32
 }
 
-#[inline]
 #[inline]
 pub(super) fn split(bits: u64) -> [f32; 2] {
     [bits as u32, (bits >> 32) as u32].map(f32::from_bits)
