@@ -110,6 +110,9 @@ impl<T: ScriptInstance> Installed<T> {
             refcount_decremented_func: Some(may_die),
             get_script_func: Some(Self::script),
             free_func: Some(Self::free),
+            // Without these two, the editor's build reads an uninitialised flag for an unknown name.
+            set_fallback_func: Some(has_no_fallback),
+            get_fallback_func: Some(has_no_fallback),
             get_class_category_func: None,
             property_can_revert_func: None,
             property_get_revert_func: None,
@@ -123,8 +126,6 @@ impl<T: ScriptInstance> Installed<T> {
             to_string_func: None,
             refcount_incremented_func: None,
             is_placeholder_func: None,
-            set_fallback_func: None,
-            get_fallback_func: None,
             get_language_func: None,
         };
 
@@ -286,4 +287,12 @@ unsafe extern "C" fn free_properties(
             drop(Box::from_raw(property.hint_string.cast::<GString>()));
         }
     }
+}
+
+extern "C" fn has_no_fallback<Value>(
+    _: Data,
+    _: sys::GDExtensionConstStringNamePtr,
+    _: Value,
+) -> sys::GDExtensionBool {
+    false.into()
 }
