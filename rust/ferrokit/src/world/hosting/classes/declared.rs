@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use ferrokit_world::declare::{Field, Hint, Method, Rules, ValueType};
-use ferrokit_world::{Character, Class, Component, Transform, Value};
+use ferrokit_world::{Character, Class, Component, Value, World};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
@@ -36,7 +36,7 @@ pub fn register(class: &'static Class) {
     let mut enumerations = Vec::new();
     for (index, field) in class.own_fields() {
         let of = type_of(class, field.value_type, &field.rules);
-        let property = if class == Transform::class() && field.name == "position" {
+        let property = if World::is_position(class, index) {
             let get = move |this: &Instance<_>| get_position(this, index);
             let set = move |this: &Instance<_>, it: &Variant| set_position(this, index, field, it);
             spec.property(field.name, field.doc, of, get, set)
