@@ -180,6 +180,26 @@ func test_added_children_are_freed_and_a_node_that_lost_one_is_replaced():
 	check(pool.acquire().first_child is Sprite2D)
 
 
+func test_child_that_is_added_while_signals_are_blocked_is_freed_too():
+	var pool := pool_of(probe([Node2D.new()]))
+	var node := pool.acquire()
+	node.get_child(0).set_block_signals(true)
+	node.get_child(0).add_child(Sprite2D.new())
+	node.get_child(0).set_block_signals(false)
+	reuse(pool, node)
+	await frames(1)
+	check_eq(node.get_child(0).get_child_count(), 0)
+
+
+func test_last_use_does_not_hear_of_the_next_ones_children():
+	var pool := pool_of(probe([Node2D.new()]))
+	var node := pool.acquire()
+	node.child_order_changed.connect(node.count_hit)
+	reuse(pool, node)
+	node.add_child(Node2D.new())
+	check_eq(node.hits, 0)
+
+
 func test_child_that_ready_frees_does_not_keep_the_node_from_reuse():
 	Probe.on_ready = func(node): node.first_child.queue_free()
 	var pool := pool_of(probe([make(Node2D.new(), {}, [Sprite2D.new()])]))

@@ -1,11 +1,13 @@
 //! One node in the subtree of a pooled instance.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use godot::classes::CanvasItem;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
+use smallvec::SmallVec;
 
 use super::collider::{Collider, DisableMode};
 use super::layout::{Layout, Layouts};
@@ -22,6 +24,8 @@ pub(super) struct Part {
     pub restart: Option<Box<Restart>>,
     /// Its parent after `_ready`, unless it is the root.
     parent: Option<InstanceId>,
+    /// Those of its children that are parts, in order.
+    children: RefCell<SmallVec<[InstanceId; 4]>>,
     is_root: bool,
     face: Option<Face>,
     /// How the node took part in the game after `_ready`, if it is reset.
@@ -65,6 +69,7 @@ impl Part {
             collider: Collider::of(&node),
             restart: None,
             parent: parent.as_ref().map(Gd::instance_id),
+            children: RefCell::default(),
             was_synced: None,
             is_root,
             face: match_class! { node.clone(),
@@ -118,6 +123,18 @@ impl Part {
 
     pub fn has_first_parent(&self) -> bool {
         self.is_root || direct::parent(&self.node) == self.parent
+    }
+
+    pub fn note_children(&self, parts: &HashSet<InstanceId>) {
+        let children = live(&self.node).map(|it| it.get_children());
+        let ids = (children.iter().flat_map(Array::iter_shared)).map(|it| it.instance_id());
+        *self.children.borrow_mut() = ids.filter(|it| parts.contains(it)).collect();
+    }
+
+    /// Asking is cheaper than listening to `child_order_changed`: a node with any connection looks up
+    /// each signal that it emits, and hiding or drawing it emits several.
+    pub fn has_noted_children(&self) -> bool {
+        direct::has_children(&self.node, &self.children.borrow())
     }
 
     fn presence(&self) -> Option<Presence> {

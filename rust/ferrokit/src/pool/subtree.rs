@@ -1,10 +1,8 @@
 //! The steps that act on all the nodes of a pooled instance.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::Control;
 use godot::prelude::*;
@@ -30,8 +28,6 @@ pub(super) struct Subtree {
     footprint: OnceCell<Footprint>,
     /// Without a baseline, the connections from the game that are cut while it is idle.
     unheard: RefCell<Vec<Connection>>,
-    /// Raised when any part gains or loses a child, which spares most releases the walk.
-    is_rearranged: Arc<AtomicBool>,
     /// No reset can make this instance as good as new, for example since one of its nodes is gone.
     is_spoiled: Cell<bool>,
 }
@@ -47,7 +43,6 @@ impl Subtree {
             baseline: OnceCell::new(),
             footprint: OnceCell::new(),
             unheard: RefCell::default(),
-            is_rearranged: Arc::default(),
             is_spoiled: Cell::default(),
         }
     }
@@ -71,8 +66,6 @@ impl Subtree {
                 .iter()
                 .any(|other| other == node || other.is_ancestor_of(node))
         });
-        self.is_rearranged
-            .fetch_or(!doomed.is_empty(), Ordering::Relaxed);
         let mut parts: Vec<_> = (nodes.iter().enumerate())
             .filter_map(|(at, node)| Part::new(node, at == 0, layouts))
             .collect();
@@ -81,8 +74,8 @@ impl Subtree {
         for part in parts.iter_mut().filter(|_| is_reset) {
             part.remember(is_set_up_by_script);
         }
-        let parts: Rc<[_]> = parts.into_iter().map(|part| self.adopt(part)).collect();
-        self.parts.replace(parts.clone());
+        self.keep(parts.into_iter().map(Rc::new).collect());
+        let parts = self.parts();
         if is_reset {
             let nodes =
                 (parts.iter()).filter_map(|it| Some((live(&it.node)?, it.managed_properties())));
@@ -118,15 +111,12 @@ impl Subtree {
             .for_each(Footprint::prefetch);
     }
 
-    fn adopt(&self, part: Part) -> Rc<Part> {
-        if let Some(mut node) = live(&part.node) {
-            let flag = self.is_rearranged.clone();
-            let raise = Callable::from_sync_fn("ferrokit_pool", move |_| {
-                flag.store(true, Ordering::Relaxed)
-            });
-            node.connect("child_order_changed", &raise);
-        }
-        Rc::new(part)
+    /// Makes these the parts. A guest or a node that is about to be freed is none, so each release
+    /// looks for as long as one is there.
+    fn keep(&self, parts: Rc<[Rc<Part>]>) {
+        let ids: HashSet<_> = (parts.iter().map(|it| it.node.instance_id_unchecked())).collect();
+        parts.iter().for_each(|part| part.note_children(&ids));
+        self.parts.replace(parts);
     }
 
     /// The nodes of the subtree, and apart from them the pooled instances inside it.
@@ -145,16 +135,13 @@ impl Subtree {
             }
             nodes.push(node);
         }
-        // A guest can be acquired again without being moved, so each release has to look for it.
-        self.is_rearranged
-            .store(!guests.is_empty(), Ordering::Relaxed);
         (nodes, guests)
     }
 
     /// Catches up with the nodes that came and went during this use, and gives all that are there.
     pub fn survey(&self, layouts: &Layouts) -> Rc<[Rc<Part>]> {
         let known = self.parts();
-        if !self.is_rearranged.load(Ordering::Relaxed) {
+        if known.iter().all(|part| part.has_noted_children()) {
             return known;
         }
         let (nodes, guests) = self.walk();
@@ -166,15 +153,12 @@ impl Subtree {
             if let Some(part) = missing.remove(&id(node)) {
                 present.push(part.clone());
                 kept.push(part.clone());
-            } else if let Some(added) = Part::new(node, false, layouts) {
-                if self.reset_mode == ResetMode::None {
-                    let added = self.adopt(added);
-                    present.push(added.clone());
-                    kept.push(added);
-                } else {
-                    node.clone().queue_free();
-                    present.push(Rc::new(added));
+            } else if let Some(added) = Part::new(node, false, layouts).map(Rc::new) {
+                match self.reset_mode {
+                    ResetMode::None => kept.push(added.clone()),
+                    ResetMode::Default => node.clone().queue_free(),
                 }
+                present.push(added);
             }
         }
         let is_as_it_was = missing.is_empty()
@@ -183,7 +167,7 @@ impl Subtree {
         if !is_as_it_was && self.reset_mode != ResetMode::None {
             self.spoil();
         }
-        self.parts.replace(kept.into());
+        self.keep(kept.into());
         present.into()
     }
 

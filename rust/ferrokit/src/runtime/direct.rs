@@ -58,6 +58,25 @@ impl Bind {
         // as the engine expects of a value that it assigns to.
         unsafe { R::new_with_init(|result| call(self.0, object, arguments.as_ptr(), result)) }
     }
+
+    /// # Safety
+    ///
+    /// The object lives and is of the method's class. The arguments are of its types, and it gives a node.
+    #[inline]
+    unsafe fn call_for_node(
+        &self,
+        object: Address,
+        arguments: &[sys::GDExtensionConstTypePtr],
+    ) -> Option<InstanceId> {
+        let mut node: Address = std::ptr::null_mut();
+        // SAFETY: the caller vouches for the call, which writes null or a live node's address.
+        let id = unsafe {
+            let call = interface_fn!(object_method_bind_ptrcall);
+            call(self.0, object, arguments.as_ptr(), (&raw mut node).cast());
+            (!node.is_null()).then(|| interface_fn!(object_get_instance_id)(node))?
+        };
+        InstanceId::try_from_i64(id as i64)
+    }
 }
 
 #[inline]
@@ -150,13 +169,22 @@ pub(crate) fn connected(node: &Gd<Object>, signals: &[StringName]) -> Option<Sma
 /// The id of the node's parent, if it has one.
 pub(crate) fn parent(node: &Gd<Node>) -> Option<InstanceId> {
     static BIND: LazyLock<Bind> = LazyLock::new(|| Bind::find("Node", "get_parent", 3160264692));
-    let node = address(node)?;
-    let mut parent: sys::GDExtensionObjectPtr = std::ptr::null_mut();
-    // SAFETY: the node lives, and the method writes null or a live node's address.
-    let id = unsafe {
-        let call = interface_fn!(object_method_bind_ptrcall);
-        call(BIND.0, node, std::ptr::null(), (&raw mut parent).cast());
-        (!parent.is_null()).then(|| interface_fn!(object_get_instance_id)(parent))?
+    // SAFETY: the node lives, and the method takes no argument and gives a node.
+    unsafe { BIND.call_for_node(address(node)?, &[]) }
+}
+
+/// Whether the node lives and has just these children, in this order, apart from internal ones.
+pub(crate) fn has_children(node: &Gd<Node>, children: &[InstanceId]) -> bool {
+    static COUNT: LazyLock<Bind> =
+        LazyLock::new(|| Bind::find("Node", "get_child_count", 894402480));
+    static CHILD: LazyLock<Bind> = LazyLock::new(|| Bind::find("Node", "get_child", 541253412));
+    let Some(node) = address(node) else {
+        return false;
     };
-    InstanceId::try_from_i64(id as i64)
+    let with_internal = false;
+    // SAFETY: the node lives, and the method takes a `bool` and gives an integer.
+    let count: i64 = unsafe { COUNT.call(node, &[with_internal.sys()]) };
+    // SAFETY: no script has run that could free the node. The method takes an integer and a `bool`.
+    let child = |at: i64| unsafe { CHILD.call_for_node(node, &[at.sys(), with_internal.sys()]) };
+    count == children.len() as i64 && (0..).zip(children).all(|(at, id)| child(at) == Some(*id))
 }

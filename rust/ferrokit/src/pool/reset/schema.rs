@@ -12,16 +12,8 @@ use rustc_hash::FxHashSet;
 use super::class::{Class, Property, has_usage};
 use crate::runtime::has_csharp_script;
 
-/// Signals whose connections are left alone. They serve the editor, or are always connected, to
-/// the engine and to the pool itself.
-const UNCHECKED_SIGNALS: [&str; 6] = [
-    "child_order_changed",
-    "editor_description_changed",
-    "editor_state_changed",
-    "property_list_changed",
-    "replacing_by",
-    "script_changed",
-];
+/// Its connections are left alone, since the pool's own tells it when a root is freed.
+const UNCHECKED_SIGNAL: &str = "script_changed";
 
 /// Nodes whose list of properties depends on their contents, such as a mesh's surfaces. Listing
 /// takes many times as long as instantiating, so other nodes share one list.
@@ -70,7 +62,7 @@ impl Schema {
             .map(|info| StringName::from(&name(info)))
             .collect(),
             signals: (object.get_signal_list().iter_shared().map(name))
-                .filter(|name| !UNCHECKED_SIGNALS.contains(&name.as_str()))
+                .filter(|name| name != UNCHECKED_SIGNAL)
                 .map(|name| StringName::from(&name))
                 .collect(),
             is_csharp,
