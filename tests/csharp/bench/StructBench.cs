@@ -24,7 +24,8 @@ public partial class StructBench : Benchmark
         var (ours, baseline) = BestOf(Ours, OverArray);
         ReportCost("C# ForEach over 100,000 structs, against a loop over an array", ours, baseline, 3);
         ReportFigure("C# ForEach over 100,000 structs allocates", AllocatedBy(Ours), "bytes");
-        ReportFigure("another C# ForEach over the same struct", Best(() => world.Query<Energy>().ForEach((ref Energy energy) => energy.RegenerationRate += 1)));
+        (ours, baseline) = BestOf(() => world.Query<Energy>().ForEach((ref Energy energy) => energy.RegenerationRate += 1), OverArray);
+        ReportCost("a second C# ForEach over the same struct, with another lambda", ours, baseline, 3);
         ReportFigure("C# ForEach over 100,000 pairs of structs", Best(() => world.Query<Energy>().ForEach((ref Energy energy, ref Elite _) => energy.Points += 1)));
         ReportFigure("C# ForEach over 100,000 structs with their entities", Best(() => world.Query<Energy>().ForEach((KitEntity _, ref Energy energy) => energy.Points += 1)));
     }

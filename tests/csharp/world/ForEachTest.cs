@@ -26,6 +26,22 @@ public partial class ForEachTest : WorldCase
         CheckEq(Points(), [111, 2, 113, 114]);
     }
 
+    public void TestMoreLambdasThanThereAreCopiesOfTheLoopEachVisitEveryRow()
+    {
+        Spawn([.. Enumerable.Range(0, 300)]);
+        // Each instance of a generic method has a lambda of its own.
+        void AddOne<T>(int lambdas) where T : struct
+        {
+            All.ForEach((ref Energy energy) => energy.Points += 1);
+            if (lambdas > 1)
+            {
+                AddOne<(T, byte)>(lambdas - 1);
+            }
+        }
+        AddOne<byte>(20);
+        CheckEq(Points(), [.. Enumerable.Range(20, 300)]);
+    }
+
     public void TestLoopOverSeveralStructsPairsThoseOfOneEntity()
     {
         KitEntity[] entities = Spawn(10, 20, 30, 40);

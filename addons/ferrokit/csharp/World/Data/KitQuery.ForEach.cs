@@ -36,35 +36,21 @@ public sealed partial class KitQuery
     public void ForEach<T>(Body<T> body) where T : unmanaged
     {
         using DataLoop loop = Begin(body, [DataStruct.Of<T>().Key]);
-        for (var rows = loop.Rows<T>(0); rows.HasMore;)
-        {
-            Visit(rows.TakeRun(), body);
-        }
+        LoopCopies<Singles<T>>.Run(new(body), body, loop);
     }
 
     /// <inheritdoc cref="ForEach{T}(Body{T})"/>
     public void ForEach<T1, T2>(Body<T1, T2> body) where T1 : unmanaged where T2 : unmanaged
     {
         using DataLoop loop = Begin(body, [DataStruct.Of<T1>().Key, DataStruct.Of<T2>().Key]);
-        var first = loop.Rows<T1>(0);
-        var second = loop.Rows<T2>(1);
-        for (int row = 0; row < loop.Count; row++)
-        {
-            body(ref first.Take(), ref second.Take());
-        }
+        LoopCopies<Pairs<T1, T2>>.Run(new(body), body, loop);
     }
 
     /// <inheritdoc cref="ForEach{T}(Body{T})"/>
     public void ForEach<T1, T2, T3>(Body<T1, T2, T3> body) where T1 : unmanaged where T2 : unmanaged where T3 : unmanaged
     {
         using DataLoop loop = Begin(body, [DataStruct.Of<T1>().Key, DataStruct.Of<T2>().Key, DataStruct.Of<T3>().Key]);
-        var first = loop.Rows<T1>(0);
-        var second = loop.Rows<T2>(1);
-        var third = loop.Rows<T3>(2);
-        for (int row = 0; row < loop.Count; row++)
-        {
-            body(ref first.Take(), ref second.Take(), ref third.Take());
-        }
+        LoopCopies<Triples<T1, T2, T3>>.Run(new(body), body, loop);
     }
 
     /// <inheritdoc cref="ForEach{T}(Body{T})"/>
@@ -103,18 +89,58 @@ public sealed partial class KitQuery
         }
     }
 
-    private static void Visit<T>(Span<T> run, Body<T> body)
-    {
-        foreach (ref T value in run)
-        {
-            body(ref value);
-        }
-    }
-
     private DataLoop Begin(Delegate body, scoped ReadOnlySpan<ulong> keys, [CallerMemberName] string member = "")
     {
         ArgumentNullException.ThrowIfNull(body);
         Check(Table.BeginLoop(Id, in keys[0], keys.Length, out Loop loop), member);
         return new DataLoop(loop);
+    }
+
+    private readonly struct Singles<T>(Body<T> body) : ILoop where T : unmanaged
+    {
+        public void Run<TCopy>(DataLoop loop) where TCopy : struct
+        {
+            for (var rows = loop.Rows<T>(0); rows.HasMore;)
+            {
+                Visit<TCopy>(rows.TakeRun(), body);
+            }
+        }
+
+        private static void Visit<TCopy>(Span<T> run, Body<T> body) where TCopy : struct
+        {
+            foreach (ref T value in run)
+            {
+                body(ref value);
+            }
+        }
+    }
+
+    private readonly struct Pairs<T1, T2>(Body<T1, T2> body) : ILoop where T1 : unmanaged where T2 : unmanaged
+    {
+        public void Run<TCopy>(DataLoop loop) where TCopy : struct
+        {
+            var first = loop.Rows<T1>(0);
+            var second = loop.Rows<T2>(1);
+            Body<T1, T2> visit = body;
+            for (int left = loop.Count; left > 0; left--)
+            {
+                visit(ref first.Take(), ref second.Take());
+            }
+        }
+    }
+
+    private readonly struct Triples<T1, T2, T3>(Body<T1, T2, T3> body) : ILoop where T1 : unmanaged where T2 : unmanaged where T3 : unmanaged
+    {
+        public void Run<TCopy>(DataLoop loop) where TCopy : struct
+        {
+            var first = loop.Rows<T1>(0);
+            var second = loop.Rows<T2>(1);
+            var third = loop.Rows<T3>(2);
+            Body<T1, T2, T3> visit = body;
+            for (int left = loop.Count; left > 0; left--)
+            {
+                visit(ref first.Take(), ref second.Take(), ref third.Take());
+            }
+        }
     }
 }
