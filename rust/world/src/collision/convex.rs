@@ -73,6 +73,17 @@ impl From<Separation> for Gap {
     }
 }
 
+/// Most sides in a level run along an axis, and need no square root.
+#[inline]
+fn direction_of(vector: DVec2) -> Option<DVec2> {
+    match (vector.x == 0.0, vector.y == 0.0) {
+        (true, true) => None,
+        (true, false) => Some(vector.with_y(vector.y.signum())),
+        (false, true) => Some(vector.with_x(vector.x.signum())),
+        (false, false) => vector.try_normalize(),
+    }
+}
+
 /// A pose's rotation, as the unit vector that [`DVec2::rotate`] takes.
 #[inline]
 pub(crate) fn turn_of(pose: &Pose) -> DVec2 {
@@ -213,7 +224,7 @@ impl Convex {
         corners.iter().zip(following).filter_map(|(from, to)| {
             Some(Face {
                 ends: [*from, *to],
-                normal: (*from - *to).perp().try_normalize()?,
+                normal: direction_of((*from - *to).perp())?,
             })
         })
     }

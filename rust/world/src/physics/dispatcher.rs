@@ -228,15 +228,23 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         let is_convex = |shape: &dyn Shape| shape.as_composite_shape().is_none();
         // A shape that was concave a step ago may have left several manifolds.
         if manifolds.len() <= 1 && is_convex(first) && is_convex(second) {
-            if manifolds.is_empty() {
-                manifolds.reserve_exact(1);
-                manifolds.push(ContactManifold::new());
-            }
             *workspace = None;
-            let manifold = &mut manifolds[0];
-            return self.contact_manifold_convex_convex(
-                pose, first, second, None, None, prediction, manifold,
-            );
+            let update = |manifold: &mut ContactManifold| {
+                self.contact_manifold_convex_convex(
+                    pose, first, second, None, None, prediction, manifold,
+                )
+            };
+            if let Some(manifold) = manifolds.first_mut() {
+                return update(manifold);
+            }
+            // Half of the pairs in a pile never touch, and a manifold is most of a pair's memory.
+            let mut manifold = ContactManifold::new();
+            update(&mut manifold)?;
+            if !manifold.points.is_empty() {
+                manifolds.reserve_exact(1);
+                manifolds.push(manifold);
+            }
+            return Ok(());
         }
         let pair = Pair {
             shapes: [first, second],
