@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::physics::Physics;
-use crate::{ComponentRef, Store};
+use crate::{ChunkCollider, ComponentRef, Store, TypeKey};
 
 /// Two things that touch, seen from the side of `collider`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -120,12 +120,47 @@ impl Contacts {
     }
 
     /// Records an event, and tells whether it is news.
-    fn record(&mut self, phase: Phase, a: ComponentRef, b: ComponentRef) -> bool {
+    fn record(&mut self, store: &Store, phase: Phase, a: ComponentRef, b: ComponentRef) -> bool {
         let mut record = |this, other| match phase {
             Phase::Started => self.touching.insert(key(this, other), other).is_none(),
             Phase::Ended => self.touching.remove(&key(this, other)).is_some(),
         };
-        record(a, b) && record(b, a)
+        record(a, b)
+            && record(b, a)
+            && !self.touches_more_of(store, a, b)
+            && !self.touches_more_of(store, b, a)
+    }
+
+    /// Whether `this` touches another chunk of the same tiles. To a game, they are one collider.
+    fn touches_more_of(&self, store: &Store, this: ComponentRef, chunk: ComponentRef) -> bool {
+        let Some(layer) = layer_of_chunk(store, chunk) else {
+            return false;
+        };
+        let [entity, own, _] = key(this, this);
+        let touched = (self.touching).range([entity, own, 0]..=[entity, own, u64::MAX]);
+        (touched.map(|(_, other)| *other)).any(|other| {
+            other.entity == chunk.entity
+                && other != chunk
+                && layer_of_chunk(store, other) == Some(layer)
+        })
+    }
+
+    /// Lets what has crossed into the next chunk within one step touch that before it leaves the last.
+    pub fn leave_chunks_last(&mut self, store: &Store) {
+        if store.count(TypeKey::of::<ChunkCollider>()) == 0 {
+            return;
+        }
+        let (mut seen, mut late) = (FxHashSet::default(), VecDeque::new());
+        for event in std::mem::take(&mut self.pending).into_iter().rev() {
+            let (a, b) = (event.contact.collider, event.contact.other);
+            let is_last_of_pair = [a, b].iter().any(|it| layer_of_chunk(store, *it).is_some())
+                && seen.insert((a.serial.min(b.serial), a.serial.max(b.serial)));
+            match is_last_of_pair && event.phase == Phase::Ended {
+                true => late.push_front(event),
+                false => self.pending.push_front(event),
+            }
+        }
+        self.pending.append(&mut late);
     }
 
     /// Gets ready for a step whose events somebody wants, or nobody.
@@ -144,7 +179,7 @@ impl Contacts {
             let overlaps =
                 overlaps.filter(|(a, b)| store.part(*a).is_ok() && store.part(*b).is_ok());
             for (a, b) in physics.touching(store).chain(overlaps) {
-                self.record(Phase::Started, a, b);
+                self.record(store, Phase::Started, a, b);
             }
         }
     }
@@ -154,7 +189,7 @@ impl Contacts {
         while let Some(Event { phase, contact }) = self.pending.pop_front() {
             if store.part(contact.collider).is_ok()
                 && store.part(contact.other).is_ok()
-                && self.record(phase, contact.collider, contact.other)
+                && self.record(store, phase, contact.collider, contact.other)
             {
                 return Some(from_younger_side(store, phase, contact));
             }
@@ -170,8 +205,8 @@ impl Contacts {
         let queued = self.partings.remove(&leaving.serial);
         let mut rest = queued.unwrap_or_else(|| self.contacts_of(store, leaving));
         // A listener may have ended some of them meanwhile.
-        let (this, other) =
-            std::iter::from_fn(|| rest.pop()).find(|(a, b)| self.record(Phase::Ended, *a, *b))?;
+        let (this, other) = std::iter::from_fn(|| rest.pop())
+            .find(|(a, b)| self.record(store, Phase::Ended, *a, *b))?;
         if !rest.is_empty() {
             self.partings.insert(leaving.serial, rest);
         }
@@ -199,6 +234,12 @@ impl Contacts {
         pairs.sort_by_cached_key(|(this, other)| Reverse((store.rank(*this), store.rank(*other))));
         pairs
     }
+}
+
+/// The collision layer of a component, if that is a chunk of tiles.
+fn layer_of_chunk(store: &Store, component: ComponentRef) -> Option<u32> {
+    let chunk: &ChunkCollider = store.part(component).ok()??.typed()?.cast()?;
+    Some(chunk.collision_layer)
 }
 
 fn from_younger_side(store: &Store, phase: Phase, mut contact: Contact) -> Event {

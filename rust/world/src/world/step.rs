@@ -132,6 +132,7 @@ impl World {
         let events = listening.then_some(&mut self.contacts.pending);
         self.physics.sense(&self.store, starts, events);
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
+        self.contacts.leave_chunks_last(&self.store);
         (self.animations).advance(&mut self.store, &mut self.frame, delta);
     }
 

@@ -20,7 +20,7 @@ use crate::support::*;
 const STEPS: usize = 600;
 
 /// Every platform must give this.
-const GOLDEN: u64 = 3_958_286_905_699_609_694;
+const GOLDEN: u64 = 4_079_149_902_276_034_355;
 
 component! {
     /// Jumps off whatever it meets, until it has no jumps left.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ferrokit_world::level::{Affine2, Cells, Place, Terrain, Tile, uuids_for};
-use ferrokit_world::{ChunkCollider, Filter, Vec2};
+use ferrokit_world::{ChunkCollider, Filter, Motion, Phase, Template, Vec2, World};
 use glam::DVec2;
 use proptest::prelude::*;
 
@@ -60,6 +60,51 @@ fn roofs_and_cave_floors_hold_bodies() {
     run(&mut world, 60);
     assert_near(position(&world, balls[0]).y, -10.0, 0.6);
     assert_near(position(&world, balls[1]).y, 38.0, 0.6);
+}
+
+/// A floor of `count` chunks, each 64 px long, whose top is at y = 0.
+fn chunked_floor(world: &mut World, count: u8, layer: impl Fn(u8) -> u32) {
+    let piece = |index: u8| {
+        Template::from(with(weld(&["####"]), |it| {
+            (it.offset.x, it.collision_layer) = (f32::from(index) * 64.0, layer(index))
+        }))
+    };
+    let chunks = Vec::from_iter((0..count).map(piece));
+    world.spawn(&chunks, Vec2::ZERO).unwrap();
+}
+
+#[test]
+fn what_travels_along_chunks_touches_their_tiles_once() {
+    let probe = || with(circle(3.0), |it| it.sensor = true);
+    for speed in [200.0, 900.0, 4000.0, -700.0] {
+        let velocity = at(speed, 0.0);
+        let shot = with(Motion::default(), |it| {
+            (it.velocity, it.hit_radius) = (velocity, 3.0)
+        });
+        let travellers = [
+            (Vec::from(parts![dynamic(velocity), circle(10.0)]), -10.0),
+            (Vec::from(parts![kinematic(velocity), probe()]), 4.0),
+            (Vec::from(parts![shot]), 4.0),
+        ];
+        for (index, (parts, height)) in travellers.into_iter().enumerate() {
+            let mut world = earth();
+            chunked_floor(&mut world, 12, |_| 1);
+            let start = at(if speed > 0.0 { 20.0 } else { 750.0 }, height);
+            world.spawn(&parts, start).unwrap();
+            let heard = phases(&run(&mut world, 400));
+            assert_eq!(heard, [Phase::Started, Phase::Ended], "{index} at {speed}");
+        }
+    }
+}
+
+#[test]
+fn tiles_of_another_collision_layer_start_a_contact_of_their_own() {
+    let mut world = earth();
+    chunked_floor(&mut world, 6, |index| if index == 3 { 3 } else { 1 });
+    ball(&mut world, at(20.0, -10.0), at(300.0, 0.0));
+    let heard = phases(&run(&mut world, 300));
+    let starts = heard.iter().filter(|it| **it == Phase::Started).count();
+    assert_eq!((starts, heard.len()), (3, 6));
 }
 
 #[test]
