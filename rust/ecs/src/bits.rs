@@ -74,6 +74,15 @@ impl BitSet {
             bits: 0,
         }
     }
+
+    /// The members of two sets that share none, ascending.
+    pub fn union<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> + 'a {
+        let (mut these, mut those) = (self.iter().peekable(), other.iter().peekable());
+        std::iter::from_fn(move || match those.peek() {
+            Some(&that) => these.next_if(|it| *it < that).or_else(|| those.next()),
+            None => these.next(),
+        })
+    }
 }
 
 impl FromIterator<u32> for BitSet {

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use crate::MAX_ENTITIES;
+use crate::{MAX_DEPTH, MAX_ENTITIES};
 
 /// The result of a call on a world.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,6 +31,15 @@ pub enum Error {
     /// The world holds as many entities as it can.
     #[error("a world can hold at most {MAX_ENTITIES} entities")]
     TooManyEntities,
+    /// The parent that an entity was to get is not alive in its world.
+    #[error("the parent is no longer alive, or is in another world")]
+    DeadParent,
+    /// An entity was to become a child of itself, or of one below it.
+    #[error("the parents would form a circle, since the parent is the entity itself or below it")]
+    CircleOfParents,
+    /// An entity would have too many ancestors.
+    #[error("entities can be nested at most {MAX_DEPTH} deep")]
+    TooDeep,
     /// Another entity of the world has this UUID.
     #[error("the UUID {0} is already in use")]
     UuidTaken(Uuid),

@@ -16,15 +16,20 @@ pub(crate) const EVERYONE: usize = 0;
 const SPARE_QUERIES: usize = 32;
 
 /// The types that a query asks for and leaves out, sorted.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Terms {
     pub with: Vec<TypeKey>,
     pub without: Vec<TypeKey>,
+    /// Whether entities that are not active match too.
+    pub with_disabled: bool,
 }
 
 #[derive(Default)]
 struct TypeSet {
+    /// The active entities that have the type.
     ranks: BitSet,
+    /// The others, which are kept apart so that no pass meets them.
+    inactive: BitSet,
     /// The queries whose terms name the type.
     queries: Vec<usize>,
 }
@@ -44,7 +49,10 @@ pub(crate) struct QuerySet {
 impl QuerySet {
     #[inline]
     fn update(&mut self, types: &[TypeSet], rank: u32) {
-        let has = |set: &usize| types[*set].ranks.contains(rank);
+        let has = |set: &usize| {
+            types[*set].ranks.contains(rank)
+                || self.terms.with_disabled && types[*set].inactive.contains(rank)
+        };
         let matches = self.with.iter().all(has) && !self.without.iter().any(has);
         if self.ranks.set(rank, matches) {
             self.changes += 1;
@@ -85,17 +93,43 @@ impl Matches {
         })
     }
 
+    /// The entities that have a type: the active ones, and the others.
     #[inline]
-    pub fn ranks(&self, key: TypeKey) -> Option<&BitSet> {
-        Some(&self.types[*self.by_key.get(&key)?].ranks)
+    pub fn ranks(&self, key: TypeKey) -> [&BitSet; 2] {
+        static NOBODY: BitSet = BitSet::EMPTY;
+        let set = self.by_key.get(&key).map(|it| &self.types[*it]);
+        set.map_or([&NOBODY; 2], |it| [&it.ranks, &it.inactive])
     }
 
     /// Has an entity join or leave some sets, and then tells the queries that name them.
     #[inline]
     pub fn change(&mut self, rank: u32, sets: impl Iterator<Item = usize> + Clone, joins: bool) {
+        let is_inactive = self.types[EVERYONE].inactive.contains(rank);
         for set in sets.clone() {
-            self.types[set].ranks.set(rank, joins);
+            match is_inactive {
+                true => self.types[set].inactive.set(rank, joins),
+                false => self.types[set].ranks.set(rank, joins),
+            };
         }
+        self.tell_queries(rank, sets);
+    }
+
+    /// Moves an entity to the other half of each of its sets.
+    pub fn set_active(
+        &mut self,
+        rank: u32,
+        sets: impl Iterator<Item = usize> + Clone,
+        is_active: bool,
+    ) {
+        for set in sets.clone() {
+            self.types[set].ranks.set(rank, is_active);
+            self.types[set].inactive.set(rank, !is_active);
+        }
+        self.tell_queries(rank, sets);
+    }
+
+    #[inline]
+    fn tell_queries(&mut self, rank: u32, sets: impl Iterator<Item = usize>) {
         for set in sets {
             for query in &self.types[set].queries {
                 self.queries[*query].update(&self.types, rank);
@@ -114,7 +148,7 @@ impl Matches {
             with.push(EVERYONE);
         }
         with.sort_by_key(|set| self.types[*set].ranks.len());
-        let rarest = &self.types[with[0]].ranks;
+        let rarest = &self.types[with[0]];
         let mut query = QuerySet {
             terms: terms.clone(),
             with,
@@ -123,7 +157,8 @@ impl Matches {
             changes: 0,
             rows: None,
         };
-        for rank in rarest.iter() {
+        let inactive = rarest.inactive.iter().take_while(|_| terms.with_disabled);
+        for rank in rarest.ranks.iter().chain(inactive) {
             query.update(&self.types, rank);
         }
 
@@ -153,14 +188,17 @@ impl Matches {
 
     /// Follows [`Entities::close_gaps`].
     pub fn renumber(&mut self, new_ranks: &[u32]) {
-        let of_types = self.types.iter_mut().map(|it| &mut it.ranks);
+        let of_types = (self.types.iter_mut()).flat_map(|it| [&mut it.ranks, &mut it.inactive]);
         for ranks in of_types.chain(self.queries.iter_mut().map(|it| &mut it.ranks)) {
             *ranks = ranks.iter().map(|old| new_ranks[old as usize]).collect();
         }
     }
 
     pub fn clear(&mut self) {
-        self.types.iter_mut().for_each(|it| it.ranks.clear());
+        for set in &mut self.types {
+            set.ranks.clear();
+            set.inactive.clear();
+        }
         for query in &mut self.queries {
             query.ranks.clear();
             query.changes += 1;

@@ -35,9 +35,12 @@ fn sorted(keys: impl IntoIterator<Item = TypeKey>) -> Vec<TypeKey> {
 impl Query {
     /// The entities that have all of these types.
     pub fn new(with: impl IntoIterator<Item = TypeKey>) -> Self {
-        let (with, without) = (sorted(with), Vec::new());
+        let terms = Terms {
+            with: sorted(with),
+            ..Terms::default()
+        };
         Self {
-            terms: Terms { with, without }.into(),
+            terms: terms.into(),
             ..Self::default()
         }
     }
@@ -53,10 +56,23 @@ impl Query {
 
     /// A query that also leaves out the entities with any of these types.
     pub fn without(&self, types: impl IntoIterator<Item = TypeKey>) -> Self {
-        let with = self.terms.with.clone();
-        let without = sorted(self.terms.without.iter().copied().chain(types));
+        self.with_terms(Terms {
+            without: sorted(self.terms.without.iter().copied().chain(types)),
+            ..Terms::clone(&self.terms)
+        })
+    }
+
+    /// A query that also matches the entities that are disabled, or below a disabled one.
+    pub fn with_disabled(&self) -> Self {
+        self.with_terms(Terms {
+            with_disabled: true,
+            ..Terms::clone(&self.terms)
+        })
+    }
+
+    fn with_terms(&self, terms: Terms) -> Self {
         Self {
-            terms: Terms { with, without }.into(),
+            terms: terms.into(),
             index: 0,
             among: (self.among.clone()).map(|Among { all, .. }| Among {
                 all,

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::physics::Physics;
-use crate::{ChunkCollider, ComponentRef, Store, TypeKey};
+use crate::{ComponentRef, Entity, Store};
 
 /// Two things that touch, seen from the side of `collider`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -99,6 +99,8 @@ pub(crate) struct Contacts {
     partings: FxHashMap<u64, Vec<(ComponentRef, ComponentRef)>>,
     /// Whether steps ran with nobody listening, so that `touching` is empty instead of right.
     is_behind: bool,
+    /// The entities that have left the simulation since it last ran, if only for a moment.
+    interrupted: FxHashSet<Entity>,
 }
 
 impl Contacts {
@@ -163,6 +165,37 @@ impl Contacts {
         self.pending.append(&mut late);
     }
 
+    /// Queues the ends of the contacts of an entity that leaves the simulation but lives on. Those
+    /// that were about to start never do.
+    pub fn interrupt(&mut self, store: &Store, physics: &Physics, entity: Entity) {
+        // A listener may come before the next step.
+        if self.is_behind && store.placements[entity.slot()].has_body {
+            let overlaps = (physics.state.overlaps.iter().copied())
+                .filter(|(a, b)| a.entity == entity || b.entity == entity);
+            self.learn(store, physics.touching_at(store, entity).chain(overlaps));
+        }
+        self.interrupted.insert(entity);
+        if !self.touching.is_empty() {
+            let pairs = self.contacts_of(store, entity.transform()).into_iter();
+            (self.pending).extend(pairs.rev().map(|(a, b)| Event::ended(a, b)));
+        }
+    }
+
+    /// Drops the overlaps that were interrupted, so that the coming step finds them anew.
+    pub fn resume(&mut self, overlaps: [&mut Vec<(ComponentRef, ComponentRef)>; 2]) {
+        if !self.interrupted.is_empty() {
+            for pairs in overlaps {
+                pairs.retain(|(a, b)| !self.is_interrupted(*a, *b));
+            }
+            self.interrupted = FxHashSet::default();
+        }
+    }
+
+    fn is_interrupted(&self, a: ComponentRef, b: ComponentRef) -> bool {
+        !self.interrupted.is_empty()
+            && (self.interrupted.contains(&a.entity) || self.interrupted.contains(&b.entity))
+    }
+
     /// Gets ready for a step whose events somebody wants, or nobody.
     pub fn prepare(&mut self, store: &Store, physics: &Physics, is_heard: bool) {
         match is_heard {
@@ -176,9 +209,13 @@ impl Contacts {
     pub fn catch_up(&mut self, store: &Store, physics: &Physics) {
         if std::mem::take(&mut self.is_behind) {
             let overlaps = physics.state.overlaps.iter().copied();
-            let overlaps =
-                overlaps.filter(|(a, b)| store.part(*a).is_ok() && store.part(*b).is_ok());
-            for (a, b) in physics.touching(store).chain(overlaps) {
+            self.learn(store, physics.touching(store).chain(overlaps));
+        }
+    }
+
+    fn learn(&mut self, store: &Store, pairs: impl Iterator<Item = (ComponentRef, ComponentRef)>) {
+        for (a, b) in pairs {
+            if store.part(a).is_ok() && store.part(b).is_ok() && !self.is_interrupted(a, b) {
                 self.record(store, Phase::Started, a, b);
             }
         }
@@ -189,6 +226,7 @@ impl Contacts {
         while let Some(Event { phase, contact }) = self.pending.pop_front() {
             if store.part(contact.collider).is_ok()
                 && store.part(contact.other).is_ok()
+                && (phase == Phase::Ended || !self.is_interrupted(contact.collider, contact.other))
                 && self.record(store, phase, contact.collider, contact.other)
             {
                 return Some(from_younger_side(store, phase, contact));

@@ -21,6 +21,7 @@ mod cast;
 mod character;
 mod collision;
 mod contact;
+mod hierarchy;
 pub mod level;
 mod maths;
 mod motion;
@@ -48,8 +49,8 @@ pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
 pub use ferrokit_ecs::{
     Addend, AnyComponent, Asset, Class, Color, Component, ComponentRef, Decoder, Encoder, Entity,
-    Error, Hosted, Part, Plain, PlainColumn, PlainField, Query, Records, Result, Run, Template,
-    TypeKey, Value, add_values, component, enumeration,
+    Error, Hosted, MAX_DEPTH, Part, Plain, PlainColumn, PlainField, Query, Records, Result, Run,
+    Template, TypeKey, Value, add_values, component, enumeration,
 };
 pub use glam::{IVec2, Vec2, Vec3};
 pub use level::{ChunkCollider, NodeBody, TileMapBody};

@@ -71,7 +71,8 @@ impl DebugLine {
                     () => AWAKE,
                 };
                 let local = collider.position_wrt_parent().copied().unwrap_or_default();
-                trace(collider.shape(), pose(slot) * local, color, &mut lines);
+                let place = pose(state.body_slot(slot)) * local;
+                trace(collider.shape(), place, color, &mut lines);
             }
         }
         let motions = world.columns.view::<Motion>();

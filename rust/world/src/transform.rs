@@ -8,11 +8,33 @@ use rapier2d::math::Pose;
 use crate::declare::MAX_MAGNITUDE;
 use crate::{AnyComponent, ComponentRef, Result, World};
 
+pub(crate) const MAX_SCALE: f32 = 1e4;
+
+/// What stands in for a scale of zero where that would leave no shape or has no inverse, as in Godot.
+const LEAST_SCALE: f32 = 1e-5;
+
+const LOCAL_FIELDS: &[(&str, &str)] = &[
+    (
+        "local_position",
+        "Where the entity is relative to its [member KitEntity.parent]. Without one, it is [member position].",
+    ),
+    (
+        "local_rotation",
+        "How far it is turned relative to its parent. Without one, it is [member rotation].",
+    ),
+    (
+        "local_scale",
+        "Its scale relative to its parent. Without one, it is [member scale].",
+    ),
+];
+
 component! {
     /// The position, rotation and scale of an entity. Every entity has one.
     ///
-    /// They are relative to the [KitWorld2D] node.
-    #[class("KitTransform2D")]
+    /// They are relative to the [KitWorld2D] node, also for an entity with a [member KitEntity.parent].
+    /// [member local_position], [member local_rotation] and [member local_scale] are relative to that
+    /// parent.
+    #[class("KitTransform2D", relative_fields(LOCAL_FIELDS))]
     pub struct Transform {
         /// Where the entity is. A kinematic body slides there during the next step and pushes what
         /// is in its way; see [method teleport].
@@ -21,14 +43,15 @@ component! {
         /// How far it is turned clockwise, in radians.
         #[field(angle())]
         rotation: f32 = 0.0,
-        /// The size of its colliders and its sprite. A negative axis mirrors them.
-        #[field(range(-1e4, 1e4), away_from_zero(1e-5))]
+        /// The size of its colliders and its sprite. A negative axis mirrors them. At zero they are too
+        /// small to see or hit.
+        #[field(range(-MAX_SCALE, MAX_SCALE))]
         scale: Vec2 = Vec2::ONE,
     }
 
     impl {
-        /// Jumps to a position. The entity is not drawn on the way there, and a kinematic body does
-        /// not drag its riders along.
+        /// Jumps to a position, with its children. The entity is not drawn on the way there, and a
+        /// kinematic body does not drag its riders along.
         fn teleport(position: Vec2) = teleport;
     }
 }
@@ -58,14 +81,22 @@ impl Transform {
         }
     }
 
-    pub(crate) fn moved_by(mut self, offset: Vec2) -> Result<Self> {
+    /// The same transform `offset` further, unless that is out of range.
+    pub fn moved_by(mut self, offset: Vec2) -> Result<Self> {
         self.position += offset;
         self.check().map(|()| self)
     }
 }
 
+/// A scale with no axis at zero.
 #[inline]
-fn wrapped(angle: f32) -> f32 {
+pub(crate) fn nonzero(scale: Vec2) -> Vec2 {
+    scale.abs().max(Vec2::splat(LEAST_SCALE)) * (scale + 0.0).signum()
+}
+
+/// The same direction, within half a turn of 0.
+#[inline]
+pub(crate) fn wrapped(angle: f32) -> f32 {
     match angle.abs() > PI {
         true => (angle + PI).rem_euclid(TAU) - PI,
         false => angle,
@@ -85,7 +116,12 @@ pub struct Placement {
     tick: u32,
     /// It appeared or teleported in `tick`, so there is nothing to blend from.
     pub(crate) jumped: bool,
+    /// Physics knows it: it has a body, or its colliders are on that of an ancestor.
     pub(crate) has_body: bool,
+    /// It has a parent or a child.
+    pub(crate) is_related: bool,
+    /// It is among the [`Frame`]'s `moves`.
+    pub(crate) is_noted: bool,
 }
 
 impl ferrokit_ecs::Placement for Placement {
@@ -108,13 +144,26 @@ impl Placement {
         }
     }
 
-    /// The transform, for a change during `tick`.
+    /// The transform, for a change during `tick`. Its children will not follow that change by
+    /// themselves, so a pass of the step calls [`Frame::moving`] instead.
     #[inline]
     pub(crate) fn during(&mut self, tick: u32) -> &mut Transform {
         if self.tick != tick {
             (self.previous, self.tick, self.jumped) = (self.transform, tick, false);
         }
         &mut self.transform
+    }
+
+    /// Whether it is drawn where it is for all of `tick`, though it has changed in that.
+    #[inline]
+    pub(crate) fn has_jumped(&self, tick: u32) -> bool {
+        self.jumped && self.tick == tick
+    }
+
+    /// Has it drawn as if it had begun `tick` at `start`, or without one where it is.
+    pub(crate) fn blend_from(&mut self, tick: u32, start: Option<Transform>) {
+        (self.previous, self.tick) = (start.unwrap_or(self.transform), tick);
+        self.jumped = start.is_none();
     }
 
     /// The transform at `fraction` of the way through `tick`.
@@ -139,15 +188,27 @@ impl Placement {
     }
 }
 
-/// Tells the host when the picture is out of date.
+/// Keeps track of what changes: for the host, whose picture is then out of date, and for the hierarchy.
 #[derive(Default)]
 pub(crate) struct Frame {
     pub tick: u32,
     changed_in_tick: bool,
     undrawn: bool,
+    /// The parents and children that a stage of the step has moved, each with where it was before.
+    pub moves: Vec<(u32, Transform)>,
 }
 
 impl Frame {
+    /// The transform of the entity in a slot, for a pass of the step to change.
+    /// [`follow_moves`](crate::hierarchy::follow_moves) must run before anything else moves it.
+    #[inline(always)]
+    pub fn moving<'a>(&mut self, slot: u32, placement: &'a mut Placement) -> &'a mut Transform {
+        if placement.is_related && !std::mem::replace(&mut placement.is_noted, true) {
+            self.moves.push((slot, placement.transform));
+        }
+        placement.during(self.tick)
+    }
+
     #[inline]
     pub fn mark_changed(&mut self) {
         self.changed_in_tick = true;

@@ -11,6 +11,14 @@ public sealed partial class KitEntity
     /// <summary>The body, area or tile layer that it mirrors for a <c>KitNodeColliders2D</c> or a <c>KitTileMapCollider2D</c>, or null.</summary>
     public Node2D? SourceNode => Live().Read("source_node").Take<Node2D>();
 
+    /// <summary>The entity below it that has this <c>Name</c>, or null. Children come before grandchildren.</summary>
+    public KitEntity? FindChild(string name) =>
+        Live().Invoke("find_child", name).TakeOrNull(KitEntity.Of);
+
+    /// <summary>The entities whose <c>Parent</c> it is, in spawn order.</summary>
+    public KitEntity[] GetChildren() =>
+        Live().Invoke("get_children").TakeAll(KitEntity.Of);
+
     /// <summary>Everything that it touches, seen from its side: one contact for each pair of colliders, the overlaps of sensors and hit circles included. It needs no listener. Solid colliders touch as the last step found them.</summary>
     public KitContact2D[] GetContacts() =>
         Live().Invoke("get_contacts").TakeAll(KitContact2D.Of);
@@ -18,4 +26,7 @@ public sealed partial class KitEntity
     /// <summary>The entities that are in its sensors or its hit circle now, and those in whose it is, in spawn order. Masks decide as they do for collision events, but it needs no listener.</summary>
     public KitEntity[] GetOverlappingEntities() =>
         Live().Invoke("get_overlapping_entities").TakeAll(KitEntity.Of);
+
+    /// <summary>Whether it is <c>Enabled</c>, and so is every entity above it.</summary>
+    public bool IsEnabledInTree => Live().Invoke("is_enabled_in_tree").Take<bool>();
 }

@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>The components of a kind of entity, kept as a resource.</summary>
-/// <remarks>Put it into the array of <c>KitWorld2D.Spawn</c>, or on a <c>KitEntity2D</c>. A component that follows it there replaces the prefab's own of that type; colliders and joints are added instead.</remarks>
+/// <remarks>Put it into the array of <c>KitWorld2D.Spawn</c>, or on a <c>KitEntity2D</c>. A component that follows it there replaces the prefab's own of that type; colliders and joints are added instead. With <c>Children</c> it describes a whole family, such as a tank with its turret.</remarks>
 public sealed partial class KitPrefab : KitObject
 {
     private KitPrefab(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitPrefab));

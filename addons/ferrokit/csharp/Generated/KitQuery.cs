@@ -16,4 +16,8 @@ public sealed partial class KitQuery : KitObject
 
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitQuery From(GodotObject query) => Cast(query, Of);
+
+    /// <summary>A new query that also has the entities that are not <c>KitEntity.Enabled</c>, or are below one that is not.</summary>
+    public KitQuery WithDisabled() =>
+        Made(Live().Invoke("with_disabled"), KitQuery.Of);
 }

@@ -5,7 +5,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>Lets physics move an entity.</summary>
-/// <remarks>Its shape comes from the entity's colliders. Without one it falls through everything.</remarks>
+/// <remarks>Its shape comes from the entity's colliders, and from those of the children that have no body of their own. Without any it falls through everything.</remarks>
 public partial class KitRigidBody2D : KitNativeComponent
 {
     /// <summary>Makes a template with the defaults.</summary>

@@ -5,7 +5,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>The position, rotation and scale of an entity. Every entity has one.</summary>
-/// <remarks>They are relative to the <c>KitWorld2D</c> node.</remarks>
+/// <remarks>They are relative to the <c>KitWorld2D</c> node, also for an entity with a <c>KitEntity.Parent</c>. <c>LocalPosition</c>, <c>LocalRotation</c> and <c>LocalScale</c> are relative to that parent.</remarks>
 public partial class KitTransform2D : KitNativeComponent
 {
     /// <summary>Makes a template with the defaults.</summary>
@@ -19,13 +19,22 @@ public partial class KitTransform2D : KitNativeComponent
     /// <summary>How far it is turned clockwise, in radians.</summary>
     public float Rotation { get => ReadField(1).AsFloat(); set => WriteField(1, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The size of its colliders and its sprite. A negative axis mirrors them.</summary>
+    /// <summary>The size of its colliders and its sprite. A negative axis mirrors them. At zero they are too small to see or hit.</summary>
     public Vector2 Scale { get => ReadField(2).AsVector(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Where the entity is relative to its <c>KitEntity.Parent</c>. Without one, it is <c>Position</c>.</summary>
+    public Vector2 LocalPosition { get => ReadField(3).AsVector(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>How far it is turned relative to its parent. Without one, it is <c>Rotation</c>.</summary>
+    public float LocalRotation { get => ReadField(4).AsFloat(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Its scale relative to its parent. Without one, it is <c>Scale</c>.</summary>
+    public Vector2 LocalScale { get => ReadField(5).AsVector(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitTransform2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitTransform2D>(component);
 
-    /// <summary>Jumps to a position. The entity is not drawn on the way there, and a kinematic body does not drag its riders along.</summary>
+    /// <summary>Jumps to a position, with its children. The entity is not drawn on the way there, and a kinematic body does not drag its riders along.</summary>
     public void Teleport(Vector2 position) =>
         InvokeMethod(DeclaredClasses.KitTransform2D, 0, [Ferrokit.Interop.Cell.Of(position)]);
 
@@ -38,12 +47,21 @@ public partial class KitTransform2D : KitNativeComponent
         /// <summary>How far it is turned clockwise, in radians.</summary>
         public static readonly KitField<float> Rotation = new(DeclaredClasses.KitTransform2D, 1);
 
-        /// <summary>The size of its colliders and its sprite. A negative axis mirrors them.</summary>
+        /// <summary>The size of its colliders and its sprite. A negative axis mirrors them. At zero they are too small to see or hit.</summary>
         public static readonly KitField<Vector2> Scale = new(DeclaredClasses.KitTransform2D, 2);
+
+        /// <summary>Where the entity is relative to its <c>KitEntity.Parent</c>. Without one, it is <c>Position</c>.</summary>
+        public static readonly KitField<Vector2> LocalPosition = new(DeclaredClasses.KitTransform2D, 3);
+
+        /// <summary>How far it is turned relative to its parent. Without one, it is <c>Rotation</c>.</summary>
+        public static readonly KitField<float> LocalRotation = new(DeclaredClasses.KitTransform2D, 4);
+
+        /// <summary>Its scale relative to its parent. Without one, it is <c>Scale</c>.</summary>
+        public static readonly KitField<Vector2> LocalScale = new(DeclaredClasses.KitTransform2D, 5);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitTransform2D = new(typeof(KitTransform2D), 0xe7beea77dde0ae62, static origin => new KitTransform2D(origin));
+    public static readonly Interop.DeclaredClass KitTransform2D = new(typeof(KitTransform2D), 0x1eda25c44a5a9064, static origin => new KitTransform2D(origin));
 }

@@ -103,7 +103,7 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0xaa9fa112f10244cf;
+    public const ulong Version = 0x83b194f628f23bed;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
@@ -230,78 +230,102 @@ internal static partial class Table
     public static readonly DespawnFunction Despawn = Handshake.Bind<DespawnFunction>(30);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint GetParentFunction(in Handle entity, out Handle parent);
+    public static readonly GetParentFunction GetParent = Handshake.Bind<GetParentFunction>(31);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint SetParentFunction(in Handle entity, in Handle parent);
+    public static readonly SetParentFunction SetParent = Handshake.Bind<SetParentFunction>(32);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint AttachToFunction(in Handle entity, in Handle parent, in Vector2 offset);
+    public static readonly AttachToFunction AttachTo = Handshake.Bind<AttachToFunction>(33);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint SpawnChildFunction(in Handle parent, in ulong components, int count, in Vector2 offset, out Handle child);
+    public static readonly SpawnChildFunction SpawnChild = Handshake.Bind<SpawnChildFunction>(34);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint GetEnabledFunction(in Handle entity, out uint enabled);
+    public static readonly GetEnabledFunction GetEnabled = Handshake.Bind<GetEnabledFunction>(35);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint SetEnabledFunction(in Handle entity, uint enabled);
+    public static readonly SetEnabledFunction SetEnabled = Handshake.Bind<SetEnabledFunction>(36);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint DeclareStructFunction(ulong key, in byte declaration, int count, in byte defaults, int size);
-    public static readonly DeclareStructFunction DeclareStruct = Handshake.Bind<DeclareStructFunction>(31);
+    public static readonly DeclareStructFunction DeclareStruct = Handshake.Bind<DeclareStructFunction>(37);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint GetStructFunction(in Handle entity, ulong key, ref byte record, int size, out uint found);
-    public static readonly GetStructFunction GetStruct = Handshake.Bind<GetStructFunction>(32);
+    public static readonly GetStructFunction GetStruct = Handshake.Bind<GetStructFunction>(38);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint SetStructFunction(in Handle entity, ulong key, in byte record, int size);
-    public static readonly SetStructFunction SetStruct = Handshake.Bind<SetStructFunction>(33);
+    public static readonly SetStructFunction SetStruct = Handshake.Bind<SetStructFunction>(39);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint AddStructFunction(in Handle entity, ulong key, in byte record, int size);
-    public static readonly AddStructFunction AddStruct = Handshake.Bind<AddStructFunction>(34);
+    public static readonly AddStructFunction AddStruct = Handshake.Bind<AddStructFunction>(40);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint BeginLoopFunction(ulong query, in ulong keys, int count, out Loop result);
-    public static readonly BeginLoopFunction BeginLoop = Handshake.Bind<BeginLoopFunction>(35);
+    public static readonly BeginLoopFunction BeginLoop = Handshake.Bind<BeginLoopFunction>(41);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint EndLoopFunction();
-    public static readonly EndLoopFunction EndLoop = Handshake.Bind<EndLoopFunction>(36);
+    public static readonly EndLoopFunction EndLoop = Handshake.Bind<EndLoopFunction>(42);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint CastFunction(in Search search, in Handle exclude, int count, out Hit hit);
-    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(37);
+    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(43);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint RaycastHitsFunction(in Search search, in Handle exclude, int count, ref Hit hits, int room, out uint total);
-    public static readonly RaycastHitsFunction RaycastHits = Handshake.Bind<RaycastHitsFunction>(38);
+    public static readonly RaycastHitsFunction RaycastHits = Handshake.Bind<RaycastHitsFunction>(44);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint OverlapFunction(in Search search, in Handle exclude, int count, out Cell entities);
-    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(39);
+    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(45);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NearestFunction(in Search search, in Handle exclude, int count, out Handle entity);
-    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(40);
+    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(46);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NewQueryFunction(uint world, in ulong keys, int count, out Cell result);
-    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(41);
+    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(47);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithoutFunction(ulong query, in ulong keys, int count, out Cell result);
-    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(42);
+    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(48);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryCountFunction(ulong query, out uint rows);
-    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(43);
+    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(49);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count);
-    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(44);
+    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(50);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryReadFunction(ulong query, in Column column, ref byte values, int count, out uint rows);
-    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(45);
+    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(51);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWriteFunction(ulong query, in Column column, in byte values, int count);
-    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(46);
+    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(52);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryFillFunction(ulong query, in Column column, in byte value, int size);
-    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(47);
+    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(53);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFunction(ulong query, in Column column, in byte amount, int size);
-    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(48);
+    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(54);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFieldFunction(ulong query, in Column column, in Column source, double scale);
-    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(49);
+    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(55);
 }

@@ -1,5 +1,7 @@
 #nullable enable
 using System.Collections.Generic;
+using System.Linq;
+using Godot;
 
 namespace Ferrokit;
 
@@ -15,5 +17,14 @@ public sealed partial class KitPrefab : IKitTemplate
     {
         get => ComponentObjects.FromArray(Native.Read("components"));
         set => Native.Write("components", ComponentObjects.ToArray(value, nameof(KitPrefab)));
+    }
+
+    /// <summary>Each entity gets a child from each of these. Assign a new list to add or remove one.</summary>
+    /// <remarks>A <see cref="KitTransform2D"/> among a child's components places it relative to its parent, and the
+    /// <c>ResourceName</c> of its <see cref="Native"/> becomes the child's name.</remarks>
+    public IReadOnlyList<KitPrefab> Children
+    {
+        get => [.. Native.Read("children").AsGodotArray().Select(static it => it.AsGodotObject()).OfType<Resource>().Select(From)];
+        set => Native.Write("children", new Godot.Collections.Array(value.Select(static it => Variant.From(it?.Native))));
     }
 }

@@ -93,7 +93,7 @@ public sealed partial class KitWorld2D
         return _id;
     }
 
-    private static Span<ulong> IdsOf(ReadOnlySpan<IKitTemplate> components, Span<ulong> room, [CallerMemberName] string member = "")
+    internal static Span<ulong> IdsOf(ReadOnlySpan<IKitTemplate> components, Span<ulong> room, [CallerMemberName] string member = "")
     {
         Span<ulong> ids = components.Length <= room.Length ? room[..components.Length] : new ulong[components.Length];
         for (int i = 0; i < ids.Length; i++)
@@ -104,7 +104,7 @@ public sealed partial class KitWorld2D
     }
 
     /// <summary>The library has only their instance ids.</summary>
-    private static void KeepAlive(ReadOnlySpan<IKitTemplate> components)
+    internal static void KeepAlive(ReadOnlySpan<IKitTemplate> components)
     {
         foreach (IKitTemplate component in components)
         {

@@ -9,9 +9,7 @@ pub use sum::{Addend, add_values};
 use self::sum::Sum;
 use crate::columns::Cells;
 use crate::declare::{Field, Integer, Place, RecordList, ValueType, decode, encode};
-use crate::{
-    AnyComponent, Class, Component, Entity, Error, Placement, Query, Result, Run, Store, Value,
-};
+use crate::{Class, Component, Entity, Error, Placement, Query, Result, Run, Store, Value};
 
 /// The records of a data class, and which of them belong to a query's entities.
 ///
@@ -58,8 +56,7 @@ impl<P: Placement> Store<P> {
         let of = field_of(&class.fields, field)?.value_type;
         if class == P::Transform::class() {
             for entity in rows {
-                let slot = self.entities.check(*entity)?;
-                each(self.placements[slot as usize].transform().field(field));
+                each(self.transform_field(self.entities.check(*entity)?, field));
             }
             return Ok(());
         }

@@ -22,6 +22,9 @@ pub struct Run {
 type KnownRuns = (Weak<[Entity]>, Arc<[Run]>);
 
 /// Dense rows in no certain order: the last one takes the place of one that is removed.
+///
+/// A column of a Rust class, which passes walk, keeps the rows of inactive entities at its end. Any
+/// other is only reached through queries, and its rows stay where they are.
 pub(crate) struct Column {
     pub cells: Cells,
     /// Every type that its components count as, and the indices of those types' sets.
@@ -29,6 +32,8 @@ pub(crate) struct Column {
     pub sets: Vec<usize>,
     /// For each row, the slot of its entity.
     pub owners: Vec<u32>,
+    /// How many rows at the end are set aside for inactive entities.
+    pub set_aside: usize,
     /// For each slot, the row of its entity's first component here.
     rows: Vec<u32>,
     /// Grows with each change.
@@ -44,6 +49,7 @@ impl Column {
             keys,
             sets,
             owners: Vec::new(),
+            set_aside: 0,
             rows: Vec::new(),
             edits: 0,
             runs: Vec::new(),
@@ -93,7 +99,36 @@ impl Column {
         Some((slot, old_row as u32))
     }
 
+    /// Whether it keeps the rows of inactive entities apart.
+    #[inline]
+    pub fn is_divided(&self) -> bool {
+        matches!(self.cells, Cells::Typed(..))
+    }
+
+    /// The first row that is set aside, or the end.
+    #[inline]
+    pub fn divide(&self) -> u32 {
+        (self.owners.len() - self.set_aside) as u32
+    }
+
+    /// Lets two rows of a divided column change places.
+    pub fn swap(&mut self, a: u32, b: u32) {
+        if let Cells::Typed(_, list) = &mut self.cells {
+            list.swap(a as usize, b as usize);
+        }
+        self.owners.swap(a as usize, b as usize);
+        let firsts = [(a, b), (b, a)].map(|(row, old_row)| {
+            let slot = self.owners[row as usize];
+            (self.row_of(slot) == Some(old_row as usize)).then_some((slot, row))
+        });
+        for (slot, row) in firsts.into_iter().flatten() {
+            self.set_row_of(slot, Some(row));
+        }
+        self.rows_moved();
+    }
+
     pub fn clear(&mut self) {
+        self.set_aside = 0;
         for slot in self.owners.drain(..) {
             self.rows[slot as usize] = NO_ROW;
         }
@@ -133,7 +168,7 @@ impl Column {
         };
         Some(View {
             cells: (&**list as &dyn Any).downcast_ref::<Vec<T>>()?,
-            owners: &self.owners,
+            owners: &self.owners[..self.owners.len() - self.set_aside],
             rows: &self.rows,
         })
     }
@@ -145,7 +180,7 @@ impl Column {
         };
         Some(View {
             cells: (&mut **list as &mut dyn Any).downcast_mut::<Vec<T>>()?,
-            owners: &self.owners,
+            owners: &self.owners[..self.owners.len() - self.set_aside],
             rows: &self.rows,
         })
     }
@@ -163,6 +198,7 @@ fn row_in(rows: &[u32], slot: u32) -> Option<usize> {
 #[derive(Clone, Copy, Default)]
 pub struct View<'a, C> {
     cells: C,
+    /// Of the rows that are not set aside.
     owners: &'a [u32],
     rows: &'a [u32],
 }
@@ -188,7 +224,8 @@ impl<'a, T> View<'a, &'a mut [T]> {
         self.cells.get_mut(*self.rows.get(slot as usize)? as usize)
     }
 
-    /// Each one with its entity's slot. The order depends on the past, so no result may depend on it.
+    /// Each one of an active entity, with that entity's slot. The order depends on the past, so no
+    /// result may depend on it.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut T)> {
         self.owners.iter().copied().zip(self.cells.iter_mut())

@@ -206,18 +206,68 @@ impl Columns {
 
     /// Gives the entity in a slot the next row of a column.
     #[inline]
-    pub(crate) fn assign(&mut self, slot: u32, column: usize, serial: u64) {
+    pub(crate) fn assign(&mut self, slot: u32, column: usize, serial: u64, is_active: bool) {
+        let own = &mut self.list[column];
+        let (column, divide, row) = (column as u32, own.divide(), own.assign(slot));
         let address = Address {
             serial,
-            column: column as u32,
-            row: self.list[column].assign(slot),
+            column,
+            row,
         };
         self.addresses.push(slot, address);
+        if !is_active {
+            own.set_aside += usize::from(own.is_divided());
+        } else if row != divide {
+            self.swap(column, row, divide);
+        }
+    }
+
+    /// Takes the rows of the entity in a slot to the other side of their columns' divides.
+    pub(crate) fn set_active(&mut self, slot: u32, is_active: bool) {
+        for position in 0..self.addresses.of(slot).len() {
+            let Address { column, row, .. } = self.addresses.of(slot)[position];
+            self.list[column as usize].edits += 1;
+            if self.list[column as usize].is_divided() {
+                self.cross_divide(column, row, is_active);
+            }
+        }
+    }
+
+    fn cross_divide(&mut self, column: u32, row: u32, is_active: bool) {
+        let own = &mut self.list[column as usize];
+        let (edge, set_aside) = match is_active {
+            true => (own.divide(), own.set_aside - 1),
+            false => (own.divide() - 1, own.set_aside + 1),
+        };
+        own.set_aside = set_aside;
+        self.swap(column, row, edge);
+    }
+
+    fn swap(&mut self, column: u32, a: u32, b: u32) {
+        let own = &mut self.list[column as usize];
+        let places = [a, b].map(|row| {
+            let slot = own.owners[row as usize];
+            let mut addresses = self.addresses.of(slot).iter();
+            let position = addresses.rposition(|it| (it.column, it.row) == (column, row));
+            (slot, position.expect("each row has an address"))
+        });
+        own.swap(a, b);
+        for ((slot, position), row) in places.into_iter().zip([b, a]) {
+            self.addresses.of_mut(slot)[position].row = row;
+        }
     }
 
     /// Removes one of the components of the entity in a slot, and gives the index of its column.
     pub(crate) fn remove(&mut self, slot: u32, position: usize) -> usize {
-        let Address { column, row, .. } = self.addresses.remove(slot, position);
+        let Address { column, row, .. } = self.addresses.of(slot)[position];
+        if self.list[column as usize].set_aside > 0 {
+            // The last row takes its place, and so that place must be set aside too.
+            if row < self.list[column as usize].divide() {
+                self.cross_divide(column, row, false);
+            }
+            self.list[column as usize].set_aside -= 1;
+        }
+        let row = self.addresses.remove(slot, position).row;
         let own = &mut self.list[column as usize];
         if let Some((moved_slot, old_row)) = own.swap_remove(row) {
             let mut addresses = self.addresses.of_mut(moved_slot).iter_mut().rev();

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::record::Layout;
 use super::{AnyComponent, Component, Place, RecordList, Rules, TypedList, Value, ValueType};
-use crate::{ComponentRef, Result, TypeKey};
+use crate::{ComponentRef, Error, Result, TypeKey};
 
 /// One field of a component.
 #[derive(Debug, Clone)]
@@ -76,6 +76,8 @@ pub struct Class {
     pub is_abstract: bool,
     /// Whether an entity can have several.
     pub is_repeatable: bool,
+    /// How many fields at the end are [relative](Self::relative_fields).
+    relative_count: usize,
     pub(crate) storage: Storage,
 }
 
@@ -95,6 +97,24 @@ impl Class {
             is_repeatable: true,
             ..self
         }
+    }
+
+    /// For a store's transform: gives each field a twin with this name and help text, which stands
+    /// for the same thing relative to the entity's parent. A twin is no member of the struct. Outside
+    /// a store there is no parent, so there it is another name for its field.
+    #[doc(hidden)]
+    pub fn relative_fields(mut self, twins: &[(&'static str, &'static str)]) -> Self {
+        assert_eq!(twins.len(), self.fields.len(), "each field has one twin");
+        for (index, &(name, doc)) in twins.iter().enumerate() {
+            let original = self.fields[index].clone();
+            self.fields.push(Field {
+                name,
+                doc,
+                ..original
+            });
+        }
+        self.relative_count = twins.len();
+        self
     }
 }
 
@@ -154,6 +174,7 @@ impl Class {
             methods: Vec::new(),
             is_abstract: false,
             is_repeatable: false,
+            relative_count: 0,
             storage,
         }
     }
@@ -176,9 +197,27 @@ impl Class {
             .filter(|(_, field)| !field.rules.internal)
     }
 
+    /// The public fields that hold a value of their own, and so are all that a copy or a file needs.
+    pub fn stored_fields(&self) -> impl Iterator<Item = (usize, &Field)> {
+        self.public_fields()
+            .take_while(|(index, _)| *index < self.stored_count())
+    }
+
+    /// How many of its fields, from the first on, hold a value of their own.
+    #[inline]
+    pub fn stored_count(&self) -> usize {
+        self.fields.len() - self.relative_count
+    }
+
+    /// For a field that is relative to the entity's parent, the index of its twin that is not.
+    #[inline]
+    pub fn absolute_twin(&self, index: usize) -> Option<usize> {
+        (index.checked_sub(self.stored_count())).filter(|it| *it < self.relative_count)
+    }
+
     /// The public fields that it adds to its parent's.
     pub fn own_fields(&self) -> impl Iterator<Item = (usize, &Field)> {
-        let inherited = self.parent.map_or(0, |parent| parent.fields.len());
+        let inherited = self.parent.map_or(0, Self::stored_count);
         self.public_fields()
             .filter(move |(index, _)| *index >= inherited)
     }
@@ -205,7 +244,7 @@ impl Class {
     pub fn extends(self, parent: &'static Class) -> Self {
         Self {
             parent: Some(parent),
-            fields: parent.fields.clone(),
+            fields: parent.fields[..parent.stored_count()].to_vec(),
             is_repeatable: parent.is_repeatable,
             ..self
         }
@@ -214,6 +253,33 @@ impl Class {
     pub fn field(mut self, field: Field) -> Self {
         self.fields.push(field);
         self
+    }
+
+    /// Reads a field that is no member of the struct.
+    #[cold]
+    pub fn twin_field(component: &dyn AnyComponent, index: usize) -> Value {
+        let twin = component.dyn_class().absolute_twin(index);
+        twin.map_or(Value::Nil, |it| component.field(it))
+    }
+
+    /// Writes a field that is no member of the struct.
+    #[cold]
+    pub fn set_twin_field(
+        component: &mut dyn AnyComponent,
+        index: usize,
+        value: Value,
+    ) -> Result<()> {
+        let class = component.dyn_class();
+        let Some(twin) = class.absolute_twin(index) else {
+            let expected = format!("one of {}", class.name);
+            return Err(Error::bad_value("field", expected, index));
+        };
+        component.set_field(twin, value).map_err(|mut error| {
+            if let Error::BadValue { name, .. } = &mut error {
+                *name = class.fields[index].name;
+            }
+            error
+        })
     }
 
     pub fn method(mut self, method: Method) -> Self {

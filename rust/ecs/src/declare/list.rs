@@ -10,6 +10,7 @@ pub(crate) trait TypedList: Any + Send + Sync {
     fn reserve(&mut self, additional: usize);
     /// Adds a copy of a component of its class.
     fn push(&mut self, component: &dyn AnyComponent) -> &mut dyn AnyComponent;
+    fn swap(&mut self, a: usize, b: usize);
     fn swap_remove(&mut self, row: usize);
     fn gather(&self, rows: &[u32]) -> Box<dyn TypedList>;
     fn duplicate(&self) -> Box<dyn TypedList>;
@@ -32,6 +33,10 @@ impl<T: Component> TypedList for Vec<T> {
         let component = (component as &dyn Any).downcast_ref::<T>();
         Vec::push(self, component.expect("it has the list's class").clone());
         self.last_mut().expect("one was just added")
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        self.as_mut_slice().swap(a, b);
     }
 
     fn swap_remove(&mut self, row: usize) {

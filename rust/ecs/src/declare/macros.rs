@@ -119,13 +119,13 @@ macro_rules! component {
                     static CLASS: ::std::sync::LazyLock<Class> = ::std::sync::LazyLock::new(|| {
                         Class::new::<$type>($name, concat!($($doc, "\n"),*))
                             $(.extends(<$base as Component>::class()))?
-                            $(.$option($($option_argument),*))*
                             $(.field(Field {
                                 name: stringify!($field),
                                 doc: concat!($($field_doc, "\n"),*),
                                 value_type: <$field_type as FieldType>::TYPE,
                                 rules: RULES[Own::$field as usize],
                             }))*
+                            $(.$option($($option_argument),*))*
                             $($(.method(Method {
                                 name: stringify!($method),
                                 doc: concat!($($method_doc, "\n"),*),
@@ -168,7 +168,7 @@ macro_rules! component {
                     $(if index == INHERITED + Own::$field as usize {
                         return FieldType::to_value(&self.$field);
                     })*
-                    Value::Nil
+                    Class::twin_field(self, index)
                 }
 
                 #[inline]
@@ -181,7 +181,7 @@ macro_rules! component {
                         self.$field = rules.accept(stringify!($field), value)?;
                         return Ok(());
                     })*
-                    Err($crate::Error::bad_value("field", concat!("one of ", $name), index))
+                    Class::set_twin_field(self, index, value)
                 }
 
                 fn restore_field(&mut self, index: usize, value: &Value) -> bool {

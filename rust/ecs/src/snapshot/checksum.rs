@@ -8,7 +8,7 @@ use crate::columns::Cells;
 use crate::{AnyComponent, Class, Component, Entity, Hosted, Placement, Store, Value};
 
 impl<P: Placement> Store<P> {
-    /// A hash of every entity's name and components, in spawn order, on any platform.
+    /// A hash of every entity's name, parent, switch and components, in spawn order, on any platform.
     ///
     /// It leaves out UUIDs and assets, which differ between two worlds that were built alike.
     /// `hosted` adds the contents of a host's component.
@@ -18,6 +18,15 @@ impl<P: Placement> Store<P> {
             push_text(&mut bytes, self.entities.name(slot));
             let transform = self.placements[slot as usize].transform();
             self.push_fields(&mut bytes, P::Transform::class(), |it| transform.field(it));
+            if let Some(parent) = self.hierarchy.parent(slot) {
+                push_text(&mut bytes, "parent");
+                bytes.extend(self.entities.ordinal(parent).to_le_bytes());
+                let local = self.local_at(slot);
+                self.push_fields(&mut bytes, P::Transform::class(), |it| local.field(it));
+            }
+            if self.hierarchy.disabled.contains(slot) {
+                push_text(&mut bytes, "disabled");
+            }
             for address in self.columns.addresses.of(slot) {
                 let (cells, row) = (
                     &self.columns.list[address.column as usize].cells,
@@ -62,7 +71,7 @@ impl<P: Placement> Store<P> {
     #[inline]
     fn push_fields(&self, bytes: &mut Vec<u8>, class: &Class, field: impl Fn(usize) -> Value) {
         push_text(bytes, class.name);
-        for index in 0..class.fields.len() {
+        for index in 0..class.stored_count() {
             match field(index) {
                 Value::Nil | Value::Asset(_) => {}
                 Value::Bool(it) => bytes.push(it.into()),

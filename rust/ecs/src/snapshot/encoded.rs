@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::family::Family;
 use super::{SavedEntity, SavedPart, Snapshot};
 use crate::columns::Cells;
 use crate::entities::{Identity, Uuids};
@@ -45,6 +46,8 @@ pub struct Encoded {
     classes: Vec<EncodedClass>,
     assets: Vec<Vec<u8>>,
     entities: Vec<EncodedEntity>,
+    family: Family,
+    locals: Vec<Vec<EncodedValue>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -134,7 +137,11 @@ impl<T: Component> Snapshot<T> {
                 parts,
             });
         }
+        let fields = |it: &T| Vec::from_iter((0..T::FIELD_COUNT).map(|at| value(it.field(at))));
+        let locals = self.locals.iter().map(fields).collect();
         Ok(Encoded {
+            family: self.family.clone(),
+            locals,
             uuids: self.uuids.clone(),
             classes,
             assets: assets
@@ -175,6 +182,8 @@ impl<T: Component> Snapshot<T> {
             entities: Vec::new(),
             parts: Vec::new(),
             columns: columns.map(Cells::new).collect(),
+            family: encoded.family,
+            locals: Vec::new(),
         };
         // For each column, its length and the last entity that got a row there.
         let mut filled = vec![(0, None); snapshot.columns.len()];
@@ -221,6 +230,13 @@ impl<T: Component> Snapshot<T> {
                 });
             }
         }
+        require(snapshot.family.is_possible(&slots))?;
+        require(snapshot.family.links.len() == encoded.locals.len())?;
+        for values in encoded.locals {
+            let mut local = T::default();
+            fill(&mut local, values, &assets)?;
+            snapshot.locals.push(local);
+        }
         Ok(snapshot)
     }
 }
@@ -234,7 +250,7 @@ fn fill(
     values: Vec<EncodedValue>,
     assets: &[Asset],
 ) -> Result<()> {
-    require(values.len() == component.dyn_class().fields.len())?;
+    require(values.len() == component.dyn_class().stored_count())?;
     for (index, value) in values.into_iter().enumerate() {
         let value = match value {
             EncodedValue::Plain(value) => value,

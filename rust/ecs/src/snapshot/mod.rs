@@ -2,9 +2,11 @@
 
 mod checksum;
 mod encoded;
+mod family;
 
 pub use encoded::{Decoder, Encoded, Encoder};
 
+use self::family::Family;
 use crate::columns::{Cells, Column};
 use crate::entities::{Identity, Uuids};
 use crate::{ComponentRef, Hosted, Placement, Store};
@@ -21,6 +23,9 @@ pub struct Snapshot<T> {
     parts: Vec<SavedPart>,
     /// Each has its rows in the order of `parts`.
     columns: Vec<Cells>,
+    family: Family,
+    /// For each child in `family`, its transform relative to its parent.
+    locals: Vec<T>,
 }
 
 #[derive(Clone)]
@@ -99,7 +104,10 @@ impl<P: Placement> Store<P> {
         }
         let in_use =
             (self.columns.list.iter().zip(picks)).filter(|(_, (_, rows))| !rows.is_empty());
+        let (family, locals) = self.family();
         Snapshot {
+            family,
+            locals,
             uuids: self.entities.uuids.clone(),
             entities,
             parts,
@@ -129,6 +137,7 @@ impl<P: Placement> Store<P> {
         self.columns.addresses.clear(self.entities.slots());
         self.columns.list.iter_mut().for_each(Column::clear);
         self.matches.clear();
+        self.hierarchy.clear(self.entities.slots());
         self.entities.clear();
         self.entities.uuids = snapshot.uuids.clone();
 
@@ -143,10 +152,11 @@ impl<P: Placement> Store<P> {
                     self.columns.list[column].cells.push(&object, false);
                     column
                 });
-                self.columns.assign(slot, column, part.serial);
+                self.columns.assign(slot, column, part.serial, true);
             }
             self.admit(slot, place(&saved.transform));
         }
+        self.restore_family(&snapshot.family, &snapshot.locals);
     }
 
     /// Gives the column of a class a snapshot's cells, and tells which column that is.

@@ -68,7 +68,7 @@ impl<P: Placement> Store<P> {
                         .cells
                         .push(&templates[*index], true);
                 }
-                (self.columns).assign(entity.slot, *column, crate::handle::next_serial());
+                (self.columns).assign(entity.slot, *column, crate::handle::next_serial(), true);
             }
             self.place(entity.slot, placement);
             (self.matches).change(self.entities.rank(entity.slot), sets.iter().copied(), true);
@@ -93,9 +93,12 @@ impl<P: Placement> Store<P> {
         self.matches.change(self.entities.rank(slot), sets, true);
     }
 
-    /// Removes an entity with its components.
+    /// Removes an entity that has no children, with its components.
     pub fn despawn(&mut self, entity: Entity) {
         let slot = self.entities.check(entity).expect("it is alive");
+        let child = self.hierarchy.first_child(slot);
+        assert!(child.is_none(), "children go before their parent");
+        self.hierarchy.remove(slot);
         let sets = self.columns.sets_of(slot).chain([EVERYONE]);
         self.matches.change(self.entities.rank(slot), sets, false);
         for position in (0..self.columns.addresses.of(slot).len()).rev() {
@@ -216,7 +219,8 @@ impl<P: Placement> Store<P> {
     fn push(&mut self, component: ComponentRef, template: &Template) -> usize {
         let column = self.columns.index_for(template, &mut self.matches);
         self.columns.list[column].cells.push(template, true);
-        (self.columns).assign(component.entity.slot, column, component.serial);
+        let slot = component.entity.slot;
+        (self.columns).assign(slot, column, component.serial, self.is_active(slot));
         column
     }
 

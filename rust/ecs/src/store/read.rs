@@ -36,23 +36,35 @@ impl<P: Placement> Store<P> {
         self.entities.count()
     }
 
-    /// How many entities have a component of this type.
+    /// How many [active](Self::is_active) entities have a component of this type.
     #[inline]
     pub fn count(&self, key: TypeKey) -> usize {
-        self.matches.ranks(key).map_or(0, BitSet::len)
+        self.matches.ranks(key)[0].len()
     }
 
-    /// The slots of the entities that have a component of this type, in spawn order.
+    /// Like [`count`](Self::count), with those that are not active.
+    #[inline]
+    pub fn count_with_disabled(&self, key: TypeKey) -> usize {
+        self.matches.ranks(key).map(BitSet::len).iter().sum()
+    }
+
+    /// The slots of the [active](Self::is_active) entities that have a component of this type, in
+    /// spawn order.
     #[inline]
     pub fn slots(&self, key: TypeKey) -> impl Iterator<Item = u32> + '_ {
-        static NOBODY: BitSet = BitSet::EMPTY;
-        let ranks = self.matches.ranks(key).unwrap_or(&NOBODY).iter();
+        let ranks = self.matches.ranks(key)[0].iter();
         ranks.map(|rank| self.entities.slot_at_rank(rank))
     }
 
-    /// The entities that have a component of this type, in spawn order.
+    /// The [active](Self::is_active) entities that have a component of this type, in spawn order.
     pub fn entities(&self, key: TypeKey) -> impl Iterator<Item = Entity> + '_ {
         self.slots(key).map(|slot| self.entities.at(slot))
+    }
+
+    /// Like [`entities`](Self::entities), with those that are not active.
+    pub fn entities_with_disabled(&self, key: TypeKey) -> impl Iterator<Item = Entity> + '_ {
+        let [active, inactive] = self.matches.ranks(key);
+        (active.union(inactive)).map(|rank| self.entities.at(self.entities.slot_at_rank(rank)))
     }
 
     /// Whether the entity is alive here.
@@ -65,7 +77,7 @@ impl<P: Placement> Store<P> {
     #[inline]
     pub fn has(&self, entity: Entity, key: TypeKey) -> bool {
         let holds = |ranks: &BitSet| ranks.contains(self.entities.rank(entity.slot));
-        self.contains(entity) && self.matches.ranks(key).is_some_and(holds)
+        self.contains(entity) && self.matches.ranks(key).into_iter().any(holds)
     }
 
     /// The entity's UUID.
@@ -138,7 +150,8 @@ impl<P: Placement> Store<P> {
         (self.entities.rank(component.entity.slot), position)
     }
 
-    /// Borrows a declared component of any class.
+    /// Borrows a declared component of any class. A transform that is borrowed knows no parent, so
+    /// read its relative fields with [`field`](Self::field).
     #[inline]
     pub fn read(&self, component: ComponentRef) -> Result<impl Deref<Target = dyn AnyComponent>> {
         let Some(Part { column, row }) = self.part(component)? else {
@@ -157,7 +170,16 @@ impl<P: Placement> Store<P> {
     pub fn field(&self, component: ComponentRef, index: usize) -> Result<Value> {
         match self.part(component)? {
             Some(Part { column, row }) => column.cells.field(row, index),
-            None => Ok((self.placements[component.entity.slot()].transform()).field(index)),
+            None => Ok(self.transform_field(component.entity.slot, index)),
+        }
+    }
+
+    /// Reads one field of the transform in a slot, which may be relative to its parent.
+    #[inline]
+    pub fn transform_field(&self, slot: u32, index: usize) -> Value {
+        match index.checked_sub(P::Transform::FIELD_COUNT) {
+            Some(original) => self.local_at(slot).field(original),
+            None => self.placements[slot as usize].transform().field(index),
         }
     }
 

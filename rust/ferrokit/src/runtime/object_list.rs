@@ -15,7 +15,6 @@ type Typed<T> = Array<Option<Gd<T>>>;
 ///
 /// Godot's own properties take an untyped array too. godot-rust's refuse it, or from typed GDScript
 /// store it unchecked.
-#[derive(Debug)]
 pub struct ObjectList<T>(AnyArray, PhantomData<T>);
 
 impl<T: GodotClass> ObjectList<T> {
@@ -46,6 +45,12 @@ impl<T: GodotClass> ObjectList<T> {
 impl<T: GodotClass> Default for ObjectList<T> {
     fn default() -> Self {
         Self(Typed::<T>::new().upcast_any_array(), PhantomData)
+    }
+}
+
+impl<T> std::fmt::Debug for ObjectList<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -62,7 +62,8 @@ impl KitWorld2D {
         let filter = filter.to_string().to_lowercase();
         let list = |host: &Host| {
             let world = host.world()?;
-            let rows = (world.entities(TypeKey::ANY)).filter_map(|it| row(&world, it, &filter));
+            let rows = (world.entities_with_disabled(TypeKey::ANY))
+                .filter_map(|it| row(&world, it, &filter));
             Ok(rows.take(usize::try_from(limit).unwrap_or(0)).collect())
         };
         Self::call(this, "_list_entities", list).unwrap_or_default()

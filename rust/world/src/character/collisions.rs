@@ -65,11 +65,11 @@ pub(crate) fn push_bodies(
     let mut character: Character = world.get(entity)?;
     world.physics.weigh_changed(&world.store);
     for (index, collision) in collisions.iter().enumerate() {
-        let (other, direction) = (collision.collider.entity, -collision.normal);
-        let body = world.physics.state.body(other.slot);
-        let is_first = !collisions[..index]
-            .iter()
-            .any(|it| it.collider.entity == other);
+        let state = &world.physics.state;
+        let owner = |it: &SlideCollision| state.body_slot(it.collider.entity.slot);
+        let (other, direction) = (world.entities.at(owner(collision)), -collision.normal);
+        let body = state.body(other.slot);
+        let is_first = !collisions[..index].iter().any(|it| owner(it) == other.slot);
         if !body.is_dynamic() || character.is_floor(collision.normal) || !is_first {
             continue;
         }

@@ -17,7 +17,7 @@ use rapier2d::math::Rotation;
 
 pub use collisions::SlideCollision;
 pub(crate) use collisions::{LastMoves, SlideCollisions, push_bodies};
-pub(crate) use platform::{carry_all, drop_riders, lead_all};
+pub(crate) use platform::{carry_all, drop_riders, follow_parent, keep_footing, lead_all};
 
 use crate::{ComponentRef, Entity, Result, World};
 

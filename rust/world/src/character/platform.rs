@@ -107,6 +107,26 @@ pub(crate) fn drop_riders(store: &mut Store, entity: Entity) {
     }
 }
 
+/// Has a character, if the entity in a slot is one, take its floor as it is now, without following it there.
+pub(crate) fn keep_footing(store: &mut Store, slot: u32) {
+    if let Some(character) = store.columns.view_mut::<Character>().into_mut(slot)
+        && let Some(floor) = character.floor.filter(|it| store.entities.contains(*it))
+    {
+        let now = store.placements[floor.slot()].transform;
+        (character.floor_position, character.floor_rotation) = (now.position, now.rotation);
+    }
+}
+
+/// Hears that the entity in a slot has moved with its parent. A floor of the same family has made
+/// that move too, and must not carry a character a second time.
+pub(crate) fn follow_parent(store: &mut Store, slot: u32) {
+    let floor = (store.columns.view::<Character>().get(slot)).and_then(|it| it.floor);
+    let root = |slot| store.hierarchy.ancestors(slot).last().unwrap_or(slot);
+    if floor.is_some_and(|it| root(it.slot) == root(slot)) {
+        keep_footing(store, slot);
+    }
+}
+
 /// What a character stands on, what that stands on, and so on.
 fn carriers(store: &Store, entity: Entity) -> impl Iterator<Item = Entity> {
     let characters = store.columns.view::<Character>();
@@ -135,7 +155,7 @@ pub(super) fn pending_shift(store: &Store, entity: Entity, viewer: Entity) -> Ve
 
 /// The character's floor, and how far that has moved under it since it last kept up.
 fn floor_motion(places: &Places, entity: Entity, character: &Character) -> Option<(Entity, Vec2)> {
-    let floor = character.floor?;
+    let floor = (character.floor).filter(|it| places.store.is_active(it.slot))?;
     let now = places.store.get::<Transform>(floor).ok()?;
     let mut motion = now.position - character.floor_position;
     if now.rotation != character.floor_rotation {

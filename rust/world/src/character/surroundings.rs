@@ -120,8 +120,9 @@ impl Surroundings {
             let is_near = |bounds: &Aabb| bounds.intersects(&world_area);
             colliders.search(is_near, |target| {
                 let other = target.component.entity;
+                let owner = store.entities.at(physics.state.body_slot(other.slot));
                 // The search may bring more than was asked for, depending on earlier casts.
-                if other == entity
+                if owner == entity
                     || target.is_sensor
                     || !own.layers.sees(target.layers)
                     || !is_near(&target.shape.compute_aabb(&target.pose))
@@ -144,7 +145,7 @@ impl Surroundings {
                 });
                 let kind = match physics.state.body(other.slot) {
                     body if body.is_dynamic() => Kind::Dynamic,
-                    _ if store.columns.view::<Character>().get(other.slot).is_some() => {
+                    _ if store.columns.view::<Character>().get(owner.slot).is_some() => {
                         Kind::Character
                     }
                     _ => Kind::Firm,
@@ -152,7 +153,7 @@ impl Surroundings {
                 let rank = store.rank(target.component);
                 let mut pose = local(&target);
                 if kind == Kind::Character {
-                    pose.translation += pending_shift(store, other, entity);
+                    pose.translation += pending_shift(store, owner, entity);
                 }
                 Convex::pieces(target.shape, pose, &area, &mut |piece| {
                     near.obstacles

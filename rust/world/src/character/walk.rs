@@ -90,6 +90,9 @@ pub fn move_and_collide(
     test_only: bool,
 ) -> Result<Option<Entity>> {
     let mut character: Character = places.store.get(entity)?;
+    if !places.store.is_active(entity.slot) {
+        return Ok(None);
+    }
     let start = keep_up_with_floor(places, entity, &mut character);
     let mut near = get_free(places, entity, &character, start, motion.length());
     let bump = near.advance(motion);
@@ -101,6 +104,9 @@ pub fn move_and_collide(
 
 pub(super) fn apply_floor_snap(places: &mut Places, entity: Entity) -> Result<()> {
     let mut character: Character = places.store.get(entity)?;
+    if !places.store.is_active(entity.slot) {
+        return Ok(());
+    }
     let start = keep_up_with_floor(places, entity, &mut character);
     let mut near = Surroundings::new(places, entity, &character, start, character.snap_length());
     if let Some(floor) = character.snap(&mut near, 0.0, Vec2::ZERO) {

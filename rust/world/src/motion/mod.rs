@@ -117,10 +117,10 @@ impl Movers {
             return Vec::new();
         }
         let (mut expired, mut with_bodies, mut any_separation) = (Vec::new(), Vec::new(), false);
-        let (placements, tick, delta) = (&mut store.placements[..], frame.tick, physics.delta());
+        let (placements, delta) = (&mut store.placements[..], physics.delta());
         for (slot, motion) in store.columns.view_mut::<Motion>().iter_mut() {
             let placement = &mut placements[slot as usize];
-            let transform = placement.during(tick);
+            let transform = frame.moving(slot, placement);
             transform.carry_to(transform.position + motion.velocity * delta);
             transform.turn_by(motion.angular_velocity * delta);
             any_separation |= motion.separation_radius > 0.0;
@@ -183,9 +183,11 @@ impl Movers {
     }
 }
 
-/// Visits the hit circle of the entity in a slot, if it is a mover.
+/// Visits the hit circle of the entity in a slot, if it is an active mover.
 pub(crate) fn with_hit_circle(store: &Store, slot: u32, visit: impl FnOnce(Target)) {
-    if let Some(motion) = store.columns.view::<Motion>().get(slot) {
+    if let Some(motion) = store.columns.view::<Motion>().get(slot)
+        && store.is_active(slot)
+    {
         visit(Target {
             component: motion_of(store, slot),
             pose: Pose::from_translation(store.placements[slot as usize].transform.position),

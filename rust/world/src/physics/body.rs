@@ -6,6 +6,7 @@ use rapier2d::prelude as rapier;
 use super::Push;
 use super::collider::LONGEST;
 use super::force::Load;
+use crate::transform::nonzero;
 use crate::{Component, ComponentRef, Entity, Error, Result, Store, World};
 
 enumeration! {
@@ -23,7 +24,8 @@ enumeration! {
 component! {
     /// Lets physics move an entity.
     ///
-    /// Its shape comes from the entity's colliders. Without one it falls through everything.
+    /// Its shape comes from the entity's colliders, and from those of the children that have no body of
+    /// their own. Without any it falls through everything.
     #[class("KitRigidBody2D")]
     pub struct RigidBody {
         /// What moves the body.
@@ -105,7 +107,7 @@ component! {
 /// Pushes the body of an entity that must have one.
 pub(crate) fn push(world: &mut World, entity: Entity, push: Push) -> Result<()> {
     let slot = check_body(world, entity)?;
-    world.physics.push(&mut world.store, slot, push);
+    world.with_body(entity, |physics, store| physics.push(store, slot, push));
     Ok(())
 }
 
@@ -162,9 +164,11 @@ fn torque(world: &mut World, this: ComponentRef, torque: f32, wake: bool) -> Res
 }
 
 fn weighed(world: &mut World, this: ComponentRef) -> Result<rapier::MassProperties> {
-    world.physics.weigh_changed(&world.store);
-    let body = world.physics.state.body(check_body(world, this.entity)?);
-    Ok(body.mass_properties().local_mprops)
+    let slot = check_body(world, this.entity)?;
+    Ok(world.with_body(this.entity, |physics, store| {
+        physics.weigh_changed(store);
+        physics.state.body(slot).mass_properties().local_mprops
+    }))
 }
 
 fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
@@ -172,7 +176,7 @@ fn effective_mass(world: &mut World, this: ComponentRef) -> Result<f32> {
 }
 
 fn effective_center_of_mass(world: &mut World, this: ComponentRef) -> Result<Vec2> {
-    Ok(weighed(world, this)?.local_com / world.transform(this.entity)?.scale)
+    Ok(weighed(world, this)?.local_com / nonzero(world.transform(this.entity)?.scale))
 }
 
 fn inertia(world: &mut World, this: ComponentRef) -> Result<f32> {

@@ -19,6 +19,8 @@ use crate::{ComponentRef, Contact, Event, Phase, Store};
 #[derive(Clone, Copy)]
 pub(crate) struct Tag {
     pub slot: u32,
+    /// The slot of the entity whose body it is on.
+    pub body: u32,
     pub serial: u64,
     pub one_way: bool,
 }
@@ -27,6 +29,7 @@ impl Tag {
     pub fn of(collider: &Collider) -> Self {
         Self {
             slot: (collider.user_data >> 64) as u32,
+            body: (collider.user_data >> 97) as u32,
             serial: collider.user_data as u64,
             one_way: collider.user_data >> 96 & 1 != 0,
         }
@@ -37,8 +40,10 @@ impl Tag {
         ComponentRef::new(store.entities.at(self.slot), self.serial)
     }
 
+    /// A slot needs only 24 bits.
     pub fn pack(self) -> u128 {
-        u128::from(self.one_way) << 96 | u128::from(self.slot) << 64 | u128::from(self.serial)
+        let slots = u128::from(self.body) << 97 | u128::from(self.slot) << 64;
+        slots | u128::from(self.one_way) << 96 | u128::from(self.serial)
     }
 }
 

@@ -51,7 +51,7 @@ impl Physics {
         let (state, mut spent) = (&mut self.state, hubs.clone());
         for hub in hubs {
             let tag = Tag::of(&state.colliders[hub]);
-            let body = state.body_links[&tag.slot].handle;
+            let body = state.body_links[&tag.body].handle;
             // The set fills its gaps first.
             loop {
                 let copy = state.colliders[hub].clone();
@@ -63,7 +63,7 @@ impl Physics {
                 spent.push(handle);
             }
             state.seams.forget(hub);
-            self.stale.touch(tag.slot);
+            self.stale.touch(tag.body);
         }
         spent.into_iter().for_each(|it| self.remove_collider(it));
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::body::Weight;
+use super::mount::{Mount, body_above};
 use super::outcome::Velocities;
 use super::{
     BodyType, BoundaryCollider, Collider, Joint, Physics, RigidBody, State, Tag, build_shape,
@@ -39,10 +40,15 @@ impl State {
         parts.filter_map(|(it, part)| Some((part, *self.collider_links.get(&it.serial)?)))
     }
 
-    /// The body of an entity that has one.
+    /// The body of an entity that has one, or the body that it is mounted on.
     #[inline]
     pub fn body(&self, slot: u32) -> &rapier::RigidBody {
-        &self.bodies[self.body_links[&slot].handle]
+        &self.bodies[self.handle_of(slot)]
+    }
+
+    #[inline]
+    pub(super) fn handle_of(&self, slot: u32) -> rapier::RigidBodyHandle {
+        self.body_links[&self.body_slot(slot)].handle
     }
 
     #[inline]
@@ -93,7 +99,10 @@ impl Physics {
                     self.link_collider(store, component, part);
                 }
             }
-            self.weigh(store, entity.slot);
+            match self.state.is_mounted(entity.slot) {
+                true => self.weigh_later(entity.slot),
+                false => self.weigh(store, entity.slot),
+            }
         }
     }
 
@@ -104,12 +113,25 @@ impl Physics {
         }
     }
 
-    /// Makes, updates or removes the entity's body, and tells whether it has one.
+    /// Makes, updates or removes the entity's body or its mount, and tells whether it has either. One
+    /// that it has stays, also if it [should not](Self::is_misplaced).
     fn link_body(&mut self, store: &mut Store, entity: Entity) -> bool {
         let slot = entity.slot;
         if !self.needs_body(store, entity) {
             self.unlink_entity(store, slot);
             return false;
+        }
+        if !store.placements[slot as usize].has_body
+            && let Some(body) = body_above(store, slot)
+        {
+            if !store.placements[body as usize].has_body {
+                self.link_entity(store, store.entities.at(body));
+            }
+            self.state.mounts.insert(slot, Mount::of(store, slot, body));
+            store.placements[slot as usize].has_body = true;
+        }
+        if self.state.is_mounted(slot) {
+            return true;
         }
         let (settings, state) = (body_settings(store, slot), &mut self.state);
         let placement = &mut store.placements[slot as usize];
@@ -141,15 +163,26 @@ impl Physics {
             TypeKey::of::<Collider>(),
             TypeKey::of::<RigidBody>(),
             TypeKey::of::<Joint>(),
+            TypeKey::of::<Character>(),
         ];
-        keys.into_iter().any(|key| store.has(entity, key))
-            || self.state.joint_links.is_partner(entity)
+        (store.is_active(entity.slot) || self.takes_inactive)
+            && (keys.into_iter().any(|key| store.has(entity, key))
+                || self.state.joint_links.is_partner(entity))
     }
 
+    /// Removes the entity's body or its mount. Those that are mounted on it must have gone before.
     pub fn unlink_entity(&mut self, store: &mut Store, slot: u32) {
-        if std::mem::take(&mut store.placements[slot as usize].has_body)
-            && let Some(link) = self.state.body_links.remove(&slot)
-        {
+        if !std::mem::take(&mut store.placements[slot as usize].has_body) {
+            return;
+        }
+        if let Some(Mount { body, .. }) = self.state.mounts.remove(&slot) {
+            let parts = store.parts(store.entities.at(slot)).into_iter().flatten();
+            parts.for_each(|(component, _)| _ = self.unlink_collider(component));
+            self.state.ledges.remove(slot);
+            self.stale.touch(body);
+            self.weigh_later(body);
+            self.wake(store, body);
+        } else if let Some(link) = self.state.body_links.remove(&slot) {
             for handle in self.state.bodies[link.handle].colliders() {
                 let serial = Tag::of(&self.state.colliders[*handle]).serial;
                 self.state.collider_links.remove(&serial);
@@ -164,21 +197,28 @@ impl Physics {
 
     /// Follows the removal of a component.
     pub fn unlink_part(&mut self, store: &mut Store, component: ComponentRef) {
-        let collider = self.state.collider_links.remove(&component.serial);
-        if let Some(handle) = collider {
-            self.state.surfaces.remove(component.serial);
-            self.remove_collider(handle);
-        }
+        let was_collider = self.unlink_collider(component);
         if self.link_body(store, component.entity) {
             self.weigh_later(component.entity.slot);
         }
-        if collider.is_some() {
-            self.wake(store, component.entity.slot);
+        if was_collider {
+            self.wake(store, self.state.body_slot(component.entity.slot));
         }
+    }
+
+    /// Removes the twin of a component, and tells whether that was a collider with one.
+    fn unlink_collider(&mut self, component: ComponentRef) -> bool {
+        let twin = self.state.collider_links.remove(&component.serial);
+        if let Some(handle) = twin {
+            self.state.surfaces.remove(component.serial);
+            self.remove_collider(handle);
+        }
+        twin.is_some()
     }
 
     /// How fast an entity with a body moves at a point, also if it is kinematic and moved by writes.
     pub fn velocity_at(&self, store: &Store, slot: u32, point: Vec2) -> Vec2 {
+        let slot = self.state.body_slot(slot);
         let (body, link) = (self.state.body(slot), &self.state.body_links[&slot]);
         let ahead = store.placements[slot as usize].transform.position - body.translation();
         match link.slid {
@@ -189,7 +229,10 @@ impl Physics {
     }
 
     pub fn body_changed(&mut self, store: &mut Store, slot: u32) {
-        let (settings, link) = (body_settings(store, slot), self.state.body_links[&slot]);
+        let Some(&link) = self.state.body_links.get(&slot) else {
+            return;
+        };
+        let settings = body_settings(store, slot);
         if link.is_sliding && settings.body_type != BodyType::Kinematic {
             self.snap_body(store, slot);
         }
@@ -209,7 +252,7 @@ impl Physics {
 
     /// Follows any write to a collider, but leaves its shape as it is.
     pub fn collider_changed(&mut self, store: &Store, component: ComponentRef) {
-        if let Ok(Some(part)) = store.part(component) {
+        if let Some(part) = linked_part(store, component) {
             self.configure_collider(store, component, part);
             self.weigh_later(component.entity.slot);
         }
@@ -217,7 +260,7 @@ impl Physics {
 
     /// Follows a write that gives a collider another shape.
     pub fn reshape(&mut self, store: &Store, component: ComponentRef) {
-        if let Ok(Some(part)) = store.part(component) {
+        if let Some(part) = linked_part(store, component) {
             self.link_collider(store, component, part);
             self.weigh_later(component.entity.slot);
         }
@@ -242,9 +285,12 @@ impl Physics {
         self.weigh(store, entity.slot);
     }
 
-    /// Follows a write to the position and the rotation.
+    /// Follows a write to the position and the rotation. A mounted entity has no body to move.
     pub fn move_body(&mut self, store: &mut Store, slot: u32) {
         let state = &mut self.state;
+        if state.is_mounted(slot) {
+            return;
+        }
         if !state.body(slot).is_kinematic() || state.body_links[&slot].born == state.steps {
             return self.snap_body(store, slot);
         }
@@ -288,14 +334,14 @@ impl Physics {
     }
 
     /// Makes the twin of a part, if it is a collider, or gives that a new shape.
-    fn link_collider(&mut self, store: &Store, component: ComponentRef, part: Part) {
+    pub(super) fn link_collider(&mut self, store: &Store, component: ComponentRef, part: Part) {
         let slot = component.entity.slot;
         let scale = store.placements[slot as usize].transform.scale;
         let collider = part.typed().filter(|it| it.cast::<Collider>().is_some());
         let Some((shape, pose)) = collider.and_then(|it| build_shape(it, scale).ok()) else {
             return;
         };
-        let state = &mut self.state;
+        let (pose, state) = (self.state.on_body(slot, pose), &mut self.state);
         if let Some(handle) = state.collider_links.get(&component.serial) {
             let collider = &mut state.colliders[*handle];
             collider.set_shape(shape);
@@ -304,7 +350,7 @@ impl Physics {
             let collider = rapier::ColliderBuilder::new(shape)
                 .position(pose)
                 .density(0.0);
-            let body = state.body_links[&slot].handle;
+            let body = state.handle_of(slot);
             let handle = (state.colliders).insert_with_parent(collider, body, &mut state.bodies);
             state.collider_links.insert(component.serial, handle);
         }
@@ -321,6 +367,7 @@ impl Physics {
         };
         let tag = Tag {
             slot,
+            body: state.body_slot(slot),
             serial: component.serial,
             one_way: settings.one_way,
         };
@@ -336,13 +383,14 @@ impl Physics {
             self.state.ledges.add(slot, now);
         }
         if settings.sensor {
-            self.sensors.add(slot);
+            self.sensors.add(tag.body);
         }
-        self.stale.touch(slot);
+        self.stale.touch(tag.body);
     }
 
     /// Weighing takes all colliders, so a body that is built of many is weighed once, when needed.
-    fn weigh_later(&mut self, slot: u32) {
+    pub(super) fn weigh_later(&mut self, slot: u32) {
+        let slot = self.state.body_slot(slot);
         if !std::mem::replace(&mut self.state.link_mut(slot).is_unweighed, true) {
             self.state.unweighed.push(slot);
         }
@@ -363,7 +411,11 @@ impl Physics {
         let (weight, state) = (body_settings(store, slot).weight(), &mut self.state);
         let mut weights = SmallVec::<[(rapier::ColliderHandle, f32); 4]>::new();
         let mut total = 0.0;
-        for (part, handle) in state.colliders_of(store, slot) {
+        let mounted = state.mounted_colliders(slot).filter_map(|handle| {
+            let component = Tag::of(&state.colliders[handle]).component(store);
+            Some((store.part(component).ok()??, handle))
+        });
+        for (part, handle) in state.colliders_of(store, slot).chain(mounted) {
             let part = (part.typed()).filter(|it| it.cast::<BoundaryCollider>().is_none());
             let weight = part.and_then(|it| it.cast()).map_or(0.0, Collider::weight);
             total += weight * state.colliders[handle].volume();
@@ -400,6 +452,12 @@ impl Physics {
             body.recompute_mass_properties_from_colliders(&state.colliders);
         }
     }
+}
+
+/// A component, if physics knows its entity.
+fn linked_part(store: &Store, component: ComponentRef) -> Option<Part<'_>> {
+    let part = store.part(component).ok()??;
+    (store.placements[component.entity.slot()].has_body).then_some(part)
 }
 
 /// What the entity's body is like. Without a [`RigidBody`] it is static, and a character's is kinematic.

@@ -16,9 +16,11 @@ mod hubs;
 mod joint;
 mod ledges;
 mod link;
+mod mount;
 mod one_way;
 mod outcome;
 mod polygon;
+mod presence;
 mod repack;
 mod rest;
 mod seams;
@@ -50,6 +52,7 @@ pub(crate) use collider::{LONGEST, SHORTEST};
 pub(crate) use force::Push;
 pub(crate) use hooks::Tag;
 pub(crate) use joint::{check_partner, check_partner_value};
+pub(crate) use mount::is_body_class;
 pub(crate) use shape::{build_shape, check_shape, is_shape_field, stretched_round};
 
 use crate::collision::SlotIndex;
@@ -72,6 +75,8 @@ pub(crate) struct State {
     /// The twins of the components: of entities by slot, and of colliders by serial.
     body_links: FxHashMap<u32, link::BodyLink>,
     collider_links: FxHashMap<u64, ColliderHandle>,
+    /// By slot, the entities that have no body of their own and are on that of an ancestor.
+    mounts: FxHashMap<u32, mount::Mount>,
     joint_links: joint::JointLinks,
     surfaces: surface::Surfaces,
     seams: seams::Seams,
@@ -122,6 +127,7 @@ impl State {
             joints: self.joints.clone(),
             body_links: self.body_links.clone(),
             collider_links: self.collider_links.clone(),
+            mounts: self.mounts.clone(),
             joint_links: self.joint_links.clone(),
             surfaces: self.surfaces.clone(),
             seams: self.seams.clone(),
@@ -159,6 +165,8 @@ pub(crate) struct Physics {
     pub threads: usize,
     /// The joints that the last step broke.
     pub broken: Vec<ComponentRef>,
+    /// Whether it links inactive entities too, as only a [rehearsal](Self::rehearse) does.
+    takes_inactive: bool,
     materials: surface::Materials,
     sensors: sensors::SensorIndex,
     pipeline: PhysicsPipeline,
@@ -255,7 +263,7 @@ impl Physics {
 
     /// Goes on from a saved state, in a store that was restored with it.
     pub fn restore(&mut self, store: &mut Store, state: State, stale: &[u32]) {
-        for slot in state.body_links.keys() {
+        for slot in state.body_links.keys().chain(state.mounts.keys()) {
             store.placements[*slot as usize].has_body = true;
         }
         self.replace_state(state, stale);

@@ -108,7 +108,7 @@ pub(super) fn copy_back(store: &mut Store, frame: &mut Frame, outcomes: &[Outcom
         if let Some(component) = components.get_mut(outcome.slot) {
             outcome.velocities.give_to(component);
         }
-        let transform = store.placements[outcome.slot as usize].during(frame.tick);
+        let transform = frame.moving(outcome.slot, &mut store.placements[outcome.slot as usize]);
         transform.carry_to(outcome.position);
         transform.rotation = outcome.rotation.unwrap_or(transform.rotation);
     }

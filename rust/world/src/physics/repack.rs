@@ -64,6 +64,7 @@ impl Physics {
         (old.body_links.values_mut()).for_each(|link| link.handle = bodies[&link.handle]);
         (old.collider_links.values_mut()).for_each(|handle| *handle = colliders[handle]);
         old.body_links.shrink_to_fit();
+        old.mounts.shrink_to_fit();
         old.collider_links.shrink_to_fit();
         old.surfaces.shrink_to_fit();
 
@@ -76,6 +77,7 @@ impl Physics {
             footprints: old.footprints,
             body_links: old.body_links,
             collider_links: old.collider_links,
+            mounts: old.mounts,
             joint_links: old.joint_links,
             surfaces: old.surfaces,
             overlaps: old.overlaps,

@@ -51,7 +51,7 @@ impl Colliders<'_> {
                     || !collider
                         .parent()
                         .is_some_and(|it| is_stand_in(&state.bodies[it])))
-                && !stale.contains(Tag::of(collider).slot)
+                && !stale.contains(Tag::of(collider).body)
             {
                 visit(target(self.store, collider, *collider.position()));
             }
@@ -64,22 +64,40 @@ impl Colliders<'_> {
 }
 
 impl State {
-    /// The enabled colliders of the entity in a slot, if there is one.
+    /// The enabled colliders on the body of the entity in a slot, if it has one of its own. Those of
+    /// its mounted children are among them.
     pub fn targets_of<'a>(
         &'a self,
         store: &'a Store,
         slot: u32,
     ) -> impl Iterator<Item = Target<'a>> {
-        let pose = store.placements[slot as usize].transform.pose();
-        self.colliders_of(store, slot)
-            .filter_map(move |(_, handle)| {
-                let collider = Some(&self.colliders[handle]).filter(|it| it.is_enabled())?;
-                Some(target(
-                    store,
-                    collider,
-                    pose * *collider.position_wrt_parent()?,
-                ))
-            })
+        let own = (self.colliders_of(store, slot)).take_while(move |_| !self.is_mounted(slot));
+        let handles = own.map(|it| it.1).chain(self.mounted_colliders(slot));
+        self.targets(store, slot, handles)
+    }
+
+    /// The enabled colliders of the entity in a slot, whichever body they are on.
+    pub fn own_targets<'a>(
+        &'a self,
+        store: &'a Store,
+        slot: u32,
+    ) -> impl Iterator<Item = Target<'a>> {
+        let handles = self.colliders_of(store, slot).map(|it| it.1);
+        self.targets(store, self.body_slot(slot), handles)
+    }
+
+    fn targets<'a>(
+        &'a self,
+        store: &'a Store,
+        body_slot: u32,
+        handles: impl Iterator<Item = rapier::ColliderHandle>,
+    ) -> impl Iterator<Item = Target<'a>> {
+        let pose = store.placements[body_slot as usize].transform.pose();
+        handles.filter_map(move |handle| {
+            let collider = Some(&self.colliders[handle]).filter(|it| it.is_enabled())?;
+            let pose = pose * *collider.position_wrt_parent()?;
+            Some(target(store, collider, pose))
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::stand_in::is_stand_in;
 use super::{Physics, State, Tag};
 use crate::collision::{Layers, Passage, build_tree, search_tree};
-use crate::{ComponentRef, Contact, Event, Motion, Phase, Store};
+use crate::{ComponentRef, Contact, Event, Motion, Phase, Store, Transform};
 
 /// The tree is built anew when it has had this many changes for each leaf.
 const CHANGES_PER_BUILD: usize = 8;
@@ -30,13 +30,15 @@ pub(super) struct SensorIndex {
     /// It may hold leaves that `areas` has lost.
     tree: Bvh,
     changes: usize,
+    /// The bodies that a parent has taken along in the running step, and where they began.
+    dragged: Vec<(u32, Pose)>,
 }
 
 impl SensorIndex {
     pub fn of(colliders: &ColliderSet) -> Self {
         let sensors = colliders.iter().filter(|(_, it)| it.is_sensor());
         Self {
-            unplaced: sensors.map(|(_, it)| Tag::of(it).slot).collect(),
+            unplaced: sensors.map(|(_, it)| Tag::of(it).body).collect(),
             ..Self::default()
         }
     }
@@ -85,6 +87,8 @@ pub(crate) type Starts = FxHashMap<u32, Pose>;
 /// A collider on its way through a step.
 struct Passing<'a> {
     component: ComponentRef,
+    /// The slot of the entity whose body it is on.
+    body: u32,
     layers: Layers,
     is_sensor: bool,
     passage: Passage<'a>,
@@ -112,6 +116,7 @@ impl State {
             let colliders = body.colliders().iter().map(|it| &self.colliders[*it]);
             (colliders.filter(|it| it.is_enabled())).map(move |collider| Passing {
                 component: Tag::of(collider).component(store),
+                body: slot,
                 layers: Layers::of(collider),
                 is_sensor: collider.is_sensor(),
                 passage: Passage {
@@ -126,6 +131,14 @@ impl State {
 }
 
 impl Physics {
+    /// Hears that a parent has taken the entity in a slot along from `old`, in the running step.
+    pub fn note_drag(&mut self, slot: u32, old: Transform) {
+        let link = (!self.sensors.is_empty()).then(|| self.state.body_links.get(&slot));
+        if (link.flatten()).is_some_and(|it| self.state.bodies[it.handle].is_fixed()) {
+            self.sensors.dragged.push((slot, old.pose()));
+        }
+    }
+
     /// Notes where the bodies are that are about to move. Call it once the movers have advanced.
     pub fn note_starts(&self, store: &Store) -> Starts {
         let (state, mut starts) = (&self.state, Starts::default());
@@ -158,6 +171,8 @@ impl Physics {
         mut starts: Starts,
         events: Option<&mut VecDeque<Event>>,
     ) {
+        // The first note of each is where it began.
+        starts.extend(self.sensors.dragged.drain(..).rev());
         if self.sensors.is_empty() {
             return self.state.overlaps.clear();
         }
@@ -168,7 +183,8 @@ impl Physics {
         overlaps.retain(|(a, b)| store.part(*a).is_ok() && store.part(*b).is_ok());
         let key =
             |a: ComponentRef, b: ComponentRef| (a.serial.min(b.serial), a.serial.max(b.serial));
-        let has_moved = |it: &ComponentRef| starts.contains_key(&it.entity.slot);
+        let has_moved =
+            |it: &ComponentRef| starts.contains_key(&self.state.body_slot(it.entity.slot));
         let in_doubt = overlaps
             .iter()
             .filter(|(a, b)| has_moved(a) || has_moved(b));
@@ -247,7 +263,7 @@ impl Physics {
         starts: &Starts,
         mut visit: impl FnMut(&Self, &Passing, &Passing),
     ) {
-        let has_moved = |it: ComponentRef| starts.contains_key(&it.entity.slot);
+        let has_moved = |it: &Passing| starts.contains_key(&it.body);
         // What has moved looks for sensors.
         for slot in starts.keys() {
             for own in self.state.passing(store, starts, *slot) {
@@ -264,7 +280,7 @@ impl Physics {
                         let is_older = || store.rank(sensor.component) < store.rank(own.component);
                         // Two sensors that have both moved find each other.
                         if !(sees || is_seen)
-                            || own.is_sensor && has_moved(sensor.component) && !is_older()
+                            || own.is_sensor && has_moved(&sensor) && !is_older()
                             || !near(&sensor.passage.bounds())
                         {
                             continue;
@@ -288,14 +304,15 @@ impl Physics {
                 let area = sensor.passage.bounds();
                 let near = |bounds: &Aabb| bounds.intersects(&area);
                 colliders.search(near, |it| {
-                    if !it.is_sensor && sensor.layers.sees(it.layers) && !has_moved(it.component) {
+                    if !it.is_sensor && sensor.layers.sees(it.layers) {
                         let other = Passing {
                             component: it.component,
+                            body: colliders.physics.state.body_slot(it.component.entity.slot),
                             layers: it.layers,
                             is_sensor: false,
                             passage: Passage::at_rest(it.shape, it.pose),
                         };
-                        if near(&other.passage.bounds()) {
+                        if !has_moved(&other) && near(&other.passage.bounds()) {
                             visit(colliders.physics, &sensor, &other);
                         }
                     }

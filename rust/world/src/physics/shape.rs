@@ -12,10 +12,14 @@ use super::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider, Collider,
     PolygonCollider,
 };
+use crate::transform::nonzero;
 use crate::{AnyComponent, ChunkCollider, Class, Component, Error, Result};
 
 /// In pixels: how far the polygon that stands in for a stretched circle may stray from it.
 const MOST_STRAY: f32 = 0.1;
+
+/// In pixels: the radius of what is left of a shape that a scale has crushed.
+const SPECK: f32 = 1e-4;
 
 /// The fewest and the most corners of that polygon.
 const ROUND_CORNERS: (usize, usize) = (32, 512);
@@ -38,28 +42,39 @@ pub(crate) fn is_shape_field(class: &'static Class, index: usize) -> bool {
     class.is::<Collider>() && shared.is_none_or(|it| matches!(it.name, "offset" | "rotation"))
 }
 
-/// Refuses a collider whose fields obey their rules, but which has no shape at this scale. Any other
-/// component passes.
-pub(crate) fn check_shape(component: &dyn AnyComponent, scale: Vec2) -> Result<()> {
-    let is_in_pairs = component
+/// Refuses a collider whose fields obey their rules, but which has no shape. Any other component passes.
+pub(crate) fn check_shape(component: &dyn AnyComponent) -> Result<()> {
+    match component
         .cast()
-        .is_some_and(|it: &ChainCollider| it.disjoint);
-    match component.cast::<Collider>().is_some() && (scale != Vec2::ONE || is_in_pairs) {
-        true => build_shape(component, scale).map(drop),
+        .is_some_and(|it: &ChainCollider| it.disjoint)
+    {
+        true => build_shape(component, Vec2::ONE).map(drop),
         false => Ok(()),
     }
 }
 
-/// A collider's shape on an entity with this scale, and its pose relative to the entity.
+/// A collider's shape on an entity with this scale, and its pose relative to the entity. A shape of
+/// which the scale leaves too little to tell its points apart becomes a speck.
 pub(crate) fn build_shape(
     component: &dyn AnyComponent,
     scale: Vec2,
 ) -> Result<(SharedShape, Pose)> {
     let collider = (component.cast::<Collider>())
         .ok_or_else(|| Error::bad_value("shape", "a collider", component.dyn_class().name))?;
-    // The pose's up follows the collider's through the scale, so that one-way sides mirror too.
-    // What remains is `stretch`, in the pose's frame.
-    let turn = Rotation::new(collider.rotation);
+    let (pose, stretch) = pose_and_stretch(collider, scale);
+    let shape = stretched(component, stretch)?.unwrap_or_else(|| SharedShape::ball(SPECK));
+    Ok((shape, pose))
+}
+
+/// The pose that [`build_shape`] gives.
+pub(super) fn pose_of(collider: &Collider, scale: Vec2) -> Pose {
+    pose_and_stretch(collider, scale).0
+}
+
+/// The pose's up follows the collider's through the scale, so that one-way sides mirror too. What
+/// remains is the stretch, in the pose's frame.
+fn pose_and_stretch(collider: &Collider, scale: Vec2) -> (Pose, DMat2) {
+    let (turn, scale) = (Rotation::new(collider.rotation), nonzero(scale));
     let (rotation, stretch) = if scale.x == scale.y && scale.x > 0.0 {
         (turn, DMat2::from_diagonal(scale.as_dvec2()))
     } else {
@@ -71,15 +86,7 @@ pub(crate) fn build_shape(
             DMat2::from_cols(back.rotate(right), back.rotate(down)),
         )
     };
-    let shape = stretched(component, stretch)?.ok_or_else(|| {
-        let name = component.dyn_class().name;
-        Error::bad_value(
-            "scale",
-            format!("one that leaves a {name} its shape"),
-            scale,
-        )
-    })?;
-    Ok((shape, Pose::from_parts(collider.offset * scale, rotation)))
+    (Pose::from_parts(collider.offset * scale, rotation), stretch)
 }
 
 /// Gives `None` when the stretch leaves too little of the shape to tell its points apart.

@@ -143,7 +143,7 @@ impl State {
         // Like a static collider, it looks for nothing.
         Layers::of(&copy).give_to(&mut copy, RigidBodyType::Fixed);
         copy.set_active_hooks(copy.active_hooks() | ActiveHooks::FILTER_CONTACT_PAIRS);
-        let (key, slot) = (original.into_raw_parts(), Tag::of(&copy).slot);
+        let (key, slot) = (original.into_raw_parts(), Tag::of(&copy).body);
         let data = u128::from(key.0) << 96 | u128::from(key.1) << 64 | MARK | u128::from(slot);
         let body = RigidBodyBuilder::kinematic_velocity_based().pose(*self.body(slot).position());
         let body = self.bodies.insert(body.user_data(data));

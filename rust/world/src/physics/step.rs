@@ -106,9 +106,9 @@ impl Physics {
         slides
     }
 
-    fn end_slides(&mut self, store: &mut Store, frame: &Frame, slides: Vec<Slide>) {
+    fn end_slides(&mut self, store: &mut Store, frame: &mut Frame, slides: Vec<Slide>) {
         for Slide { slot, end, own } in slides {
-            *store.placements[slot as usize].during(frame.tick) = end;
+            *frame.moving(slot, &mut store.placements[slot as usize]) = end;
             let body = self.state.body_mut(slot);
             body.set_linvel(own.linear_velocity, false);
             body.set_angvel(own.angular_velocity, false);

@@ -9,22 +9,46 @@ use crate::{ComponentRef, Contact, Entity, Store};
 impl Physics {
     /// The pairs that touched after the last step, and are still there.
     pub fn touching(&self, store: &Store) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
+        self.sides(store, self.state.narrow_phase.contact_pairs())
+    }
+
+    /// Those of one entity.
+    pub fn touching_at<'a>(
+        &'a self,
+        store: &'a Store,
+        entity: Entity,
+    ) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
+        self.sides(store, self.pairs_at(store, entity))
+    }
+
+    fn sides<'a>(
+        &self,
+        store: &Store,
+        pairs: impl Iterator<Item = &'a ContactPair>,
+    ) -> impl Iterator<Item = (ComponentRef, ComponentRef)> {
         let component = |handle| Some(Tag::of(self.state.colliders.get(handle)?).component(store));
-        let pairs = self.state.narrow_phase.contact_pairs();
         (pairs.filter(|it| it.has_any_active_contact()))
             .filter_map(move |it| component(it.collider1).zip(component(it.collider2)))
     }
 
-    /// Those of one entity, seen from its side.
+    fn pairs_at<'a>(
+        &'a self,
+        store: &'a Store,
+        entity: Entity,
+    ) -> impl Iterator<Item = &'a ContactPair> {
+        let state = &self.state;
+        (state.colliders_of(store, entity.slot))
+            .flat_map(|(_, handle)| std::iter::once(handle).chain(state.stand_ins.of(handle)))
+            .flat_map(|handle| state.narrow_phase.contact_pairs_with(handle))
+    }
+
+    /// The contacts of one entity, seen from its side.
     pub fn contacts_of<'a>(
         &'a self,
         store: &'a Store,
         entity: Entity,
     ) -> impl Iterator<Item = Contact> {
-        let state = &self.state;
-        let pairs = (state.colliders_of(store, entity.slot))
-            .flat_map(|(_, handle)| std::iter::once(handle).chain(state.stand_ins.of(handle)))
-            .flat_map(|handle| state.narrow_phase.contact_pairs_with(handle));
+        let (state, pairs) = (&self.state, self.pairs_at(store, entity));
         pairs.filter_map(move |pair| {
             let side = |handle| {
                 let collider = state.colliders.get(handle)?;

@@ -270,7 +270,7 @@ impl Physics {
         let state = &colliders.physics.state;
         let near = |bounds: &Aabb| bounds.intersects(area);
         colliders.search(near, |it| {
-            let body = state.body_links[&it.component.entity.slot].handle;
+            let body = state.handle_of(it.component.entity.slot);
             if !it.is_sensor
                 && it.layers.is_in(mask)
                 && state.bodies[body].is_dynamic()

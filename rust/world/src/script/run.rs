@@ -112,18 +112,20 @@ impl<T: NativeScript> Drop for Loan<'_, T> {
 fn run<T: NativeScript>(world: &mut World, entities: &[Entity], callback: Callback) {
     world.scripts.is_running = true;
     let running = Running(world);
-    let (world, is_enabled) = (&mut *running.0, |it: &Script| it.enabled);
+    let world = &mut *running.0;
     // Each callback gets a loop of its own, into which it is inlined.
     match callback {
         Callback::Update(delta) => {
             let update = |it: &mut T, context: &mut Context| it.on_update(context, delta);
-            lend_each(world, entities, is_enabled, "on_update", update);
+            // An earlier script may have disabled the entity.
+            let is_due = |it: &Script, is_active| it.enabled && is_active;
+            lend_each(world, entities, is_due, "on_update", update);
         }
         Callback::Destroy => {
             lend_each(
                 world,
                 entities,
-                |it| it.created,
+                |it, _| it.created,
                 "on_destroy",
                 T::on_destroy,
             );
@@ -134,17 +136,18 @@ fn run<T: NativeScript>(world: &mut World, entities: &[Entity], callback: Callba
                 Phase::Ended => ("on_collision_ended", T::on_collision_ended),
             };
             let tell = |it: &mut T, context: &mut Context| method(it, context, &contact);
-            lend_each(world, entities, is_enabled, name, tell);
+            lend_each(world, entities, |it, _| it.enabled, name, tell);
         }
     }
 }
 
 /// Lends each script that `is_due` to the callback `name`, and disables those for which it fails.
+/// `is_due` is also told whether the entity is active.
 #[inline(always)]
 fn lend_each<T: NativeScript>(
     world: &mut World,
     entities: &[Entity],
-    is_due: fn(&Script) -> bool,
+    is_due: fn(&Script, bool) -> bool,
     name: &'static str,
     callback: impl Fn(&mut T, &mut Context) -> Result<()>,
 ) {
@@ -156,8 +159,12 @@ fn lend_each<T: NativeScript>(
         return;
     };
     for &entity in entities {
+        let is_active = world.is_active(entity.slot);
         let stored = world.store.columns.get_mut(column, entity.slot);
-        let Some(script) = stored.filter(|it| is_due(it)).map(std::mem::take) else {
+        let Some(script) = stored
+            .filter(|it| is_due(it, is_active))
+            .map(std::mem::take)
+        else {
             continue;
         };
         let context = Context { entity, world };

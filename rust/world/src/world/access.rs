@@ -11,7 +11,6 @@ use crate::physics::{check_partner, check_partner_value};
 use crate::{
     AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Plain,
     PlainColumn, PlainField, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value,
-    character,
 };
 
 /// The kinds of component of which a subsystem keeps something in step.
@@ -49,7 +48,7 @@ fn check_changes(old: &dyn AnyComponent, new: &dyn AnyComponent) -> Result<()> {
     let mut probe = old.boxed();
     // As text, because a NaN is not equal to itself.
     let text = |of: &dyn AnyComponent, index| format!("{:?}", of.field(index));
-    (0..new.dyn_class().fields.len())
+    (0..new.dyn_class().stored_count())
         .filter(|index| old.field(*index) != new.field(*index))
         .filter(|index| text(old, *index) != text(new, *index))
         .try_for_each(|index| probe.set_field(index, new.field(index)))
@@ -75,7 +74,8 @@ impl World {
     pub fn set_transform(&mut self, entity: Entity, transform: Transform) -> Result<()> {
         self.entities.check(entity)?;
         transform.check()?;
-        self.place(entity, transform)
+        self.places().set_transform(entity.slot, transform);
+        Ok(())
     }
 
     /// Moves the entity.
@@ -90,11 +90,7 @@ impl World {
     /// Moves the entity with no blending, and without a kinematic body sliding there.
     pub fn teleport(&mut self, entity: Entity, position: Vec2) -> Result<()> {
         self.set_position(entity, position)?;
-        self.store.placements[entity.slot()].jumped = true;
-        self.physics.snap_body(&mut self.store, entity.slot);
-        let now = self.store.placements[entity.slot()].transform;
-        self.physics.state.ledges.jump(entity.slot, now);
-        character::drop_riders(&mut self.store, entity);
+        self.finish_jump(entity);
         Ok(())
     }
 }
@@ -110,9 +106,7 @@ impl World {
     #[inline]
     pub fn set_field(&mut self, component: ComponentRef, index: usize, value: Value) -> Result<()> {
         if component.is_transform() && self.contains(component.entity) {
-            let mut transform = self.placements[component.entity.slot()].transform;
-            transform.set_field(index, value)?;
-            return self.place(component.entity, transform);
+            return self.set_transform_field(component.entity, index, value);
         }
         self.check_joint_field(component, &value)?;
         let has_new_shape = self.check_shape_write(component, index, &value)?;
@@ -121,6 +115,20 @@ impl World {
             self.physics.reshape(&self.store, component);
         }
         self.changed(class, component);
+        Ok(())
+    }
+
+    #[inline]
+    fn set_transform_field(&mut self, entity: Entity, index: usize, value: Value) -> Result<()> {
+        let mut transform = self.placements[entity.slot()].transform;
+        let local = self.hierarchy.local(entity.slot).copied();
+        if let Some(mut local) = local.filter(|_| index >= Transform::FIELD_COUNT) {
+            local.set_field(index, value)?;
+            self.places().set_local_transform(entity.slot, local);
+        } else {
+            transform.set_field(index, value)?;
+            self.places().set_transform(entity.slot, transform);
+        }
         Ok(())
     }
 
@@ -172,7 +180,7 @@ impl World {
             .cast()
             .filter(|_| component.is_transform())
         {
-            self.place(component.entity, *transform)?;
+            (self.places()).set_transform(component.entity.slot, *transform);
         } else {
             let has_new_shape = self.check_shape_edit(component, &new)?;
             let stored = self.store.typed_mut(component)?;
@@ -288,13 +296,18 @@ impl World {
             (rows.iter().enumerate())
                 .try_for_each(|(row, it)| check_partner_value(*it, &value(row)))?;
         }
-        if class == Transform::class() || class.is::<Collider>() {
+        if class.is::<Collider>() {
             for (row, entity) in rows.iter().enumerate() {
                 self.check_shape_write(self.require(*entity, class)?, field, &value(row))?;
             }
         }
-        for (row, entity) in rows.iter().enumerate() {
-            self.set_field(self.require(*entity, class)?, field, value(row))?;
+        let mut order = Vec::from_iter(0..rows.len());
+        if class == Transform::class() && !self.hierarchy.is_flat() {
+            // Parents first, or they would take their children away from where those were put.
+            order.sort_by_key(|row| self.hierarchy.depth(rows[*row].slot));
+        }
+        for row in order {
+            self.set_field(self.require(rows[row], class)?, field, value(row))?;
         }
         Ok(())
     }

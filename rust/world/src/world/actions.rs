@@ -63,6 +63,9 @@ impl World {
             push_force,
             ..
         } = self.get_at(component)?;
+        if !self.is_active(entity.slot) {
+            return Ok(false);
+        }
         let collisions = character::walk::move_and_slide(&mut self.places(), entity)?;
         let has_met = !collisions.is_empty();
         if push_force > 0.0 {

@@ -6,18 +6,23 @@ use uuid::Uuid;
 use super::World;
 use super::access::Follower;
 use super::shapes::check_templates;
-use crate::physics::check_partner;
+use crate::physics::{check_partner, is_body_class};
 use crate::transform::Placement;
-use crate::{ComponentRef, Entity, Error, Result, Template, Transform, script};
+use crate::{ComponentRef, Entity, Error, Result, Template, Transform, hierarchy, script};
 
 /// Which subsystems follow the components of a new entity.
 #[derive(Clone, Copy)]
-struct Followed {
+pub(super) struct Followed {
     by_physics: bool,
     by_any: bool,
 }
 
 impl Followed {
+    pub const BY_ALL_BUT_PHYSICS: Self = Self {
+        by_physics: false,
+        by_any: true,
+    };
+
     fn of(templates: &[Template]) -> Self {
         let followers = || templates.iter().filter_map(|it| Follower::of(it.class()?));
         Self {
@@ -36,6 +41,36 @@ impl World {
         self.require_unpinned()?;
         let transform = self.check_new(components, 1)?.moved_by(position)?;
         Ok(self.create(components, Followed::of(components), transform, None))
+    }
+
+    /// Like [`spawn`](Self::spawn), for a child. `offset` and a [`Transform`] among the components
+    /// are relative to the parent.
+    pub fn spawn_child(
+        &mut self,
+        parent: Entity,
+        components: &[Template],
+        offset: Vec2,
+    ) -> Result<Entity> {
+        self.require_unpinned()?;
+        self.create_child(parent, components, offset)
+    }
+
+    pub(super) fn create_child(
+        &mut self,
+        parent: Entity,
+        components: &[Template],
+        offset: Vec2,
+    ) -> Result<Entity> {
+        self.check_room_below(parent, 1)?;
+        let local = self.check_new(components, 1)?.moved_by(offset)?;
+        let placement = Placement::new(self.transform_below(parent, local)?, self.frame.tick);
+        let entity = self.store.spawn(components, placement, None);
+        self.store.set_parent(entity, Some((parent, local)));
+        self.note_relatives(parent.slot);
+        self.note_relatives(entity.slot);
+        hierarchy::blend_with_parent(&mut self.places(), entity.slot);
+        self.introduce(entity, Followed::of(components));
+        Ok(entity)
     }
 
     /// Like [`spawn`](Self::spawn), for an entity that had this UUID before.
@@ -85,7 +120,8 @@ impl World {
         Ok(entities)
     }
 
-    /// Removes an entity. From inside a native script, that waits until the script has returned.
+    /// Removes an entity and all below it. From inside a native script, that waits until the script
+    /// has returned. A parent's `on_destroy` runs first, and it is removed last.
     ///
     /// Native scripts hear that its contacts end. To get those events too, take them from
     /// [`next_parting`](Self::next_parting) first.
@@ -93,8 +129,7 @@ impl World {
         self.require_unpinned()?;
         self.entities.check(entity)?;
         if self.take_leave(entity.transform()) {
-            self.physics.unlink_entity(&mut self.store, entity.slot);
-            self.store.despawn(entity);
+            self.remove_with_children(entity, |world, it| _ = world.take_leave(it.transform()));
         }
         Ok(())
     }
@@ -104,11 +139,47 @@ impl World {
         self.require_unpinned()?;
         self.entities.check(entity)?;
         self.scripts.require_idle()?;
-        while self.next_parting(entity.transform()).is_some() {}
-        self.release_joints(entity.transform());
-        self.physics.unlink_entity(&mut self.store, entity.slot);
-        self.store.despawn(entity);
+        let take_leave = |world: &mut Self, it: Entity| {
+            while world.next_parting(it.transform()).is_some() {}
+            world.release_joints(it.transform());
+        };
+        take_leave(self, entity);
+        self.remove_with_children(entity, take_leave);
         Ok(())
+    }
+
+    /// Removes an entity that has taken its leave. Each child takes its own first, in which a script
+    /// may give any of the rest another parent.
+    fn remove_with_children(&mut self, root: Entity, take_leave: impl Fn(&mut Self, Entity)) {
+        // From the root down to the entity whose turn it is, each with the children that are to come.
+        let mut line = smallvec::SmallVec::<[_; 2]>::from_elem((root, Vec::new()), 1);
+        while let Some((entity, waiting)) = line.last_mut() {
+            let entity = *entity;
+            if waiting.is_empty() {
+                *waiting = self.children(entity).unwrap_or_default();
+                waiting.reverse();
+            }
+            match waiting.pop() {
+                Some(child) if self.parent(child) == Ok(Some(entity)) => {
+                    take_leave(self, child);
+                    line.push((child, Vec::new()));
+                }
+                Some(_) => {}
+                None => {
+                    line.pop();
+                    self.remove_childless(entity);
+                }
+            }
+        }
+    }
+
+    fn remove_childless(&mut self, entity: Entity) {
+        if self.contains(entity) {
+            let parent = self.hierarchy.parent(entity.slot);
+            self.physics.unlink_entity(&mut self.store, entity.slot);
+            self.store.despawn(entity);
+            parent.into_iter().for_each(|it| self.note_relatives(it));
+        }
     }
 
     /// Adds a copy of a component to an entity.
@@ -124,6 +195,9 @@ impl World {
         self.check_fit(component.entity, template)?;
         self.store.add_promised(component, template);
         self.physics.link_part(&mut self.store, component);
+        if template.class().is_some_and(is_body_class) {
+            self.regroup_bodies(component.entity);
+        }
         self.frame.mark_changed();
         if let Some(class) = template.class() {
             self.changed(class, component);
@@ -136,25 +210,27 @@ impl World {
         if let Template::Native(component) = template {
             check_partner(entity, &**component)?;
         }
-        let scale = self.transform(entity)?.scale;
-        check_templates(std::slice::from_ref(template), scale)
+        check_templates(std::slice::from_ref(template))
     }
 
     /// Removes a component. From inside a native script, that waits until the script has returned.
     pub fn remove(&mut self, component: ComponentRef) -> Result<()> {
         self.require_unpinned()?;
-        self.part(component)?.ok_or(Error::TransformRequired)?;
+        let class = (self.part(component)?.ok_or(Error::TransformRequired)?).class();
         if self.take_leave(component) {
             self.store.remove(component)?;
+            if class.is_some_and(is_body_class) {
+                self.regroup_bodies(component.entity);
+            }
             self.physics.unlink_part(&mut self.store, component);
         }
         Ok(())
     }
 
     /// Checks the components of `count` new entities, and gives the transform that they start with.
-    pub(super) fn check_new(&self, components: &[Template], count: usize) -> Result<Transform> {
+    pub fn check_new(&self, components: &[Template], count: usize) -> Result<Transform> {
         let transform = self.check_spawn(components, count)?;
-        check_templates(components, transform.scale).map(|()| transform)
+        check_templates(components).map(|()| transform)
     }
 
     /// Ends the contacts, scripts and joints of what is about to go, and tells whether it can go
@@ -197,7 +273,7 @@ impl World {
 
     /// Tells the subsystems of a new entity.
     #[inline]
-    fn introduce(&mut self, entity: Entity, followed: Followed) {
+    pub(super) fn introduce(&mut self, entity: Entity, followed: Followed) {
         self.frame.mark_changed();
         if followed.by_physics {
             self.physics.link_entity(&mut self.store, entity);

@@ -4,6 +4,8 @@
 
 mod access;
 mod actions;
+mod enabling;
+mod family;
 mod lifetime;
 mod pins;
 mod positions;

@@ -43,6 +43,17 @@ impl World {
         self.create_batch(&mut [transform.into()], positions, |_| {})
     }
 
+    /// Like [`spawn_bare`](Self::spawn_bare), for [`spawn_child`](Self::spawn_child).
+    pub fn spawn_bare_child(
+        &mut self,
+        parent: Entity,
+        components: &[Template],
+        offset: Vec2,
+    ) -> Result<Entity> {
+        let transform = self.check_new(components, 1)?;
+        self.create_child(parent, &[transform.into()], offset)
+    }
+
     /// Checks a component as [`add`](Self::add) does, apart from whether the entity has one already.
     pub fn check_promise(&self, entity: Entity, template: &Template) -> Result<()> {
         self.entities.check(entity)?;

@@ -1,38 +1,27 @@
 //! Refuses a write that would leave a collider without a shape, before anything has changed.
 
-use glam::Vec2;
-
 use super::World;
 use crate::physics::{check_shape, is_shape_field};
-use crate::{AnyComponent, Component, ComponentRef, Entity, Result, Template, Transform, Value};
+use crate::{AnyComponent, Component, ComponentRef, Result, Template, Value};
 
-/// Checks the colliders among some templates, for an entity with this scale.
-pub(super) fn check_templates(templates: &[Template], scale: Vec2) -> Result<()> {
+/// Checks the colliders among some templates.
+pub(super) fn check_templates(templates: &[Template]) -> Result<()> {
     templates.iter().try_for_each(|template| match template {
-        Template::Native(component) => check_shape(&**component, scale),
+        Template::Native(component) => check_shape(&**component),
         Template::Hosted(_) => Ok(()),
     })
 }
 
+fn check_new_shape(old: &dyn AnyComponent, new: &dyn AnyComponent) -> Result<bool> {
+    let class = old.dyn_class();
+    let mut fields = (0..class.fields.len()).filter(|it| is_shape_field(class, *it));
+    match fields.any(|it| old.field(it) != new.field(it)) {
+        true => check_shape(new).map(|()| true),
+        false => Ok(false),
+    }
+}
+
 impl World {
-    /// Gives a living entity a transform whose fields obey their rules.
-    #[inline]
-    pub(super) fn place(&mut self, entity: Entity, transform: Transform) -> Result<()> {
-        self.check_scale(entity, transform.scale)?;
-        self.places().set_transform(entity.slot, transform);
-        Ok(())
-    }
-
-    #[inline]
-    fn check_scale(&self, entity: Entity, scale: Vec2) -> Result<()> {
-        let placement = &self.placements[entity.slot()];
-        if !placement.has_body || placement.transform.scale == scale {
-            return Ok(());
-        }
-        (self.parts(entity)?.filter_map(|(_, part)| part.typed()))
-            .try_for_each(|it| check_shape(it, scale))
-    }
-
     /// Checks a write to one field of any component, and tells whether it gives a collider a new shape.
     #[inline]
     pub(super) fn check_shape_write(
@@ -42,22 +31,16 @@ impl World {
         value: &Value,
     ) -> Result<bool> {
         let entity = component.entity;
-        if !self.contains(entity) || !self.placements[entity.slot()].has_body {
+        let is_bare = || !self.placements[entity.slot()].has_body && self.is_active(entity.slot);
+        if !self.contains(entity) || is_bare() {
             return Ok(false);
         }
-        let Some(part) = self.part(component)? else {
-            let mut transform = self.placements[entity.slot()].transform;
-            transform.set_field(index, value.clone())?;
-            return self.check_scale(entity, transform.scale).map(|()| false);
-        };
-        match part
-            .typed()
-            .filter(|it| is_shape_field(it.dyn_class(), index))
-        {
+        let part = self.part(component)?.and_then(|it| it.typed());
+        match part.filter(|it| is_shape_field(it.dyn_class(), index)) {
             Some(old) => {
                 let mut new = old.boxed();
                 new.set_field(index, value.clone())?;
-                self.check_new_shape(entity, old, &*new)
+                check_new_shape(old, &*new)
             }
             None => Ok(false),
         }
@@ -75,20 +58,6 @@ impl World {
         };
         let mut new = old.boxed();
         (new.cast_mut::<T>().expect("it was read as one")).clone_from(edited);
-        self.check_new_shape(component.entity, old, &*new)
-    }
-
-    fn check_new_shape(
-        &self,
-        entity: Entity,
-        old: &dyn AnyComponent,
-        new: &dyn AnyComponent,
-    ) -> Result<bool> {
-        let class = old.dyn_class();
-        let mut fields = (0..class.fields.len()).filter(|it| is_shape_field(class, *it));
-        match fields.any(|it| old.field(it) != new.field(it)) {
-            true => check_shape(new, self.placements[entity.slot()].transform.scale).map(|()| true),
-            false => Ok(false),
-        }
+        check_new_shape(old, &*new)
     }
 }

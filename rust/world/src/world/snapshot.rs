@@ -13,7 +13,7 @@ use crate::declare::find_class;
 use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
 use crate::transform::Placement;
-use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform};
+use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform, TypeKey};
 
 /// The bytes start with this and the [`stamp`]. A hash of the rest follows, and then the rest in
 /// postcard's encoding.
@@ -140,6 +140,10 @@ impl World {
             // Freeing the old state takes a while too.
             self.physics.state = physics::State::default();
         });
+        if !self.hierarchy.is_flat() {
+            let entities = Vec::from_iter(self.entities_with_disabled(TypeKey::ANY));
+            entities.iter().for_each(|it| self.note_relatives(it.slot));
+        }
         self.physics.restore(&mut self.store, physics, &saved.stale);
         self.contacts.restore(saved.contacts.clone());
         self.last_moves.clone_from(&saved.last_moves);

@@ -4,7 +4,7 @@ use std::ops::DerefMut;
 
 use super::World;
 use crate::declare::Rules;
-use crate::{ComponentRef, Error, Event, Result, Script, TypeKey, character, script};
+use crate::{ComponentRef, Error, Event, Result, Script, TypeKey, character, hierarchy, script};
 
 /// What a host does between the stages of a [`step`].
 ///
@@ -89,11 +89,16 @@ impl Stages for Alone<'_> {
 
     fn remove(&mut self, doomed: ComponentRef) -> Result<()> {
         let Self(world, events) = self;
-        events.extend(std::iter::from_fn(|| world.next_parting(doomed)));
-        match doomed.is_transform() {
-            true => world.despawn(doomed.entity),
-            false => world.remove(doomed),
+        if !doomed.is_transform() {
+            events.extend(std::iter::from_fn(|| world.next_parting(doomed)));
+            return world.remove(doomed);
         }
+        for entity in world.subtree(doomed.entity)? {
+            events.extend(std::iter::from_fn(|| {
+                world.next_parting(entity.transform())
+            }));
+        }
+        world.despawn(doomed.entity)
     }
 }
 
@@ -120,13 +125,16 @@ impl World {
             doomed,
             ..
         } = self;
+        contacts.resume([&mut physics.state.overlaps, &mut movers.overlaps]);
         contacts.prepare(store, physics, listening);
         doomed.extend(movers.advance(store, frame, physics, listening));
+        hierarchy::follow_moves(&mut self.places());
         let riders = character::lead_all(&mut self.places());
         let starts = self.physics.note_starts(&self.store);
         let events = (self.physics).step(&mut self.store, &mut self.frame, listening);
         self.contacts.pending.extend(events);
         self.doomed.extend(&self.physics.broken);
+        hierarchy::follow_moves(&mut self.places());
         character::carry_all(&mut self.places(), &riders);
         self.last_moves.drop_gone(&self.store);
         let events = listening.then_some(&mut self.contacts.pending);
@@ -191,6 +199,6 @@ impl World {
     }
 
     fn is_heard(&self) -> bool {
-        self.contacts.listening || self.count(TypeKey::of::<Script>()) > 0
+        self.contacts.listening || self.count_with_disabled(TypeKey::of::<Script>()) > 0
     }
 }

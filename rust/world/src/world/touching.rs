@@ -48,7 +48,7 @@ impl World {
                 own.shape.compute_aabb(&own.pose),
             );
             let mut test = |other: Target| {
-                if other.component.entity != entity
+                if !state.are_one(other.component, own.component)
                     && own.triggers_with(&other)
                     && let Some((point, normal)) =
                         passage.meeting_place(&Passage::at_rest(other.shape, other.pose), 1.0)
@@ -65,7 +65,7 @@ impl World {
             colliders.search(near, &mut test);
             movers.search(store, near, &mut test);
         };
-        state.targets_of(store, slot).for_each(&mut look_around);
+        (state.own_targets(store, slot)).for_each(&mut look_around);
         motion::with_hit_circle(store, slot, look_around);
         Ok(found)
     }

@@ -294,8 +294,8 @@ fn bad_values_are_refused_and_change_nothing() {
         };
         assert_refused(world.set_settings(settings), "gravity");
     }
-    let flat = Value::Vector(at(1.0, 0.0));
-    assert_refused(write::<Transform>(&mut world, ball, "scale", flat), "scale");
+    let huge = Value::Vector(at(1.0, 1e5));
+    assert_refused(write::<Transform>(&mut world, ball, "scale", huge), "scale");
     assert_refused(
         write::<CircleCollider>(&mut world, ball, "radius", Value::Int(0)),
         "radius",

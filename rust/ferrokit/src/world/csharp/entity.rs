@@ -27,7 +27,7 @@ fn node_id<T: GodotClass>(node: Option<Gd<T>>) -> u64 {
     node.map_or(0, |node| node.instance_id().to_i64() as u64)
 }
 
-fn blueprint(components: &[u64]) -> Result<Blueprint, Misuse> {
+pub(super) fn blueprint(components: &[u64]) -> Result<Blueprint, Misuse> {
     let objects = components.iter().map(|id| handle::variant(*id));
     Blueprint::of(objects.collect::<Result<_, _>>()?)
 }

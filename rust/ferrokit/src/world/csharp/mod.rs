@@ -11,6 +11,7 @@ mod cell;
 mod component;
 mod declarations;
 mod entity;
+mod family;
 mod for_each;
 mod handle;
 mod query;

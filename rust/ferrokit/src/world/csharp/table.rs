@@ -7,6 +7,7 @@ use super::cast::{self, Hit, Search};
 use super::cell::{self, Cell};
 use super::component::{self, Found};
 use super::entity;
+use super::family;
 use super::for_each::{self, LentColumn, Loop};
 use super::handle::Handle;
 use super::query::{self, Column};
@@ -68,6 +69,13 @@ table! {
     remove_component(component: &Handle) = entity::remove_component;
     remove_type(entity: &Handle, key: u64, removed: &mut u32) = entity::remove_type;
     despawn(entity: &Handle) = entity::despawn;
+
+    get_parent(entity: &Handle, parent: &mut Handle) = family::get_parent;
+    set_parent(entity: &Handle, parent: &Handle) = family::set_parent;
+    attach_to(entity: &Handle, parent: &Handle, offset: &Vector2) = family::attach_to;
+    spawn_child(parent: &Handle, components[count]: &[u64], offset: &Vector2, child: &mut Handle) = family::spawn_child;
+    get_enabled(entity: &Handle, enabled: &mut u32) = family::get_enabled;
+    set_enabled(entity: &Handle, enabled: u32) = family::set_enabled;
 
     declare_struct(key: u64, declaration[count]: &[u8], defaults[size]: &[u8]) = structs::declare;
     get_struct(entity: &Handle, key: u64, record[size]: &mut [u8], found: &mut u32) = structs::get;

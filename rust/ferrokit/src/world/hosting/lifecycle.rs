@@ -12,6 +12,7 @@ use super::blueprint::Blueprint;
 use super::handle::{Attachment, CONTACT_CLASS, CONTACTS};
 use super::host::Host;
 use super::record_loop;
+use super::removals::Removal;
 use super::script::{Callback, ScriptType, attach};
 use super::value::from_asset;
 use crate::runtime::Misuse;
@@ -30,6 +31,9 @@ fn is_heard(node: &Gd<Node2D>) -> bool {
 impl Host {
     /// Spawns an entity at each position, or none, and then runs their `_on_create`.
     pub fn spawn(&self, blueprint: &Blueprint, positions: &[Vec2]) -> Result<Vec<Entity>, Misuse> {
+        if !blueprint.descendants().is_empty() {
+            return self.spawn_families(None, blueprint, positions);
+        }
         let mut first = self.callback(|| blueprint.build())?;
         let has_scripts = blueprint.has_scripts();
         let others = 1..if has_scripts { positions.len() } else { 1 };
@@ -153,13 +157,46 @@ impl Host {
         self.finish_removal(leaving)
     }
 
+    /// A parent's callbacks run first and it goes last, so that it and its children can read each
+    /// other to the end.
     fn finish_removal(&self, leaving: ComponentRef) -> Result<(), Misuse> {
-        let mut removal = self.removals.begin(leaving);
         // The objects are held until the world is no longer borrowed, since freeing one runs code.
         let mut held = Vec::new();
+        // From `leaving` down to the one whose turn it is, each with the children that are to come.
+        let mut line = SmallVec::<[_; 1]>::new();
+        line.push((leaving, self.removals.begin(leaving), Vec::new()));
+        while let Some((current, removal, waiting)) = line.last_mut() {
+            let current = *current;
+            self.take_leave(current, removal, &mut held)?;
+            if waiting.is_empty() && current.is_transform() {
+                *waiting = self.world()?.children(current.entity).unwrap_or_default();
+                waiting.reverse();
+            }
+            match waiting.pop().map(Entity::transform) {
+                // A callback may have given it another parent.
+                Some(child) if self.world()?.parent(child.entity) == Ok(Some(current.entity)) => {
+                    self.removals.request(child);
+                    line.push((child, self.removals.begin(child), Vec::new()));
+                }
+                Some(_) => {}
+                None => {
+                    line.pop();
+                    self.take_out(current)?;
+                }
+            }
+        }
+        self.report_script_failures()
+    }
+
+    /// Ends the contacts of what is about to go, and runs `_on_destroy` of its behaviours.
+    fn take_leave(
+        &self,
+        leaving: ComponentRef,
+        removal: &mut Removal,
+        held: &mut Vec<Hosted>,
+    ) -> Result<(), Misuse> {
         // Each round looks anew, since a callback may add or remove anything, even the entity.
-        let mut is_there = self.world()?.part(leaving).is_ok();
-        while is_there {
+        while self.world()?.part(leaving).is_ok() {
             let parting = self.world()?.next_parting(leaving);
             if let Some(event) = parting {
                 self.deliver(event)?;
@@ -173,9 +210,12 @@ impl Host {
                 }
                 held.push(hosted);
             }
-            is_there = self.world()?.part(leaving).is_ok();
         }
-        drop(removal);
+        Ok(())
+    }
+
+    fn take_out(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        let is_there = self.world()?.part(leaving).is_ok();
         if is_there && leaving.is_transform() {
             self.world()?.despawn(leaving.entity)?;
             self.release_objects(leaving.entity);
@@ -183,7 +223,7 @@ impl Host {
         } else if is_there {
             self.world()?.remove(leaving)?;
         }
-        self.report_script_failures()
+        Ok(())
     }
 
     /// Despawns everything that has a script, for a world that is being freed. No contact ends.
@@ -195,7 +235,7 @@ impl Host {
 
     /// Despawns the entities that have a type, but not those that their callbacks spawn.
     pub fn remove_all(&self, key: TypeKey) -> Result<(), Misuse> {
-        let entities: Vec<_> = self.world()?.entities(key).collect();
+        let entities: Vec<_> = self.world()?.entities_with_disabled(key).collect();
         for entity in entities {
             if self.world()?.contains(entity) {
                 self.remove(entity.transform())?;
@@ -240,6 +280,8 @@ impl Host {
             if hosted.types.contains(&callback.key())
                 && self.world()?.part(*component).is_ok()
                 && !self.removals.is_destroyed(*component)
+                // An earlier behaviour may have disabled the entity.
+                && (callback != Callback::Update || self.world()?.is_active(component.entity.slot))
             {
                 self.callback(|| ScriptType::call(hosted, callback, arguments));
             }
@@ -251,7 +293,9 @@ impl Host {
     pub fn has_listeners(&self) -> Result<bool, Misuse> {
         let behaviours = [Callback::CollisionStarted, Callback::CollisionEnded].map(Callback::key);
         let world = self.world()?;
-        Ok(behaviours.into_iter().any(|key| world.count(key) > 0)
+        Ok(behaviours
+            .into_iter()
+            .any(|key| world.count_with_disabled(key) > 0)
             || self.node().is_some_and(|node| is_heard(&node))
             || self.nodes.all().iter().any(is_heard))
     }

@@ -20,6 +20,13 @@ impl From<Error> for Misuse {
             Error::Abstract(_) => "Use one of the classes that extend it",
             Error::TransformRequired => "Call despawn() to remove the whole entity",
             Error::TooManyEntities => "Despawn those that the game no longer needs",
+            Error::DeadParent => {
+                "Check the parent with is_alive(), and that it has the same `world`"
+            }
+            Error::CircleOfParents => {
+                "Take the other entity out of this one first, by setting its `parent`"
+            }
+            Error::TooDeep => "Attach it further up",
             Error::UuidTaken(_) => "Despawn the entity that has it first",
             Error::BadValue { .. } => "Nothing was changed; give it a value that fits",
             Error::Stepping => {

@@ -9,6 +9,7 @@ mod component_type;
 mod data;
 mod entity_array;
 mod entity_nodes;
+mod family;
 mod field_type;
 mod handle;
 mod host;

@@ -8,6 +8,8 @@ use crate::runtime::ObjectList;
 ///
 /// Put it into the array of [method KitWorld2D.spawn], or on a [KitEntity2D]. A component that
 /// follows it there replaces the prefab's own of that type; colliders and joints are added instead.
+///
+/// With [member children] it describes a whole family, such as a tank with its turret.
 #[derive(GodotClass)]
 #[class(base = Resource, init, tool)]
 pub struct KitPrefab {
@@ -15,6 +17,13 @@ pub struct KitPrefab {
     #[export]
     #[var(get, set)]
     components: ObjectList<Resource>,
+    /// Each entity gets a child from each of these. A [KitTransform2D] among a child's components places
+    /// it relative to its parent, and its [member Resource.resource_name] becomes the child's name.
+    ///
+    /// A prefab cannot contain itself, and makes at most 10,000 children, grandchildren and so on.
+    #[export]
+    #[var(get, set)]
+    children: ObjectList<KitPrefab>,
 }
 
 #[godot_api]
@@ -28,6 +37,16 @@ impl KitPrefab {
     fn set_components(&mut self, components: ObjectList<Resource>) {
         self.components.assign(components, "KitPrefab.components");
     }
+
+    #[func]
+    fn get_children(&self) -> ObjectList<KitPrefab> {
+        self.children.clone()
+    }
+
+    #[func]
+    fn set_children(&mut self, children: ObjectList<KitPrefab>) {
+        self.children.assign(children, "KitPrefab.children");
+    }
 }
 
 impl KitPrefab {
@@ -37,5 +56,10 @@ impl KitPrefab {
             .objects()
             .map(|it| it.to_variant())
             .collect()
+    }
+
+    /// Like [`filled`](Self::filled), for its children.
+    pub(super) fn filled_children(&self) -> Vec<Gd<Self>> {
+        self.children.objects().collect()
     }
 }

@@ -18,13 +18,29 @@ pub(super) fn spawn(
     positions: &[Vec2],
 ) -> Result<Vec<Entity>, Misuse> {
     let entities = host.world()?.spawn_bare(&components[0], positions)?;
-    let mut changes = host.waiting.0.borrow_mut();
     for (entity, templates) in entities.iter().zip(components.iter().cycle()) {
-        let parts = (templates.iter()).filter(|it| it.class() != Some(Transform::class()));
-        let promise = |template: &Template| (ComponentRef::promise(*entity), template.clone());
-        changes.arrivals_of(*entity).extend(parts.map(promise));
+        promise_all(host, *entity, templates);
     }
     Ok(entities)
+}
+
+/// Like [`spawn`], for one child.
+pub(super) fn spawn_child(
+    host: &Host,
+    parent: Entity,
+    templates: &[Template],
+    offset: Vec2,
+) -> Result<Entity, Misuse> {
+    let entity = host.world()?.spawn_bare_child(parent, templates, offset)?;
+    promise_all(host, entity, templates);
+    Ok(entity)
+}
+
+fn promise_all(host: &Host, entity: Entity, templates: &[Template]) {
+    let parts = (templates.iter()).filter(|it| it.class() != Some(Transform::class()));
+    let promise = |template: &Template| (ComponentRef::promise(entity), template.clone());
+    let mut changes = host.waiting.0.borrow_mut();
+    changes.arrivals_of(entity).extend(parts.map(promise));
 }
 
 /// Gives the handle that the component will have. A game cannot ask whether another of its class

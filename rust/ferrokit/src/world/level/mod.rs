@@ -35,7 +35,10 @@ pub(super) fn remove_strays(
     let strays: Vec<_> = {
         let world = host.world()?;
         let is_stray = |it: &Entity| world.uuid(*it).is_ok_and(|uuid| !in_use.contains(&uuid));
-        world.entities(marker).filter(is_stray).collect()
+        world
+            .entities_with_disabled(marker)
+            .filter(is_stray)
+            .collect()
     };
     remove_each(host, strays.into_iter().map(Entity::transform))
 }

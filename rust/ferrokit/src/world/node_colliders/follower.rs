@@ -256,7 +256,7 @@ fn turns<'a>(
 /// Runs before each step.
 pub(in crate::world) fn follow_all(host: &Host) -> Result<(), Misuse> {
     let (follower, marker) = (Follower::of(host), TypeKey::of::<NodeBody>());
-    let marked = host.world()?.count(marker);
+    let marked = host.world()?.count_with_disabled(marker);
     if marked == 0 && follower.borrow().objects.is_empty() {
         return Ok(());
     }

@@ -47,6 +47,16 @@ impl KitQuery {
         })
     }
 
+    /// A new query that also has the entities that are not [member KitEntity.enabled], or are below
+    /// one that is not.
+    #[func]
+    fn with_disabled(&self) -> Option<Gd<Self>> {
+        self.call("with_disabled", |host| {
+            let query = self.query.borrow().with_disabled();
+            Ok(Self::create(host.id, query, self.types.clone()))
+        })
+    }
+
     /// How many entities match.
     #[func]
     fn count(&self) -> i64 {

@@ -24,7 +24,7 @@ pub(super) fn of(class: &'static Class) -> Fields {
             .map_or_else(|| declared(class, field), |it| it.declared.clone())
     };
     class
-        .public_fields()
+        .stored_fields()
         .map(|(index, field)| (index, field, declared(field)))
         .collect()
 }

@@ -94,7 +94,10 @@ fn clear(host: &Host) -> Result<(), Misuse> {
     let remaining = || -> Result<Vec<Entity>, Misuse> {
         let world = host.world()?;
         let is_free = |it: &Entity| host.nodes.find(*it).is_none() && !is_mirror(&world, *it);
-        Ok(world.entities(TypeKey::ANY).filter(is_free).collect())
+        Ok(world
+            .entities_with_disabled(TypeKey::ANY)
+            .filter(is_free)
+            .collect())
     };
     for _ in 0..CLEARING_ROUNDS {
         for entity in remaining()? {
@@ -106,7 +109,9 @@ fn clear(host: &Host) -> Result<(), Misuse> {
     // Held to the end, so that no script is freed while the world is borrowed.
     let _scripts = state::scripts(host)?;
     for entity in remaining()? {
-        host.world()?.discard(entity)?;
+        if host.world()?.contains(entity) {
+            host.world()?.discard(entity)?;
+        }
     }
     host.release_dead_objects()
 }

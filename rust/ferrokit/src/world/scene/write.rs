@@ -57,7 +57,10 @@ pub(super) fn write(
     let (entities, settings) = (copy_entities(&world)?, world.settings());
     // Also those of mirrored entities, to which the others may refer.
     let uuid = |entity| Some((entity, world.uuid(entity).ok()?));
-    let uuids = world.entities(TypeKey::ANY).filter_map(uuid).collect();
+    let uuids = world
+        .entities_with_disabled(TypeKey::ANY)
+        .filter_map(uuid)
+        .collect();
     drop(world);
     let edits = tile_map::edits(host);
     let scripts = entities.iter().enumerate().flat_map(|(index, entity)| {
@@ -140,7 +143,7 @@ fn copy_entities(world: &World) -> ferrokit_world::Result<Vec<Copied>> {
         })
     };
     world
-        .entities(TypeKey::ANY)
+        .entities_with_disabled(TypeKey::ANY)
         .filter(is_written)
         .map(copy)
         .collect()

@@ -79,7 +79,10 @@ pub(super) enum Referent {
 
 /// The world's script components, in spawn order.
 pub(super) fn scripts(host: &Host) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
-    let entities: Vec<_> = host.world()?.entities(ScriptType::ANY).collect();
+    let entities: Vec<_> = host
+        .world()?
+        .entities_with_disabled(ScriptType::ANY)
+        .collect();
     let mut scripts = Vec::with_capacity(entities.len());
     for entity in entities {
         scripts.extend(host.scripts(entity, TypeKey::ANY)?);

@@ -1,7 +1,8 @@
 //! Keeps joints, their partners and their twins in Rapier in step.
 //!
 //! Both ends of a joint have a body in Rapier for as long as the joint lasts, a fixed one if need
-//! be. So a joint outlives the coming and going of rigid bodies and colliders.
+//! be. So a joint outlives the coming and going of rigid bodies and colliders. It has no twin while
+//! an end is inactive, or while both are on one body.
 
 use std::collections::BTreeMap;
 
@@ -97,7 +98,7 @@ impl Physics {
 
     /// Whether a joint keeps two entities with bodies from colliding.
     pub fn joint_disables_collision(&self, a: Entity, b: Entity) -> bool {
-        let [a, b] = [a, b].map(|entity| self.state.body_links[&entity.slot].handle);
+        let [a, b] = [a, b].map(|entity| self.state.handle_of(entity.slot));
         (self.state.joints.joints_between(a, b)).any(|(_, joint)| !joint.data.contacts_enabled)
     }
 
@@ -118,16 +119,28 @@ impl Physics {
     }
 
     fn link_joint(&mut self, store: &mut Store, joint: ComponentRef) -> Result<()> {
-        let ends = self.joint_ends(store, joint)?;
+        let (ends, partner) = (
+            self.joint_ends(store, joint)?,
+            store.get_at::<Joint>(joint)?.other,
+        );
+        let is_there = |it: Entity| store.placements[it.slot()].has_body;
+        let is_apart = |it: Entity| !self.state.are_one(it.transform(), joint);
+        if !is_there(joint.entity) || !partner.is_none_or(|it| is_there(it) && is_apart(it)) {
+            return Ok(());
+        }
         ends.configure(store.typed_mut(joint)?);
         let settings: Joint = store.get_at(joint)?;
-        let data = ends.build(&*store.read(joint)?, &settings);
+        let mut data = ends.build(&*store.read(joint)?, &settings);
 
         let state = &mut self.state;
-        let body = |entity: Entity| state.body_links[&entity.slot].handle;
+        data.local_frame2 = state.on_body(joint.entity.slot, data.local_frame2);
+        if let Some(partner) = partner {
+            data.local_frame1 = state.on_body(partner.slot, data.local_frame1);
+        }
+        let body = |entity: Entity| state.handle_of(entity.slot);
         let (own, other, links) = (
             body(joint.entity),
-            settings.other.map(body),
+            partner.map(body),
             &mut state.joint_links,
         );
         let collided =
@@ -154,13 +167,18 @@ impl Physics {
         Ok(())
     }
 
-    /// Takes a joint's twin out of Rapier, and forgets its partner.
-    pub fn unlink_joint(&mut self, store: &mut Store, joint: ComponentRef) {
+    /// Takes a joint's twin out of Rapier.
+    pub(in crate::physics) fn drop_twin(&mut self, store: &Store, joint: ComponentRef) {
         if let Some(twin) = self.state.joint_links.twins.remove(&joint) {
             self.state.joint_links.upkeep.remove(&twin.into_raw_parts());
             self.state.leaving_joints.push(twin);
         }
         self.refresh_contacts(store, joint.entity.slot);
+    }
+
+    /// Like [`drop_twin`](Self::drop_twin), and forgets its partner.
+    pub fn unlink_joint(&mut self, store: &mut Store, joint: ComponentRef) {
+        self.drop_twin(store, joint);
         let links = &mut self.state.joint_links;
         let Some(partner) = links.partners.remove(&joint) else {
             return;
@@ -187,7 +205,9 @@ impl Physics {
 
     /// Rapier reuses the contacts of bodies at rest without asking their joints, unless a shape is new.
     fn refresh_contacts(&mut self, store: &Store, slot: u32) {
-        for handle in Vec::from_iter(self.state.colliders_of(store, slot).map(|it| it.1)) {
+        let body = self.state.body_slot(slot);
+        let own = self.state.colliders_of(store, body).map(|it| it.1);
+        for handle in Vec::from_iter(own.chain(self.state.mounted_colliders(body))) {
             self.state.refresh_contacts(handle);
         }
     }

@@ -225,7 +225,8 @@ impl Ends {
         };
         joint.auto_configure = false;
         if !is_spring && joint.other_anchor == Vec2::ZERO {
-            let local = self.other.pose().rotation.inverse() * self.apart(joint) / self.other.scale;
+            let apart = self.other.pose().rotation.inverse() * self.apart(joint);
+            let local = apart / crate::transform::nonzero(self.other.scale);
             joint.other_anchor =
                 local.clamp(Vec2::splat(-MAX_MAGNITUDE), Vec2::splat(MAX_MAGNITUDE));
         }

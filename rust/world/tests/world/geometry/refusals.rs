@@ -1,8 +1,8 @@
 //! Which shapes can be built, and that one which cannot changes nothing.
 
 use ferrokit_world::{
-    BoxCollider, ChainCollider, Collider, Component, DebugLine, Filter, PolygonCollider, RigidBody,
-    Transform, Value, Vec2, World,
+    BoxCollider, ChainCollider, Collider, DebugLine, Filter, PolygonCollider, RigidBody, Transform,
+    Value, Vec2, World,
 };
 
 use super::exact::*;
@@ -53,64 +53,31 @@ fn outline_on_a_grid_is_refused_or_covers_what_it_winds_round() {
 }
 
 #[test]
-fn scale_that_flattens_a_shape_is_refused_wherever_it_comes_from() {
+fn shape_that_a_scale_flattens_is_a_speck_until_it_has_room_again() {
     // Turned, and then squeezed so much that `f32` puts its corners on one line.
     let flat = with(Transform::default(), |it| it.scale = at(1e4, 1e-5));
     let shard = with(PolygonCollider::default(), |it| {
-        it.points = vec![at(0.0, 4.0), at(0.0, 8.0), at(0.1, 8.0)]
-    });
-    let turned = with(shard.clone(), |it| {
-        it.rotation = std::f32::consts::FRAC_PI_2
+        it.points = vec![at(0.0, 4.0), at(0.0, 8.0), at(0.1, 8.0)];
+        it.rotation = std::f32::consts::FRAC_PI_2;
     });
     let mut world = World::new();
-    assert_refused(
-        world.spawn(&parts![flat, turned.clone()], Vec2::ZERO),
-        "scale",
-    );
-    assert_refused(
-        world.spawn_batch(&mut parts![flat, turned.clone()], &[Vec2::X], |_| ()),
-        "scale",
-    );
+    let entity = world.spawn(&parts![shard.clone()], Vec2::ZERO).unwrap();
+    let whole = DebugLine::all(&world, 1.0);
+    let reach = |world: &mut World| {
+        let hit = world.raycast(at(-1e6, 0.0), at(1.0, 0.0), Filter::default());
+        hit.unwrap().map_or(0.0, |it| -it.point.x)
+    };
 
-    let squeezed = world.spawn(&parts![flat, shard], Vec2::ZERO).unwrap();
-    let plain = world.spawn(&parts![circle(1.0)], Vec2::ZERO).unwrap();
-    let whole = world.spawn(&parts![turned.clone()], Vec2::ZERO).unwrap();
-    let before = DebugLine::all(&world, 1.0);
-    let (angle, scale) = (
-        Value::Float(turned.rotation.into()),
-        Value::Vector(flat.scale),
-    );
-    assert_refused(world.add(squeezed, &turned.clone().into()), "scale");
-    assert_refused(
-        write::<PolygonCollider>(&mut world, squeezed, "rotation", angle),
-        "scale",
-    );
-    assert_refused(
-        world.edit(squeezed, |it: &mut Collider| it.rotation = turned.rotation),
-        "scale",
-    );
-    assert_refused(world.set_transform(whole, flat), "scale");
-    assert_refused(world.edit(whole, |it: &mut Transform| *it = flat), "scale");
-    assert_refused(
-        write::<Transform>(&mut world, whole, "scale", scale.clone()),
-        "scale",
-    );
-    let (field, _) = Transform::class().find_field("scale").unwrap();
-    assert_refused(
-        world.write_column(&[plain, whole], Transform::class(), field, |_| {
-            scale.clone()
-        }),
-        "scale",
-    );
-    assert_refused(
-        world.overlap_shape(&turned, flat, Filter::default()),
-        "scale",
-    );
+    world.set_transform(entity, flat).unwrap();
+    assert!(reach(&mut world) < 0.1);
+    world.set_transform(entity, Transform::default()).unwrap();
+    assert_eq!(DebugLine::all(&world, 1.0), whole);
 
-    assert_eq!(DebugLine::all(&world, 1.0), before);
-    assert_eq!(world.transform(whole), Ok(Transform::default()));
-    assert_eq!(world.get::<Collider>(squeezed).unwrap().rotation, 0.0);
-    assert_eq!(world.entity_count(), 3);
+    world.despawn(entity).unwrap();
+    let entity = world.spawn(&parts![flat, shard], Vec2::ZERO).unwrap();
+    assert!(reach(&mut world) < 0.1);
+    world.set_transform(entity, Transform::default()).unwrap();
+    assert_eq!(DebugLine::all(&world, 1.0), whole);
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Dice {
 
     /// Any entity but the floor.
     fn entity(&mut self, world: &World) -> Option<Entity> {
-        self.pick(world.entities(TypeKey::ANY).skip(1))
+        self.pick(world.entities_with_disabled(TypeKey::ANY).skip(1))
     }
 
     fn component(&mut self, world: &World) -> Option<ComponentRef> {
@@ -83,7 +83,9 @@ impl Dice {
     fn value(&mut self, world: &World, field: &Field) -> Value {
         match (field.value_type, field.name) {
             (_, "position" | "world_point") => Value::Vector(self.place()),
-            (_, "scale") => Value::Vector(self.vector(2.0)),
+            (_, "local_position") => Value::Vector(self.vector(40.0)),
+            (_, "scale" | "local_scale") if self.one_in(8) => Value::Vector(Vec2::ZERO),
+            (_, "scale" | "local_scale") => Value::Vector(self.vector(2.0)),
             (_, "size") => Value::Vector(self.vector(50.0).abs() + 4.0),
             (_, "offset") => Value::Vector(self.vector(20.0)),
             (ValueType::Vector, _) => Value::Vector(self.vector(400.0)),
@@ -216,7 +218,7 @@ pub fn look(world: &mut World, dice: &mut Dice) -> String {
 }
 
 fn act(world: &mut World, dice: &mut Dice, seed: u64, events: &mut Vec<String>) -> Option<String> {
-    Some(match dice.below(16) {
+    Some(match dice.below(20) {
         0..3 => {
             let mut parts = vec![dice.template(world, Class::is::<Collider>)];
             if !dice.one_in(4) {
@@ -273,14 +275,42 @@ fn act(world: &mut World, dice: &mut Dice, seed: u64, events: &mut Vec<String>) 
             let result = world.call(method, component, &arguments);
             format!("call {} {:?}", method.name, result.map(|it| it.to_string()))
         }
-        _ => look(world, dice),
+        15 => look(world, dice),
+        _ => rearrange(world, dice)?,
     })
+}
+
+/// Changes who is whose child, or who is enabled.
+fn rearrange(world: &mut World, dice: &mut Dice) -> Option<String> {
+    let (entity, other) = (dice.entity(world)?, dice.entity(world)?);
+    let result = match dice.below(7) {
+        0 => world.set_parent(entity, Some(other).filter(|_| !dice.one_in(3))),
+        1 => world.attach_to(entity, other, dice.vector(30.0)),
+        2 | 3 => {
+            let mut parts = vec![dice.template(world, Class::is::<Collider>)];
+            parts.extend((0..dice.below(3)).map(|_| dice.template(world, |_| true)));
+            (world.spawn_child(entity, &parts, dice.vector(30.0))).map(drop)
+        }
+        4 => world.set_enabled(entity, false),
+        _ => {
+            let all = world.entities_with_disabled(TypeKey::ANY);
+            let disabled = dice.pick(all.filter(|it| world.is_enabled(*it) == Ok(false)))?;
+            world.set_enabled(disabled, true)
+        }
+    };
+    Some(format!("rearrange {result:?}"))
 }
 
 /// Removes a component, or for a transform its entity.
 pub fn remove(world: &mut World, leaving: ComponentRef, events: &mut Vec<String>) {
-    while let Some(event) = world.next_parting(leaving) {
-        events.push(describe(world, event));
+    let below = world.subtree(leaving.entity).unwrap().into_iter().skip(1);
+    let below = below
+        .map(Entity::transform)
+        .filter(|_| leaving.is_transform());
+    for leaving in std::iter::once(leaving).chain(below) {
+        while let Some(event) = world.next_parting(leaving) {
+            events.push(describe(world, event));
+        }
     }
     match leaving.is_transform() {
         true => world.despawn(leaving.entity).unwrap(),

@@ -133,7 +133,7 @@ fn listening_changes_neither_the_game_nor_the_contacts_that_are_heard() {
                 );
             }
             // Scripts hear hits too, which a late listener gets anew.
-            if world.count(TypeKey::of::<ferrokit_world::Script>()) > 0 {
+            if world.count_with_disabled(TypeKey::of::<ferrokit_world::Script>()) > 0 {
                 break;
             }
             assert_eq!(
@@ -151,7 +151,7 @@ fn each_start_has_one_end() {
         let mut events: Vec<_> = (0..FRAMES)
             .flat_map(|frame| play(&mut world, seed, frame).events)
             .collect();
-        for entity in world.entities(TypeKey::ANY).collect::<Vec<_>>() {
+        while let Some(entity) = { world.entities_with_disabled(TypeKey::ANY).next() } {
             remove(&mut world, entity.transform(), &mut events);
         }
         // Counted by entity, since a component's index changes when another one goes.

@@ -45,8 +45,8 @@ pub fn register(class: &'static Class) {
             let set = move |this: &Instance<_>, it: &Variant| set(this, index, field, it);
             spec.property(field.name, field.doc, of, get, set)
         };
-        // An entity exists only while a game runs, so no file can hold one.
-        if field.value_type != ValueType::Entity {
+        // Entities and their parents exist only while a game runs, so no file can hold them.
+        if field.value_type != ValueType::Entity && index < class.stored_count() {
             property.export(
                 hint(field),
                 plain_to_variant(&defaults.field(index)),

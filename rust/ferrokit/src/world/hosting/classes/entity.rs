@@ -111,8 +111,8 @@ pub fn register() {
     );
     class.method(
         "despawn",
-        "Removes it from its world: its contacts end, and its behaviours get `_on_destroy`. Inside a
-        collision callback, the collision reaches its other listeners first.",
+        "Removes it from its world: its contacts end, its behaviours get `_on_destroy`, and then its
+        children go the same way. Inside a collision callback, the collision reaches its other listeners first.",
         [],
         Type::Void,
         |this, _| Host::find(this.world)?.remove(this.entity.transform()).map(|()| Variant::nil()),
@@ -146,6 +146,7 @@ pub fn register() {
             ))
         },
     );
+    super::family::add_to_entity(&mut class);
     add_shortcuts(&mut class, locate);
     class.display();
     class.register(&ENTITIES);

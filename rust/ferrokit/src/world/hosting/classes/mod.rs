@@ -4,6 +4,7 @@ mod bases;
 mod contact;
 mod declared;
 mod entity;
+mod family;
 mod fields;
 mod layers;
 mod slide_collision;

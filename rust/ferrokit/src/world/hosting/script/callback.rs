@@ -13,7 +13,7 @@ pub const LAST_MARK: TypeKey = mark(0xFF_FFFF);
 pub const BEHAVIOUR: TypeKey = mark(0xFF);
 
 /// The methods that a behaviour can override.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Callback {
     Create,
     Update,

@@ -1,0 +1,45 @@
+//! Parents, children and enabling.
+
+use godot::prelude::*;
+
+use super::entity::blueprint;
+use super::handle::Handle;
+use crate::runtime::Misuse;
+use crate::world::hosting::WorldId;
+use crate::world::hosting::value::to_vec2;
+
+pub(super) fn get_parent(this: &Handle, parent: &mut Handle) -> Result<(), Misuse> {
+    let host = this.host()?;
+    *parent = Handle::of_entity(host.id, host.world()?.parent(this.to_entity())?);
+    Ok(())
+}
+
+pub(super) fn set_parent(this: &Handle, parent: &Handle) -> Result<(), Misuse> {
+    let parent = (WorldId(parent.world) != WorldId::NONE).then(|| parent.to_entity());
+    this.host()?.set_parent(this.to_entity(), parent)
+}
+
+pub(super) fn attach_to(this: &Handle, parent: &Handle, offset: &Vector2) -> Result<(), Misuse> {
+    (this.host()?).attach_to(this.to_entity(), parent.to_entity(), to_vec2(*offset))
+}
+
+pub(super) fn spawn_child(
+    this: &Handle,
+    components: &[u64],
+    offset: &Vector2,
+    child: &mut Handle,
+) -> Result<(), Misuse> {
+    let host = this.host()?;
+    let entity = host.spawn_child(this.to_entity(), &blueprint(components)?, to_vec2(*offset))?;
+    *child = Handle::new(host.id, entity.transform());
+    Ok(())
+}
+
+pub(super) fn get_enabled(this: &Handle, enabled: &mut u32) -> Result<(), Misuse> {
+    *enabled = this.host()?.world()?.is_enabled(this.to_entity())?.into();
+    Ok(())
+}
+
+pub(super) fn set_enabled(this: &Handle, enabled: u32) -> Result<(), Misuse> {
+    Ok((this.host()?.world()?).set_enabled(this.to_entity(), enabled != 0)?)
+}
