@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::physics::Physics;
-use crate::{ComponentRef, Entity, Store};
+use crate::{ChunkCollider, ComponentRef, Entity, Store, TypeKey};
 
 /// Two things that touch, seen from the side of `collider`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
