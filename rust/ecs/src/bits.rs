@@ -62,6 +62,15 @@ impl BitSet {
         self.len = 0;
     }
 
+    /// Empties it at the cost of its members, and gives those.
+    pub fn take_members(&mut self) -> Vec<u32> {
+        let members = Vec::from_iter(self.iter());
+        for member in &members {
+            self.set(*member, false);
+        }
+        members
+    }
+
     /// The members, ascending.
     #[inline]
     pub fn iter(&self) -> Members<'_> {

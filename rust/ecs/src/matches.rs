@@ -2,7 +2,7 @@
 //!
 //! A set holds ranks, so it lists its entities in spawn order however they joined it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -20,8 +20,17 @@ const SPARE_QUERIES: usize = 32;
 pub(crate) struct Terms {
     pub with: Vec<TypeKey>,
     pub without: Vec<TypeKey>,
+    /// It asks for at least one type of each list.
+    pub any: Vec<Vec<TypeKey>>,
     /// Whether entities that are not active match too.
     pub with_disabled: bool,
+}
+
+/// Where a living entity stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub slot: u32,
+    pub rank: u32,
 }
 
 #[derive(Default)]
@@ -40,24 +49,73 @@ pub(crate) struct QuerySet {
     pub terms: Arc<Terms>,
     with: Vec<usize>,
     without: Vec<usize>,
+    any: Vec<Vec<usize>>,
     pub ranks: BitSet,
     /// How often it has changed.
     pub changes: u64,
     rows: Option<Arc<[Entity]>>,
+    notes: Vec<Notes>,
+}
+
+/// What a set keeps for one [`Journal`](crate::Journal).
+struct Notes {
+    token: Weak<()>,
+    /// The slots that have joined or left, or `None` if any may have.
+    slots: Option<BitSet>,
 }
 
 impl QuerySet {
+    /// Tells whether the entity has joined or left.
     #[inline]
-    fn update(&mut self, types: &[TypeSet], rank: u32) {
+    fn update(&mut self, types: &[TypeSet], rank: u32) -> bool {
         let has = |set: &usize| {
             types[*set].ranks.contains(rank)
                 || self.terms.with_disabled && types[*set].inactive.contains(rank)
         };
-        let matches = self.with.iter().all(has) && !self.without.iter().any(has);
-        if self.ranks.set(rank, matches) {
+        let matches = self.with.iter().all(has)
+            && !self.without.iter().any(has)
+            && self.any.iter().all(|choice| choice.iter().any(has));
+        let has_changed = self.ranks.set(rank, matches);
+        if has_changed {
             self.changes += 1;
             self.rows = None;
         }
+        has_changed
+    }
+
+    /// The sets of all types that it names.
+    fn sets(&self) -> impl Iterator<Item = usize> {
+        let choices = self.any.iter().flatten();
+        self.with
+            .iter()
+            .chain(&self.without)
+            .chain(choices)
+            .copied()
+    }
+
+    #[inline(never)]
+    fn note(&mut self, slot: u32) {
+        self.notes.retain(|it| it.token.strong_count() > 0);
+        for slots in self.notes.iter_mut().filter_map(|it| it.slots.as_mut()) {
+            slots.set(slot, true);
+        }
+    }
+
+    /// Keeps notes for as long as the token is held.
+    pub fn start_notes(&mut self) -> Arc<()> {
+        let held = Arc::new(());
+        let (token, slots) = (Arc::downgrade(&held), None);
+        self.notes.retain(|it| it.token.strong_count() > 0);
+        self.notes.push(Notes { token, slots });
+        held
+    }
+
+    pub fn take_notes(&mut self, token: &Arc<()>) -> Option<Vec<u32>> {
+        let is_own = |it: &&mut Notes| it.token.as_ptr() == Arc::as_ptr(token);
+        let notes = &mut self.notes.iter_mut().find(is_own)?.slots;
+        let slots = notes.as_mut().map(BitSet::take_members);
+        notes.get_or_insert_default();
+        slots
     }
 
     pub fn rows(&mut self, entities: &Entities) -> Arc<[Entity]> {
@@ -103,7 +161,13 @@ impl Matches {
 
     /// Has an entity join or leave some sets, and then tells the queries that name them.
     #[inline]
-    pub fn change(&mut self, rank: u32, sets: impl Iterator<Item = usize> + Clone, joins: bool) {
+    pub fn change(
+        &mut self,
+        member: Member,
+        sets: impl Iterator<Item = usize> + Clone,
+        joins: bool,
+    ) {
+        let rank = member.rank;
         let is_inactive = self.types[EVERYONE].inactive.contains(rank);
         for set in sets.clone() {
             match is_inactive {
@@ -111,28 +175,31 @@ impl Matches {
                 false => self.types[set].ranks.set(rank, joins),
             };
         }
-        self.tell_queries(rank, sets);
+        self.tell_queries(member, sets);
     }
 
     /// Moves an entity to the other half of each of its sets.
     pub fn set_active(
         &mut self,
-        rank: u32,
+        member: Member,
         sets: impl Iterator<Item = usize> + Clone,
         is_active: bool,
     ) {
         for set in sets.clone() {
-            self.types[set].ranks.set(rank, is_active);
-            self.types[set].inactive.set(rank, !is_active);
+            self.types[set].ranks.set(member.rank, is_active);
+            self.types[set].inactive.set(member.rank, !is_active);
         }
-        self.tell_queries(rank, sets);
+        self.tell_queries(member, sets);
     }
 
     #[inline]
-    fn tell_queries(&mut self, rank: u32, sets: impl Iterator<Item = usize>) {
+    fn tell_queries(&mut self, member: Member, sets: impl Iterator<Item = usize>) {
         for set in sets {
             for query in &self.types[set].queries {
-                self.queries[*query].update(&self.types, rank);
+                let query = &mut self.queries[*query];
+                if query.update(&self.types, member.rank) && !query.notes.is_empty() {
+                    query.note(member.slot);
+                }
             }
         }
     }
@@ -144,6 +211,7 @@ impl Matches {
         }
         let mut sets = |keys: &[TypeKey]| Vec::from_iter(keys.iter().map(|it| self.set_of(*it)));
         let (mut with, without) = (sets(&terms.with), sets(&terms.without));
+        let any = terms.any.iter().map(|it| sets(it)).collect();
         if with.is_empty() {
             with.push(EVERYONE);
         }
@@ -153,9 +221,11 @@ impl Matches {
             terms: terms.clone(),
             with,
             without,
+            any,
             ranks: BitSet::default(),
             changes: 0,
             rows: None,
+            notes: Vec::new(),
         };
         let inactive = rarest.inactive.iter().take_while(|_| terms.with_disabled);
         for rank in rarest.ranks.iter().chain(inactive) {
@@ -163,8 +233,8 @@ impl Matches {
         }
 
         let index = self.place_for_query();
-        for set in query.with.iter().chain(&query.without) {
-            self.types[*set].queries.push(index);
+        for set in query.sets() {
+            self.types[set].queries.push(index);
         }
         match self.queries.get_mut(index) {
             Some(spare) => *spare = query,
@@ -180,8 +250,8 @@ impl Matches {
             return self.queries.len();
         };
         let spare = &self.queries[index];
-        for set in spare.with.iter().chain(&spare.without) {
-            self.types[*set].queries.retain(|it| *it != index);
+        for set in spare.sets() {
+            self.types[set].queries.retain(|it| *it != index);
         }
         index
     }
@@ -203,6 +273,7 @@ impl Matches {
             query.ranks.clear();
             query.changes += 1;
             query.rows = None;
+            query.notes.iter_mut().for_each(|it| it.slots = None);
         }
     }
 }

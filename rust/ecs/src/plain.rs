@@ -5,10 +5,11 @@
 //! unusual, and the caller then takes the general way, which also has the errors.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use crate::columns::{Address, Cells};
 use crate::declare::{Integer, ValueType, load, store};
-use crate::{Class, ComponentRef, Placement, Query, Records, Store};
+use crate::{Class, ComponentRef, Entity, Placement, Records, Store};
 
 /// A type of which a field in a record takes every value.
 pub trait Plain: Copy {
@@ -152,14 +153,14 @@ impl<P: Placement> Store<P> {
     /// One field of a query's rows, if that is a `T` and each row has exactly this data class.
     pub fn plain_column<T: Plain>(
         &mut self,
-        query: &mut Query,
+        rows: &Arc<[Entity]>,
         class: &'static Class,
         field: usize,
     ) -> Option<PlainColumn<'_, T>> {
         let offset = PlainField::<T>::of(class, field)?.offset;
         self.columns.only_index_of(class)?;
         Some(PlainColumn {
-            records: self.records(query, class).ok()?,
+            records: self.plain_records(rows, class).ok()?,
             offset,
             of: PhantomData,
         })

@@ -326,11 +326,7 @@ impl Game {
         let (class, mut query) = (class_of(kind).unwrap(), Query::new([key_of(kind)]));
         let addend = Addend::Value(Value::Int(1 << 40));
         let rows = self.store.rows(&mut query);
-        if let Some(sums) = self
-            .store
-            .add_column(&mut query, class, 0, &addend)
-            .unwrap()
-        {
+        if let Some(sums) = self.store.add_column(&rows, class, 0, &addend).unwrap() {
             self.store
                 .write_column(&rows, class, 0, |row| sums[row].clone())
                 .unwrap();
@@ -487,20 +483,18 @@ fn sums_follow_gdscript_and_one_that_does_not_fit_changes_no_row() {
         ("place", ValueType::Vector, Value::Vector((1.0, 2.0).into())),
     ];
     let class = declare(TypeKey(1 << 63 | 20), None, &fields);
-    let (mut store, mut query) = (Store::<Spot>::default(), Query::new([class.key()]));
-    let rows = [(); 2].map(|()| {
-        store.spawn(
-            &[Template::Native(class.instantiate())],
-            Spot::default(),
-            None,
-        )
-    });
+    let mut store = Store::<Spot>::default();
+    for _ in 0..2 {
+        let template = Template::Native(class.instantiate());
+        store.spawn(&[template], Spot::default(), None);
+    }
+    let rows = store.rows(&mut Query::new([class.key()]));
     store
         .write_column(&rows, class, 0, |row| Value::Int([3, 120][row]))
         .unwrap();
     let mut add = |field, addend| {
         let (is_done, mut values) = (
-            store.add_column(&mut query, class, field, &addend).is_ok(),
+            store.add_column(&rows, class, field, &addend).is_ok(),
             Vec::new(),
         );
         store

@@ -28,6 +28,7 @@ mod motion;
 mod outlines;
 mod physics;
 mod places;
+mod query;
 mod registry;
 mod script;
 mod settings;
@@ -48,9 +49,9 @@ pub use character::{Character, MotionMode, PlatformOnLeave, SlideCollision};
 pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
 pub use ferrokit_ecs::{
-    Addend, AnyComponent, Asset, Class, Color, Component, ComponentRef, Decoder, Encoder, Entity,
-    Error, Hosted, MAX_DEPTH, Part, Plain, PlainColumn, PlainField, Query, Records, Result, Run,
-    Template, TypeKey, Value, add_values, component, enumeration,
+    Addend, AnyComponent, Asset, Best, Class, Color, Comparison, Component, ComponentRef, Decoder,
+    Encoder, Entity, Error, Hosted, Loan, MAX_DEPTH, Part, Plain, PlainColumn, PlainField, Records,
+    Result, Run, Template, TypeKey, Value, add_values, component, enumeration,
 };
 pub use glam::{IVec2, Vec2, Vec3};
 pub use level::{ChunkCollider, NodeBody, TileMapBody};
@@ -61,6 +62,7 @@ pub use physics::{
     Collider, FixedJoint, ForceZone, Joint, Material, PinJoint, PolygonCollider, RigidBody,
     SliderJoint, SpringJoint, WheelJoint,
 };
+pub use query::{Change, CollisionWatch, Members, OpenContacts, Query, Watch};
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;
 pub use sprite::{Batch, Batcher, DrawOptions, Region, Sprite, TextureInfo};

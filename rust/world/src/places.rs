@@ -22,7 +22,7 @@ impl Places<'_> {
         if placement.is_related {
             return self.set_related_position(slot, position);
         }
-        placement.during(self.frame.tick).position = position;
+        self.frame.placing(slot, placement).position = position;
         self.frame.mark_changed();
         self.movers.moved(self.store, slot);
         if self.store.placements[slot as usize].has_body {
@@ -40,14 +40,14 @@ impl Places<'_> {
     #[inline]
     pub fn set_positions(&mut self, rows: &[Entity], position: impl Fn(usize) -> Vec2) {
         let (mut is_followed, mut related) = (self.is_watched(), Vec::new());
-        let (placements, tick) = (&mut self.store.placements[..], self.frame.tick);
+        let placements = &mut self.store.placements[..];
         for (row, entity) in rows.iter().enumerate() {
             let placement = &mut placements[entity.slot()];
             if placement.is_related {
                 related.push(row);
                 continue;
             }
-            placement.during(tick).position = position(row);
+            self.frame.placing(entity.slot, placement).position = position(row);
             is_followed |= placement.has_body;
         }
         self.frame.mark_changed();
@@ -79,7 +79,7 @@ impl Places<'_> {
     #[inline(always)]
     pub fn place(&mut self, slot: u32, new: Transform, local: Option<Transform>) {
         let placement = &mut self.store.placements[slot as usize];
-        let old = std::mem::replace(placement.during(self.frame.tick), new);
+        let old = std::mem::replace(self.frame.placing(slot, placement), new);
         self.frame.mark_changed();
         match placement.is_related {
             true => hierarchy::follow_write(self, slot, old, local),

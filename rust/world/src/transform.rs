@@ -122,6 +122,8 @@ pub struct Placement {
     pub(crate) is_related: bool,
     /// It is among the [`Frame`]'s `moves`.
     pub(crate) is_noted: bool,
+    /// An index by place has its position, and must hear of its next move.
+    pub(crate) reports_move: bool,
 }
 
 impl ferrokit_ecs::Placement for Placement {
@@ -144,10 +146,9 @@ impl Placement {
         }
     }
 
-    /// The transform, for a change during `tick`. Its children will not follow that change by
-    /// themselves, so a pass of the step calls [`Frame::moving`] instead.
+    /// The transform, for a change during `tick`.
     #[inline]
-    pub(crate) fn during(&mut self, tick: u32) -> &mut Transform {
+    fn during(&mut self, tick: u32) -> &mut Transform {
         if self.tick != tick {
             (self.previous, self.tick, self.jumped) = (self.transform, tick, false);
         }
@@ -196,6 +197,8 @@ pub(crate) struct Frame {
     undrawn: bool,
     /// The parents and children that a stage of the step has moved, each with where it was before.
     pub moves: Vec<(u32, Transform)>,
+    /// The slots whose placements have reported a move.
+    reported: Vec<u32>,
 }
 
 impl Frame {
@@ -206,7 +209,23 @@ impl Frame {
         if placement.is_related && !std::mem::replace(&mut placement.is_noted, true) {
             self.moves.push((slot, placement.transform));
         }
+        self.placing(slot, placement)
+    }
+
+    /// Like [`moving`](Self::moving), for a caller that has the entity's children follow. Every
+    /// change of a transform goes through here.
+    #[inline(always)]
+    pub fn placing<'a>(&mut self, slot: u32, placement: &'a mut Placement) -> &'a mut Transform {
+        if placement.reports_move {
+            placement.reports_move = false;
+            self.reported.push(slot);
+        }
         placement.during(self.tick)
+    }
+
+    /// The slots that have moved since they were asked to [report](Placement::reports_move) that.
+    pub fn take_moved(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.reported)
     }
 
     #[inline]

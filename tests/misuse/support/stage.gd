@@ -135,7 +135,10 @@ func _build_world():
 	keep(world.query([KitTransform2D]))
 	keep(world.query([KitRigidBody2D]))
 	keep(world.query([Hooks.Part]))
-	keep(world.query([Hooks.Data]))
+	var data: KitQuery = keep(world.query([Hooks.Data]))
+	keep(data.within(Vector2.ZERO, 99.0).where(Hooks.Data, &"points", 1.0))
+	keep(world.query([]).where(Hooks.Part, &"points", 0.0, KitQuery.GREATER))
+	keep(world.query([KitCollider2D]).watch_collisions(world.query([])))
 	keep(world.raycast(Vector2(0, -99), Vector2(0, 99)))
 	var walker := world.spawn([KitCharacter2D.new(), KitCircleCollider2D.new()], Vector2(-900, 0))
 	var character: KitCharacter2D = walker.get_component(KitCharacter2D)
@@ -194,6 +197,7 @@ func _build_stale_world():
 		if home == world:
 			entity.despawn()
 	stale += [gone.query([KitSprite2D]), gone.snapshot(), KitSnapshot.from_bytes([1])]
+	stale.append(gone.query([]).watch_collisions(gone.query([])))
 	stale.append(gone.raycast(Vector2(0, -99), Vector2(0, 99)))
 	stale.append(gone.raycast_batch([Vector2(0, -99)], [Vector2(0, 99)]))
 	gone.free()
@@ -279,6 +283,7 @@ func _use_world():
 		func(): _add_to_parts(),
 		func(): _despawn_node_entity(),
 		func(): world.from_data(world.to_data()),
+		func(): world.add_from_data(world.query([Hooks.Data]).to_data()),
 		func(): world.step(0.01),
 	]
 	for step in steps:

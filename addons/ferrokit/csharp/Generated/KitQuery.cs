@@ -6,8 +6,30 @@ using Godot;
 
 namespace Ferrokit;
 
+/// <summary>How a field must compare with a value. All but the first two take numbers only.</summary>
+public enum QueryComparison
+{
+    /// <summary>For <c>Where</c>: the field is equal to the value.</summary>
+    Equal = 0,
+
+    /// <summary>For <c>Where</c>: the field is not equal to the value.</summary>
+    NotEqual = 1,
+
+    /// <summary>For <c>Where</c>: the field is a number that is less than the value.</summary>
+    Less = 2,
+
+    /// <summary>For <c>Where</c>: the field is a number that is at most the value.</summary>
+    LessEqual = 3,
+
+    /// <summary>For <c>Where</c>: the field is a number that is greater than the value.</summary>
+    Greater = 4,
+
+    /// <summary>For <c>Where</c>: the field is a number that is at least the value.</summary>
+    GreaterEqual = 5,
+}
+
 /// <summary>The entities of a world that have certain components.</summary>
-/// <remarks><c>KitWorld2D.Query</c> makes one, and it stays up to date. Its rows are in spawn order. Loop over it with <c>for entity in query</c>, change all rows at once with <c>Fill</c>, <c>Add</c> and <c>AddField</c>, or work on whole columns with <c>Read</c> and <c>Write</c>.</remarks>
+/// <remarks><c>KitWorld2D.Query</c> makes one, and it stays up to date. Its rows are in spawn order. Loop over it with <c>for entity in query</c>, change all rows at once with <c>Fill</c>, <c>Add</c> and <c>AddField</c>, or work on whole columns with <c>Read</c> and <c>Write</c>. <c>Where</c> and <c>Within</c> give a narrower query, which is cheap enough to make anew in each frame. So splash damage is <c>enemies.within(point, 80).add(Health, &amp;"points", -10)</c>.</remarks>
 public sealed partial class KitQuery : KitObject
 {
     private KitQuery(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitQuery));
@@ -16,6 +38,30 @@ public sealed partial class KitQuery : KitObject
 
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitQuery From(GodotObject query) => Cast(query, Of);
+
+    /// <summary>Emitted when an entity has come to match, at the end of the call that spawned or changed it. A query with <c>Where</c> or <c>Within</c> is tested in each step instead: after the systems, and after the collisions.</summary>
+    /// <remarks>The world keeps the query for as long as a signal of it is connected. A restore emits none.</remarks>
+    public event Action<KitEntity> Entered
+    {
+        add => Subscribe(EngineCalls.Name("entered"), value, Callable.From((GodotObject entity) => { if (CanRun(value)) value(KitEntity.Of(entity)); }));
+        remove => Unsubscribe(EngineCalls.Name("entered"), value);
+    }
+
+    /// <summary>Emitted when an entity no longer matches, at the same times as <c>Entered</c>. For a despawn it is emitted just before, while the entity's components can still be read.</summary>
+    public event Action<KitEntity> Exited
+    {
+        add => Subscribe(EngineCalls.Name("exited"), value, Callable.From((GodotObject entity) => { if (CanRun(value)) value(KitEntity.Of(entity)); }));
+        remove => Unsubscribe(EngineCalls.Name("exited"), value);
+    }
+
+    /// <summary>The entities that match, with their children, in the form of <c>KitWorld2D.ToData</c>. <c>KitWorld2D.AddFromData</c> adds them to any world.</summary>
+    /// <remarks>A reference to an entity that is not among them is kept as its UUID.</remarks>
+    public Godot.Collections.Dictionary ToData() =>
+        Live().Invoke("to_data").Take<Godot.Collections.Dictionary>();
+
+    /// <summary>An object whose signals tell of the collisions between an entity of this query and one of <c>otherQuery</c>. In each contact, <c>entity</c> is the one that matches this query.</summary>
+    public KitCollisionWatch WatchCollisions(KitQuery otherQuery) =>
+        Made(Live().Invoke("watch_collisions", Existing(otherQuery?.Native, nameof(otherQuery))), KitCollisionWatch.Of);
 
     /// <summary>A new query that also has the entities that are not <c>KitEntity.Enabled</c>, or are below one that is not.</summary>
     public KitQuery WithDisabled() =>

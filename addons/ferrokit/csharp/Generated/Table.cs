@@ -103,7 +103,7 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0x83b194f628f23bed;
+    public const ulong Version = 0x398b17c7a2f27f0f;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
@@ -302,30 +302,62 @@ internal static partial class Table
     public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(48);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-    public delegate uint QueryCountFunction(ulong query, out uint rows);
-    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(49);
+    public delegate uint QueryWithAnyFunction(ulong query, in ulong keys, int count, out Cell result);
+    public static readonly QueryWithAnyFunction QueryWithAny = Handshake.Bind<QueryWithAnyFunction>(49);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-    public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count);
-    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(50);
+    public delegate uint QueryWhereFunction(ulong query, in Column column, in byte value, int size, uint comparison, out Cell result);
+    public static readonly QueryWhereFunction QueryWhere = Handshake.Bind<QueryWhereFunction>(50);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryWithinFunction(ulong query, in Vector2 point, double radius, out Cell result);
+    public static readonly QueryWithinFunction QueryWithin = Handshake.Bind<QueryWithinFunction>(51);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryWithinRectFunction(ulong query, in Vector2 corner, in Vector2 opposite, out Cell result);
+    public static readonly QueryWithinRectFunction QueryWithinRect = Handshake.Bind<QueryWithinRectFunction>(52);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryFirstFunction(ulong query, out Handle entity);
+    public static readonly QueryFirstFunction QueryFirst = Handshake.Bind<QueryFirstFunction>(53);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryMaxByFunction(ulong query, in Column column, out Handle entity);
+    public static readonly QueryMaxByFunction QueryMaxBy = Handshake.Bind<QueryMaxByFunction>(54);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryMinByFunction(ulong query, in Column column, out Handle entity);
+    public static readonly QueryMinByFunction QueryMinBy = Handshake.Bind<QueryMinByFunction>(55);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryDespawnAllFunction(ulong query);
+    public static readonly QueryDespawnAllFunction QueryDespawnAll = Handshake.Bind<QueryDespawnAllFunction>(56);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryCountFunction(ulong query, out uint rows);
+    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(57);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count, out uint rows);
+    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(58);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryReadFunction(ulong query, in Column column, ref byte values, int count, out uint rows);
-    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(51);
+    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(59);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWriteFunction(ulong query, in Column column, in byte values, int count);
-    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(52);
+    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(60);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryFillFunction(ulong query, in Column column, in byte value, int size);
-    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(53);
+    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(61);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFunction(ulong query, in Column column, in byte amount, int size);
-    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(54);
+    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(62);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFieldFunction(ulong query, in Column column, in Column source, double scale);
-    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(55);
+    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(63);
 }

@@ -16,6 +16,9 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
 
     private ulong _id;
 
+    /// <summary>How many rows to make room for.</summary>
+    private int _room = 256;
+
     /// <summary>What <see cref="Without{T}"/> has given, if the world gives this query to all who ask.</summary>
     private Dictionary<Type, KitQuery>? _narrowed;
 
@@ -34,27 +37,16 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
 
     private ulong Id => _id != 0 ? _id : _id = Native.GetInstanceId();
 
-    /// <summary>A new query that also leaves out the entities with any of <paramref name="types"/>.</summary>
-    public KitQuery Without(params KitComponentType[] types)
-    {
-        Span<ulong> keys = Array.ConvertAll(types, type => type.Key);
-        Check(Table.QueryWithout(Id, in MemoryMarshal.GetReference(keys), keys.Length, out Cell query));
-        return Of(query.TakeObject()!);
-    }
-
-    /// <summary>A query that also leaves out the entities with a <typeparamref name="T"/>.</summary>
-    public KitQuery Without<T>()
-    {
-        MainThread.Require($"{Owner}.{nameof(Without)}");
-        return _narrowed is null ? Without(typeof(T)) : _narrowed.GetValueOrDefault(typeof(T)) ?? (_narrowed[typeof(T)] = Without(typeof(T)).Share());
-    }
+    /// <summary>Despawns the entities that match now, in spawn order. Inside a <c>ForEach</c> they go once the loop has ended.</summary>
+    public void DespawnAll() => Check(Table.QueryDespawnAll(Id));
 
     /// <summary>The entities that match now, one for each row. Spawning or despawning does not change the array.</summary>
     public KitEntity[] Entities()
     {
-        var handles = new Handle[Count];
-        ReadRows(handles);
-        return Array.ConvertAll(handles, handle => Interop.Entities.Get(handle));
+        Handle[] handles = RentRows(out int count);
+        KitEntity[] entities = Array.ConvertAll(handles[..count], handle => Interop.Entities.Get(handle));
+        ArrayPool<Handle>.Shared.Return(handles);
+        return entities;
     }
 
     /// <summary>One field of every row. The span is the query's own, and lasts until this field is read again.</summary>
@@ -131,7 +123,25 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
         return this;
     }
 
-    private void ReadRows(Span<Handle> rows) => Check(Table.QueryEntities(Id, ref MemoryMarshal.GetReference(rows), rows.Length));
+    /// <summary>Reading a signal tells the library that it has a listener.</summary>
+    private protected override void Subscribed(bool once) => Native.Read("entered").Dispose();
+
+    /// <summary>The rows, in an array of the shared pool. Counting them first would test a query's conditions twice.</summary>
+    private Handle[] RentRows(out int count)
+    {
+        while (true)
+        {
+            Handle[] rows = ArrayPool<Handle>.Shared.Rent(_room);
+            Check(Table.QueryEntities(Id, ref rows[0], rows.Length, out uint found), nameof(Entities));
+            count = (int)found;
+            if (count <= rows.Length)
+            {
+                return rows;
+            }
+            _room = count;
+            ArrayPool<Handle>.Shared.Return(rows);
+        }
+    }
 
     private void Check(uint status, [System.Runtime.CompilerServices.CallerMemberName] string member = "")
     {
@@ -146,12 +156,7 @@ public sealed partial class KitQuery : IEnumerable<KitEntity>
         private int _count;
         private int _next;
 
-        internal Enumerator(KitQuery query)
-        {
-            _count = query.Count;
-            _rows = ArrayPool<Handle>.Shared.Rent(_count);
-            query.ReadRows(_rows.AsSpan(0, _count));
-        }
+        internal Enumerator(KitQuery query) => _rows = query.RentRows(out _count);
 
         /// <inheritdoc/>
         public KitEntity Current { get; private set; } = null!;

@@ -82,6 +82,16 @@ public sealed partial class KitWorld2D
     /// <summary>Writes what <see cref="ToData"/> gives to a <c>.yaml</c>, <c>.yml</c> or <c>.json</c> file. If that fails, an earlier file stays whole.</summary>
     public KitSaveResult SaveScene(string path) => Made(Live().Invoke("save_scene", path), KitSaveResult.Of).Watched();
 
+    /// <summary>Adds the entities that <see cref="KitQuery.ToData"/> or <see cref="ToData"/> gave, moved by <paramref name="offset"/>. After a failure the world is as it was.</summary>
+    /// <remarks>They get new UUIDs, and the references among them follow. With <paramref name="keepUuids"/> they keep theirs, and it fails if one is in use.</remarks>
+    /// <returns>A result whose data is a query of the new entities.</returns>
+    public KitSaveResult<KitQuery> AddFromData(Godot.Collections.Dictionary data, Vector2 offset = default, bool keepUuids = false) =>
+        Made(Live().Invoke("add_from_data", data, offset, keepUuids), Added);
+
+    /// <summary>Like <see cref="AddFromData"/>, for a scene file, whose entities always get new UUIDs. Any mistake in it is a failure.</summary>
+    public KitSaveResult<KitQuery> AddFromScene(string path, Vector2 offset = default) =>
+        Made(Live().Invoke("add_from_scene", path, offset), Added);
+
     /// <summary>What the table knows it by.</summary>
     internal uint Id([CallerMemberName] string member = "")
     {
@@ -92,6 +102,8 @@ public sealed partial class KitWorld2D
         }
         return _id;
     }
+
+    private static KitSaveResult<KitQuery> Added(GodotObject result) => KitSaveResult<KitQuery>.Of(result, "data", data => data.TakeOrNull(KitQuery.Of));
 
     internal static Span<ulong> IdsOf(ReadOnlySpan<IKitTemplate> components, Span<ulong> room, [CallerMemberName] string member = "")
     {

@@ -9,7 +9,7 @@ pub use sum::{Addend, add_values};
 use self::sum::Sum;
 use crate::columns::Cells;
 use crate::declare::{Field, Integer, Place, RecordList, ValueType, decode, encode};
-use crate::{Class, Component, Entity, Error, Placement, Query, Result, Run, Store, Value};
+use crate::{Class, Component, Entity, Error, Placement, Result, Run, Store, Value};
 
 /// The records of a data class, and which of them belong to a query's entities.
 ///
@@ -22,6 +22,17 @@ pub struct Records<'a> {
     pub stride: usize,
     /// The query's rows, in spawn order.
     pub runs: Arc<[Run]>,
+}
+
+/// Hold it for as long as you may write to lent [`Records`], so that searches see those writes.
+#[derive(Debug, Clone, Default)]
+pub struct Loan(Arc<()>);
+
+impl Loan {
+    /// Whether anybody but its column holds it.
+    pub(crate) fn is_held(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
 }
 
 /// Runs `$body` with `$of` as a constant for the common types, so that each gets a loop of its own.
@@ -39,7 +50,9 @@ macro_rules! specialized {
     };
 }
 
-fn field_of(fields: &[Field], index: usize) -> Result<&Field> {
+pub(crate) use specialized;
+
+pub(crate) fn field_of(fields: &[Field], index: usize) -> Result<&Field> {
     (fields.get(index)).ok_or_else(|| Error::bad_value("field", "one of the class's", index))
 }
 
@@ -165,13 +178,27 @@ impl<P: Placement> Store<P> {
         true
     }
 
-    /// Lends the records of a data class, of exactly which each of a query's entities must have one.
-    pub fn records(&mut self, query: &mut Query, class: &'static Class) -> Result<Records<'_>> {
-        let rows = self.rows(query);
+    /// Lends the records of a data class, of exactly which each of a query's rows must have one.
+    pub fn records(
+        &mut self,
+        rows: &Arc<[Entity]>,
+        class: &'static Class,
+    ) -> Result<(Records<'_>, Loan)> {
+        let index = self.columns.index_for_class(class, &mut self.matches);
+        let loan = self.columns.list[index].lend(rows);
+        Ok((self.plain_records(rows, class)?, loan))
+    }
+
+    /// Like [`records`](Self::records), for a caller that writes no entity field.
+    pub(crate) fn plain_records(
+        &mut self,
+        rows: &Arc<[Entity]>,
+        class: &'static Class,
+    ) -> Result<Records<'_>> {
         let index = self.columns.index_for_class(class, &mut self.matches);
         let column = &mut self.columns.list[index];
         column.edits += 1;
-        match (column.runs(&rows), &mut column.cells) {
+        match (column.runs(rows), &mut column.cells) {
             (Some(runs), Cells::Records(records)) if records.class == class => Ok(Records {
                 stride: records.layout.size,
                 bytes: RecordList::bytes_mut(records),
@@ -181,14 +208,14 @@ impl<P: Placement> Store<P> {
         }
     }
 
-    /// Adds to one field of a query's entities, or of none when a sum does not fit. An int takes a
+    /// Adds to one field of a query's rows, or of none when a sum does not fit. An int takes a
     /// sum with a fraction as GDScript's `+=` does, cut towards zero.
     ///
     /// A data class's records are changed in place. For any other class it gives the sums, for the
     /// caller to write.
     pub fn add_column(
         &mut self,
-        query: &mut Query,
+        rows: &Arc<[Entity]>,
         class: &'static Class,
         field: usize,
         addend: &Addend,
@@ -200,11 +227,10 @@ impl<P: Placement> Store<P> {
             && self.columns.only_index_of(class).is_some()
         {
             return sum
-                .apply(self.records(query, class)?, target, source)
+                .apply(self.plain_records(rows, class)?, target, source)
                 .map(|()| None);
         }
-        let rows = self.rows(query);
-        let read = |index, each: &mut dyn FnMut(Value)| self.read_column(&rows, class, index, each);
+        let read = |index, each: &mut dyn FnMut(Value)| self.read_column(rows, class, index, each);
         add_values(&class.fields, field, addend, rows.len(), read).map(Some)
     }
 }

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::sync::{Arc, Weak};
 
 use super::Cells;
-use crate::{Component, Entity, TypeKey};
+use super::references::References;
+use crate::{Component, Entity, Loan, TypeKey, Value};
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -40,6 +41,9 @@ pub(crate) struct Column {
     pub edits: u64,
     /// Where the entities of some queries lie, until a row comes or goes.
     runs: Vec<KnownRuns>,
+    /// Whatever may write an entity field marks its slot here.
+    pub references: References,
+    loan: Loan,
 }
 
 impl Column {
@@ -53,6 +57,8 @@ impl Column {
             rows: Vec::new(),
             edits: 0,
             runs: Vec::new(),
+            references: References::default(),
+            loan: Loan::default(),
         }
     }
 
@@ -80,6 +86,7 @@ impl Column {
     pub fn assign(&mut self, slot: u32) -> u32 {
         let row = self.owners.len() as u32;
         self.owners.push(slot);
+        self.references.mark(slot);
         if self.row_of(slot).is_none() {
             self.set_row_of(slot, Some(row));
         }
@@ -90,7 +97,7 @@ impl Column {
     /// Removes a row. If the last one moves there, gives its entity's slot and its old row.
     pub fn swap_remove(&mut self, row: u32) -> Option<(u32, u32)> {
         self.cells.swap_remove(row as usize);
-        self.owners.swap_remove(row as usize);
+        self.references.mark(self.owners.swap_remove(row as usize));
         self.rows_moved();
         let (slot, old_row) = (*self.owners.get(row as usize)?, self.owners.len());
         if self.row_of(slot) == Some(old_row) {
@@ -131,6 +138,7 @@ impl Column {
         self.set_aside = 0;
         for slot in self.owners.drain(..) {
             self.rows[slot as usize] = NO_ROW;
+            self.references.mark(slot);
         }
         self.cells = Cells::new(self.cells.class());
         self.rows_moved();
@@ -161,6 +169,25 @@ impl Column {
         self.runs.last().map(|(_, runs)| runs.clone())
     }
 
+    /// Notes that the records of some entities may be written for as long as the loan is held.
+    pub fn lend(&mut self, entities: &[Entity]) -> Loan {
+        self.references.mark_each(entities, self.owners.len());
+        self.loan.clone()
+    }
+
+    /// The slots whose first component here names `target` in a field, in no certain order.
+    pub fn holders(&mut self, field: usize, target: Entity) -> impl Iterator<Item = u32> {
+        let read = |slot, field| match self.cells.field(row_in(&self.rows, slot)?, field) {
+            Ok(Value::Entity(entity)) => entity,
+            _ => None,
+        };
+        self.references.catch_up(field, &self.owners, read);
+        if !self.loan.is_held() {
+            self.references.clear_marks();
+        }
+        self.references.holders(field, target)
+    }
+
     #[inline]
     pub fn view<T: Component>(&self) -> Option<View<'_, &[T]>> {
         let Cells::Typed(_, list) = &self.cells else {
@@ -175,6 +202,19 @@ impl Column {
 
     #[inline]
     pub fn view_mut<T: Component>(&mut self) -> Option<View<'_, &mut [T]>> {
+        self.references.mark_all();
+        self.unmarked_view()
+    }
+
+    /// The first component of the entity in a slot.
+    #[inline(always)]
+    pub fn get_mut<T: Component>(&mut self, slot: u32) -> Option<&mut T> {
+        self.references.mark(slot);
+        self.unmarked_view()?.into_mut(slot)
+    }
+
+    #[inline]
+    fn unmarked_view<T: Component>(&mut self) -> Option<View<'_, &mut [T]>> {
         let Cells::Typed(_, list) = &mut self.cells else {
             return None;
         };

@@ -3,6 +3,7 @@
 mod addresses;
 mod cells;
 mod column;
+mod references;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -109,7 +110,7 @@ impl Columns {
     /// The first component that the entity in a slot has in a column.
     #[inline(always)]
     pub fn get_mut<T: Component>(&mut self, column: ColumnOf<T>, slot: u32) -> Option<&mut T> {
-        self.list.get_mut(column.0)?.view_mut()?.into_mut(slot)
+        self.list.get_mut(column.0)?.get_mut(slot)
     }
 
     /// A number that grows whenever a component of this class is added, written or removed.

@@ -15,6 +15,7 @@ use uuids::is_custom;
 
 use crate::bits::BitSet;
 use crate::handle::next_serial;
+use crate::matches::Member;
 use crate::{Entity, Error, Result};
 
 /// How many entities a store can hold.
@@ -90,6 +91,17 @@ impl Entities {
     #[inline]
     pub fn rank(&self, slot: u32) -> u32 {
         self.ranks[slot as usize]
+    }
+
+    #[inline]
+    pub(crate) fn member(&self, slot: u32) -> Member {
+        let rank = self.rank(slot);
+        Member { slot, rank }
+    }
+
+    /// A number that grows with each spawn. Unlike a rank it can be kept, to order the dead.
+    pub fn spawn_number(&self, slot: u32) -> u64 {
+        self.uuid_numbers[slot as usize]
     }
 
     #[inline]

@@ -71,7 +71,11 @@ impl<P: Placement> Store<P> {
                 (self.columns).assign(entity.slot, *column, crate::handle::next_serial(), true);
             }
             self.place(entity.slot, placement);
-            (self.matches).change(self.entities.rank(entity.slot), sets.iter().copied(), true);
+            (self.matches).change(
+                self.entities.member(entity.slot),
+                sets.iter().copied(),
+                true,
+            );
             entity
         };
         placements.map(spawn).collect()
@@ -90,7 +94,7 @@ impl<P: Placement> Store<P> {
     pub(crate) fn admit(&mut self, slot: u32, placement: P) {
         self.place(slot, placement);
         let sets = self.columns.sets_of(slot).chain([EVERYONE]);
-        self.matches.change(self.entities.rank(slot), sets, true);
+        self.matches.change(self.entities.member(slot), sets, true);
     }
 
     /// Removes an entity that has no children, with its components.
@@ -100,7 +104,7 @@ impl<P: Placement> Store<P> {
         assert!(child.is_none(), "children go before their parent");
         self.hierarchy.remove(slot);
         let sets = self.columns.sets_of(slot).chain([EVERYONE]);
-        self.matches.change(self.entities.rank(slot), sets, false);
+        self.matches.change(self.entities.member(slot), sets, false);
         for position in (0..self.columns.addresses.of(slot).len()).rev() {
             self.columns.remove(slot, position);
         }
@@ -121,7 +125,7 @@ impl<P: Placement> Store<P> {
     pub fn add_promised(&mut self, component: ComponentRef, template: &Template) {
         let column = self.push(component, template);
         let sets = self.columns.list[column].sets.iter().copied();
-        (self.matches).change(self.entities.rank(component.entity.slot), sets, true);
+        (self.matches).change(self.entities.member(component.entity.slot), sets, true);
     }
 
     /// Removes a component other than a transform.
@@ -130,7 +134,7 @@ impl<P: Placement> Store<P> {
         let column = self.columns.remove(slot, position);
         let is_lost = |set: &usize| self.columns.sets_of(slot).all(|kept| kept != *set);
         let sets = self.columns.list[column].sets.iter().copied();
-        (self.matches).change(self.entities.rank(slot), sets.filter(is_lost), false);
+        (self.matches).change(self.entities.member(slot), sets.filter(is_lost), false);
         Ok(())
     }
 
@@ -155,6 +159,9 @@ impl<P: Placement> Store<P> {
             self.check_reference(field.name, &value)?;
         }
         let column = &mut self.columns.list[column as usize];
+        if matches!(value, Value::Entity(_)) {
+            column.references.mark(component.entity.slot);
+        }
         column.cells.set_field(row as usize, index, value)?;
         column.edits += 1;
         Ok(class)
@@ -197,14 +204,16 @@ impl<P: Placement> Store<P> {
         }
         *records = records.gather(class, 0..records.len());
         column.edits += 1;
+        column.references = Default::default();
         // It may extend another class now.
         column.keys = class.keys();
         let sets = Vec::from_iter(column.keys.iter().map(|key| self.matches.set_of(*key)));
         let old_sets = std::mem::replace(&mut column.sets, sets);
         for slot in column.owners.clone() {
-            let rank = self.entities.rank(slot);
-            self.matches.change(rank, old_sets.iter().copied(), false);
-            self.matches.change(rank, self.columns.sets_of(slot), true);
+            let member = self.entities.member(slot);
+            self.matches.change(member, old_sets.iter().copied(), false);
+            self.matches
+                .change(member, self.columns.sets_of(slot), true);
         }
     }
 
@@ -212,6 +221,7 @@ impl<P: Placement> Store<P> {
         let Address { column, row, .. } = *self.address(component)?.1;
         let column = &mut self.columns.list[column as usize];
         column.edits += 1;
+        column.references.mark(component.entity.slot);
         Ok((&mut column.cells, row as usize))
     }
 

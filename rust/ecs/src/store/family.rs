@@ -113,7 +113,7 @@ impl<P: Placement> Store<P> {
             self.hierarchy.edits += 1;
             self.columns.set_active(slot, is_active);
             let sets = self.columns.sets_of(slot).chain([EVERYONE]);
-            (self.matches).set_active(self.entities.rank(slot), sets, is_active);
+            (self.matches).set_active(self.entities.member(slot), sets, is_active);
             let children = self.hierarchy.children(slot);
             changed.extend(children.filter(|it| is_outdated(self, *it)));
             visited += 1;

@@ -27,8 +27,8 @@ pub struct KitSaveResult {
     #[var(get, no_set)]
     error: Code,
     /// The failure in words, with the line and column if the file is text. After a recovery it
-    /// says what was wrong with the save, and after [method KitWorld2D.from_data] what was left
-    /// out. Otherwise it is empty.
+    /// says what was wrong with the save, and after [method KitWorld2D.from_data] and
+    /// [method KitWorld2D.add_from_data] what was left out. Otherwise it is empty.
     #[var(get, no_set)]
     message: GString,
     /// What was loaded; `null` after a failure, a save or a delete.
@@ -88,6 +88,10 @@ impl Drop for KitSaveResult {
 pub(super) fn warn_unnoticed(message: &GString) {
     let fix = format!("{message} Check the result's `ok`");
     Misuse::new("a save failed unnoticed", fix).warn("KitSaveResult.ok");
+}
+
+fn printable(text: &str) -> GString {
+    GString::from(&text.replace('\0', "\\0"))
 }
 
 /// What a call was doing, for its messages.
@@ -162,13 +166,17 @@ impl KitSaveResult {
 
     /// The result of a load that worked without the parts that `left_out` describes.
     pub(super) fn partial(message: &str, left_out: &[String]) -> Gd<Self> {
-        let printable = |text: &str| GString::from(&text.replace('\0', "\\0"));
         let left_out: PackedStringArray = left_out.iter().map(|it| printable(it)).collect();
+        Self::with_message(message, left_out.to_variant())
+    }
+
+    /// A success, with a message about what was left out.
+    pub(super) fn with_message(message: &str, data: Variant) -> Gd<Self> {
         Gd::from_object(Self {
             ok: true,
             error: Code::OK,
             message: printable(message),
-            data: left_out.to_variant(),
+            data,
             recovered: false,
             is_unnoticed: AtomicBool::new(false),
         })

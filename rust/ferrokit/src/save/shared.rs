@@ -23,6 +23,15 @@ pub(crate) fn saved(place: &GString, outcome: Result<()>) -> Gd<KitSaveResult> {
     KitSaveResult::without_data(Action::Save, place, outcome)
 }
 
+/// The result of adding what is in `place` to a world: a message about what was left out, and the
+/// result's `data`.
+pub(crate) fn added(place: &GString, outcome: Result<(String, Variant)>) -> Gd<KitSaveResult> {
+    match outcome {
+        Ok((message, data)) => KitSaveResult::with_message(&message, data),
+        Err(error) => KitSaveResult::without_data(Action::Load, place, Err(error)),
+    }
+}
+
 /// The result of loading from `place`. A load that worked has a message, and a line for each part
 /// that it left out.
 pub(crate) fn loaded(place: &GString, outcome: Result<(String, Vec<String>)>) -> Gd<KitSaveResult> {

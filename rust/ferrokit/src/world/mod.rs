@@ -43,13 +43,14 @@ pub use ferrokit_world::{
     Template, TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, WheelJoint, World, component,
     declare, enumeration,
 };
+pub use ferrokit_world::{Change, CollisionWatch, Comparison, Members, Watch};
 pub use ferrokit_world::{ChunkCollider, NodeBody};
 
 pub use entity_node::KitEntity2D;
 pub use hosting::KitPrefab;
 pub use node::KitWorld2D;
 pub use node_colliders::KitNodeColliders2D;
-pub use query::KitQuery;
+pub use query::{KitCollisionWatch, KitQuery};
 pub use snapshot::KitSnapshot;
 pub use system::KitSystem;
 pub use tile_map::KitTileMapCollider2D;

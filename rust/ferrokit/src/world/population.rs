@@ -6,6 +6,7 @@ use godot::prelude::*;
 use crate::world::hosting::misuse::wrong_type;
 use crate::world::hosting::value::{points, to_vec2};
 use crate::world::hosting::{Blueprint, ComponentType, EntityObject};
+use crate::world::query::Selection;
 use crate::world::{KitQuery, KitWorld2D};
 
 #[godot_api(secondary)]
@@ -47,11 +48,7 @@ impl KitWorld2D {
                 &Blueprint::of(components.iter_shared().collect())?,
                 &positions,
             )?;
-            Ok(KitQuery::create(
-                host.id,
-                Query::among(entities),
-                Vec::new(),
-            ))
+            Ok(KitQuery::create(host, Selection::among(entities)))
         })
     }
 
@@ -95,7 +92,7 @@ impl KitWorld2D {
         Self::call(this, "query", |host| {
             let types: Vec<_> = types.iter_shared().collect();
             let query = Query::new(ComponentType::keys(&types)?);
-            Ok(KitQuery::create(host.id, query, types))
+            Ok(KitQuery::create(host, Selection::new(query, types)))
         })
     }
 }

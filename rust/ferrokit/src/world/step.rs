@@ -6,24 +6,32 @@ use ferrokit_world::{ComponentRef, Event, Stages, World};
 use godot::prelude::*;
 
 use super::hosting::{Callback, Host};
+use super::query::Listeners;
 use super::{KitSystem, entity_node, node_colliders, tile_map};
 use crate::runtime::Misuse;
 
 /// Behaviours, native scripts and systems, then physics, then collision events.
 pub(super) fn step(host: &Host, delta: f64, systems: &[InstanceId]) -> Result<(), Misuse> {
     host.require_idle()?;
+    let listeners = Listeners::of(host);
     let mut stages = GameStages {
         host,
+        listeners: &listeners,
         delta,
         systems,
     };
     // All of it counts as a callback, so that nothing frees the world in between.
-    host.callback(|| ferrokit_world::step(&mut stages, delta as f32))?;
+    host.callback(|| {
+        listeners.survey(host);
+        ferrokit_world::step(&mut stages, delta as f32)?;
+        listeners.announce_all(host)
+    })?;
     host.report_script_failures()
 }
 
 struct GameStages<'a> {
     host: &'a Host,
+    listeners: &'a Listeners,
     /// Scripts get all of its 64 bits.
     delta: f64,
     systems: &'a [InstanceId],
@@ -48,6 +56,7 @@ impl Stages for GameStages<'_> {
         for system in self.systems {
             KitSystem::run(*system, self.delta);
         }
+        self.listeners.announce_all(self.host)?;
         let listening = self.host.has_listeners()?;
         self.host.world()?.set_listening(listening);
         Ok(())

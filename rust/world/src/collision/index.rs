@@ -79,6 +79,8 @@ impl SlotIndex {
             self.tree = build_tree(leaves.collect());
         } else {
             for slot in &self.loose {
+                // Inserting it again would only stretch the bounds above its old place.
+                self.tree.remove(*slot);
                 bounds(*slot)
                     .into_iter()
                     .for_each(|bounds| self.tree.insert(bounds, *slot));

@@ -178,7 +178,10 @@ fn place_descendants(places: &mut Places, root: u32, followers: &mut Followers) 
                 *local = space.to_local(placement.transform, *local);
                 continue;
             }
-            let old = std::mem::replace(placement.during(tick), space.to_world(*local));
+            let old = std::mem::replace(
+                places.frame.placing(child, placement),
+                space.to_world(*local),
+            );
             placement.jumped |= has_jumped;
             placement.is_noted = false;
             if placement.has_body || is_watched {

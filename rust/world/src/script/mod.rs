@@ -6,7 +6,7 @@ use glam::Vec2;
 
 pub(crate) use run::{announce, destroy, enlist, update_all};
 
-use crate::{Component, Contact, Entity, Error, Query, Result, Transform, World};
+use crate::{Component, Contact, Entity, Error, Result, Transform, World};
 
 component! {
     /// The base of the scripts that a game writes in Rust.
@@ -169,7 +169,7 @@ pub(crate) struct Scripts {
     pub failures: Vec<ScriptFailure>,
     is_running: bool,
     /// For each type of script, the entities that have one.
-    queries: Vec<Query>,
+    queries: Vec<ferrokit_ecs::Query>,
 }
 
 impl Scripts {

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{PoisonError, RwLock};
 
+use ferrokit_ecs::Query;
+
 use super::{Context, NativeScript, Script, ScriptFailure};
-use crate::{
-    Class, ComponentRef, Contact, Entity, Error, Event, Phase, Query, Result, TypeKey, World,
-};
+use crate::{Class, ComponentRef, Contact, Entity, Error, Event, Phase, Result, TypeKey, World};
 
 #[derive(Clone, Copy)]
 enum Callback {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrokit_ecs::{Addend, Records};
+use ferrokit_ecs::{Addend, Loan, Records};
 use glam::Vec2;
 
 use super::World;
@@ -238,17 +238,6 @@ impl World {
 
 /// Whole columns. Each write reaches all rows, or none when anything is refused.
 impl World {
-    /// How many entities match a query.
-    pub fn row_count(&mut self, query: &mut Query) -> usize {
-        self.store.row_count(query)
-    }
-
-    /// The entities that match a query. It is the same allocation until one joins or leaves, or
-    /// the world is restored.
-    pub fn rows(&mut self, query: &mut Query) -> Arc<[Entity]> {
-        self.store.rows(query)
-    }
-
     /// Writes a field of a component, if that is there and of exactly the field's class.
     #[inline(always)]
     pub fn set_plain_field<T: Plain>(
@@ -263,16 +252,20 @@ impl World {
     /// One field of a query's rows, if that is a `T` and each row has exactly this data class.
     pub fn plain_column<T: Plain>(
         &mut self,
-        query: &mut Query,
+        rows: &Arc<[Entity]>,
         class: &'static Class,
         field: usize,
     ) -> Option<PlainColumn<'_, T>> {
-        self.store.plain_column(query, class, field)
+        self.store.plain_column(rows, class, field)
     }
 
-    /// Lends the records of a data class, of exactly which each of a query's entities must have one.
-    pub fn records(&mut self, query: &mut Query, class: &'static Class) -> Result<Records<'_>> {
-        self.store.records(query, class)
+    /// Lends the records of a data class, of exactly which each of a query's rows must have one.
+    pub fn records(
+        &mut self,
+        rows: &Arc<[Entity]>,
+        class: &'static Class,
+    ) -> Result<(Records<'_>, Loan)> {
+        self.store.records(rows, class)
     }
 
     /// Writes `value(row)` to one field of the first `class` component of every entity.
@@ -355,10 +348,10 @@ impl World {
         field: usize,
         addend: &Addend,
     ) -> Result<()> {
-        let Some(sums) = self.store.add_column(query, class, field, addend)? else {
+        let rows = self.rows(query);
+        let Some(sums) = self.store.add_column(&rows, class, field, addend)? else {
             return Ok(());
         };
-        let rows = self.rows(query);
         self.write_column(&rows, class, field, |row| sums[row].clone())
     }
 }

@@ -9,6 +9,7 @@ mod family;
 mod lifetime;
 mod pins;
 mod positions;
+mod queries;
 mod shapes;
 mod snapshot;
 mod step;
@@ -27,6 +28,7 @@ use crate::declare::Rules;
 use crate::motion::Movers;
 use crate::physics::Physics;
 use crate::places::Places;
+use crate::query::Nearby;
 use crate::script::Scripts;
 use crate::sprite::Animations;
 use crate::transform::Frame;
@@ -48,6 +50,7 @@ pub struct World {
     contacts: Contacts,
     last_moves: LastMoves,
     animations: Animations,
+    nearby: Nearby,
     /// What is to be removed once the running stage is over. A transform stands for its entity.
     doomed: VecDeque<ComponentRef>,
     pin: RecordPin,

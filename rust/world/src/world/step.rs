@@ -142,6 +142,7 @@ impl World {
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
         self.contacts.leave_chunks_last(&self.store);
         (self.animations).advance(&mut self.store, &mut self.frame, delta);
+        self.nearby.end_step();
     }
 
     /// The joints that the last step broke. They are removed at its end.

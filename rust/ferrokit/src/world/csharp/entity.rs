@@ -1,6 +1,6 @@
 //! Worlds and their entities.
 
-use ferrokit_world::{Error, Query, TypeKey, Uuid};
+use ferrokit_world::{Error, TypeKey, Uuid};
 use godot::prelude::*;
 
 use super::cell::Cell;
@@ -11,6 +11,7 @@ use crate::runtime::{Misuse, require_main_thread};
 use crate::world::hosting::misuse::wrong_type;
 use crate::world::hosting::value::to_vec2;
 use crate::world::hosting::{Blueprint, Host, WorldId, handle_of};
+use crate::world::query::Selection;
 use crate::world::{KitQuery, KitWorld2D};
 
 pub(super) fn open_world(node: u64, world: &mut u32) -> Result<(), Misuse> {
@@ -52,8 +53,8 @@ pub(super) fn spawn_batch(
 ) -> Result<(), Misuse> {
     let host = Host::find(WorldId(world))?;
     let positions: Vec<_> = positions.iter().copied().map(to_vec2).collect();
-    let query = Query::among(host.spawn(&blueprint(components)?, &positions)?);
-    *result = Cell::object(KitQuery::create(host.id, query, Vec::new()).to_variant());
+    let spawned = Selection::among(host.spawn(&blueprint(components)?, &positions)?);
+    *result = Cell::object(KitQuery::create_for_csharp(&host, spawned).to_variant());
     Ok(())
 }
 

@@ -41,5 +41,5 @@ pub(super) fn get_enabled(this: &Handle, enabled: &mut u32) -> Result<(), Misuse
 }
 
 pub(super) fn set_enabled(this: &Handle, enabled: u32) -> Result<(), Misuse> {
-    Ok((this.host()?.world()?).set_enabled(this.to_entity(), enabled != 0)?)
+    this.host()?.set_enabled(this.to_entity(), enabled != 0)
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ferrokit_world::{Entity, Run};
+use ferrokit_world::{Entity, Loan, Run};
 use smallvec::SmallVec;
 
 use super::component::class;
@@ -39,6 +39,7 @@ struct Lent {
     _entities: Arc<[Entity]>,
     _runs: SmallVec<[Arc<[Run]>; 3]>,
     _columns: Vec<LentColumn>,
+    _loans: SmallVec<[Loan; 3]>,
 }
 
 thread_local! {
@@ -56,9 +57,12 @@ pub(super) fn begin(query: u64, keys: &[u64], result: &mut Loop) -> Result<(), M
         let classes = keys.iter().map(|key| class(*key));
         let classes: SmallVec<[_; 3]> = classes.collect::<Result<_, _>>()?;
         let (mut columns, mut runs) = (Vec::with_capacity(keys.len()), SmallVec::new());
-        let entities = query.with_query(host, |world, query| {
+        let mut loans = SmallVec::new();
+        let entities = query.selection.with_query(host, |world, query| {
+            let rows = world.rows(query);
             for class in classes {
-                let records = world.records(query, class)?;
+                let (records, loan) = world.records(&rows, class)?;
+                loans.push(loan);
                 columns.push(LentColumn {
                     records: address(records.bytes.as_mut_ptr()),
                     runs: address(records.runs.as_ptr()),
@@ -67,7 +71,7 @@ pub(super) fn begin(query: u64, keys: &[u64], result: &mut Loop) -> Result<(), M
                 });
                 runs.push(records.runs);
             }
-            Ok(world.rows(query))
+            Ok(rows)
         })?;
         *result = Loop {
             entities: address(entities.as_ptr()),
@@ -81,6 +85,7 @@ pub(super) fn begin(query: u64, keys: &[u64], result: &mut Loop) -> Result<(), M
             _entities: entities,
             _runs: runs,
             _columns: columns,
+            _loans: loans,
         };
         LOOPS.with_borrow_mut(|loops| loops.push(lent));
         Ok(())

@@ -1,7 +1,9 @@
 //! Queries, and their columns in spans.
 
+use std::cmp::Ordering;
+
 use ferrokit_world::declare::{Integer, ValueType};
-use ferrokit_world::{Class, Query, TypeKey, Vec2, World};
+use ferrokit_world::{Class, Entity, Query, TypeKey, Vec2, World};
 use godot::prelude::*;
 
 use super::cell::Cell;
@@ -10,8 +12,9 @@ use super::component::class;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
 use crate::world::KitQuery;
+use crate::world::hosting::value::to_vec2;
 use crate::world::hosting::{Host, ScriptType, WorldId};
-use crate::world::query::check_length;
+use crate::world::query::{Selection, check_length, to_comparison};
 
 record! {
     /// One field of a declared class.
@@ -45,30 +48,123 @@ fn types(keys: &[u64]) -> (Vec<TypeKey>, Vec<Variant>) {
 pub(super) fn new(world: u32, keys: &[u64], result: &mut Cell) -> Result<(), Misuse> {
     let host = Host::find(WorldId(world))?;
     let (keys, scripts) = types(keys);
-    *result = Cell::object(KitQuery::create(host.id, Query::new(keys), scripts).to_variant());
+    let selection = Selection::new(Query::new(keys), scripts);
+    *result = Cell::object(KitQuery::create_for_csharp(&host, selection).to_variant());
     Ok(())
 }
 
-pub(super) fn without(query: u64, keys: &[u64], result: &mut Cell) -> Result<(), Misuse> {
-    let narrower = with(query, |query, _| {
-        let (keys, scripts) = types(keys);
-        Ok(query.narrowed(keys, scripts))
+fn narrow(
+    query: u64,
+    result: &mut Cell,
+    narrow: impl FnOnce(&Selection) -> Result<Selection, Misuse>,
+) -> Result<(), Misuse> {
+    let narrower = with(query, |query, host| {
+        Ok(query.derive(host, narrow(&query.selection)?))
     })?;
     *result = Cell::object(narrower.to_variant());
     Ok(())
 }
 
+pub(super) fn without(query: u64, keys: &[u64], result: &mut Cell) -> Result<(), Misuse> {
+    narrow(query, result, |it| {
+        let (keys, scripts) = types(keys);
+        it.without(keys, &scripts)
+    })
+}
+
+pub(super) fn with_any(query: u64, keys: &[u64], result: &mut Cell) -> Result<(), Misuse> {
+    narrow(query, result, |it| {
+        let (keys, scripts) = types(keys);
+        it.with_any(keys, &scripts)
+    })
+}
+
+pub(super) fn where_field(
+    query: u64,
+    column: &Column,
+    value: &[u8],
+    comparison: u32,
+    result: &mut Cell,
+) -> Result<(), Misuse> {
+    let ((class, field, of), comparison) = (column.resolve()?, to_comparison(comparison.into())?);
+    narrow(query, result, |it| {
+        it.narrowed(&[], |it| {
+            it.where_field(class, field, of.decode(value), comparison)
+        })
+    })
+}
+
+pub(super) fn within(
+    query: u64,
+    point: &Vector2,
+    radius: f64,
+    result: &mut Cell,
+) -> Result<(), Misuse> {
+    narrow(query, result, |it| {
+        it.narrowed(&[], |it| it.within(to_vec2(*point), radius as f32))
+    })
+}
+
+pub(super) fn within_rect(
+    query: u64,
+    corner: &Vector2,
+    opposite: &Vector2,
+    result: &mut Cell,
+) -> Result<(), Misuse> {
+    let (corner, opposite) = (to_vec2(*corner), to_vec2(*opposite));
+    narrow(query, result, |it| {
+        it.narrowed(&[], |it| it.within_rect(corner, opposite))
+    })
+}
+
+fn pick(
+    query: u64,
+    entity: &mut Handle,
+    search: impl FnOnce(&Selection, &Host) -> Result<Option<Entity>, Misuse>,
+) -> Result<(), Misuse> {
+    with(query, |query, host| {
+        *entity = Handle::of_entity(host.id, search(&query.selection, host)?);
+        Ok(())
+    })
+}
+
+pub(super) fn first(query: u64, entity: &mut Handle) -> Result<(), Misuse> {
+    pick(query, entity, Selection::first)
+}
+
+pub(super) fn max_by(query: u64, column: &Column, entity: &mut Handle) -> Result<(), Misuse> {
+    best(query, column, Ordering::Greater, entity)
+}
+
+pub(super) fn min_by(query: u64, column: &Column, entity: &mut Handle) -> Result<(), Misuse> {
+    best(query, column, Ordering::Less, entity)
+}
+
+fn best(query: u64, column: &Column, wanted: Ordering, entity: &mut Handle) -> Result<(), Misuse> {
+    let (class, field, _) = column.resolve()?;
+    pick(query, entity, |selection, host| {
+        let rows = selection.staying_rows(host)?;
+        Ok(host.world()?.best(&rows, class, field, wanted)?)
+    })
+}
+
+pub(super) fn despawn_all(query: u64) -> Result<(), Misuse> {
+    with(query, |query, host| query.selection.despawn_all(host))
+}
+
 pub(super) fn count(query: u64, rows: &mut u32) -> Result<(), Misuse> {
-    *rows = with(query, KitQuery::row_count)? as u32;
+    *rows = with(query, |query, host| query.selection.row_count(host))? as u32;
     Ok(())
 }
 
-/// There is a place for each row.
-pub(super) fn entities(query: u64, entities: &mut [Handle]) -> Result<(), Misuse> {
+/// Fills as many places as there are rows, or all of them, and gives the count of rows.
+pub(super) fn entities(query: u64, entities: &mut [Handle], count: &mut u32) -> Result<(), Misuse> {
     with(query, |query, host| {
-        for (place, entity) in entities.iter_mut().zip(query.show(host)?.iter()) {
+        let rows = query.show(host)?;
+        for (place, entity) in entities.iter_mut().zip(rows.iter()) {
             *place = Handle::new(host.id, entity.transform());
         }
+        *count = rows.len() as u32;
         Ok(())
     })
 }
@@ -151,7 +247,7 @@ fn change(
     query: u64,
     act: impl FnOnce(&mut World, &mut Query) -> ferrokit_world::Result<()>,
 ) -> Result<(), Misuse> {
-    with(query, |query, host| query.with_query(host, act))
+    with(query, |query, host| query.selection.with_query(host, act))
 }
 
 pub(super) fn fill(query: u64, column: &Column, value: &[u8]) -> Result<(), Misuse> {

@@ -91,8 +91,16 @@ table! {
 
     new_query(world: u32, keys[count]: &[u64], result: &mut Cell) = query::new;
     query_without(query: u64, keys[count]: &[u64], result: &mut Cell) = query::without;
+    query_with_any(query: u64, keys[count]: &[u64], result: &mut Cell) = query::with_any;
+    query_where(query: u64, column: &Column, value[size]: &[u8], comparison: u32, result: &mut Cell) = query::where_field;
+    query_within(query: u64, point: &Vector2, radius: f64, result: &mut Cell) = query::within;
+    query_within_rect(query: u64, corner: &Vector2, opposite: &Vector2, result: &mut Cell) = query::within_rect;
+    query_first(query: u64, entity: &mut Handle) = query::first;
+    query_max_by(query: u64, column: &Column, entity: &mut Handle) = query::max_by;
+    query_min_by(query: u64, column: &Column, entity: &mut Handle) = query::min_by;
+    query_despawn_all(query: u64) = query::despawn_all;
     query_count(query: u64, rows: &mut u32) = query::count;
-    query_entities(query: u64, entities[count]: &mut [Handle]) = query::entities;
+    query_entities(query: u64, entities[count]: &mut [Handle], rows: &mut u32) = query::entities;
     query_read(query: u64, column: &Column, values[count]: &mut [u8], rows: &mut u32) = query::read;
     query_write(query: u64, column: &Column, values[count]: &[u8]) = query::write;
     query_fill(query: u64, column: &Column, value[size]: &[u8]) = query::fill;

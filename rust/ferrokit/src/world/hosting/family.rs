@@ -13,14 +13,19 @@ impl Host {
         if self.world()?.parent(entity)? != parent {
             parent.map_or(Ok(()), |it| self.require_staying(it))?;
         }
-        Ok(self.world()?.set_parent(entity, parent)?)
+        self.changing(|| Ok(self.world()?.set_parent(entity, parent)?))
+    }
+
+    /// Switches an entity on or off.
+    pub fn set_enabled(&self, entity: Entity, is_enabled: bool) -> Result<(), Misuse> {
+        self.changing(|| Ok(self.world()?.set_enabled(entity, is_enabled)?))
     }
 
     /// Makes an entity a child of `parent`, at `offset` from it.
     pub fn attach_to(&self, entity: Entity, parent: Entity, offset: Vec2) -> Result<(), Misuse> {
         self.world()?.uuid(entity)?;
         self.require_staying(parent)?;
-        Ok(self.world()?.attach_to(entity, parent, offset)?)
+        self.changing(|| Ok(self.world()?.attach_to(entity, parent, offset)?))
     }
 
     /// Like [`spawn`](Self::spawn), for one child.
@@ -31,7 +36,7 @@ impl Host {
         offset: Vec2,
     ) -> Result<Entity, Misuse> {
         self.world()?.uuid(parent)?;
-        Ok(self.spawn_families(Some(parent), blueprint, &[offset])?[0])
+        self.changing(|| Ok(self.spawn_families(Some(parent), blueprint, &[offset])?[0]))
     }
 
     /// Spawns an entity with its prefabs' children at each position, or nothing, and then runs their

@@ -5,13 +5,14 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use ferrokit_world::declare::ValueType;
-use ferrokit_world::{Class, ComponentRef, Entity, Error, Value, World};
+use ferrokit_world::{Class, ComponentRef, Contact, Entity, Error, Value, World};
 use godot::prelude::*;
 
 use super::entity_nodes::EntityNodes;
-use super::handle::{ComponentData, WorldId};
+use super::handle::{CONTACT_CLASS, CONTACTS, ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
+use super::observer::Observation;
 use super::removals::{Delivery, Removals};
 use super::value::{field_to_variant, read_material};
 use super::waiting::Waiting;
@@ -29,6 +30,7 @@ pub struct Host {
     pub(super) removals: Removals,
     pub(super) delivery: Delivery,
     pub(super) waiting: Waiting,
+    pub(super) observation: Observation,
     /// What the layer above keeps for this world, one value of each type.
     extensions: RefCell<Vec<Rc<dyn Any>>>,
     /// How many of the game's callbacks, called from here, are running.
@@ -56,6 +58,7 @@ impl Host {
             removals: Removals::default(),
             delivery: Delivery::default(),
             waiting: Waiting::default(),
+            observation: Observation::default(),
             extensions: RefCell::default(),
             callbacks: Cell::new(0),
         });
@@ -155,6 +158,11 @@ impl Host {
     pub fn component_object(&self, component: ComponentRef) -> Result<Variant, Misuse> {
         let world = self.world()?;
         Ok(self.objects.borrow_mut().component(&world, component))
+    }
+
+    /// A new `KitContact2D`.
+    pub fn contact_object(&self, contact: Contact) -> Variant {
+        CONTACTS.create(CONTACT_CLASS, (self.id, contact))
     }
 
     /// What a script sees of a field's value.

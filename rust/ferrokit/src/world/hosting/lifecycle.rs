@@ -9,7 +9,7 @@ use godot::prelude::*;
 use smallvec::SmallVec;
 
 use super::blueprint::Blueprint;
-use super::handle::{Attachment, CONTACT_CLASS, CONTACTS};
+use super::handle::Attachment;
 use super::host::Host;
 use super::record_loop;
 use super::removals::Removal;
@@ -31,6 +31,14 @@ fn is_heard(node: &Gd<Node2D>) -> bool {
 impl Host {
     /// Spawns an entity at each position, or none, and then runs their `_on_create`.
     pub fn spawn(&self, blueprint: &Blueprint, positions: &[Vec2]) -> Result<Vec<Entity>, Misuse> {
+        self.changing(|| self.spawn_copies(blueprint, positions))
+    }
+
+    fn spawn_copies(
+        &self,
+        blueprint: &Blueprint,
+        positions: &[Vec2],
+    ) -> Result<Vec<Entity>, Misuse> {
         if !blueprint.descendants().is_empty() {
             return self.spawn_families(None, blueprint, positions);
         }
@@ -72,7 +80,7 @@ impl Host {
         for entity in entities {
             scripts.extend(self.scripts(*entity, TypeKey::ANY)?);
         }
-        self.create(&scripts)
+        self.changing(|| self.create(&scripts))
     }
 
     /// Adds one component, and gives its object.
@@ -98,11 +106,13 @@ impl Host {
         if self.is_looping() {
             return record_loop::add(self, entity, template.clone());
         }
-        let component = self.world()?.add(entity, template)?;
-        if let Template::Hosted(hosted) = template {
-            self.create(&[(component, hosted.clone())])?;
-        }
-        Ok(component)
+        self.changing(|| {
+            let component = self.world()?.add(entity, template)?;
+            if let Template::Hosted(hosted) = template {
+                self.create(&[(component, hosted.clone())])?;
+            }
+            Ok(component)
+        })
     }
 
     pub(super) fn create(&self, scripts: &[(ComponentRef, Hosted)]) -> Result<(), Misuse> {
@@ -154,7 +164,7 @@ impl Host {
         if leaving.is_transform() && self.delivery.defer_despawn(leaving.entity) {
             return Ok(());
         }
-        self.finish_removal(leaving)
+        self.changing(|| self.finish_removal(leaving))
     }
 
     /// A parent's callbacks run first and it goes last, so that it and its children can read each
@@ -195,6 +205,9 @@ impl Host {
         removal: &mut Removal,
         held: &mut Vec<Hosted>,
     ) -> Result<(), Misuse> {
+        if let Some(observer) = self.observer().filter(|_| leaving.is_transform()) {
+            observer.before_despawn(self, leaving.entity)?;
+        }
         // Each round looks anew, since a callback may add or remove anything, even the entity.
         while self.world()?.part(leaving).is_ok() {
             let parting = self.world()?.next_parting(leaving);
@@ -236,7 +249,12 @@ impl Host {
     /// Despawns the entities that have a type, but not those that their callbacks spawn.
     pub fn remove_all(&self, key: TypeKey) -> Result<(), Misuse> {
         let entities: Vec<_> = self.world()?.entities_with_disabled(key).collect();
-        for entity in entities {
+        self.despawn_each(&entities)
+    }
+
+    /// Despawns those of some entities that are still alive when their turn comes.
+    pub fn despawn_each(&self, entities: &[Entity]) -> Result<(), Misuse> {
+        for &entity in entities {
             if self.world()?.contains(entity) {
                 self.remove(entity.transform())?;
             }
@@ -246,7 +264,7 @@ impl Host {
 
     /// Gives an event to all of its listeners, then what they set off.
     pub fn deliver(&self, event: Event) -> Result<(), Misuse> {
-        let despawn = |entity: Entity| self.finish_removal(entity.transform());
+        let despawn = |entity: Entity| self.changing(|| self.finish_removal(entity.transform()));
         self.delivery.run(event, |it| self.announce(it), despawn)
     }
 
@@ -254,6 +272,12 @@ impl Host {
     #[inline]
     pub fn is_staying(&self, component: ComponentRef) -> Result<bool, Misuse> {
         Ok(!self.removals.is_leaving(component) && self.world()?.part(component).is_ok())
+    }
+
+    /// Whether the entity was asked to go, and is not gone yet.
+    #[inline]
+    pub fn is_leaving(&self, entity: Entity) -> bool {
+        self.removals.is_leaving(entity.transform())
     }
 
     /// The entity's script components of a type. A dead entity has none.
@@ -293,9 +317,10 @@ impl Host {
     pub fn has_listeners(&self) -> Result<bool, Misuse> {
         let behaviours = [Callback::CollisionStarted, Callback::CollisionEnded].map(Callback::key);
         let world = self.world()?;
-        Ok(behaviours
-            .into_iter()
-            .any(|key| world.count_with_disabled(key) > 0)
+        Ok(self.observer().is_some_and(|it| it.wants_collisions())
+            || behaviours
+                .into_iter()
+                .any(|key| world.count_with_disabled(key) > 0)
             || self.node().is_some_and(|node| is_heard(&node))
             || self.nodes.all().iter().any(is_heard))
     }
@@ -307,7 +332,7 @@ impl Host {
             Phase::Ended => (Callback::CollisionEnded, SIGNALS[1]),
         };
         let signal = StringName::from(signal);
-        let object = |contact| CONTACTS.create(CONTACT_CLASS, (self.id, contact));
+        let object = |contact| self.contact_object(contact);
         let emit = |node: Option<Gd<Node2D>>, contact| {
             if let Some(mut node) = node.filter(|node| node.has_connections(&signal)) {
                 self.callback(|| node.emit_signal(&signal, &[object(contact)]));
@@ -321,7 +346,7 @@ impl Host {
             emit(self.nodes.find(side.collider.entity), side);
         }
         emit(self.node(), contact);
-        Ok(())
+        (self.observer()).map_or(Ok(()), |it| it.collision(self, Event { phase, contact }))
     }
 
     pub fn report_script_failures(&self) -> Result<(), Misuse> {

@@ -17,6 +17,7 @@ mod input;
 mod lifecycle;
 pub mod misuse;
 mod objects;
+mod observer;
 mod prefab;
 mod proxies;
 mod record_loop;
@@ -39,6 +40,7 @@ pub use handle::{
     with_template,
 };
 pub use host::Host;
+pub use observer::Observer;
 pub use prefab::KitPrefab;
 pub use record_loop::RecordLoop;
 pub use script::{

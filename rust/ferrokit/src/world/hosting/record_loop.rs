@@ -101,7 +101,8 @@ impl RecordLoop {
             .chain(changes.arrivals.iter().map(|it| arrive(&host, it)))
             .chain(changes.despawns.iter().map(remove));
         // No callback may step or restore the world between two changes.
-        let failures = host.callback(|| Vec::from_iter(outcomes.filter_map(Result::err)));
+        let carry_out = || Ok(Vec::from_iter(outcomes.filter_map(Result::err)));
+        let failures = host.callback(|| host.changing(carry_out))?;
         failures.into_iter().next().map_or(Ok(()), Err)
     }
 }

@@ -1,9 +1,9 @@
 //! Bulk access to the fields that lie in a world's columns: those of built-in, Rust and data classes.
 
-use std::cell::RefCell;
+use std::sync::Arc;
 
 use ferrokit_world::declare::{Field, ValueType};
-use ferrokit_world::{Class, Entity, Plain, Query, Value, World};
+use ferrokit_world::{Class, Entity, Plain, Value, World};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
@@ -12,6 +12,8 @@ use crate::runtime::{Misuse, as_packed};
 use crate::world::hosting::misuse::unknown_field;
 use crate::world::hosting::value::{from_variant, to_amount};
 use crate::world::hosting::{Host, current_class};
+
+type Rows = Arc<[Entity]>;
 
 /// A field of a class.
 #[derive(Clone, Copy)]
@@ -38,6 +40,13 @@ impl DeclaredField {
         })
     }
 
+    pub fn is_int(self) -> bool {
+        matches!(
+            self.field.value_type,
+            ValueType::Int(_) | ValueType::Enum(_)
+        )
+    }
+
     pub fn convert(self, value: &Variant) -> Result<Value, Misuse> {
         from_variant(
             value,
@@ -52,35 +61,34 @@ impl DeclaredField {
     }
 
     /// Reads a data class's field straight from its records, if its type and the rows allow that.
-    fn read_records(self, world: &mut World, query: &mut Query) -> Option<Variant> {
+    fn read_records(self, world: &mut World, rows: &Rows) -> Option<Variant> {
         match self.field.value_type {
-            ValueType::Bool => self.read_as(world, query, |it: bool| u8::from(it)),
-            ValueType::Double => self.read_as(world, query, |it: f64| it),
-            ValueType::Vector => self.read_as(world, query, Vector2::from_array),
-            _ => self.read_as(world, query, |it: i64| it),
+            ValueType::Bool => self.read_as(world, rows, |it: bool| u8::from(it)),
+            ValueType::Double => self.read_as(world, rows, |it: f64| it),
+            ValueType::Vector => self.read_as(world, rows, Vector2::from_array),
+            _ => self.read_as(world, rows, |it: i64| it),
         }
     }
 
     /// The reverse of [`read_records`](Self::read_records).
-    fn write_records(self, world: &mut World, query: &mut Query, values: &Variant) -> Option<()> {
+    fn write_records(self, world: &mut World, rows: &Rows, values: &Variant) -> Option<()> {
         match self.field.value_type {
-            ValueType::Bool => self.write_as(world, query, values, |it: &u8| *it != 0),
-            ValueType::Double => self.write_as(world, query, values, |it: &f64| *it),
-            ValueType::Vector => self.write_as(world, query, values, Vector2::to_array),
-            _ => self.write_as(world, query, values, |it: &i64| *it),
+            ValueType::Bool => self.write_as(world, rows, values, |it: &u8| *it != 0),
+            ValueType::Double => self.write_as(world, rows, values, |it: &f64| *it),
+            ValueType::Vector => self.write_as(world, rows, values, Vector2::to_array),
+            _ => self.write_as(world, rows, values, |it: &i64| *it),
         }
     }
 
     fn read_as<T: Plain, E: PackedElement>(
         self,
         world: &mut World,
-        query: &mut Query,
+        rows: &Rows,
         convert: impl Fn(T) -> E,
     ) -> Option<Variant> {
-        let count = world.row_count(query);
-        let column = world.plain_column(query, self.class, self.index)?;
+        let column = world.plain_column(rows, self.class, self.index)?;
         let mut packed = PackedArray::new();
-        packed.resize(count);
+        packed.resize(rows.len());
         column.read(packed.as_mut_slice(), convert);
         Some(packed.to_variant())
     }
@@ -88,24 +96,18 @@ impl DeclaredField {
     fn write_as<T: Plain, E: PackedElement>(
         self,
         world: &mut World,
-        query: &mut Query,
+        rows: &Rows,
         values: &Variant,
         convert: impl Fn(&E) -> T,
     ) -> Option<()> {
-        let values = as_packed::<E>(values).filter(|it| it.len() == world.row_count(query))?;
-        let mut column = world.plain_column(query, self.class, self.index)?;
+        let values = as_packed::<E>(values).filter(|it| it.len() == rows.len())?;
+        let mut column = world.plain_column(rows, self.class, self.index)?;
         column.write(values.as_slice(), convert);
         Some(())
     }
 
-    /// `rows` are those of `query`.
-    pub fn read(
-        self,
-        host: &Host,
-        query: &RefCell<Query>,
-        rows: &[Entity],
-    ) -> Result<Variant, Misuse> {
-        if let Some(array) = self.read_records(&mut *host.world()?, &mut query.borrow_mut()) {
+    pub fn read(self, host: &Host, rows: &Rows) -> Result<Variant, Misuse> {
+        if let Some(array) = self.read_records(&mut *host.world()?, rows) {
             return Ok(array);
         }
         let column = Column {
@@ -123,15 +125,9 @@ impl DeclaredField {
         })
     }
 
-    pub fn write(
-        self,
-        host: &Host,
-        query: &RefCell<Query>,
-        rows: &[Entity],
-        values: &Variant,
-    ) -> Result<(), Misuse> {
+    pub fn write(self, host: &Host, rows: &Rows, values: &Variant) -> Result<(), Misuse> {
         if self
-            .write_records(&mut *host.world()?, &mut query.borrow_mut(), values)
+            .write_records(&mut *host.world()?, rows, values)
             .is_some()
         {
             return Ok(());

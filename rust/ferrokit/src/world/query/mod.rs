@@ -1,24 +1,35 @@
 //! `KitQuery`.
 
+mod collisions;
 mod cursor;
 mod declared;
+mod heard;
+mod listeners;
+mod narrow;
 mod packed;
 mod reads;
 mod script;
+mod selection;
+mod variable;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ferrokit_world::{Entity, Query, TypeKey, World};
+use ferrokit_world::{Comparison, Entity, TypeKey};
 use godot::prelude::*;
 
+pub use self::collisions::KitCollisionWatch;
 pub(super) use self::cursor::register;
 use self::declared::DeclaredField;
+pub(super) use self::listeners::{Announced, Listeners};
+pub(super) use self::narrow::to_comparison;
 pub(super) use self::packed::check_length;
 use self::reads::Reads;
 use self::script::ScriptColumn;
-use super::hosting::{ComponentType, EntityArray, Host, WorldId};
+pub(super) use self::selection::Selection;
+use super::hosting::misuse::wrong_type;
+use super::hosting::{ComponentType, EntityArray, EntityObject, Host, WorldId};
 use crate::runtime::Misuse;
 
 /// The entities of a world that have certain components.
@@ -26,41 +37,75 @@ use crate::runtime::Misuse;
 /// [method KitWorld2D.query] makes one, and it stays up to date. Its rows are in spawn order. Loop
 /// over it with `for entity in query`, change all rows at once with [method fill], [method add] and
 /// [method add_field], or work on whole columns with [method read] and [method write].
+///
+/// [method where] and [method within] give a narrower query, which is cheap enough to make anew in
+/// each frame. So splash damage is `enemies.within(point, 80).add(Health, &"points", -10)`.
 #[derive(GodotClass)]
 #[class(no_init)]
 pub struct KitQuery {
     world: WorldId,
-    query: RefCell<Query>,
-    /// Keeps the scripts loaded that the query knows by their ids.
-    types: Vec<Variant>,
+    pub(super) selection: Selection,
     reads: RefCell<Reads>,
+    /// Whether the world's [`Listeners`] follow it.
+    is_heard: Cell<bool>,
+    /// Whether C# made it, which tells of each listener. Its queries live until they are collected,
+    /// so asking them all for listeners would take long.
+    is_from_csharp: bool,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl IRefCounted for KitQuery {
+    /// A script that reads a signal is about to connect to it or to await it.
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        if heard::SIGNALS.iter().any(|it| property == *it)
+            && let Ok(host) = self.host()
+        {
+            // In a world that is busy, the next step finds the listener.
+            Listeners::of(&host).hear(&host, self).ok();
+        }
+        None
+    }
 }
 
 #[godot_api]
 impl KitQuery {
-    /// A new query that also leaves out the entities with any of `types`.
-    #[func]
-    fn without(&self, types: AnyArray) -> Option<Gd<Self>> {
-        self.call("without", |_| {
-            let types: Vec<_> = types.iter_shared().collect();
-            Ok(self.narrowed(ComponentType::keys(&types)?, types))
-        })
-    }
+    /// For [method where]: the field is equal to the value.
+    #[constant]
+    const EQUAL: i64 = Comparison::Equal as i64;
+    /// For [method where]: the field is not equal to the value.
+    #[constant]
+    const NOT_EQUAL: i64 = Comparison::NotEqual as i64;
+    /// For [method where]: the field is a number that is less than the value.
+    #[constant]
+    const LESS: i64 = Comparison::Less as i64;
+    /// For [method where]: the field is a number that is at most the value.
+    #[constant]
+    const LESS_EQUAL: i64 = Comparison::LessEqual as i64;
+    /// For [method where]: the field is a number that is greater than the value.
+    #[constant]
+    const GREATER: i64 = Comparison::Greater as i64;
+    /// For [method where]: the field is a number that is at least the value.
+    #[constant]
+    const GREATER_EQUAL: i64 = Comparison::GreaterEqual as i64;
 
-    /// A new query that also has the entities that are not [member KitEntity.enabled], or are below
-    /// one that is not.
-    #[func]
-    fn with_disabled(&self) -> Option<Gd<Self>> {
-        self.call("with_disabled", |host| {
-            let query = self.query.borrow().with_disabled();
-            Ok(Self::create(host.id, query, self.types.clone()))
-        })
-    }
+    /// Emitted when an entity has come to match, at the end of the call that spawned or changed it.
+    /// A query with [method where] or [method within] is tested in each step instead: after the
+    /// systems, and after the collisions.
+    ///
+    /// The world keeps the query for as long as a signal of it is connected. A restore emits none.
+    #[signal]
+    fn entered(entity: EntityObject);
+
+    /// Emitted when an entity no longer matches, at the same times as [signal entered]. For a
+    /// despawn it is emitted just before, while the entity's components can still be read.
+    #[signal]
+    fn exited(entity: EntityObject);
 
     /// How many entities match.
     #[func]
     fn count(&self) -> i64 {
-        self.call("count", |host| self.row_count(host))
+        self.call("count", |host| self.selection.row_count(host))
             .unwrap_or_default() as i64
     }
 
@@ -84,7 +129,7 @@ impl KitQuery {
                 .transpose()?;
             let rows = self.rows(host)?;
             let array = match declared {
-                Some(declared) => declared.read(host, &self.query, &rows)?,
+                Some(declared) => declared.read(host, &rows)?,
                 None => ScriptColumn::find(host, &rows, of.key, &field)?.read()?,
             };
             // A script's variables may hold this query, which would then never be freed.
@@ -121,7 +166,7 @@ impl KitQuery {
                 .borrow()
                 .check_write(of.key, &name, &rows, &values)?;
             match declared {
-                Some(declared) => declared.write(host, &self.query, &rows, &values),
+                Some(declared) => declared.write(host, &rows, &values),
                 None => ScriptColumn::find(host, &rows, of.key, &field)?.write(&values),
             }
         })
@@ -168,6 +213,33 @@ impl KitQuery {
         .is_some()
     }
 
+    /// Despawns the entities that match now, in spawn order, as [method KitEntity.despawn] does.
+    #[func(gd_self)]
+    fn despawn_all(this: Gd<Self>) {
+        // A callback may drop the game's last reference to the query, so this holds one.
+        let query = this.bind();
+        query.call("despawn_all", |host| query.selection.despawn_all(host));
+    }
+
+    /// An object whose signals tell of the collisions between an entity of this query and one of
+    /// `other_query`. In each contact, `entity` is the one that matches this query.
+    #[func]
+    fn watch_collisions(&self, other_query: Option<Gd<Self>>) -> Option<Gd<KitCollisionWatch>> {
+        self.call("watch_collisions", |host| {
+            let missing = || wrong_type("other_query", "a KitQuery", &Variant::nil());
+            let other = other_query.ok_or_else(missing)?;
+            let other = other.bind();
+            if other.world != self.world {
+                return Err(Misuse::new(
+                    "`other_query` is a query of another world",
+                    "Pass two queries of the same world",
+                ));
+            }
+            let (own, other) = (self.selection.clone(), other.selection.clone());
+            Ok(Listeners::of(host).watch_collisions(own, other))
+        })
+    }
+
     // `cursor` has the other two methods of a loop.
     #[func]
     fn _iter_init(&self, state: AnyArray) -> bool {
@@ -185,17 +257,41 @@ impl KitQuery {
 }
 
 impl KitQuery {
-    pub(super) fn create(world: WorldId, query: Query, types: Vec<Variant>) -> Gd<Self> {
-        Gd::from_object(Self {
+    pub(super) fn create(host: &Host, selection: Selection) -> Gd<Self> {
+        let query = Self::new(host.id, selection, false);
+        Listeners::of(host).expect(host, query.instance_id());
+        query
+    }
+
+    pub(super) fn create_for_csharp(host: &Host, selection: Selection) -> Gd<Self> {
+        Self::new(host.id, selection, true)
+    }
+
+    /// A query that was made from this one.
+    pub(super) fn derive(&self, host: &Host, selection: Selection) -> Gd<Self> {
+        match self.is_from_csharp {
+            true => Self::create_for_csharp(host, selection),
+            false => Self::create(host, selection),
+        }
+    }
+
+    fn new(world: WorldId, selection: Selection, is_from_csharp: bool) -> Gd<Self> {
+        Gd::from_init_fn(|base| Self {
             world,
-            query: query.into(),
-            types,
+            selection,
             reads: RefCell::default(),
+            is_heard: Cell::new(false),
+            is_from_csharp,
+            base,
         })
     }
 
     /// Nothing that is in a `RefCell` is touched before this has checked the thread.
-    fn call<R>(&self, method: &str, act: impl FnOnce(&Host) -> Result<R, Misuse>) -> Option<R> {
+    pub(super) fn call<R>(
+        &self,
+        method: &str,
+        act: impl FnOnce(&Host) -> Result<R, Misuse>,
+    ) -> Option<R> {
         let result = self.host().and_then(|host| act(&host));
         result
             .map_err(|misuse| misuse.report(&format!("KitQuery.{method}")))
@@ -206,26 +302,8 @@ impl KitQuery {
         Host::find(self.world)
     }
 
-    pub(super) fn narrowed(&self, without: Vec<TypeKey>, types: Vec<Variant>) -> Gd<Self> {
-        let query = self.query.borrow().without(without);
-        let types = self.types.iter().cloned().chain(types).collect();
-        Self::create(self.world, query, types)
-    }
-
-    pub(super) fn with_query<R>(
-        &self,
-        host: &Host,
-        act: impl FnOnce(&mut World, &mut Query) -> ferrokit_world::Result<R>,
-    ) -> Result<R, Misuse> {
-        Ok(act(&mut *host.world()?, &mut self.query.borrow_mut())?)
-    }
-
-    pub(super) fn row_count(&self, host: &Host) -> Result<usize, Misuse> {
-        self.with_query(host, |world, query| Ok(world.row_count(query)))
-    }
-
     fn rows(&self, host: &Host) -> Result<Arc<[Entity]>, Misuse> {
-        self.with_query(host, |world, query| Ok(world.rows(query)))
+        self.selection.rows(host)
     }
 
     /// The rows, for the game to see.
@@ -271,7 +349,7 @@ impl KitQuery {
         };
         let field = DeclaredField::find(class, &field.to_string())?;
         let value = field.convert(value)?;
-        self.with_query(host, |world, query| {
+        self.selection.with_query(host, |world, query| {
             world.fill(query, field.class, field.index, value)
         })
     }
@@ -288,7 +366,7 @@ impl KitQuery {
         };
         let field = DeclaredField::find(class, &field.to_string())?;
         let amount = field.amount(amount)?;
-        self.with_query(host, |world, query| {
+        self.selection.with_query(host, |world, query| {
             world.add_to(query, field.class, field.index, amount)
         })
     }
@@ -302,10 +380,9 @@ impl KitQuery {
         scale: f64,
     ) -> Result<(), Misuse> {
         let Some(class) = of.class else {
-            let source = self.script_column(host, of, source)?;
-            return self
-                .script_column(host, of, field)?
-                .add_field(&source, scale);
+            let rows = self.rows(host)?;
+            let find = |name| ScriptColumn::find(host, &rows, of.key, name);
+            return find(field)?.add_field(&find(source)?, scale);
         };
         let find = |name: &StringName| DeclaredField::find(class, &name.to_string());
         let (mut target, source) = (find(field)?, find(source)?);
@@ -313,7 +390,7 @@ impl KitQuery {
             // Looking for the source has brought an edit of the script to light.
             target = find(field)?;
         }
-        self.with_query(host, |world, query| {
+        self.selection.with_query(host, |world, query| {
             world.add_field(query, target.class, target.index, source.index, scale)
         })
     }

@@ -2,22 +2,20 @@
 
 use ferrokit_world::declare::{Field, Rules, ValueType};
 use ferrokit_world::{Addend, Asset, Entity, Error, TypeKey, Value, add_values};
-use godot::global::type_string;
 use godot::prelude::*;
 
 use super::packed::{self, Values};
+use super::variable::Variable;
 use crate::runtime::{Misuse, deep_copy, get_property, set_property};
-use crate::world::hosting::misuse::{endless, unknown_field, wrong_type};
+use crate::world::hosting::misuse::{endless, wrong_type};
 use crate::world::hosting::value::{from_variant, object_in, plain_to_variant, to_amount};
-use crate::world::hosting::{Host, ScriptType, plain_value_type};
+use crate::world::hosting::{Host, plain_value_type};
 
 /// One variable of the first component of a script in each row.
 pub(super) struct ScriptColumn<'a> {
     host: &'a Host,
     objects: Vec<Asset>,
-    name: StringName,
-    /// `NIL` for an untyped variable.
-    of: VariantType,
+    variable: Variable,
 }
 
 impl<'a> ScriptColumn<'a> {
@@ -27,56 +25,54 @@ impl<'a> ScriptColumn<'a> {
         key: TypeKey,
         name: &StringName,
     ) -> Result<Self, Misuse> {
-        let script = ScriptType::with_key(key)
-            .ok_or_else(|| unknown_field(name, ["a class with fields"]))?;
-        let script = ScriptType::of(&script)?;
-        let variables = script.variables();
-        let variable = (variables.iter().find(|it| it.name == *name))
-            .ok_or_else(|| unknown_field(name, variables.iter().map(|it| &it.name)))?;
-
-        let world = host.world()?;
-        let mut objects = Vec::with_capacity(rows.len());
-        for entity in rows {
-            let mut parts = world.parts(*entity)?.filter(|(_, part)| part.matches(key));
-            let object = parts.find_map(|(_, part)| Some(part.hosted()?.object.clone()));
-            let Some(object) = object else {
-                return Err(Error::Missing("component of this script").into());
-            };
-            objects.push(object);
-        }
+        let (variable, world) = (Variable::find(key, name)?, host.world()?);
+        let objects = rows.iter().map(|it| variable.owner(&world, *it));
+        let objects = objects.collect::<Option<_>>();
         Ok(Self {
             host,
-            objects,
-            name: name.clone(),
-            of: variable.of,
+            objects: objects.ok_or(Error::Missing("component of this script"))?,
+            variable,
         })
     }
 
     pub fn read(&self) -> Result<Variant, Misuse> {
-        let packed = plain_value_type(self.of).and_then(|of| packed::read(self, of));
+        let packed = plain_value_type(self.variable.of).and_then(|of| packed::read(self, of));
         packed.unwrap_or_else(|| Ok(VarArray::from(&self.variants()[..]).to_variant()))
     }
 
     pub fn write(&self, values: &Variant) -> Result<(), Misuse> {
-        let packed = plain_value_type(self.of).and_then(|of| packed::write(self, of, values));
+        let packed =
+            plain_value_type(self.variable.of).and_then(|of| packed::write(self, of, values));
         packed.unwrap_or_else(|| {
             let values = packed::elements(values, self.len())?;
             self.write_variants(&values, |value| {
-                wrong_type("values", format!("made of {}", self.type_name()), value)
+                wrong_type(
+                    "values",
+                    format!("made of {}", self.variable.type_name()),
+                    value,
+                )
             })
         })
     }
 
     /// Each row gets arrays and dictionaries of its own, as from a template.
     pub fn fill(&self, value: &Variant) -> Result<(), Misuse> {
-        let refuse =
-            |value: &Variant| wrong_type("value", format!("of type {}", self.type_name()), value);
-        if !fits(value.get_type(), self.of) {
+        let refuse = |value: &Variant| {
+            wrong_type(
+                "value",
+                format!("of type {}", self.variable.type_name()),
+                value,
+            )
+        };
+        if !self.variable.takes(value.get_type()) {
             return Err(refuse(value));
         }
         let copies = self.objects.iter().map(|_| deep_copy(value));
         let copies = copies.collect::<Result<Vec<_>, _>>();
-        self.write_variants(&copies.map_err(|why| endless(&self.name, why))?, refuse)
+        self.write_variants(
+            &copies.map_err(|why| endless(&self.variable.name, why))?,
+            refuse,
+        )
     }
 
     pub fn add(&self, amount: &Variant) -> Result<(), Misuse> {
@@ -106,8 +102,12 @@ impl<'a> ScriptColumn<'a> {
     }
 
     fn as_field(&self, name: &'static str) -> Result<Field, Misuse> {
-        let value_type = plain_value_type(self.of).ok_or_else(|| {
-            let found = format!("`{}`, of type {}", self.name, self.type_name());
+        let value_type = plain_value_type(self.variable.of).ok_or_else(|| {
+            let found = format!(
+                "`{}`, of type {}",
+                self.variable.name,
+                self.variable.type_name()
+            );
             Error::bad_value(name, "a number, a vector or a colour", found)
         })?;
         Ok(Field {
@@ -122,13 +122,6 @@ impl<'a> ScriptColumn<'a> {
         self.objects.iter().filter_map(object_in)
     }
 
-    fn type_name(&self) -> GString {
-        match self.of {
-            VariantType::NIL => "Variant".into(),
-            other => type_string(other.ord().into()),
-        }
-    }
-
     fn values(&self) -> Result<Vec<Value>, Misuse> {
         let mut values = Vec::with_capacity(self.len());
         self.read_each(|value| values.push(value))?;
@@ -136,7 +129,9 @@ impl<'a> ScriptColumn<'a> {
     }
 
     fn variants(&self) -> Vec<Variant> {
-        let variants = self.objects().map(|it| get_property(it, &self.name));
+        let variants = self
+            .objects()
+            .map(|it| get_property(it, &self.variable.name));
         self.host.callback(|| variants.collect())
     }
 
@@ -146,17 +141,17 @@ impl<'a> ScriptColumn<'a> {
         refuse: impl Fn(&Variant) -> Misuse,
     ) -> Result<(), Misuse> {
         use VariantType as T;
-        if let Some(unfit) = values.iter().find(|it| !fits(it.get_type(), self.of)) {
+        if let Some(unfit) = values.iter().find(|it| !self.variable.takes(it.get_type())) {
             return Err(refuse(unfit));
         }
         // Only the script knows the class of an object or an element, so a write may be taken back.
-        let is_uncertain = matches!(self.of, T::OBJECT | T::ARRAY | T::DICTIONARY);
+        let is_uncertain = matches!(self.variable.of, T::OBJECT | T::ARRAY | T::DICTIONARY);
         let old = if is_uncertain {
             self.variants()
         } else {
             Default::default()
         };
-        let set = |(object, value)| set_property(object, &self.name, value);
+        let set = |(object, value)| set_property(object, &self.variable.name, value);
         self.host.callback(|| {
             let Some(refused) = self.objects().zip(values).position(|it| !set(it)) else {
                 return Ok(());
@@ -165,7 +160,10 @@ impl<'a> ScriptColumn<'a> {
                 set(pair);
             }
             Err(Misuse::new(
-                format_args!("`{}` does not take the value for row {refused}", self.name),
+                format_args!(
+                    "`{}` does not take the value for row {refused}",
+                    self.variable.name
+                ),
                 "Give it a value of the variable's own class or element type",
             ))
         })
@@ -183,7 +181,7 @@ impl Values for ScriptColumn<'_> {
         self.host.callback(|| {
             for object in self.objects() {
                 each(from_variant(
-                    &get_property(object, &self.name),
+                    &get_property(object, &self.variable.name),
                     "field",
                     of,
                     &Rules::NONE,
@@ -197,24 +195,9 @@ impl Values for ScriptColumn<'_> {
     fn write_each(&self, value: impl Fn(usize) -> Value) -> Result<(), Misuse> {
         self.host.callback(|| {
             for (row, object) in self.objects().enumerate() {
-                set_property(object, &self.name, &plain_to_variant(&value(row)));
+                set_property(object, &self.variable.name, &plain_to_variant(&value(row)));
             }
         });
         Ok(())
     }
-}
-
-fn fits(given: VariantType, wanted: VariantType) -> bool {
-    use VariantType as T;
-    let kinds: [&[T]; 4] = [
-        &[T::BOOL, T::INT, T::FLOAT],
-        &[T::STRING, T::STRING_NAME],
-        &[T::VECTOR2, T::VECTOR2I],
-        &[T::NIL, T::OBJECT],
-    ];
-    wanted == T::NIL
-        || given == wanted
-        || kinds
-            .iter()
-            .any(|kind| kind.contains(&given) && kind.contains(&wanted))
 }

@@ -10,14 +10,24 @@ use rustc_hash::FxHashMap;
 use super::data::{entry, expected};
 use super::{NAME, UUID};
 
+/// Which entities a scene may refer to beside its own.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Outside {
+    /// Those that mirror nodes, which are all that a load leaves in the world.
+    #[default]
+    Mirrors,
+    Anyone,
+}
+
 #[derive(Default)]
 pub(super) struct Directory {
+    allowed: Outside,
     by_uuid: FxHashMap<Uuid, usize>,
     /// `None` for a name that several have.
     by_name: FxHashMap<Text, Option<usize>>,
     count: usize,
-    /// The mirrored entities that were asked for. Their indices follow those of the scene's own.
-    pub mirrored: RefCell<Vec<Uuid>>,
+    /// The entities outside the scene that were asked for. Their indices follow those of its own.
+    pub outside: RefCell<Vec<Uuid>>,
 }
 
 pub(super) fn uuid(data: &Value) -> Result<Uuid> {
@@ -26,8 +36,9 @@ pub(super) fn uuid(data: &Value) -> Result<Uuid> {
 }
 
 impl Directory {
-    pub fn of(entities: &[Value]) -> Result<Self> {
+    pub fn of(entities: &[Value], allowed: Outside) -> Result<Self> {
         let mut directory = Self {
+            allowed,
             count: entities.len(),
             ..Self::default()
         };
@@ -56,10 +67,11 @@ impl Directory {
             .ok_or_else(|| expected("an entity's UUID or name", reference))?;
         let uuid = Uuid::parse_str(target).ok();
         let by_uuid = uuid.and_then(|it| self.by_uuid.get(&it));
-        if let Some(uuid) = uuid.filter(|it| by_uuid.is_none() && is_mirror_uuid(*it)) {
-            let mut mirrored = self.mirrored.borrow_mut();
-            mirrored.push(uuid);
-            return Ok(self.count + mirrored.len() - 1);
+        let is_allowed = |it: &Uuid| self.allowed == Outside::Anyone || is_mirror_uuid(*it);
+        if let Some(uuid) = uuid.filter(|it| by_uuid.is_none() && is_allowed(it)) {
+            let mut outside = self.outside.borrow_mut();
+            outside.push(uuid);
+            return Ok(self.count + outside.len() - 1);
         }
         let cause = match (by_uuid, self.by_name.get(target)) {
             (Some(index), _) | (_, Some(Some(index))) => return Ok(*index),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ferrokit_save::text::Syntax;
-use ferrokit_save::{Error, ErrorKind, Result, disk, limits};
+use ferrokit_save::text::{self, Syntax};
+use ferrokit_save::{Error, ErrorKind, Result, Value, disk, limits};
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{FileAccess, ProjectSettings};
 use godot::prelude::*;
@@ -20,7 +20,13 @@ pub(super) fn syntax(path: &GString) -> Result<Syntax> {
     }
 }
 
-pub(super) fn read(path: &GString) -> Result<Vec<u8>> {
+/// The data in a file, with the text and the format in which to look for a mistake's line.
+pub(super) fn open(path: &GString) -> Result<(Value, Vec<u8>, Syntax)> {
+    let (syntax, bytes) = (syntax(path)?, read(path)?);
+    Ok((text::decode(&bytes, syntax)?, bytes, syntax))
+}
+
+fn read(path: &GString) -> Result<Vec<u8>> {
     if !path.begins_with("res://") {
         return disk::read(&on_disk(path)?);
     }

@@ -6,6 +6,7 @@ use ferrokit_save::{Error, Value};
 use ferrokit_world::level::is_mirror;
 use ferrokit_world::{Entity, TypeKey, World};
 
+use super::directory::Outside;
 use super::mistakes::Mistakes;
 use super::plan::Plan;
 use super::variables::Variables;
@@ -27,22 +28,31 @@ pub(super) fn load(
     mistakes: &Mistakes,
 ) -> Result<ferrokit_save::Result<()>, Misuse> {
     let prepare = || {
-        let (mut plan, mut variables) = read::read(data, live, mistakes)?;
-        // A world of its own meets whatever the real one would refuse.
-        plan.spawn(&mut World::new(), mistakes)?;
-        variables.set_before_spawning(mistakes)?;
-        Ok((plan, variables))
+        let (mut plan, mut variables) = read::read(data, live, Outside::Mirrors, mistakes)?;
+        rehearse(&mut plan, &mut variables, mistakes).map(|()| (plan, variables))
     };
     host.callback(|| match prepare() {
-        Ok((plan, variables)) => replace(host, plan, variables, mistakes).map(Ok),
+        Ok((plan, variables)) => host
+            .changing(|| replace(host, plan, variables, mistakes))
+            .map(Ok),
         Err(error) => Ok(Err(error)),
     })
+}
+
+/// Meets whatever the real world would refuse, in a world of its own.
+pub(super) fn rehearse(
+    plan: &mut Plan,
+    variables: &mut Variables,
+    mistakes: &Mistakes,
+) -> ferrokit_save::Result<()> {
+    plan.spawn(&mut World::new(), mistakes)?;
+    variables.set_before_spawning(mistakes)
 }
 
 fn replace(
     host: &Host,
     mut plan: Plan,
-    mut variables: Variables,
+    variables: Variables,
     mistakes: &Mistakes,
 ) -> Result<(), Misuse> {
     let heirs = nodes::heirs(host, &plan);
@@ -60,24 +70,36 @@ fn replace(
     let targets = plan
         .spawn(&mut *host.world()?, &Mistakes::refused())
         .map_err(unforeseen)?;
-    let entities = Vec::from_iter(targets[..plan.entities.len()].iter().flatten().copied());
     for (index, node) in &heirs {
-        KitEntity2D::adopt(node, host, entities[*index]);
+        KitEntity2D::adopt(node, host, targets[*index].expect("it was spawned"));
     }
+    entity_node::move_nodes(host)?;
+    start(host, &plan, &targets, variables, mistakes).map(drop)
+}
+
+/// Sets the variables of the entities that a plan has spawned and starts their scripts. It takes
+/// what [`Plan::spawn`] gave, and gives those entities.
+pub(super) fn start(
+    host: &Host,
+    plan: &Plan,
+    targets: &[Option<Entity>],
+    mut variables: Variables,
+    mistakes: &Mistakes,
+) -> Result<Vec<Entity>, Misuse> {
+    let entities = Vec::from_iter(targets[..plan.entities.len()].iter().flatten().copied());
     variables.set_entities(
         |index| (targets[index].and_then(|it| host.entity_object(it).ok())).unwrap_or_default(),
         mistakes,
     );
-    entity_node::move_nodes(host)?;
     host.start_scripts(&entities)?;
     variables.set_accessors(mistakes);
-    Ok(())
+    Ok(entities)
 }
 
 fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(), Misuse> {
     let world = host.world()?;
     let edited = plan.tiles.iter().filter(|(_, edits)| !edits.is_empty());
-    let needed = BTreeSet::from_iter(edited.map(|(uuid, _)| uuid).chain(&plan.mirrored));
+    let needed = BTreeSet::from_iter(edited.map(|(uuid, _)| uuid).chain(&plan.outside));
     for uuid in needed
         .into_iter()
         .filter(|it| world.find_by_uuid(**it).is_none())

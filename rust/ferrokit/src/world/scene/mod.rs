@@ -1,7 +1,8 @@
 //! The lasting format of a world: scene files, and data for a save slot.
 //!
 //! `docs/scene-files.md` specifies it. Both have the same data, which is a save's [`Value`] here.
-//! `write` and `spell` make it. `read` and `values` turn it into a plan, which `load` carries out.
+//! `write` and `spell` make it. `read` and `values` turn it into a plan, which `load` carries out,
+//! or `part` for an addition to the world.
 
 mod data;
 mod directory;
@@ -12,6 +13,7 @@ mod marks;
 mod mistakes;
 mod nodes;
 mod numbers;
+mod part;
 mod plan;
 mod read;
 mod report;
@@ -28,7 +30,7 @@ use godot::prelude::*;
 
 use self::mistakes::Mistakes;
 use self::report::{name_entity, summarize};
-use self::write::Receiver;
+use self::write::{Extent, Receiver};
 use super::KitWorld2D;
 use super::state::Live;
 use crate::runtime::{Misuse, UNTANGLE, as_array, as_dictionary};
@@ -61,7 +63,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
         Self::call(this, "to_data", |host| {
-            let written = host.callback(|| write::write(host, Receiver::Game))?;
+            let written = host.callback(|| write::write(host, Extent::World, Receiver::Game))?;
             let data = written.and_then(write::Written::into_variant);
             Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
         })
@@ -97,7 +99,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
-            let written = host.callback(|| write::write(host, Receiver::File))?;
+            let written = host.callback(|| write::write(host, Extent::World, Receiver::File))?;
             let outcome = file::syntax(&path).and_then(|syntax| {
                 let mut written = written?;
                 let mut data = std::mem::take(&mut written.data);
@@ -121,12 +123,8 @@ impl KitWorld2D {
     fn load_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "load_scene", |host| {
             host.require_idle()?;
-            let opened = file::syntax(&path).and_then(|syntax| {
-                let bytes = file::read(&path)?;
-                Ok((text::decode(&bytes, syntax)?, bytes, syntax))
-            });
             let mistakes = Mistakes::refused();
-            let outcome = match opened {
+            let outcome = match file::open(&path) {
                 Err(error) => Err(error),
                 Ok((data, bytes, syntax)) => load::load(host, &data, Live::default(), &mistakes)?
                     .map(|()| summarize(mistakes.into_list(), &data))

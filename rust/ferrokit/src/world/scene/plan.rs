@@ -14,8 +14,8 @@ use super::{COMPONENTS, ENTITIES};
 pub(super) struct Plan {
     pub settings: Option<Settings>,
     pub entities: Vec<Planned>,
-    /// The entities of nodes that it refers to, which a load does not replace.
-    pub mirrored: Vec<Uuid>,
+    /// The entities that it refers to beside its own.
+    pub outside: Vec<Uuid>,
     pub tiles: LayerEdits,
 }
 
@@ -36,13 +36,30 @@ pub(super) struct Link {
     pub place: usize,
     pub class: &'static Class,
     pub field: usize,
-    /// An index into the plan's entities, and then into its mirrored ones.
+    /// An index into the plan's entities, and then into those outside it.
     pub target: usize,
 }
 
+fn is_transform(template: &Template) -> bool {
+    template.class() == Some(Transform::class())
+}
+
 impl Plan {
+    /// Makes it a plan for more entities in a world that otherwise stays as it is.
+    pub fn make_addition(&mut self, offset: Vec2, keeps_uuids: bool) -> Result<()> {
+        self.settings = None;
+        for (index, planned) in self.entities.iter_mut().enumerate() {
+            planned.uuid = planned.uuid.filter(|_| keeps_uuids);
+            if offset != Vec2::ZERO {
+                let way = || [Step::key(ENTITIES), Step::Index(index)];
+                (planned.shift(offset)).map_err(|it| Error::invalid_data(it).within_all(way()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Adds the entities to a world, and runs no script. What the world refuses is a mistake, and
-    /// leaves the plan if it is forgiven. It gives them, and then the mirrored ones that are there.
+    /// leaves the plan if it is forgiven. It gives them, and then those outside it that are there.
     pub fn spawn(&mut self, world: &mut World, mistakes: &Mistakes) -> Result<Vec<Option<Entity>>> {
         if let Some(settings) = self.settings {
             world.set_settings(settings).map_err(Error::invalid_data)?;
@@ -60,8 +77,8 @@ impl Plan {
         for (index, planned) in self.entities.iter_mut().enumerate() {
             entities.push(mistakes.within(way(index), || planned.spawn(world, mistakes))?);
         }
-        let mirrored = self.mirrored.iter().map(|it| world.find_by_uuid(*it));
-        let targets = Vec::from_iter(entities.iter().copied().map(Some).chain(mirrored));
+        let outside = self.outside.iter().map(|it| world.find_by_uuid(*it));
+        let targets = Vec::from_iter(entities.iter().copied().map(Some).chain(outside));
         let mut loose_joints = Vec::new();
         for (index, planned) in self.entities.iter_mut().enumerate() {
             for link in std::mem::take(&mut planned.links) {
@@ -100,6 +117,31 @@ impl Plan {
 }
 
 impl Planned {
+    /// Moves it, with the points of the world to which its joints are fastened.
+    fn shift(&mut self, offset: Vec2) -> ferrokit_world::Result<()> {
+        if !self.components.iter().any(is_transform) {
+            self.places.push(self.places.last().map_or(0, |it| it + 1));
+            self.components.push(Transform::default().into());
+        }
+        for (template, place) in self.components.iter_mut().zip(&self.places) {
+            let Template::Native(component) = template else {
+                continue;
+            };
+            if let Some(transform) = component.cast_mut::<Transform>() {
+                transform.position += offset;
+            } else if let Some(joint) = component.cast_mut::<Joint>()
+                && self.links.iter().all(|it| it.place != *place)
+                && !(joint.auto_configure && joint.other_anchor == Vec2::ZERO)
+            {
+                joint.other_anchor += offset;
+            } else {
+                continue;
+            }
+            component.check()?;
+        }
+        Ok(())
+    }
+
     fn spawn(&mut self, world: &mut World, mistakes: &Mistakes) -> Result<Entity> {
         let uuid = self.uuid.filter(|uuid| world.find_by_uuid(*uuid).is_none());
         loop {
@@ -138,14 +180,15 @@ impl Planned {
         entity: Entity,
         link: &Link,
     ) -> ferrokit_world::Result<ComponentRef> {
-        // A transform is none of an entity's parts.
-        let is_part = |it: &Template| !matches!(it, Template::Native(it) if it.dyn_class() == Transform::class());
         let before = self
             .components
             .iter()
             .zip(&self.places)
             .take_while(|(_, place)| **place < link.place);
-        let position = before.filter(|(template, _)| is_part(template)).count();
+        // A transform is none of an entity's parts.
+        let position = before
+            .filter(|(template, _)| !is_transform(template))
+            .count();
         let part = world
             .parts(entity)?
             .nth(position)

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::data::{
     class_and_fields, entries, entry, expected, find_field, items, string, suggestion, whole_number,
 };
-use super::directory::{self, Directory};
+use super::directory::{self, Directory, Outside};
 use super::fields::{self, Fields};
 use super::mistakes::Mistakes;
 use super::plan::{Link, Plan, Planned};
@@ -30,7 +30,12 @@ use crate::world::hosting::{
 use crate::world::state::{Layout, Live, check_chains, for_each_reference};
 
 /// This loads resources, and runs the constructors of script components and of their objects.
-pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Plan, Variables)> {
+pub(super) fn read(
+    data: &Value,
+    live: Live,
+    outside: Outside,
+    mistakes: &Mistakes,
+) -> Result<(Plan, Variables)> {
     let version = check_version(data)?;
     for (key, _) in entries(data)? {
         let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS, TILES].into_iter();
@@ -43,7 +48,7 @@ pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Pla
     let entities = mistakes.within(under(ENTITIES), || {
         items(entry(data, ENTITIES).unwrap_or(&Value::Nil))
     })?;
-    let directory = mistakes.within(under(ENTITIES), || Directory::of(entities))?;
+    let directory = mistakes.within(under(ENTITIES), || Directory::of(entities, outside))?;
     let mut reader = Reader {
         values: Values::new(live, entry(data, OBJECTS), &directory, mistakes)?,
         builder: Builder::new(Live::default()),
@@ -71,7 +76,7 @@ pub(super) fn read(data: &Value, live: Live, mistakes: &Mistakes) -> Result<(Pla
     let plan = Plan {
         settings,
         entities,
-        mirrored: directory.mirrored.take(),
+        outside: directory.outside.take(),
         tiles: tiles.transpose()?.flatten().unwrap_or_default(),
     };
     Ok((plan, variables))

@@ -7,7 +7,6 @@ use ferrokit_save::{Entries, Result, Text, TypedArray, TypedDictionary, Value};
 use ferrokit_world::{Entity, Uuid};
 use godot::classes::Script;
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{marks, numbers};
 use crate::save::shared::{Builder, ElementType, UNTYPED, lasting_path};
@@ -18,8 +17,8 @@ use crate::world::state::{
 
 pub(super) struct Speller<'a> {
     state: &'a State,
-    /// Of the entities that the scene holds.
-    uuids: &'a FxHashMap<Entity, Uuid>,
+    /// Gives `None` for an entity to which the scene cannot refer.
+    uuid_of: &'a dyn Fn(Entity) -> Option<Uuid>,
     names: Names,
     /// What no file can hold stays in the data as it is. The data thus still works in memory, and a
     /// save of it fails instead of losing something.
@@ -30,10 +29,10 @@ pub(super) struct Speller<'a> {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(state: &'a State, uuids: &'a FxHashMap<Entity, Uuid>) -> Self {
+    pub fn new(state: &'a State, uuid_of: &'a dyn Fn(Entity) -> Option<Uuid>) -> Self {
         Self {
             state,
-            uuids,
+            uuid_of,
             names: Names::default(),
             builder: Builder::new(Live::default()),
             mark_count: 0,
@@ -91,9 +90,9 @@ impl<'a> Speller<'a> {
             .map(|variant| self.as_it_is(variant))
     }
 
-    /// Null for an entity that the scene does not hold.
+    /// Null for an entity to which the scene cannot refer.
     pub fn entity(&self, entity: Entity) -> Value {
-        let uuid = self.uuids.get(&entity);
+        let uuid = (self.uuid_of)(entity);
         uuid.map(|uuid| Value::String(uuid.to_string().into()))
             .unwrap_or_default()
     }

@@ -47,22 +47,46 @@ pub(super) enum Receiver {
     Game,
 }
 
+/// How much of a world is written.
+#[derive(Clone, Copy)]
+pub(super) enum Extent<'a> {
+    World,
+    /// These entities, in spawn order, and nothing of the world's own or of its nodes.
+    Part(&'a [Entity]),
+}
+
 /// Gives what is wrong with a component's variables, if anything is.
 pub(super) fn write(
     host: &Host,
+    extent: Extent,
     receiver: Receiver,
 ) -> std::result::Result<Result<Written>, Misuse> {
     entity_node::move_entities(host);
     let world = host.world()?;
-    let (entities, settings) = (copy_entities(&world)?, world.settings());
-    // Also those of mirrored entities, to which the others may refer.
-    let uuid = |entity| Some((entity, world.uuid(entity).ok()?));
-    let uuids = world
-        .entities_with_disabled(TypeKey::ANY)
-        .filter_map(uuid)
-        .collect();
+    let is_whole = matches!(extent, Extent::World);
+    let entities = match extent {
+        Extent::World => {
+            let all = world.entities_with_disabled(TypeKey::ANY);
+            copy_entities(&world, all.filter(|it| !is_mirror(&world, *it)))?
+        }
+        Extent::Part(entities) => copy_entities(
+            &world,
+            entities.iter().copied().filter(|it| world.contains(*it)),
+        )?,
+    };
+    let settings = is_whole.then(|| (SETTINGS, settings::spell(world.settings())));
     drop(world);
-    let edits = tile_map::edits(host);
+    let own = FxHashMap::from_iter(entities.iter().map(|it| (it.entity, it.uuid)));
+    // A whole world may refer to its mirrored entities too, and a part to any other.
+    let uuid_of = |entity| {
+        own.get(&entity).copied().or_else(|| {
+            let world = host.world().ok()?;
+            (world.uuid(entity).ok()).filter(|_| !is_whole || is_mirror(&world, entity))
+        })
+    };
+    let edits = is_whole
+        .then(|| tile_map::edits(host))
+        .filter(|it| !it.is_empty());
     let scripts = entities.iter().enumerate().flat_map(|(index, entity)| {
         entity
             .components
@@ -92,7 +116,8 @@ pub(super) fn write(
         state.check_chains()?;
         let mut writer = Writer {
             host,
-            speller: Speller::new(&state, &uuids),
+            speller: Speller::new(&state, &uuid_of),
+            names_nodes: is_whole,
             reader: Reader::new(Live::default()),
             classes: FxHashMap::default(),
             next_script: 0,
@@ -109,23 +134,25 @@ pub(super) fn write(
         let objects = objects
             .map(|index| (speller.object_key(index), speller.holder(index)))
             .collect();
-        let parts = [
-            (FORMAT, Value::Int(VERSION)),
-            (SETTINGS, settings::spell(settings)),
-            (ENTITIES, Value::Array(entities)),
-        ];
         let objects = (speller.mark_count > 0).then_some((OBJECTS, Value::Dictionary(objects)));
-        let tiles = (!edits.is_empty()).then(|| (TILES, tiles::spell(&edits)));
+        let parts = [
+            Some((FORMAT, Value::Int(VERSION))),
+            settings,
+            Some((ENTITIES, Value::Array(entities))),
+            objects,
+            edits.map(|it| (TILES, tiles::spell(&it))),
+        ];
         Ok(Written {
-            data: Value::record(parts.into_iter().chain(objects).chain(tiles)),
+            data: Value::record(parts.into_iter().flatten()),
             builder: speller.builder,
         })
     }))
 }
 
-/// Leaves out those that mirror a node.
-fn copy_entities(world: &World) -> ferrokit_world::Result<Vec<Copied>> {
-    let is_written = |it: &Entity| !is_mirror(world, *it);
+fn copy_entities(
+    world: &World,
+    entities: impl Iterator<Item = Entity>,
+) -> ferrokit_world::Result<Vec<Copied>> {
     let copy = |entity| {
         let mut components = vec![world.transform(entity)?.into()];
         for (component, part) in world.parts(entity)? {
@@ -142,16 +169,14 @@ fn copy_entities(world: &World) -> ferrokit_world::Result<Vec<Copied>> {
             components,
         })
     };
-    world
-        .entities_with_disabled(TypeKey::ANY)
-        .filter(is_written)
-        .map(copy)
-        .collect()
+    entities.map(copy).collect()
 }
 
 struct Writer<'a> {
     host: &'a Host,
     speller: Speller<'a>,
+    /// Whether an entity says which node has it.
+    names_nodes: bool,
     reader: Reader<Live>,
     classes: FxHashMap<TypeKey, ClassSpelling>,
     /// The holder of the next script component.
@@ -204,7 +229,11 @@ impl Writer<'_> {
         let parts = [
             (!copied.name.is_empty()).then(|| (NAME, copied.name.as_str().into())),
             Some((UUID, self.speller.entity(copied.entity))),
-            nodes::path(self.host, copied.entity).map(|path| (NODE, path.as_str().into())),
+            (self
+                .names_nodes
+                .then(|| nodes::path(self.host, copied.entity))
+                .flatten())
+            .map(|path| (NODE, path.as_str().into())),
             Some((COMPONENTS, Value::Array(components))),
         ];
         Ok(Value::record(parts.into_iter().flatten()))

@@ -37,6 +37,7 @@ pub(super) fn decode(bytes: &[u8]) -> ferrokit_world::Result<Contents> {
         holders,
         home: None,
         level_epoch: 0,
+        announced: Default::default(),
     })
 }
 

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::hosting::misuse::wrong_type;
 use super::hosting::{Host, WorldId};
+use super::query::{Announced, Listeners};
 use super::state::{self, Purpose, State};
 use super::{KitWorld2D, entity_node, node_colliders, tile_map};
 use crate::runtime::{Misuse, OrReport, UNTANGLE, require_main_thread};
@@ -27,6 +28,8 @@ struct Contents {
     home: Option<WorldId>,
     /// Tells that world which of its mirrored entities have changed since.
     level_epoch: u64,
+    /// What the signals of that world's queries had told.
+    announced: Announced,
 }
 
 /// A world's whole state at one moment, for rollback, rewinding and replays.
@@ -115,6 +118,7 @@ impl KitWorld2D {
                 holders,
                 home,
                 level_epoch: node_colliders::note_snapshot(host),
+                announced: Listeners::of(host).announced(),
             })))
         })
     }

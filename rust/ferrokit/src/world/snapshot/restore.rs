@@ -8,6 +8,7 @@ use super::Contents;
 use crate::runtime::Misuse;
 use crate::world::hosting::value::from_asset;
 use crate::world::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
+use crate::world::query::Listeners;
 use crate::world::{entity_node, node_colliders, state, tile_map};
 
 pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
@@ -34,6 +35,7 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
         let _spawned_by_setters = state::scripts(host)?;
         restore_world()?;
     }
+    Listeners::of(host).restore(host, &contents.announced)?;
     entity_node::move_nodes(host)?;
     if let Some(error) = restored.refusal {
         let cause = format_args!("a variable did not take its value: {error}");

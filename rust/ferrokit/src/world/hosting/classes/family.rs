@@ -59,7 +59,7 @@ pub(super) fn add_to_entity(class: &mut ClassSpec<EntityHandle>) {
         },
         |this, value| {
             let (host, is_enabled) = (Host::find(this.world)?, argument("enabled", value)?);
-            Ok(host.world()?.set_enabled(this.entity, is_enabled)?)
+            host.set_enabled(this.entity, is_enabled)
         },
     );
     class.method(
