@@ -59,7 +59,7 @@ mod template;
 pub use bulk::{Addend, Loan, Records, add_values};
 pub use columns::{ColumnOf, Columns, Part, Run, View};
 pub use condition::{Best, Comparison};
-pub use declare::{AnyComponent, Asset, Class, Color, Component, Value};
+pub use declare::{AnyComponent, Asset, Class, Color, Component, Name, Value};
 pub use entities::{Entities, MAX_ENTITIES};
 pub use error::{Error, Result};
 pub use handle::{ComponentRef, Entity};

@@ -17,6 +17,7 @@
 #[macro_use]
 extern crate ferrokit_ecs;
 
+mod batch;
 mod cast;
 mod character;
 mod collision;
@@ -44,16 +45,20 @@ pub mod declare {
     pub use crate::registry::{classes, find_class, is_built_in, register, register_script};
 }
 
+pub use batch::{
+    Barriers, Batch, Content, Fallback, MOST_LIGHTS, MOST_PAGES, Rect, Rows, Single, TABLE_WIDTH,
+    View, shader,
+};
 pub use cast::Filter;
 pub use character::{Character, MotionMode, PlatformOnLeave, SlideCollision};
 pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
 pub use ferrokit_ecs::{
     Addend, AnyComponent, Asset, Best, Class, Color, Comparison, Component, ComponentRef, Decoder,
-    Encoder, Entity, Error, Hosted, Loan, MAX_DEPTH, Part, Plain, PlainColumn, PlainField, Records,
-    Result, Run, Template, TypeKey, Value, add_values, component, enumeration,
+    Encoder, Entity, Error, Hosted, Loan, MAX_DEPTH, Name, Part, Plain, PlainColumn, PlainField,
+    Records, Result, Run, Template, TypeKey, Value, add_values, component, enumeration,
 };
-pub use glam::{IVec2, Vec2, Vec3};
+pub use glam::{Affine2, IVec2, Mat2, Vec2, Vec3};
 pub use level::{ChunkCollider, NodeBody, TileMapBody};
 pub use motion::Motion;
 pub use outlines::DebugLine;
@@ -65,7 +70,10 @@ pub use physics::{
 pub use query::{Change, CollisionWatch, Members, OpenContacts, Query, Watch};
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;
-pub use sprite::{Batch, Batcher, DrawOptions, Region, Sprite, TextureInfo};
+pub use sprite::{
+    Animation, Art, BarSource, Glyph, Label, MaterialInfo, ProgressBar, ShapedText, Sprite,
+    SpriteExtras, TextureInfo, TextureKind, Timing, UnreadBar,
+};
 pub use threads::join_threads;
 pub use transform::Transform;
 pub use uuid::Uuid;

@@ -3,6 +3,7 @@
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use crate::level::{ChunkCollider, NodeBody};
+use crate::sprite::{Label, ProgressBar};
 use crate::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider,
     Class, Collider, Component, FixedJoint, ForceZone, Joint, Motion, NativeScript, PinJoint,
@@ -37,6 +38,8 @@ fn built_in_classes() -> Vec<&'static Class> {
         ChunkCollider::class(),
         NodeBody::class(),
         Sprite::class(),
+        ProgressBar::class(),
+        Label::class(),
         Motion::class(),
         Script::class(),
     ]

@@ -123,6 +123,15 @@ func _build_world():
 			template.other = anchor
 		elif template is KitSprite2D:
 			template.texture = texture
+			template.sprite_frames = keep(SpriteFrames.new())
+			template.sprite_frames.add_frame(&"default", texture)
+			template.sprite_frames.set_animation_loop(&"default", false)
+			template.speed_scale = 100.0
+		elif template is KitLabel2D:
+			template.text = "12"
+		elif template is KitProgressBar2D:
+			template.value_field = &"points"
+			components.append(Hooks.Part.new())
 		if template is KitCharacter2D:
 			components.append(KitCapsuleCollider2D.new())
 		elif template is KitCollider2D or template is KitJoint2D:

@@ -209,6 +209,36 @@ entities:
           animation_start: 0
           animation_length: 0
           looping: true
+          sprite_frames: null
+          animation: default
+          playing: true
+          speed_scale: 1.0
+          custom_data: [0.0, 0.0, 0.0, 0.0]
+  - components:
+      - KitProgressBar2D:
+          size: [32.0, 4.0]
+          offset: [0.0, 0.0]
+          fill_color: [0.3, 0.85, 0.3, 1.0]
+          background_color: [0.0, 0.0, 0.0, 0.6]
+          hide_when_full: false
+          visible: true
+          z_index: 0
+          component: ""
+          value_field: ""
+          max_field: ""
+          value: 0.0
+          max_value: 100.0
+  - components:
+      - KitLabel2D:
+          text: ""
+          font: null
+          font_size: 16
+          modulate: [1.0, 1.0, 1.0, 1.0]
+          offset: [0.0, 0.0]
+          visible: true
+          z_index: 0
+          outline_size: 0
+          outline_color: [0.0, 0.0, 0.0, 1.0]
   - components:
       - KitTileMapBody2D:
   - components:

@@ -4,8 +4,8 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>Draws a texture centred on its entity.</summary>
-/// <remarks>Sprites are not nodes. Those with one texture, material and <c>ZIndex</c> are drawn in one batch, in spawn order. When the <c>KitWorld2D</c> has <c>CanvasItem.YSortEnabled</c>, they are sorted by the y of their entities instead.</remarks>
+/// <summary>Draws a texture centred on its entity, as a <c>Sprite2D</c> or an <c>AnimatedSprite2D</c> would.</summary>
+/// <remarks>Sprites are not nodes, and thousands of them take one draw call. They are drawn in spawn order, each child over its parent. When the <c>KitWorld2D</c> has <c>CanvasItem.YSortEnabled</c>, they are sorted by the y of their entities instead.</remarks>
 public partial class KitSprite2D : KitNativeComponent
 {
     /// <summary>Makes a template with the defaults.</summary>
@@ -13,7 +13,7 @@ public partial class KitSprite2D : KitNativeComponent
 
     internal KitSprite2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
-    /// <summary>What it shows. An <c>AtlasTexture</c> shares a batch with the rest of its atlas.</summary>
+    /// <summary>What it shows, unless it has <c>SpriteFrames</c>.</summary>
     public Texture2D? Texture { get => (Texture2D?)ReadField(0).TakeObject(); set => WriteField(0, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The colour that the texture is multiplied by.</summary>
@@ -22,10 +22,10 @@ public partial class KitSprite2D : KitNativeComponent
     /// <summary>Whether it is drawn.</summary>
     public bool Visible { get => ReadField(2).AsBool(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>Sprites and nodes with a higher one are drawn over it. It is added to the world's.</summary>
+    /// <summary>Sprites and nodes with a higher one are drawn over it. It is added to the world's, and to that of each ancestor's sprite.</summary>
     public int ZIndex { get => (int)ReadField(3).AsInt(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The material that it is drawn with. Each frame of a sheet then takes a batch of its own.</summary>
+    /// <summary>The material that it is drawn with. Sprites share a batch only if they share it.</summary>
     public Material? Material { get => (Material?)ReadField(4).TakeObject(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Where its centre is, relative to the entity.</summary>
@@ -40,29 +40,60 @@ public partial class KitSprite2D : KitNativeComponent
     /// <summary>Mirrors the texture top to bottom.</summary>
     public bool FlipV { get => ReadField(8).AsBool(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>How many columns the texture is cut into.</summary>
+    /// <summary>How many columns <c>Texture</c> is cut into.</summary>
     public int Hframes { get => (int)ReadField(9).AsInt(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>How many rows the texture is cut into.</summary>
+    /// <summary>How many rows <c>Texture</c> is cut into.</summary>
     public int Vframes { get => (int)ReadField(10).AsInt(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The frame that it shows, counted row by row. Past the last one it starts over.</summary>
+    /// <summary>The frame that it shows. A sheet's frames are counted row by row, and start over past the last one. With <c>SpriteFrames</c> it is a frame of the <c>Animation</c>.</summary>
     public int Frame { get => (int)ReadField(11).AsInt(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>How many frames it plays in a second. At 0 it stands still.</summary>
+    /// <summary>How many frames of the sheet it plays in a second. At 0 it stands still.</summary>
     public float Fps { get => ReadField(12).AsFloat(); set => WriteField(12, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The first frame of the animation.</summary>
+    /// <summary>The first frame of the sheet that it plays.</summary>
     public int AnimationStart { get => (int)ReadField(13).AsInt(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>How many frames the animation has. At 0 it runs to the end of the sheet.</summary>
+    /// <summary>How many frames of the sheet it plays. At 0 it plays to the end of the sheet.</summary>
     public int AnimationLength { get => (int)ReadField(14).AsInt(); set => WriteField(14, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>Whether the animation starts over at its end, or stays on its last frame.</summary>
+    /// <summary>Whether those frames start over at their end, or it stays on the last one.</summary>
     public bool Looping { get => ReadField(15).AsBool(); set => WriteField(15, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Named animations, which it shows instead of <c>Texture</c> and its sheet.</summary>
+    public SpriteFrames? SpriteFrames { get => (SpriteFrames?)ReadField(17).TakeObject(); set => WriteField(17, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>The current animation of <c>SpriteFrames</c>. Changing it starts the new one from its beginning. A sprite that is spawned with a name that those lack takes their first one.</summary>
+    public string Animation { get => ReadField(18).TakeText(); set => WriteField(18, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Whether its frames advance. It turns false when an <c>Animation</c> that does not loop has finished.</summary>
+    public bool Playing { get => ReadField(19).AsBool(); set => WriteField(19, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Multiplies the speed of its animation. Below 0 it plays backwards.</summary>
+    public float SpeedScale { get => ReadField(20).AsFloat(); set => WriteField(20, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Four numbers for the shader of its <c>Material</c>, which reads them as <c>INSTANCE_CUSTOM</c> in <c>vertex()</c>. Sprites that differ in them still share a batch.</summary>
+    public Color CustomData { get => ReadField(21).AsColor(); set => WriteField(21, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitSprite2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitSprite2D>(component);
+
+    /// <summary>Plays an animation of <c>SpriteFrames</c> from its start. If that is the current <c>Animation</c>, or if <c>name</c> is empty, it goes on from where it is, and starts over only if it had finished. So you can call it in every step.</summary>
+    public void Play(string name = @"") =>
+        InvokeMethod(DeclaredClasses.KitSprite2D, 0, [Ferrokit.Interop.Cell.Of(name)]);
+
+    /// <summary>Stops at the current frame.</summary>
+    public void Pause() =>
+        InvokeMethod(DeclaredClasses.KitSprite2D, 1, []);
+
+    /// <summary>Stops, and goes back to the first frame.</summary>
+    public void Stop() =>
+        InvokeMethod(DeclaredClasses.KitSprite2D, 2, []);
+
+    /// <summary>Paints the sprite's shape in <c>color</c> for <c>seconds</c>, and fades back during the second half of that time. The alpha of <c>color</c> is how far it covers the picture.</summary>
+    public void Flash(Color color, float seconds) =>
+        InvokeMethod(DeclaredClasses.KitSprite2D, 3, [Ferrokit.Interop.Cell.Of(color), Ferrokit.Interop.Cell.Of(seconds)]);
 
     /// <summary>The fields that a <see cref="KitQuery"/> reads and writes in bulk.</summary>
     public static class Fields
@@ -73,7 +104,7 @@ public partial class KitSprite2D : KitNativeComponent
         /// <summary>Whether it is drawn.</summary>
         public static readonly KitField<bool> Visible = new(DeclaredClasses.KitSprite2D, 2);
 
-        /// <summary>Sprites and nodes with a higher one are drawn over it. It is added to the world's.</summary>
+        /// <summary>Sprites and nodes with a higher one are drawn over it. It is added to the world's, and to that of each ancestor's sprite.</summary>
         public static readonly KitField<int> ZIndex = new(DeclaredClasses.KitSprite2D, 3);
 
         /// <summary>Where its centre is, relative to the entity.</summary>
@@ -88,30 +119,39 @@ public partial class KitSprite2D : KitNativeComponent
         /// <summary>Mirrors the texture top to bottom.</summary>
         public static readonly KitField<bool> FlipV = new(DeclaredClasses.KitSprite2D, 8);
 
-        /// <summary>How many columns the texture is cut into.</summary>
+        /// <summary>How many columns <c>Texture</c> is cut into.</summary>
         public static readonly KitField<int> Hframes = new(DeclaredClasses.KitSprite2D, 9);
 
-        /// <summary>How many rows the texture is cut into.</summary>
+        /// <summary>How many rows <c>Texture</c> is cut into.</summary>
         public static readonly KitField<int> Vframes = new(DeclaredClasses.KitSprite2D, 10);
 
-        /// <summary>The frame that it shows, counted row by row. Past the last one it starts over.</summary>
+        /// <summary>The frame that it shows. A sheet's frames are counted row by row, and start over past the last one. With <c>SpriteFrames</c> it is a frame of the <c>Animation</c>.</summary>
         public static readonly KitField<int> Frame = new(DeclaredClasses.KitSprite2D, 11);
 
-        /// <summary>How many frames it plays in a second. At 0 it stands still.</summary>
+        /// <summary>How many frames of the sheet it plays in a second. At 0 it stands still.</summary>
         public static readonly KitField<float> Fps = new(DeclaredClasses.KitSprite2D, 12);
 
-        /// <summary>The first frame of the animation.</summary>
+        /// <summary>The first frame of the sheet that it plays.</summary>
         public static readonly KitField<int> AnimationStart = new(DeclaredClasses.KitSprite2D, 13);
 
-        /// <summary>How many frames the animation has. At 0 it runs to the end of the sheet.</summary>
+        /// <summary>How many frames of the sheet it plays. At 0 it plays to the end of the sheet.</summary>
         public static readonly KitField<int> AnimationLength = new(DeclaredClasses.KitSprite2D, 14);
 
-        /// <summary>Whether the animation starts over at its end, or stays on its last frame.</summary>
+        /// <summary>Whether those frames start over at their end, or it stays on the last one.</summary>
         public static readonly KitField<bool> Looping = new(DeclaredClasses.KitSprite2D, 15);
+
+        /// <summary>Whether its frames advance. It turns false when an <c>Animation</c> that does not loop has finished.</summary>
+        public static readonly KitField<bool> Playing = new(DeclaredClasses.KitSprite2D, 19);
+
+        /// <summary>Multiplies the speed of its animation. Below 0 it plays backwards.</summary>
+        public static readonly KitField<float> SpeedScale = new(DeclaredClasses.KitSprite2D, 20);
+
+        /// <summary>Four numbers for the shader of its <c>Material</c>, which reads them as <c>INSTANCE_CUSTOM</c> in <c>vertex()</c>. Sprites that differ in them still share a batch.</summary>
+        public static readonly KitField<Color> CustomData = new(DeclaredClasses.KitSprite2D, 21);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitSprite2D = new(typeof(KitSprite2D), 0xed397ae02fd23588, static origin => new KitSprite2D(origin));
+    public static readonly Interop.DeclaredClass KitSprite2D = new(typeof(KitSprite2D), 0xdf2900a51da542ef, static origin => new KitSprite2D(origin));
 }

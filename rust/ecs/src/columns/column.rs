@@ -39,6 +39,8 @@ pub(crate) struct Column {
     rows: Vec<u32>,
     /// Grows with each change.
     pub edits: u64,
+    /// Grows whenever a row comes, goes or moves.
+    pub row_changes: u64,
     /// Where the entities of some queries lie, until a row comes or goes.
     runs: Vec<KnownRuns>,
     /// Whatever may write an entity field marks its slot here.
@@ -56,6 +58,7 @@ impl Column {
             set_aside: 0,
             rows: Vec::new(),
             edits: 0,
+            row_changes: 0,
             runs: Vec::new(),
             references: References::default(),
             loan: Loan::default(),
@@ -147,6 +150,7 @@ impl Column {
     #[inline]
     fn rows_moved(&mut self) {
         self.edits += 1;
+        self.row_changes += 1;
         self.runs.clear();
     }
 

@@ -118,11 +118,9 @@ impl Columns {
         (self.index_of(T::class())).map_or(0, |it| self.list[it].edits)
     }
 
-    /// Counts what was written through [`view_mut`](Self::view_mut) as an edit.
-    pub fn mark_edited<T: Component>(&mut self) {
-        if let Some(index) = self.index_of(T::class()) {
-            self.list[index].edits += 1;
-        }
+    /// Like [`edits`](Self::edits), but writes do not count.
+    pub fn row_changes<T: Component>(&self) -> u64 {
+        (self.index_of(T::class())).map_or(0, |it| self.list[it].row_changes)
     }
 
     /// The column of a class. For a data class, it may hold another declaration of it.

@@ -282,6 +282,11 @@ impl Class {
         })
     }
 
+    pub fn fields_of(mut self, other: &Class) -> Self {
+        self.fields.extend_from_slice(&other.fields);
+        self
+    }
+
     pub fn method(mut self, method: Method) -> Self {
         self.methods.push(method);
         self

@@ -36,6 +36,8 @@
 ///
 /// - `#[class]` takes the name that scripts see, then any of [`Class`](crate::Class)'s options.
 /// - `struct A: B` gives `A` the fields of `B`, in a member `base` to which it dereferences.
+/// - `rare name: C;` after the struct gives it the fields of the component `C` too, in a
+///   [`Rare`](crate::declare::Rare) member, which takes one pointer while they have their defaults.
 /// - A field's type is any [`FieldType`](crate::declare::FieldType), and `#[field]` takes any of
 ///   the [`Rules`](crate::declare::Rules).
 /// - Doc comments become the editor's help, where `` `code` `` and `[Class]` are understood.
@@ -51,6 +53,7 @@ macro_rules! component {
                 $field:ident: $field_type:ty = $default:expr
             ),* $(,)?
         }
+        $(rare $rare:ident: $rare_type:ty;)?
         $(impl {
             $(
                 $(#[doc = $method_doc:literal])*
@@ -68,6 +71,10 @@ macro_rules! component {
                 pub base: $base,
             )?
             $($(#[doc = $field_doc])* pub $field: $field_type,)*
+            $(
+                /// The fields that few components change.
+                pub $rare: $crate::declare::Rare<$rare_type>,
+            )?
         }
 
         $(
@@ -104,15 +111,28 @@ macro_rules! component {
                 __Count,
             }
 
+            const COMMON: usize = INHERITED + Own::__Count as usize;
+
             impl Default for $type {
                 #[inline]
                 fn default() -> Self {
-                    Self { $(base: <$base>::default(),)? $($field: $default,)* }
+                    Self {
+                        $(base: <$base>::default(),)?
+                        $($field: $default,)*
+                        $($rare: Default::default(),)?
+                    }
                 }
             }
 
             impl Component for $type {
-                const FIELD_COUNT: usize = INHERITED + Own::__Count as usize;
+                const FIELD_COUNT: usize = COMMON $(+ <$rare_type as Component>::FIELD_COUNT)?;
+
+                #[inline]
+                fn defaults() -> &'static Self {
+                    static DEFAULTS: ::std::sync::LazyLock<$type> =
+                        ::std::sync::LazyLock::new(<$type>::default);
+                    &DEFAULTS
+                }
 
                 #[inline]
                 fn class() -> &'static Class {
@@ -125,6 +145,7 @@ macro_rules! component {
                                 value_type: <$field_type as FieldType>::TYPE,
                                 rules: RULES[Own::$field as usize],
                             }))*
+                            $(.fields_of(<$rare_type as Component>::class()))?
                             $(.$option($($option_argument),*))*
                             $($(.method(Method {
                                 name: stringify!($method),
@@ -168,6 +189,9 @@ macro_rules! component {
                     $(if index == INHERITED + Own::$field as usize {
                         return FieldType::to_value(&self.$field);
                     })*
+                    $(if index >= COMMON {
+                        return self.$rare.field(index - COMMON);
+                    })?
                     Class::twin_field(self, index)
                 }
 
@@ -181,6 +205,9 @@ macro_rules! component {
                         self.$field = rules.accept(stringify!($field), value)?;
                         return Ok(());
                     })*
+                    $(if index >= COMMON {
+                        return self.$rare.edit(|it| it.set_field(index - COMMON, value));
+                    })?
                     Class::set_twin_field(self, index, value)
                 }
 
@@ -191,6 +218,9 @@ macro_rules! component {
                     $(if index == INHERITED + Own::$field as usize {
                         return FieldType::from_value(value).map(|it| self.$field = it).is_some();
                     })*
+                    $(if index >= COMMON {
+                        return self.$rare.edit(|it| it.restore_field(index - COMMON, value));
+                    })?
                     false
                 }
 
@@ -200,12 +230,16 @@ macro_rules! component {
                     $(if const { RULES[Own::$field as usize].internal } {
                         self.$field = $default;
                     })*
+                    $(if self.$rare.is_set() {
+                        self.$rare.edit(AnyComponent::reset_internal);
+                    })?
                 }
 
                 #[inline]
                 fn check(&self) -> $crate::Result<()> {
                     $(<$base as AnyComponent>::check(&self.base)?;)?
                     $(const { &RULES[Own::$field as usize] }.check(stringify!($field), &self.$field)?;)*
+                    $(self.$rare.check()?;)?
                     Ok(())
                 }
 

@@ -9,6 +9,7 @@ mod macros;
 mod class;
 mod data;
 mod list;
+mod rare;
 mod record;
 mod rules;
 mod value;
@@ -18,8 +19,9 @@ use std::fmt::Debug;
 
 pub use class::{Class, Field, Method, Parameter};
 pub use data::{DataClass, DataField, forget_data_defaults};
+pub use rare::Rare;
 pub use rules::{Hint, MAX_MAGNITUDE, Rules};
-pub use value::{Asset, Color, Enumeration, FieldType, Integer, Value, ValueType};
+pub use value::{Asset, Color, Enumeration, FieldType, Integer, Name, Value, ValueType};
 
 pub(crate) use class::Storage;
 pub(crate) use list::TypedList;
@@ -31,6 +33,9 @@ use crate::Result;
 pub trait Component: AnyComponent + Clone + Default {
     /// How many fields it has, those of its bases included.
     const FIELD_COUNT: usize;
+
+    /// One with every field at its default.
+    fn defaults() -> &'static Self;
 
     /// Its description.
     fn class() -> &'static Class;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::fmt::{self, Debug, Display};
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3};
@@ -18,6 +18,15 @@ pub struct Color(pub [f32; 4]);
 impl Color {
     /// The colour that tints nothing.
     pub const WHITE: Self = Self([1.0; 4]);
+}
+
+impl std::ops::Mul for Color {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self(std::array::from_fn(|it| self.0[it] * other.0[it]))
+    }
 }
 
 /// A shared reference to something of the host's, such as a texture, or to nothing.
@@ -62,6 +71,47 @@ impl PartialEq for Asset {
 impl Debug for Asset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Asset({})", self.id())
+    }
+}
+
+/// Text that names something. Copies share it, and scripts see a `StringName`.
+#[derive(Debug, Clone, Default, Eq)]
+pub struct Name(Arc<str>);
+
+impl PartialEq for Name {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FieldType for Name {
+    const TYPE: ValueType = ValueType::Name;
+
+    fn to_value(&self) -> Value {
+        Value::Text(self.to_string())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Text(text) => Some(text.as_str().into()),
+            _ => None,
+        }
     }
 }
 
@@ -157,6 +207,13 @@ pub enum ValueType {
     Points,
     Entity,
     Asset,
+}
+
+impl ValueType {
+    /// Whether it is an int or a float.
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Int(_) | Self::Float | Self::Double)
+    }
 }
 
 impl Display for ValueType {

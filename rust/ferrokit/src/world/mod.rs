@@ -45,6 +45,7 @@ pub use ferrokit_world::{
 };
 pub use ferrokit_world::{Change, CollisionWatch, Comparison, Members, Watch};
 pub use ferrokit_world::{ChunkCollider, NodeBody};
+pub use ferrokit_world::{Label, Name, ProgressBar, SpriteExtras};
 
 pub use entity_node::KitEntity2D;
 pub use hosting::KitPrefab;

@@ -6,6 +6,7 @@ use ferrokit_world::{Settings, World};
 use godot::prelude::*;
 
 use super::classdb::object_type;
+use super::draw::GodotArt;
 use super::hosting::value::{to_vec2, to_vector2};
 use super::hosting::{ContactObject, EntityObject, Host, WorldId};
 use crate::runtime::settings::{Defaults, Property};
@@ -95,6 +96,11 @@ impl KitWorld2D {
     /// The joint can still be read, and is removed once the step's signals are over.
     #[signal]
     fn joint_broken(joint: JointObject);
+
+    /// Emitted after a step for each [KitSprite2D] that has played to the end of an animation that
+    /// does not loop. `name` is its [member KitSprite2D.animation], or empty for a sheet.
+    #[signal]
+    fn sprite_animation_finished(entity: EntityObject, name: StringName);
 
     /// How many bodies the last step simulated. The others sleep, and cost next to nothing.
     #[func(gd_self)]
@@ -234,6 +240,7 @@ impl KitWorld2D {
             return Host::find(id);
         }
         let mut world = World::new();
+        world.set_art(GodotArt::default());
         world.set_settings(self.settings)?;
         world.set_threads(self.threads)?;
         let host = Host::open(self.base().instance_id(), world);

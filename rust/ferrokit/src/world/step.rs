@@ -2,13 +2,13 @@
 
 use std::ops::DerefMut;
 
-use ferrokit_world::{ComponentRef, Event, Stages, World};
+use ferrokit_world::{ComponentRef, Entity, Event, Stages, World};
 use godot::prelude::*;
 
 use super::hosting::{Callback, Host};
 use super::query::Listeners;
 use super::{KitSystem, entity_node, node_colliders, tile_map};
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, to_gstring};
 
 /// Behaviours, native scripts and systems, then physics, then collision events.
 pub(super) fn step(host: &Host, delta: f64, systems: &[InstanceId]) -> Result<(), Misuse> {
@@ -70,6 +70,15 @@ impl Stages for GameStages<'_> {
         let joint = self.host.component_object(joint)?;
         if let Some(mut node) = self.host.node() {
             node.emit_signal("joint_broken", &[joint]);
+        }
+        Ok(())
+    }
+
+    fn animation_finished(&mut self, entity: Entity, name: &str) -> Result<(), Misuse> {
+        const SIGNAL: &str = "sprite_animation_finished";
+        if let Some(mut node) = self.host.node().filter(|it| it.has_connections(SIGNAL)) {
+            let name = StringName::from(&to_gstring(name)).to_variant();
+            node.emit_signal(SIGNAL, &[self.host.entity_object(entity)?, name]);
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use glam::Vec2;
 use super::World;
 use crate::declare::{FieldType, Method, Rules, ValueType};
 use crate::physics::{check_partner, check_partner_value};
+use crate::sprite::Label;
 use crate::{
     AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Plain,
     PlainColumn, PlainField, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value,
@@ -21,6 +22,7 @@ pub(super) enum Follower {
     Joint,
     Motion,
     Sprite,
+    Label,
 }
 
 impl Follower {
@@ -29,6 +31,7 @@ impl Follower {
         Some(match () {
             () if class.is_data() => return None,
             () if class == Sprite::class() => Self::Sprite,
+            () if class == Label::class() => Self::Label,
             () if class == Motion::class() => Self::Motion,
             () if class == RigidBody::class() => Self::Body,
             () if class.is::<Collider>() => Self::Collider,
@@ -109,6 +112,7 @@ impl World {
             return self.set_transform_field(component.entity, index, value);
         }
         self.check_joint_field(component, &value)?;
+        self.check_sprite_field(component, &value)?;
         let has_new_shape = self.check_shape_write(component, index, &value)?;
         let class = self.store.set_field(component, index, value)?;
         if has_new_shape {
@@ -228,9 +232,18 @@ impl World {
             Follower::Collider => self.physics.collider_changed(store, component),
             Follower::Joint => self.physics.joint_changed(store, component),
             Follower::Motion => self.movers.moved(store, slot),
-            Follower::Sprite => self.animations.sprite_changed(store, slot),
+            Follower::Sprite => self
+                .sprites
+                .sprite_changed(store, &mut self.frame, component),
+            Follower::Label => {}
         }
-        if matches!(follower, Follower::Collider | Follower::Sprite) {
+        if follower == Follower::Motion && self.sprites.motion_changed(&self.store, slot) {
+            self.frame.mark_changed();
+        }
+        if matches!(
+            follower,
+            Follower::Collider | Follower::Sprite | Follower::Label
+        ) {
             self.frame.mark_changed();
         }
     }
@@ -288,6 +301,11 @@ impl World {
         if class.is::<Joint>() {
             (rows.iter().enumerate())
                 .try_for_each(|(row, it)| check_partner_value(*it, &value(row)))?;
+        }
+        if class == Sprite::class() && class.fields[field].value_type == ValueType::Name {
+            for (row, entity) in rows.iter().enumerate() {
+                self.check_sprite_field(self.require(*entity, class)?, &value(row))?;
+            }
         }
         if class.is::<Collider>() {
             for (row, entity) in rows.iter().enumerate() {

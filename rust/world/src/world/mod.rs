@@ -7,6 +7,7 @@ mod actions;
 mod enabling;
 mod family;
 mod lifetime;
+mod looks;
 mod pins;
 mod positions;
 mod queries;
@@ -30,7 +31,7 @@ use crate::physics::Physics;
 use crate::places::Places;
 use crate::query::Nearby;
 use crate::script::Scripts;
-use crate::sprite::Animations;
+use crate::sprite::Sprites;
 use crate::transform::Frame;
 use crate::{Asset, ComponentRef, Input, Material, Result, ScriptFailure, Settings, Store};
 
@@ -49,7 +50,7 @@ pub struct World {
     pub(crate) scripts: Scripts,
     contacts: Contacts,
     last_moves: LastMoves,
-    animations: Animations,
+    sprites: Sprites,
     nearby: Nearby,
     /// What is to be removed once the running stage is over. A transform stands for its entity.
     doomed: VecDeque<ComponentRef>,
@@ -111,11 +112,6 @@ impl World {
     /// Starts a new span for blending. A host calls it on each physics tick, before any script.
     pub fn begin_tick(&mut self) {
         self.frame.begin_tick();
-    }
-
-    /// Whether anything looks different than when this was last asked.
-    pub fn take_redraw(&mut self, blending: bool) -> bool {
-        self.frame.take_redraw(blending)
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ use crate::contact::Contacts;
 use crate::declare::find_class;
 use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
+use crate::sprite::Flash;
 use crate::transform::Placement;
 use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform, TypeKey};
 
@@ -46,6 +47,7 @@ struct Subsystems {
     contacts: Contacts,
     last_moves: LastMoves,
     overlaps: Vec<(ComponentRef, ComponentRef)>,
+    flashes: Vec<Flash>,
     doomed: VecDeque<ComponentRef>,
 }
 
@@ -110,6 +112,7 @@ impl World {
             contacts: self.contacts.clone(),
             last_moves: self.last_moves.clone(),
             overlaps: self.movers.overlaps.clone(),
+            flashes: self.sprites.flashes.snapshot(),
             doomed: self.doomed.clone(),
         };
         Ok(Snapshot {
@@ -149,7 +152,7 @@ impl World {
         self.last_moves.clone_from(&saved.last_moves);
         self.movers.restore(&saved.overlaps);
         self.doomed.clone_from(&saved.doomed);
-        self.animations.restore();
+        self.sprites.restore(&mut self.store, &saved.flashes);
         self.frame.mark_changed();
         Ok(())
     }

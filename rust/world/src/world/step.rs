@@ -4,7 +4,9 @@ use std::ops::DerefMut;
 
 use super::World;
 use crate::declare::Rules;
-use crate::{ComponentRef, Error, Event, Result, Script, TypeKey, character, hierarchy, script};
+use crate::{
+    ComponentRef, Entity, Error, Event, Result, Script, TypeKey, character, hierarchy, script,
+};
 
 /// What a host does between the stages of a [`step`].
 ///
@@ -36,6 +38,11 @@ pub trait Stages {
         Ok(())
     }
 
+    /// Hears of a sprite that has played to its end, and of the name of its animation.
+    fn animation_finished(&mut self, _entity: Entity, _name: &str) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// Takes a collision event, which native scripts have had.
     fn deliver(&mut self, event: Event) -> Result<(), Self::Error>;
 
@@ -61,6 +68,12 @@ pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
     }
     while let Some(event) = { host.world()?.next_event() } {
         host.deliver(event)?;
+    }
+    let finished = host.world()?.finished_animations().to_vec();
+    for (entity, name) in finished {
+        if host.world()?.contains(entity) {
+            host.animation_finished(entity, &name)?;
+        }
     }
     remove_doomed(host)
 }
@@ -141,7 +154,7 @@ impl World {
         self.physics.sense(&self.store, starts, events);
         (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
         self.contacts.leave_chunks_last(&self.store);
-        (self.animations).advance(&mut self.store, &mut self.frame, delta);
+        (self.sprites).advance(&mut self.store, &mut self.frame, delta);
         self.nearby.end_step();
     }
 

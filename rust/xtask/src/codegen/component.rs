@@ -206,6 +206,8 @@ fn type_name(of: &FieldType) -> &str {
         // C# spells some of the engine's classes differently, and does not know the game's own.
         FieldType::Asset(classes) => match classes.as_str() {
             "Texture2D" => "Texture2D?",
+            "SpriteFrames" => "SpriteFrames?",
+            "Font" => "Font?",
             "PackedScene" => "PackedScene?",
             "AudioStream" => "AudioStream?",
             "PhysicsMaterial" => "PhysicsMaterial?",

@@ -1,30 +1,49 @@
-//! Draws a world: its sprites in batches, and its debug outlines.
+//! Draws a world: its sprites, bars and labels in batches, and its debug outlines.
 
+mod art;
+mod bars;
+mod census;
+mod materials;
 mod outlines;
-mod sprites;
+mod painter;
+mod pick;
+mod surface;
+mod surroundings;
+mod text;
+mod y_sort;
 
-use ferrokit_world::DebugLine;
+use ferrokit_world::{Affine2, DebugLine, Rect};
 use godot::classes::node::{InternalMode, ProcessMode};
-use godot::classes::{Engine, RenderingServer};
+use godot::classes::{DisplayServer, Engine, Os, RenderingServer};
 use godot::prelude::*;
 
+pub(super) use art::GodotArt;
+
+use super::hosting::value::{to_vec2, to_vector2};
 use super::hosting::{Host, WorldId};
 use super::{KitWorld2D, entity_node};
 use crate::runtime::{Misuse, OrReport};
 
-/// A hidden child of a world, which draws it after all other nodes have processed, also while the
-/// game is paused.
+/// A hidden child of a world, which draws it just before each frame is rendered, when cameras and
+/// tweens have moved, and also while the game is paused.
 #[derive(GodotClass)]
 #[class(base = Node, init, internal)]
 pub(super) struct KitWorldView {
     world: Option<WorldId>,
-    sprites: sprites::Sprites,
+    painter: painter::Painter,
     outlines: outlines::Outlines,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for KitWorldView {
+    fn ready(&mut self) {
+        let draw = self.base().callable("_draw_world");
+        if !RenderingServer::singleton().is_connected("frame_pre_draw", &draw) {
+            RenderingServer::singleton().connect("frame_pre_draw", &draw);
+        }
+    }
+
     fn physics_process(&mut self, delta: f64) {
         if let Some(host) = self.host()
             && let Ok(mut world) = host.world()
@@ -49,12 +68,25 @@ impl INode for KitWorldView {
                 })
                 .or_report("KitWorld2D");
             }
-            self.draw(&host).or_report("KitWorld2D");
+            // No frame is rendered without a screen, or in low processor mode until one differs.
+            if Os::singleton().is_in_low_processor_usage_mode()
+                || DisplayServer::singleton().get_name() == "headless"
+            {
+                self._draw_world();
+            }
         }
     }
 }
 
+#[godot_api]
 impl KitWorldView {
+    #[func]
+    fn _draw_world(&mut self) {
+        if let Some(host) = self.host() {
+            self.draw(&host).or_report("KitWorld2D");
+        }
+    }
+
     pub fn add_to(node: &mut Gd<Node2D>, world: WorldId) {
         let mut view = Self::new_alloc();
         view.bind_mut().world = Some(world);
@@ -81,7 +113,7 @@ impl KitWorldView {
             1.0
         };
         let changed = host.world()?.take_redraw(blending);
-        self.sprites.draw(host, &node, fraction, changed)?;
+        self.painter.draw(host, &node, fraction, changed)?;
 
         let shows_outlines = node.get_tree().is_debugging_collisions_hint()
             || node.clone().cast::<KitWorld2D>().bind().debug_draw;
@@ -103,6 +135,8 @@ impl Owned {
         let item = server.canvas_item_create();
         server.canvas_item_set_parent(item, parent.get_canvas_item());
         server.canvas_item_set_interpolated(item, false);
+        // The parent's layers alone decide which viewports show it.
+        server.canvas_item_set_visibility_layer(item, u32::MAX);
         Self(item)
     }
 }
@@ -111,4 +145,21 @@ impl Drop for Owned {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.0);
     }
+}
+
+fn to_rect2(rect: Rect) -> Rect2 {
+    Rect2::new(to_vector2(rect.min), to_vector2(rect.size()))
+}
+
+fn from_rect2(rect: Rect2) -> Rect {
+    Rect::new(to_vec2(rect.position), to_vec2(rect.size))
+}
+
+fn to_transform(transform: Affine2) -> Transform2D {
+    let [a, b, origin] = transform.to_cols_array_2d().map(Vector2::from_array);
+    Transform2D::from_cols(a, b, origin)
+}
+
+fn from_transform(Transform2D { a, b, origin }: Transform2D) -> Affine2 {
+    Affine2::from_cols(to_vec2(a), to_vec2(b), to_vec2(origin))
 }

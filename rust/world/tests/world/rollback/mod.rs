@@ -2,8 +2,9 @@
 
 mod crowds;
 mod forged;
-mod game;
+pub mod game;
 mod replays;
+mod sprites;
 
 use ferrokit_world::{
     Asset, Error, Hosted, RigidBody, Snapshot, Sprite, Template, TypeKey, Vec2, World, component,

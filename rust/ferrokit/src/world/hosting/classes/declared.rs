@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use smallvec::SmallVec;
 
-use super::fields::{get, get_position, set, set_position, to_variant};
+use super::fields::{get, get_name, get_position, set, set_position, to_variant};
 use super::{layers, slide_collision};
 use crate::runtime::Misuse;
 use crate::world::classdb::{Arguments, ClassSpec, Creation, Instance, Parameter, Type};
@@ -16,7 +16,7 @@ use crate::world::hosting::component_type::NAME_METHOD;
 use crate::world::hosting::field_type::type_of;
 use crate::world::hosting::handle::{BASE_CLASS, COMPONENTS, ComponentData};
 use crate::world::hosting::host::Host;
-use crate::world::hosting::value::{from_variant, plain_to_variant};
+use crate::world::hosting::value::{field_to_variant, from_variant};
 
 pub fn register(class: &'static Class) {
     let template = || ComponentData {
@@ -41,7 +41,11 @@ pub fn register(class: &'static Class) {
             let set = move |this: &Instance<_>, it: &Variant| set_position(this, index, field, it);
             spec.property(field.name, field.doc, of, get, set)
         } else {
-            let get = move |this: &Instance<_>| get(this, index);
+            let is_name = field.value_type == ValueType::Name;
+            let get = move |this: &Instance<_>| match is_name {
+                true => get_name(this, index),
+                false => get(this, index),
+            };
             let set = move |this: &Instance<_>, it: &Variant| set(this, index, field, it);
             spec.property(field.name, field.doc, of, get, set)
         };
@@ -49,7 +53,7 @@ pub fn register(class: &'static Class) {
         if field.value_type != ValueType::Entity && index < class.stored_count() {
             property.export(
                 hint(field),
-                plain_to_variant(&defaults.field(index)),
+                field_to_variant(&defaults.field(index), field.value_type),
                 field.rules.group,
             );
         }
@@ -69,7 +73,8 @@ pub fn register(class: &'static Class) {
         let parameters = method.parameters.iter().map(|it| Parameter {
             name: it.name,
             of: type_of(class, it.value_type, &Rules::NONE),
-            default: (it.default.as_ref()).map(|value| Arc::new(|| plain_to_variant(value)) as _),
+            default: (it.default.as_ref())
+                .map(|value| Arc::new(|| field_to_variant(value, it.value_type)) as _),
         });
         let returns = method
             .returns

@@ -10,6 +10,11 @@ use crate::world::hosting::handle::ComponentData;
 use crate::world::hosting::host::Host;
 use crate::world::hosting::value::{from_variant, plain_to_variant, to_vec2, to_vector2};
 
+/// Like [`get`], for a field that scripts see as a `StringName`.
+pub(super) fn get_name(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
+    Ok(StringName::from(&get(this, index)?.stringify()).to_variant())
+}
+
 pub(super) fn get(this: &ComponentData, index: usize) -> Result<Variant, Misuse> {
     if let Some(value) = this.template().map(|template| template.field(index)) {
         return to_variant(&value, None);
