@@ -28,6 +28,13 @@ func test_readme_ball_drops_and_bounces():
 	check(ball.get_component(KitRigidBody2D).linear_velocity.y < -100.0, "it rises again")
 
 
+func test_shield_goes_along_with_its_tank_until_it_is_switched_off():
+	var world := new_world()
+	var shield: KitEntity = run(example("docs/hierarchy.md"), "shield", world)
+	check_eq(shield.transform.position, Vector2(180, 0))
+	check_eq(world.query([]).count(), 2)
+
+
 func test_coroutine_blinks_until_the_shield_expires():
 	var node := add("extends Node2D\n" + example("docs/coroutines.md"))
 	await frames(18)

@@ -1,5 +1,6 @@
 //! Plays random changes on a store and on a plain list, which must agree after each one.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ferrokit_ecs::declare::{DataClass, DataField, Hint, Integer, ValueType};
@@ -168,6 +169,14 @@ struct Modelled {
     uuid: uuid::Uuid,
     name: String,
     parts: Vec<(ComponentRef, usize, i64)>,
+    parent: Option<Entity>,
+    is_enabled: bool,
+}
+
+/// The entity, its parent, and so on.
+fn line(model: &[Modelled], entity: Entity) -> impl Iterator<Item = &Modelled> {
+    let find = |entity: Entity| model.iter().find(|it| it.entity == entity);
+    std::iter::successors(find(entity), move |it| find(it.parent?))
 }
 
 impl Modelled {
@@ -188,6 +197,8 @@ enum Change {
     Add(usize, usize),
     Remove(usize, usize),
     Rename(usize, u8),
+    SetParent(usize, Option<usize>),
+    Switch(usize, usize, bool),
     AddToAll(usize),
     Ask(Vec<usize>, Vec<usize>, bool),
     Snapshot(bool),
@@ -202,6 +213,8 @@ fn any_change() -> impl Strategy<Value = Change> {
         4 => (any_index(), 0..KINDS).prop_map(|(at, kind)| Change::Add(at, kind)),
         4 => (any_index(), any_index()).prop_map(|(at, part)| Change::Remove(at, part)),
         2 => (any_index(), 0..3_u8).prop_map(|(at, name)| Change::Rename(at, name)),
+        4 => (any_index(), prop::option::weighted(0.8, any_index())).prop_map(|(at, to)| Change::SetParent(at, to)),
+        4 => (any_index(), 1..8_usize, any::<bool>()).prop_map(|(at, count, on)| Change::Switch(at, count, on)),
         1 => (0..KINDS - 1).prop_map(Change::AddToAll),
         6 => (kinds(), kinds(), prop::bool::weighted(0.1)).prop_map(|(a, b, keeps)| Change::Ask(a, b, keeps)),
         1 => any::<bool>().prop_map(Change::Snapshot),
@@ -244,6 +257,8 @@ impl Game {
             uuid,
             name,
             parts,
+            parent: None,
+            is_enabled: true,
         });
         self.ever.push(entity);
         Some(entity)
@@ -261,8 +276,12 @@ impl Game {
             }
             Change::Despawn(at, most) => {
                 for left in (1..=count).rev().take(most) {
-                    self.store
-                        .despawn(self.model.remove(at * left / 7 % left).entity);
+                    let entity = self.model.remove(at * left / 7 % left).entity;
+                    for orphan in self.model.iter_mut().filter(|it| it.parent == Some(entity)) {
+                        self.store.set_parent(orphan.entity, None);
+                        orphan.parent = None;
+                    }
+                    self.store.despawn(entity);
                 }
             }
             Change::Add(at, kind) if count > 0 => {
@@ -287,6 +306,27 @@ impl Game {
                 let own = &mut self.model[at % count];
                 own.name = "n".repeat(length.into());
                 self.store.set_name(own.entity, &own.name).unwrap();
+            }
+            Change::SetParent(at, to) if count > 0 => {
+                // Among a few, so that families grow deep.
+                let pick = |at: usize| self.model[at % count.min(12)].entity;
+                let (entity, parent) = (pick(at), to.map(pick));
+                let is_circle =
+                    parent.is_some_and(|it| line(&self.model, it).any(|it| it.entity == entity));
+                let checked = parent.map_or(Ok(()), |it| self.store.check_parent(entity, it));
+                assert_eq!(checked.err(), is_circle.then_some(Error::CircleOfParents));
+                if !is_circle {
+                    let local = Spot { number: at as i64 };
+                    self.store.set_parent(entity, parent.map(|it| (it, local)));
+                    self.model[at % count.min(12)].parent = parent;
+                }
+            }
+            Change::Switch(at, most, is_enabled) if count > 0 => {
+                for at in (at..).step_by(7).take(most) {
+                    let own = &mut self.model[at % if at % 2 == 0 { count } else { count.min(12) }];
+                    own.is_enabled = is_enabled;
+                    self.store.set_enabled(own.entity, is_enabled);
+                }
             }
             Change::AddToAll(kind) => self.add_to_all(kind),
             Change::Ask(with, without, keeps) => {
@@ -323,7 +363,10 @@ impl Game {
     }
 
     fn add_to_all(&mut self, kind: usize) {
-        let (class, mut query) = (class_of(kind).unwrap(), Query::new([key_of(kind)]));
+        let (class, mut query) = (
+            class_of(kind).unwrap(),
+            Query::new([key_of(kind)]).with_disabled(),
+        );
         let addend = Addend::Value(Value::Int(1 << 40));
         let rows = self.store.rows(&mut query);
         if let Some(sums) = self.store.add_column(&rows, class, 0, &addend).unwrap() {
@@ -349,15 +392,41 @@ impl Game {
         let Self { store, model, .. } = self;
         assert!(
             store
-                .entities(TypeKey::ANY)
+                .entities_with_disabled(TypeKey::ANY)
                 .eq(model.iter().map(|it| it.entity))
         );
+        let is_active = |own: &&Modelled| {
+            own.is_enabled && (own.parent).is_none_or(|it| line(model, it).all(|it| it.is_enabled))
+        };
+        let active = Vec::from_iter(model.iter().filter(is_active));
+        assert!((store.entities(TypeKey::ANY)).eq(active.iter().map(|it| it.entity)));
+        let shapes = active.iter().flat_map(|own| {
+            let shapes = own.parts.iter().filter(|it| it.1 == 0);
+            shapes.map(|it| (own.entity.slot, it.2))
+        });
+        let mut view = store.columns.view_mut::<Shape>();
+        let passed = view.iter_mut().map(|(slot, it)| (slot, it.number));
+        assert_eq!(BTreeSet::from_iter(passed), BTreeSet::from_iter(shapes));
+        for own in model.iter().filter(|it| it.parent.is_some()) {
+            let parent = own.parent.unwrap();
+            assert_eq!(
+                store.hierarchy.depth(own.entity.slot),
+                line(model, parent).count()
+            );
+            let siblings = model.iter().filter(|it| it.parent == own.parent);
+            assert_eq!(
+                store.children(parent),
+                Ok(siblings.map(|it| it.entity).collect())
+            );
+        }
         assert_eq!(
             self.ever.iter().filter(|it| store.contains(**it)).count(),
             model.len()
         );
         for (own, place) in model.iter().zip(1..) {
             assert_eq!(store.find_by_uuid(own.uuid), Some(own.entity));
+            assert_eq!(store.parent(own.entity), Ok(own.parent));
+            assert_eq!(store.is_enabled(own.entity), Ok(own.is_enabled));
             assert_eq!(store.spawn_number(own.entity), Some(place));
             assert!(
                 store
@@ -401,6 +470,9 @@ impl Game {
                 .map(|it| it.entity))
             .filter(|it| among.as_ref().is_none_or(|among| among.contains(it)))
             .collect();
+            assert_eq!(*store.rows(&mut query.with_disabled()), expected);
+            let mut expected = expected;
+            expected.retain(|it| store.is_active(it.slot));
             assert_eq!(store.row_count(query), expected.len());
             assert_eq!(*store.rows(query), expected);
         }

@@ -140,7 +140,8 @@ fn is_dragged(store: &Store, slot: u32) -> bool {
         .any(|parent| store.placements[parent as usize].is_noted)
 }
 
-fn set_local(store: &mut Store, slot: u32, new: Transform) {
+/// Sets a child's local transform, and moves nothing.
+pub(crate) fn set_local(store: &mut Store, slot: u32, new: Transform) {
     if let Some(local) = store.hierarchy.local_mut(slot) {
         *local = new;
     }

@@ -14,6 +14,10 @@ use super::{
 use crate::collision::Layers;
 use crate::{Character, ComponentRef, Entity, Part, Result, Settings, Store, TypeKey};
 
+/// In metres: a body that a scale has shrunk is at least as hard to turn as a ring of this radius. A
+/// speck would be spun up by the lightest touch, and shoot off when it grows again.
+const LEAST_GYRATION: f32 = 0.01;
+
 /// An entity's body in Rapier. One with colliders or joints but no [`RigidBody`] has a fixed one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct BodyLink {
@@ -440,13 +444,18 @@ impl Physics {
         }
         // Rapier would wait for its next step, but an impulse may come first.
         body.recompute_mass_properties_from_colliders(&state.colliders);
-        if let Some(centre) = weight.centre {
+        let scale = store.placements[slot as usize].transform.scale;
+        let own = body.mass_properties().local_mprops;
+        let least_inertia = match has_substance && scale.abs().max_element() < 1.0 {
+            true => own.mass() * (LEAST_GYRATION * state.settings.pixels_per_meter).powi(2),
+            false => 0.0,
+        };
+        if weight.centre.is_some() || own.principal_inertia() < least_inertia {
             // As in Godot, the colliders' mass stays where it is, and turns around the new centre.
-            let centre = centre * store.placements[slot as usize].transform.scale;
-            let own = body.mass_properties().local_mprops;
+            let centre = weight.centre.map_or(own.local_com, |it| it * scale);
             let inertia =
                 own.principal_inertia() + own.mass() * own.local_com.distance_squared(centre);
-            let whole = rapier::MassProperties::new(centre, own.mass(), inertia);
+            let whole = rapier::MassProperties::new(centre, own.mass(), inertia.max(least_inertia));
             (weights.iter()).for_each(|(handle, _)| state.colliders[*handle].set_density(0.0));
             body.set_additional_mass_properties(whole, false);
             body.recompute_mass_properties_from_colliders(&state.colliders);

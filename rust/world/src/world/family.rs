@@ -3,11 +3,21 @@
 use glam::Vec2;
 
 use super::World;
+use crate::declare::Rules;
 use crate::hierarchy::{self, Space};
+use crate::transform::wrapped;
 use crate::{AnyComponent, Entity, Result, Transform, character};
 
-/// How far the two transforms of a child may differ by rounding, as a share of their size.
-const ROUNDING: f32 = 1e-5;
+/// Whether two transforms differ by no more than rounding can make them.
+fn are_near(a: Transform, b: Transform) -> bool {
+    let is_small = |difference: Vec2, size: Vec2, least_size: f32| {
+        difference.abs().max_element() <= size.abs().max_element().max(least_size) * 1e-5
+    };
+    let turn = wrapped(a.rotation - b.rotation);
+    is_small(a.position - b.position, a.position, 1000.0)
+        && is_small(Vec2::splat(turn), Vec2::splat(b.rotation), 10.0)
+        && is_small(a.scale - b.scale, a.scale, 1.0)
+}
 
 impl World {
     /// Gives the entity a parent, or takes its parent away. It keeps its place in the world.
@@ -37,7 +47,7 @@ impl World {
             position: offset,
             ..self.local_transform(entity)?
         };
-        crate::declare::Rules::NONE.check("offset", &offset)?;
+        Rules::NONE.check("offset", &offset)?;
         self.set_parent(entity, Some(parent))?;
         self.places().set_local_transform(entity.slot, local);
         self.finish_jump(entity);
@@ -58,7 +68,7 @@ impl World {
     }
 
     /// Gives a child back both of the transforms that it had, to the last bit. If they disagree by
-    /// more than rounding, `local` counts, or for a dynamic body `transform`.
+    /// more than rounding, `local` counts.
     pub fn restore_transforms(
         &mut self,
         entity: Entity,
@@ -67,22 +77,21 @@ impl World {
     ) -> Result<()> {
         let slot = self.entities.check(entity)?;
         transform.check().and(local.check())?;
-        let Some(parent) = self.parent(entity)? else {
-            return self.set_transform(entity, transform);
-        };
-        let due = self.transform_below(parent, local)?;
-        let sizes = [due.position, local.position, Vec2::splat(100.0)];
-        let size = (sizes.iter()).fold(0.0, |most: f32, it| most.max(it.abs().max_element()));
-        let turn = crate::transform::wrapped(transform.rotation - due.rotation);
-        let agree = due
-            .position
-            .abs_diff_eq(transform.position, size * ROUNDING)
-            && turn.abs() <= ROUNDING * transform.rotation.abs().max(100.0)
-            && (due.scale).abs_diff_eq(transform.scale, due.scale.abs().max_element() * ROUNDING);
-        match (agree, hierarchy::moves_by_itself(&self.store, slot)) {
-            (true, _) => self.places().place(slot, transform, Some(local)),
-            (false, true) => self.places().set_transform(slot, transform),
-            (false, false) => self.places().set_local_transform(slot, local),
+        // A parent's scale of zero hides where a dynamic body is.
+        let agree = hierarchy::space_above(&self.store, slot).is_some_and(|space| {
+            are_near(space.to_world(local), transform)
+                || hierarchy::moves_by_itself(&self.store, slot)
+                    && are_near(space.to_local(transform, local), local)
+        });
+        if !agree {
+            self.places().set_local_transform(slot, local);
+        } else if transform != self.placements[slot as usize].transform
+            || self.physics.state.is_mounted(slot)
+        {
+            self.places().place(slot, transform, Some(local));
+        } else {
+            // A write would wake its body.
+            hierarchy::set_local(&mut self.store, slot, local);
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ pub(super) fn of(class: &'static Class) -> Fields {
             .map_or_else(|| declared(class, field), |it| it.declared.clone())
     };
     class
-        .stored_fields()
+        .public_fields()
         .map(|(index, field)| (index, field, declared(field)))
         .collect()
 }

@@ -113,14 +113,24 @@ fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(
 
 /// Despawns every entity that no node holds.
 fn clear(host: &Host) -> Result<(), Misuse> {
+    let is_held = |world: &World, it: Entity| host.nodes.find(it).is_some() || is_mirror(world, it);
     let remaining = || -> Result<Vec<Entity>, Misuse> {
         let world = host.world()?;
-        let is_free = |it: &Entity| host.nodes.find(*it).is_none() && !is_mirror(&world, *it);
+        let is_free = |it: &Entity| !is_held(&world, *it);
         Ok(world
             .entities_with_disabled(TypeKey::ANY)
             .filter(is_free)
             .collect())
     };
+    // An entity that stays must not go with its parent.
+    for entity in remaining()? {
+        let mut world = host.world()?;
+        for child in world.children(entity)? {
+            if is_held(&world, child) {
+                world.set_parent(child, None)?;
+            }
+        }
+    }
     for _ in 0..CLEARING_ROUNDS {
         for entity in remaining()? {
             if host.world()?.contains(entity) {

@@ -6,6 +6,7 @@
 
 mod data;
 mod directory;
+mod family;
 mod fields;
 mod file;
 mod load;
@@ -50,6 +51,8 @@ const CELLS: &str = "cells";
 const NAME: &str = "name";
 const UUID: &str = "uuid";
 const NODE: &str = "node";
+const PARENT: &str = "parent";
+const ENABLED: &str = "enabled";
 const COMPONENTS: &str = "components";
 
 #[godot_api(secondary)]

@@ -8,6 +8,7 @@ use ferrokit_world::{
 };
 use godot::prelude::*;
 
+use super::family::{self, Family};
 use super::mistakes::Mistakes;
 use super::{COMPONENTS, ENTITIES};
 
@@ -24,6 +25,7 @@ pub(super) struct Planned {
     pub name: Text,
     pub uuid: Option<Uuid>,
     pub node: Option<NodePath>,
+    pub family: Family,
     pub components: Vec<Template>,
     /// The index of each component in the data, which may have more.
     pub places: Vec<usize>,
@@ -50,6 +52,7 @@ impl Plan {
         self.settings = None;
         for (index, planned) in self.entities.iter_mut().enumerate() {
             planned.uuid = planned.uuid.filter(|_| keeps_uuids);
+            planned.family.offset = offset;
             if offset != Vec2::ZERO {
                 let way = || [Step::key(ENTITIES), Step::Index(index)];
                 (planned.shift(offset)).map_err(|it| Error::invalid_data(it).within_all(way()))?;
@@ -79,6 +82,7 @@ impl Plan {
         }
         let outside = self.outside.iter().map(|it| world.find_by_uuid(*it));
         let targets = Vec::from_iter(entities.iter().copied().map(Some).chain(outside));
+        family::join(&mut self.entities, &targets, world, mistakes)?;
         let mut loose_joints = Vec::new();
         for (index, planned) in self.entities.iter_mut().enumerate() {
             for link in std::mem::take(&mut planned.links) {

@@ -20,7 +20,7 @@ use super::plan::{Link, Plan, Planned};
 use super::values::{Owner, Values};
 use super::variables::{Pending, Variables};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION, settings};
-use super::{TILES, tiles, versions};
+use super::{ENABLED, PARENT, TILES, tiles, versions};
 use crate::runtime::Misuse;
 use crate::save::shared::Builder;
 use crate::world::hosting::value::from_variant;
@@ -139,7 +139,8 @@ impl Reader<'_> {
             return Err(expected("an entity", data));
         }
         let (mut entity, mistakes) = (Planned::default(), self.mistakes);
-        let known = [NAME, UUID, NODE, COMPONENTS].into_iter();
+        entity.family.is_child = entry(data, PARENT).is_some_and(|it| *it != Value::Nil);
+        let known = [NAME, UUID, NODE, PARENT, ENABLED, COMPONENTS].into_iter();
         mistakes.fields(data, "an entity", known, |key, value| {
             match (key, value) {
                 (_, Value::Nil) => {}
@@ -151,6 +152,8 @@ impl Reader<'_> {
                 (2, _) => {
                     entity.node = Some(self.builder.variant(Value::NodePath(string(value)?))?.to())
                 }
+                (3, _) => entity.family.parent = Some(self.directory.find(value)?),
+                (4, _) => entity.family.read_enabled(value)?,
                 _ => {
                     _ = mistakes.list(value, |place, data| {
                         self.component([index, place], data, &mut entity)
@@ -184,9 +187,7 @@ impl Reader<'_> {
         let template = self.mistakes.within(
             || [step()],
             || match class {
-                Component::Declared(class) => {
-                    self.declared(class, fields, place, &mut entity.links)
-                }
+                Component::Declared(class) => self.declared(class, fields, place, entity),
                 Component::Script(script) => {
                     let way = [
                         Step::key(ENTITIES),
@@ -209,7 +210,7 @@ impl Reader<'_> {
         class: &'static Class,
         data: &Value,
         place: usize,
-        links: &mut Vec<Link>,
+        entity: &mut Planned,
     ) -> Result<Template> {
         let mut component = versions::defaults(class, self.version);
         let fields = self
@@ -223,7 +224,7 @@ impl Reader<'_> {
                 let (index, field, declared) = &fields[position];
                 if field.value_type == ValueType::Entity && *data != Value::Nil {
                     let target = self.directory.find(data)?;
-                    links.push(Link {
+                    entity.links.push(Link {
                         place,
                         class,
                         field: *index,
@@ -236,8 +237,8 @@ impl Reader<'_> {
                     plain => self.builder.variant(plain)?,
                 };
                 let value = from_variant(&variant, field.name, field.value_type, &field.rules);
-                component
-                    .set_field(*index, value.map_err(refusal)?)
+                (entity.family)
+                    .set_field(&mut *component, *index, value.map_err(refusal)?)
                     .map_err(Error::invalid_data)
             })?;
         Ok(Template::Native(component))

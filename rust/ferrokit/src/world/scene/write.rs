@@ -3,15 +3,16 @@
 use ferrokit_save::{Error, Result, Step, Value};
 use ferrokit_world::declare::ValueType;
 use ferrokit_world::level::is_mirror;
-use ferrokit_world::{AnyComponent, Class, Entity, Template, TypeKey, Uuid, World};
+use ferrokit_world::{AnyComponent, Class, Entity, Template, Transform, TypeKey, Uuid, World};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::family::Kinship;
 use super::fields::{self, Fields};
 use super::report::in_entity;
 use super::spell::Speller;
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, TILES, UUID, VERSION};
-use super::{nodes, numbers, settings, tiles};
+use super::{ENABLED, PARENT, nodes, numbers, settings, tiles};
 use crate::runtime::Misuse;
 use crate::save::shared::{Builder, Reader, project_path};
 use crate::world::hosting::value::{from_asset, plain_to_variant};
@@ -36,6 +37,7 @@ struct Copied {
     entity: Entity,
     name: String,
     uuid: Uuid,
+    kinship: Kinship,
     components: Vec<Template>,
 }
 
@@ -166,6 +168,7 @@ fn copy_entities(
             entity,
             name,
             uuid,
+            kinship: Kinship::of(world, entity)?,
             components,
         })
     };
@@ -208,8 +211,9 @@ impl ClassSpelling {
 
 impl Writer<'_> {
     fn entity(&mut self, copied: &Copied) -> Result<Value> {
+        let (parent, local) = copied.kinship.parent.unzip();
         let component = |template: &Template| match template {
-            Template::Native(component) => self.native(&**component),
+            Template::Native(component) => self.native(&**component, local),
             Template::Hosted(hosted) => {
                 let object = from_asset(&hosted.object).try_to::<Gd<Object>>();
                 if !object.is_ok_and(|it| it.get_script().is_some()) {
@@ -234,12 +238,15 @@ impl Writer<'_> {
                 .then(|| nodes::path(self.host, copied.entity))
                 .flatten())
             .map(|path| (NODE, path.as_str().into())),
+            parent.map(|it| (PARENT, self.speller.entity(it))),
+            (!copied.kinship.is_enabled).then_some((ENABLED, Value::Bool(false))),
             Some((COMPONENTS, Value::Array(components))),
         ];
         Ok(Value::record(parts.into_iter().flatten()))
     }
 
-    fn native(&mut self, component: &dyn AnyComponent) -> Result<Value> {
+    /// `local` is the transform of its entity relative to the parent, if that has one.
+    fn native(&mut self, component: &dyn AnyComponent, local: Option<Transform>) -> Result<Value> {
         use ferrokit_world::Value as Field;
 
         let class = component.dyn_class();
@@ -249,12 +256,17 @@ impl Writer<'_> {
             .or_insert_with(|| ClassSpelling::of(class, &mut self.speller));
         let mut fields = Vec::new();
         for (index, field, declared) in &class.fields {
-            let value = component.field(*index);
-            if class
-                .defaults
-                .as_ref()
-                .is_some_and(|it| is_same(&it.field(*index), &value))
-            {
+            let value = match (component.dyn_class().absolute_twin(*index), local) {
+                (None, _) => component.field(*index),
+                (Some(twin), Some(local)) => local.field(twin),
+                (Some(_), None) => continue,
+            };
+            // A local field that is left out would follow from its twin, if that is written.
+            let is_default = |it: &dyn AnyComponent| {
+                let default = it.field(*index);
+                is_same(&default, &value) && is_same(&default, &component.field(*index))
+            };
+            if class.defaults.as_deref().is_some_and(is_default) {
                 continue;
             }
             let data = match value {
