@@ -128,6 +128,15 @@ func test_crowd_bullets_end_at_the_box_or_with_their_lifetime():
 	check_eq(bullets.count(), 0)
 
 
+func test_steered_enemies_come_to_rest_behind_the_wall():
+	var enemies: KitQuery = add(example("docs/steering.md")).get_child(0).query([KitSteering2D])
+	await physics_frames(300)
+	check_eq(enemies.count(), 50)
+	for enemy in enemies:
+		check(enemy.get_component(KitSteering2D).is_target_reached())
+		check(enemy.transform.position.x > 100.0, str(enemy.transform.position))
+
+
 func test_character_lands_and_runs():
 	var world := new_world()
 	var ground := KitBoxCollider2D.new()

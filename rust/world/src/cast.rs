@@ -236,7 +236,7 @@ impl World {
             }
         };
         (self.physics.colliders(&self.store)).search(&near, &mut visit);
-        self.movers.search(&self.store, &near, &mut visit);
+        (self.movers).search(&self.store, Some(filter.mask), &near, &mut visit);
     }
 
     /// The result with the least distance up to `reach`. Of equals, the oldest entity wins, since

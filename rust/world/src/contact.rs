@@ -117,8 +117,9 @@ impl Contacts {
         };
     }
 
-    pub fn are_touching(&self, a: ComponentRef, b: ComponentRef) -> bool {
-        self.touching.contains_key(&key(a, b))
+    /// Whether nobody has listened since the last step began.
+    pub fn is_behind(&self) -> bool {
+        self.is_behind
     }
 
     /// Records an event, and tells whether it is news.
@@ -196,13 +197,23 @@ impl Contacts {
             && (self.interrupted.contains(&a.entity) || self.interrupted.contains(&b.entity))
     }
 
-    /// Gets ready for a step whose events somebody wants, or nobody.
-    pub fn prepare(&mut self, store: &Store, physics: &Physics, is_heard: bool) {
-        match is_heard {
-            true => self.catch_up(store, physics),
-            false => self.forget(),
-        }
+    /// Gets ready for a step whose events somebody wants, or nobody. Even then, a mover's `max_hits`
+    /// must count the same starts, so the movers' `overlaps` are kept in mind.
+    pub fn prepare(
+        &mut self,
+        store: &Store,
+        physics: &Physics,
+        overlaps: &[(ComponentRef, ComponentRef)],
+        is_heard: bool,
+    ) {
         self.partings.clear();
+        if is_heard {
+            return self.catch_up(store, physics);
+        }
+        self.forget();
+        for (a, b) in overlaps {
+            self.record(store, Phase::Started, *a, *b);
+        }
     }
 
     /// Learns what began to touch while nobody listened.
@@ -221,12 +232,13 @@ impl Contacts {
         }
     }
 
-    /// The next event of the last step whose two sides still exist.
-    pub fn next_event(&mut self, store: &Store) -> Option<Event> {
-        while let Some(Event { phase, contact }) = self.pending.pop_front() {
+    /// The next event of the last step whose two sides still exist, and which `is_void` lets pass.
+    pub fn next_event(&mut self, store: &Store, is_void: impl Fn(&Event) -> bool) -> Option<Event> {
+        while let Some(event @ Event { phase, contact }) = self.pending.pop_front() {
             if store.part(contact.collider).is_ok()
                 && store.part(contact.other).is_ok()
                 && (phase == Phase::Ended || !self.is_interrupted(contact.collider, contact.other))
+                && !is_void(&event)
                 && self.record(store, phase, contact.collider, contact.other)
             {
                 return Some(from_younger_side(store, phase, contact));

@@ -27,6 +27,7 @@ pub mod level;
 mod maths;
 mod motion;
 mod outlines;
+mod path;
 mod physics;
 mod places;
 mod query;
@@ -34,8 +35,10 @@ mod registry;
 mod script;
 mod settings;
 mod sprite;
+mod steering;
 mod threads;
 mod transform;
+mod walls;
 mod world;
 
 /// What is known about components at run time, and the classes that can be found by name.
@@ -60,8 +63,9 @@ pub use ferrokit_ecs::{
 };
 pub use glam::{Affine2, IVec2, Mat2, Vec2, Vec3};
 pub use level::{ChunkCollider, NodeBody, TileMapBody};
-pub use motion::Motion;
+pub use motion::{Facing, Motion, SolidResponse};
 pub use outlines::DebugLine;
+pub use path::{Curve, CurvePoint, CurveReader, PathFollow};
 pub use physics::{
     BodyType, BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, CircleCollider,
     Collider, FixedJoint, ForceZone, Joint, Material, PinJoint, PolygonCollider, RigidBody,
@@ -74,6 +78,7 @@ pub use sprite::{
     Animation, Art, BarSource, Glyph, Label, MaterialInfo, ProgressBar, ShapedText, Sprite,
     SpriteExtras, TextureInfo, TextureKind, Timing, UnreadBar,
 };
+pub use steering::{FlowField, Steering, SteeringMode, TargetLost};
 pub use threads::join_threads;
 pub use transform::Transform;
 pub use uuid::Uuid;

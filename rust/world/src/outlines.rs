@@ -78,8 +78,9 @@ impl DebugLine {
         let motions = world.columns.view::<Motion>();
         for slot in world.slots(TypeKey::of::<Motion>()) {
             if let Some(motion) = motions.get(slot).filter(|it| it.hit_radius > 0.0) {
+                let transform = &world.placements[slot as usize].transform;
                 trace(
-                    &Ball::new(motion.hit_radius),
+                    &Ball::new(transform.scaled(motion.hit_radius)),
                     pose(slot),
                     HIT_CIRCLE,
                     &mut lines,

@@ -6,9 +6,9 @@ use crate::level::{ChunkCollider, NodeBody};
 use crate::sprite::{Label, ProgressBar};
 use crate::{
     BoundaryCollider, BoxCollider, CapsuleCollider, ChainCollider, Character, CircleCollider,
-    Class, Collider, Component, FixedJoint, ForceZone, Joint, Motion, NativeScript, PinJoint,
-    PolygonCollider, RigidBody, Script, SliderJoint, SpringJoint, Sprite, TileMapBody, Transform,
-    WheelJoint, script,
+    Class, Collider, Component, FixedJoint, FlowField, ForceZone, Joint, Motion, NativeScript,
+    PathFollow, PinJoint, PolygonCollider, RigidBody, Script, SliderJoint, SpringJoint, Sprite,
+    Steering, TileMapBody, Transform, WheelJoint, script,
 };
 
 static CLASSES: LazyLock<RwLock<Vec<&'static Class>>> =
@@ -41,6 +41,9 @@ fn built_in_classes() -> Vec<&'static Class> {
         ProgressBar::class(),
         Label::class(),
         Motion::class(),
+        Steering::class(),
+        FlowField::class(),
+        PathFollow::class(),
         Script::class(),
     ]
 }

@@ -66,6 +66,13 @@ impl Transform {
         Pose::new(self.position, self.rotation)
     }
 
+    /// The radius of a circle on the entity, which stays a circle at any scale.
+    #[inline(always)]
+    pub(crate) fn scaled(&self, radius: f32) -> f32 {
+        let Vec2 { x, y } = self.scale.abs();
+        radius * if x > y { x } else { y }
+    }
+
     /// Puts it where the simulation carried it, or as near as a write could, so that the next write
     /// is not refused for it.
     #[inline]

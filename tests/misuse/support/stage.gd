@@ -132,6 +132,14 @@ func _build_world():
 		elif template is KitProgressBar2D:
 			template.value_field = &"points"
 			components.append(Hooks.Part.new())
+		elif template is KitSteering2D:
+			template.target = anchor
+			components.append(KitMotion2D.new())
+		elif template is KitPathFollow2D:
+			template.curve = keep(Curve2D.new())
+			template.curve.add_point(Vector2(300, 0))
+			template.curve.add_point(Vector2(303, 0))
+			template.loop = false
 		if template is KitCharacter2D:
 			components.append(KitCapsuleCollider2D.new())
 		elif template is KitCollider2D or template is KitJoint2D:
@@ -139,6 +147,7 @@ func _build_world():
 		elif template is KitMotion2D:
 			template.hit_radius = 10.0
 			template.separation_radius = 10.0
+			template.solid_mask = 1
 			_spawn(components)
 		_spawn(components)
 	keep(world.query([KitTransform2D]))

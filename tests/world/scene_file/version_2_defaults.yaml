@@ -105,11 +105,51 @@ entities:
       - KitMotion2D:
           velocity: [0.0, 0.0]
           angular_velocity: 0.0
+          acceleration: [0.0, 0.0]
+          damping: 0.0
+          face_velocity: FACING_NONE
           lifetime: 0.0
+          fade_time: 0.0
           hit_radius: 0.0
           collision_layer: 1
           collision_mask: 1
+          max_hits: 0
+          solid_mask: 0
+          on_solid: SLIDE
           separation_radius: 0.0
+  - components:
+      - KitSteering2D:
+          mode: SEEK
+          max_speed: 100.0
+          speed_scale: 1.0
+          acceleration: 1000.0
+          target: null
+          target_position: [0.0, 0.0]
+          target_mask: 0
+          sight_radius: 0.0
+          arrive_radius: 8.0
+          on_target_lost: TARGET_LOST_STOP
+          target_gone: false
+          alignment: 0.0
+          cohesion: 0.0
+          neighbor_radius: 64.0
+  - components:
+      - KitFlowField2D:
+          cell_size: 16.0
+          radius: 1000.0
+          solid_mask: 1
+  - components:
+      - KitPathFollow2D:
+          curve: null
+          curve_offset: [0.0, 0.0]
+          progress: 0.0
+          speed: 100.0
+          speed_scale: 1.0
+          h_offset: 0.0
+          v_offset: 0.0
+          rotates: true
+          cubic_interp: true
+          loop: true
   - components:
       - KitPinJoint2D:
           angular_limit_enabled: false

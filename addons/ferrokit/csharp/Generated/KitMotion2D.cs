@@ -4,8 +4,8 @@ using Godot;
 
 namespace Ferrokit;
 
-/// <summary>Moves an entity in a straight line, far more cheaply than a rigid body: for bullets and crowds.</summary>
-/// <remarks>Nothing stops or deflects it. With a <c>HitRadius</c> it reports each collider and each other mover that it runs into, once per overlap, however fast it flies.</remarks>
+/// <summary>Moves an entity far more cheaply than a rigid body does: for bullets and crowds.</summary>
+/// <remarks>With a <c>HitRadius</c> it reports each collider and each other mover that it runs into, once per overlap, however fast it flies. Only the colliders in its <c>SolidMask</c> stop it.</remarks>
 public partial class KitMotion2D : KitNativeComponent
 {
     /// <summary>Makes a template with the defaults.</summary>
@@ -19,14 +19,26 @@ public partial class KitMotion2D : KitNativeComponent
     /// <summary>How fast it turns clockwise.</summary>
     public float AngularVelocity { get => ReadField(1).AsFloat(); set => WriteField(1, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The time that is left until the entity is despawned. At 0 it lives on.</summary>
-    public float Lifetime { get => ReadField(2).AsFloat(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>How fast its velocity changes, along the world's axes. The world's gravity does not pull it.</summary>
+    public Vector2 Acceleration { get => ReadField(2).AsVector(); set => WriteField(2, Ferrokit.Interop.Cell.Of(value)); }
 
-    /// <summary>The radius of the circle with which it hits and is hit, whatever the entity's scale. At 0 it does neither.</summary>
-    public float HitRadius { get => ReadField(3).AsFloat(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>How quickly it slows down by itself: after a second, <c>exp(-damping)</c> of its speed is left.</summary>
+    public float Damping { get => ReadField(3).AsFloat(); set => WriteField(3, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Turns or mirrors the entity toward where it goes.</summary>
+    public Facing FaceVelocity { get => (Facing)ReadField(4).AsInt(); set => WriteField(4, Ferrokit.Interop.Cell.Of((long)value)); }
+
+    /// <summary>The time that is left until the entity is despawned. At 0 it lives on.</summary>
+    public float Lifetime { get => ReadField(5).AsFloat(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>The entity fades out during this much of the end of its <c>Lifetime</c>. If it has none, it starts to fade now, and is despawned when that is over.</summary>
+    public float FadeTime { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>The radius of the circle with which it hits, is hit and meets what is solid. At 0 it hits nothing, and is stopped as a point. The larger axis of the entity's scale multiplies it.</summary>
+    public float HitRadius { get => ReadField(7).AsFloat(); set => WriteField(7, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The layers that it is in.</summary>
-    public uint CollisionLayer { get => (uint)ReadField(4).AsInt(); set => WriteField(4, Ferrokit.Interop.Cell.Of(value)); }
+    public uint CollisionLayer { get => (uint)ReadField(8).AsInt(); set => WriteField(8, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionLayer"/>.</summary>
     public bool GetCollisionLayerValue(int layerNumber) => (CollisionLayer & LayerBit(layerNumber)) != 0;
@@ -36,7 +48,7 @@ public partial class KitMotion2D : KitNativeComponent
         CollisionLayer = value ? CollisionLayer | LayerBit(layerNumber) : CollisionLayer & ~LayerBit(layerNumber);
 
     /// <summary>The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.</summary>
-    public uint CollisionMask { get => (uint)ReadField(5).AsInt(); set => WriteField(5, Ferrokit.Interop.Cell.Of(value)); }
+    public uint CollisionMask { get => (uint)ReadField(9).AsInt(); set => WriteField(9, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="CollisionMask"/>.</summary>
     public bool GetCollisionMaskValue(int layerNumber) => (CollisionMask & LayerBit(layerNumber)) != 0;
@@ -45,8 +57,24 @@ public partial class KitMotion2D : KitNativeComponent
     public void SetCollisionMaskValue(int layerNumber, bool value) =>
         CollisionMask = value ? CollisionMask | LayerBit(layerNumber) : CollisionMask & ~LayerBit(layerNumber);
 
-    /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed.</summary>
-    public float SeparationRadius { get => ReadField(6).AsFloat(); set => WriteField(6, Ferrokit.Interop.Cell.Of(value)); }
+    /// <summary>How many more things in its <c>CollisionMask</c> it may hit. Each hit counts it down, and the last one despawns the entity. At 0 there is no limit.</summary>
+    public int MaxHits { get => (int)ReadField(10).AsInt(); set => WriteField(10, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>The layers whose colliders stop it. Sensors and other movers never do.</summary>
+    public uint SolidMask { get => (uint)ReadField(11).AsInt(); set => WriteField(11, Ferrokit.Interop.Cell.Of(value)); }
+
+    /// <summary>Whether a layer, from 1 to 32, is turned on in <see cref="SolidMask"/>.</summary>
+    public bool GetSolidMaskValue(int layerNumber) => (SolidMask & LayerBit(layerNumber)) != 0;
+
+    /// <summary>Turns a layer, from 1 to 32, on or off in <see cref="SolidMask"/>.</summary>
+    public void SetSolidMaskValue(int layerNumber, bool value) =>
+        SolidMask = value ? SolidMask | LayerBit(layerNumber) : SolidMask & ~LayerBit(layerNumber);
+
+    /// <summary>What it does at a collider in its <c>SolidMask</c>.</summary>
+    public SolidResponse OnSolid { get => (SolidResponse)ReadField(12).AsInt(); set => WriteField(12, Ferrokit.Interop.Cell.Of((long)value)); }
+
+    /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed. The larger axis of the entity's scale multiplies it.</summary>
+    public float SeparationRadius { get => ReadField(13).AsFloat(); set => WriteField(13, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Wraps the engine's template or proxy, such as one from the inspector or from GDScript.</summary>
     public static KitMotion2D From(GodotObject component) => Ferrokit.Interop.ComponentObjects.Cast<KitMotion2D>(component);
@@ -60,24 +88,45 @@ public partial class KitMotion2D : KitNativeComponent
         /// <summary>How fast it turns clockwise.</summary>
         public static readonly KitField<float> AngularVelocity = new(DeclaredClasses.KitMotion2D, 1);
 
-        /// <summary>The time that is left until the entity is despawned. At 0 it lives on.</summary>
-        public static readonly KitField<float> Lifetime = new(DeclaredClasses.KitMotion2D, 2);
+        /// <summary>How fast its velocity changes, along the world's axes. The world's gravity does not pull it.</summary>
+        public static readonly KitField<Vector2> Acceleration = new(DeclaredClasses.KitMotion2D, 2);
 
-        /// <summary>The radius of the circle with which it hits and is hit, whatever the entity's scale. At 0 it does neither.</summary>
-        public static readonly KitField<float> HitRadius = new(DeclaredClasses.KitMotion2D, 3);
+        /// <summary>How quickly it slows down by itself: after a second, <c>exp(-damping)</c> of its speed is left.</summary>
+        public static readonly KitField<float> Damping = new(DeclaredClasses.KitMotion2D, 3);
+
+        /// <summary>Turns or mirrors the entity toward where it goes.</summary>
+        public static readonly KitField<Facing> FaceVelocity = new(DeclaredClasses.KitMotion2D, 4);
+
+        /// <summary>The time that is left until the entity is despawned. At 0 it lives on.</summary>
+        public static readonly KitField<float> Lifetime = new(DeclaredClasses.KitMotion2D, 5);
+
+        /// <summary>The entity fades out during this much of the end of its <c>Lifetime</c>. If it has none, it starts to fade now, and is despawned when that is over.</summary>
+        public static readonly KitField<float> FadeTime = new(DeclaredClasses.KitMotion2D, 6);
+
+        /// <summary>The radius of the circle with which it hits, is hit and meets what is solid. At 0 it hits nothing, and is stopped as a point. The larger axis of the entity's scale multiplies it.</summary>
+        public static readonly KitField<float> HitRadius = new(DeclaredClasses.KitMotion2D, 7);
 
         /// <summary>The layers that it is in.</summary>
-        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitMotion2D, 4);
+        public static readonly KitField<uint> CollisionLayer = new(DeclaredClasses.KitMotion2D, 8);
 
         /// <summary>The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.</summary>
-        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitMotion2D, 5);
+        public static readonly KitField<uint> CollisionMask = new(DeclaredClasses.KitMotion2D, 9);
 
-        /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed.</summary>
-        public static readonly KitField<float> SeparationRadius = new(DeclaredClasses.KitMotion2D, 6);
+        /// <summary>How many more things in its <c>CollisionMask</c> it may hit. Each hit counts it down, and the last one despawns the entity. At 0 there is no limit.</summary>
+        public static readonly KitField<int> MaxHits = new(DeclaredClasses.KitMotion2D, 10);
+
+        /// <summary>The layers whose colliders stop it. Sensors and other movers never do.</summary>
+        public static readonly KitField<uint> SolidMask = new(DeclaredClasses.KitMotion2D, 11);
+
+        /// <summary>What it does at a collider in its <c>SolidMask</c>.</summary>
+        public static readonly KitField<SolidResponse> OnSolid = new(DeclaredClasses.KitMotion2D, 12);
+
+        /// <summary>Movers that share a layer are eased apart while these circles overlap. At 0 it neither pushes nor is pushed. The larger axis of the entity's scale multiplies it.</summary>
+        public static readonly KitField<float> SeparationRadius = new(DeclaredClasses.KitMotion2D, 13);
     }
 }
 
 internal static partial class DeclaredClasses
 {
-    public static readonly Interop.DeclaredClass KitMotion2D = new(typeof(KitMotion2D), 0x80d6996ae2aee208, static origin => new KitMotion2D(origin));
+    public static readonly Interop.DeclaredClass KitMotion2D = new(typeof(KitMotion2D), 0xedb394047104c2ad, static origin => new KitMotion2D(origin));
 }

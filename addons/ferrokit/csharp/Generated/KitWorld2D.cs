@@ -51,6 +51,13 @@ public sealed partial class KitWorld2D : KitNode
         remove => Unsubscribe(EngineCalls.Name("sprite_animation_finished"), value);
     }
 
+    /// <summary>Emitted after a step's collision signals for each entity whose <c>KitPathFollow2D</c> has come to the end of its curve, or back to its start, and does not loop.</summary>
+    public event Action<KitEntity> PathFinished
+    {
+        add => Subscribe(EngineCalls.Name("path_finished"), value, Callable.From((GodotObject entity) => { if (CanRun(value)) value(KitEntity.Of(entity)); }));
+        remove => Unsubscribe(EngineCalls.Name("path_finished"), value);
+    }
+
     /// <summary>What pulls on rigid bodies, in px/s².</summary>
     public Vector2 Gravity { get => Live().Read("gravity").Take<Vector2>(); set => Live().Write("gravity", value); }
 

@@ -20,7 +20,7 @@ static func of(component: Resource, entity_scale: Vector2) -> Array[Handle]:
 			if component.get(property) > 0.0:
 				var side := Vector2.RIGHT if property == &"hit_radius" else Vector2.LEFT
 				handles.append(_length(component, property, side))
-				handles[-1].frame = Transform2D.IDENTITY.scaled(Vector2.ONE / entity_scale)
+				handles[-1].frame = Outlines.circle_frame(entity_scale)
 	if component is KitCollider2D or component is KitSprite2D:
 		handles.append(_place(component, &"offset"))
 	elif component is KitJoint2D:

@@ -50,3 +50,9 @@ static func capsule(radius: float, height: float) -> PackedVector2Array:
 			points.append((spoke + Vector2(0, reach)) * side)
 	points.append(points[0])
 	return points
+
+
+## Keeps a mover's circles round on a scaled entity. The larger axis of the scale sizes them.
+static func circle_frame(scale: Vector2) -> Transform2D:
+	var size := scale.abs().maxf(1e-5)
+	return Transform2D.IDENTITY.scaled(Vector2.ONE * maxf(size.x, size.y) / size)

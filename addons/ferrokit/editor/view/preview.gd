@@ -176,5 +176,6 @@ func _draw_collider(collider: KitCollider2D) -> void:
 ## These circles keep their size whatever the entity's scale.
 func _draw_ring(radius: float, color: Color) -> void:
 	if radius > 0.0:
-		var unscale := Transform2D.IDENTITY.scaled(Vector2.ONE / _entity.scale)
-		_lines.draw_polyline(unscale * Outlines.capsule(radius, 0.0), color)
+		_lines.draw_polyline(
+			Outlines.circle_frame(_entity.scale) * Outlines.capsule(radius, 0.0), color
+		)

@@ -253,6 +253,12 @@ impl<'a, T> View<'a, &'a [T]> {
     pub fn get(&self, slot: u32) -> Option<&'a T> {
         self.cells.get(*self.rows.get(slot as usize)? as usize)
     }
+
+    /// Each one with its entity's slot. The order depends on the past, so no result may depend on it.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &'a T)> + use<'a, T> {
+        self.owners.iter().copied().zip(self.cells)
+    }
 }
 
 impl<'a, T> View<'a, &'a mut [T]> {

@@ -140,7 +140,7 @@ macro_rules! component {
                         Class::new::<$type>($name, concat!($($doc, "\n"),*))
                             $(.extends(<$base as Component>::class()))?
                             $(.field(Field {
-                                name: stringify!($field),
+                                name: $crate::declare::plain_name(stringify!($field)),
                                 doc: concat!($($field_doc, "\n"),*),
                                 value_type: <$field_type as FieldType>::TYPE,
                                 rules: RULES[Own::$field as usize],
@@ -202,7 +202,7 @@ macro_rules! component {
                     })?
                     $(if index == INHERITED + Own::$field as usize {
                         let rules = const { &RULES[Own::$field as usize] };
-                        self.$field = rules.accept(stringify!($field), value)?;
+                        self.$field = rules.accept(const { $crate::declare::plain_name(stringify!($field)) }, value)?;
                         return Ok(());
                     })*
                     $(if index >= COMMON {
@@ -238,7 +238,7 @@ macro_rules! component {
                 #[inline]
                 fn check(&self) -> $crate::Result<()> {
                     $(<$base as AnyComponent>::check(&self.base)?;)?
-                    $(const { &RULES[Own::$field as usize] }.check(stringify!($field), &self.$field)?;)*
+                    $(const { &RULES[Own::$field as usize] }.check(const { $crate::declare::plain_name(stringify!($field)) }, &self.$field)?;)*
                     $(self.$rare.check()?;)?
                     Ok(())
                 }

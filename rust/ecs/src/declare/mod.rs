@@ -29,6 +29,15 @@ pub(crate) use record::{Place, RecordList, decode, encode, load, load_int, store
 
 use crate::Result;
 
+/// The name of a field as scripts spell it, which for a keyword is without Rust's `r#`.
+#[doc(hidden)]
+pub const fn plain_name(identifier: &str) -> &str {
+    match identifier.as_bytes() {
+        [b'r', b'#', ..] => identifier.split_at(2).1,
+        _ => identifier,
+    }
+}
+
 /// A type declared with [`component!`](crate::component).
 pub trait Component: AnyComponent + Clone + Default {
     /// How many fields it has, those of its bases included.

@@ -102,6 +102,11 @@ impl KitWorld2D {
     #[signal]
     fn sprite_animation_finished(entity: EntityObject, name: StringName);
 
+    /// Emitted after a step's collision signals for each entity whose [KitPathFollow2D] has come to the
+    /// end of its curve, or back to its start, and does not loop.
+    #[signal]
+    fn path_finished(entity: EntityObject);
+
     /// How many bodies the last step simulated. The others sleep, and cost next to nothing.
     #[func(gd_self)]
     fn awake_count(this: Gd<Self>) -> i64 {

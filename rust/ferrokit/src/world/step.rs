@@ -83,6 +83,14 @@ impl Stages for GameStages<'_> {
         Ok(())
     }
 
+    fn path_finished(&mut self, entity: Entity) -> Result<(), Misuse> {
+        let entity = self.host.entity_object(entity)?;
+        if let Some(mut node) = self.host.node() {
+            node.emit_signal("path_finished", &[entity]);
+        }
+        Ok(())
+    }
+
     fn deliver(&mut self, event: Event) -> Result<(), Misuse> {
         self.host.deliver(event)
     }

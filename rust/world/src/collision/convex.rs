@@ -34,7 +34,7 @@ pub(crate) struct Convex {
     pub(super) corners: SmallVec<[DVec2; 4]>,
     pub radius: f64,
     /// The outside of a one-sided segment, or zero.
-    front: Vec2,
+    pub front: Vec2,
     /// Which piece of its shape it is.
     pub index: u32,
 }

@@ -2,6 +2,7 @@
 
 mod convex;
 mod filter;
+mod grid;
 mod index;
 mod measure;
 mod passage;
@@ -15,6 +16,7 @@ use rapier2d::parry::shape::Shape;
 
 pub(crate) use convex::{Convex, Face, Gap, Separation, rounding, to_local, turn_of};
 pub(crate) use filter::{Layers, lands_on, up_of};
+pub(crate) use grid::Grid;
 pub(crate) use index::{SlotIndex, build_tree, search_tree};
 pub(crate) use passage::Passage;
 pub(crate) use path::Path;

@@ -33,6 +33,20 @@ impl<'a> Passage<'a> {
         }
     }
 
+    /// The part of it between two fractions of the way.
+    pub fn during(&self, [start, end]: [f32; 2]) -> Self {
+        Self {
+            from: self.body_at(start),
+            to: self.body_at(end),
+            ..*self
+        }
+    }
+
+    /// Whether turning moves its outline.
+    pub fn swings(&self) -> bool {
+        self.from.rotation != self.to.rotation && self.reach() > 0.0
+    }
+
     /// Covers its whole way.
     #[inline]
     pub fn bounds(&self) -> Aabb {
@@ -89,6 +103,15 @@ impl<'a> Passage<'a> {
         deepest.map(|(gap, point)| (point + self.body_at(fraction).translation, gap.normal))
     }
 
+    /// Whether it touches a side of `other` that is solid to it, at a fraction of the way.
+    pub fn is_faced_by(&self, other: &Self, fraction: f32) -> bool {
+        let mut is_faced = false;
+        self.visit_gaps(other, fraction, 0.0, |_, piece, gap| {
+            is_faced |= gap.distance <= 0.0 && piece.faces(gap.normal);
+        });
+        is_faced
+    }
+
     /// How far the body's point that is at `point` at a fraction of the way would get at its pace.
     pub fn travel_at(&self, point: Vec2, fraction: f32) -> Vec2 {
         self.shift() + (point - self.body_at(fraction).translation).perp() * self.turn()
@@ -115,7 +138,7 @@ impl<'a> Passage<'a> {
         }
     }
 
-    fn body_at(&self, fraction: f32) -> Pose {
+    pub fn body_at(&self, fraction: f32) -> Pose {
         if fraction == 1.0 {
             return self.to;
         }
@@ -126,7 +149,7 @@ impl<'a> Passage<'a> {
         Pose::from_parts(self.from.translation + self.shift() * fraction, rotation)
     }
 
-    fn shift(&self) -> Vec2 {
+    pub fn shift(&self) -> Vec2 {
         self.to.translation - self.from.translation
     }
 

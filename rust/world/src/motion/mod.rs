@@ -1,24 +1,51 @@
 //! Bullets and crowds: entities that move, hit and make room without a rigid body.
 
-mod grid;
+mod advance;
+mod flight;
 mod hits;
+mod search;
 mod separation;
+mod shoves;
+mod ways;
 
 use glam::Vec2;
-use rapier2d::math::Pose;
-use rapier2d::parry::bounding_volume::Aabb;
-use rapier2d::parry::shape::Ball;
 
-use crate::collision::{Layers, SlotIndex, Target};
-use crate::physics::Physics;
-use crate::transform::Frame;
-use crate::{Component, ComponentRef, Store, TypeKey};
+pub(crate) use advance::face;
+pub(crate) use search::with_hit_circle;
+pub(crate) use shoves::shove_all;
+
+use crate::collision::Layers;
+use crate::{Component, ComponentRef, Store};
+
+enumeration! {
+    /// What a mover does where it runs into something solid.
+    pub enum SolidResponse {
+        /// It slides along it, and loses the part of its velocity that points into it.
+        Slide = "SLIDE",
+        /// It bounces off, and loses no speed.
+        Bounce = "BOUNCE",
+        /// It stops there, and is despawned once the step's collision events are over.
+        Despawn = "DESPAWN",
+    }
+}
+
+enumeration! {
+    /// How a mover shows where it goes. Its picture is taken to face right.
+    pub enum Facing {
+        /// It does not.
+        None = "FACING_NONE",
+        /// It turns toward its velocity, as an arrow does.
+        Turn = "FACING_TURN",
+        /// Its [member KitTransform2D.scale] is mirrored while it goes left, and it stays upright.
+        Flip = "FACING_FLIP",
+    }
+}
 
 component! {
-    /// Moves an entity in a straight line, far more cheaply than a rigid body: for bullets and crowds.
+    /// Moves an entity far more cheaply than a rigid body does: for bullets and crowds.
     ///
-    /// Nothing stops or deflects it. With a [member hit_radius] it reports each collider and each
-    /// other mover that it runs into, once per overlap, however fast it flies.
+    /// With a [member hit_radius] it reports each collider and each other mover that it runs into,
+    /// once per overlap, however fast it flies. Only the colliders in its [member solid_mask] stop it.
     #[class("KitMotion2D")]
     pub struct Motion {
         /// Its velocity.
@@ -27,11 +54,23 @@ component! {
         /// How fast it turns clockwise.
         #[field(unit("rad/s"))]
         angular_velocity: f32 = 0.0,
+        /// How fast its velocity changes, along the world's axes. The world's gravity does not pull it.
+        #[field(unit("px/s²"))]
+        acceleration: Vec2 = Vec2::ZERO,
+        /// How quickly it slows down by itself: after a second, `exp(-damping)` of its speed is left.
+        #[field(at_least(0.0))]
+        damping: f32 = 0.0,
+        /// Turns or mirrors the entity toward where it goes.
+        face_velocity: Facing = Facing::None,
         /// The time that is left until the entity is despawned. At 0 it lives on.
         #[field(at_least(0.0), unit("s"))]
         lifetime: f32 = 0.0,
-        /// The radius of the circle with which it hits and is hit, whatever the entity's scale. At 0
-        /// it does neither.
+        /// The entity fades out during this much of the end of its [member lifetime]. If it has none,
+        /// it starts to fade now, and is despawned when that is over.
+        #[field(at_least(0.0), unit("s"))]
+        fade_time: f32 = 0.0,
+        /// The radius of the circle with which it hits, is hit and meets what is solid. At 0 it hits
+        /// nothing, and is stopped as a point. The larger axis of the entity's scale multiplies it.
         #[field(group("Collision"), range(0.0, 1e6), unit("px"))]
         hit_radius: f32 = 0.0,
         /// The layers that it is in.
@@ -40,14 +79,31 @@ component! {
         /// The layers that it hits. It is also hit by the movers and sensors whose mask holds its layer.
         #[field(layers())]
         collision_mask: u32 = 1,
+        /// How many more things in its [member collision_mask] it may hit. Each hit counts it down, and
+        /// the last one despawns the entity. At 0 there is no limit.
+        max_hits: u16 = 0,
+        /// The layers whose colliders stop it. Sensors and other movers never do.
+        #[field(layers())]
+        solid_mask: u32 = 0,
+        /// What it does at a collider in its [member solid_mask].
+        on_solid: SolidResponse = SolidResponse::Slide,
         /// Movers that share a layer are eased apart while these circles overlap. At 0 it neither
-        /// pushes nor is pushed.
+        /// pushes nor is pushed. The larger axis of the entity's scale multiplies it.
         #[field(range(0.0, 1e6), unit("px"))]
         separation_radius: f32 = 0.0,
     }
 }
 
 impl Motion {
+    /// How much of the entity its `fade_time` still shows, from 1 down to 0.
+    #[inline]
+    pub fn opacity(&self) -> f32 {
+        match self.lifetime > 0.0 && self.lifetime < self.fade_time {
+            true => self.lifetime / self.fade_time,
+            false => 1.0,
+        }
+    }
+
     fn layers(&self) -> Layers {
         Layers {
             layer: self.collision_layer,
@@ -61,141 +117,52 @@ fn motion_of(store: &Store, slot: u32) -> ComponentRef {
     (store.require(store.entities.at(slot), Motion::class())).expect("it is a mover")
 }
 
+/// What the movers have between them, so that a step skips the work that none needs. It may hold more.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    layers: u32,
+    solid_mask: u32,
+    counts_hits: bool,
+    separates: bool,
+}
+
+impl Needs {
+    #[inline(always)]
+    fn add(&mut self, motion: &Motion) {
+        self.layers |= motion.collision_layer;
+        self.solid_mask |= motion.solid_mask;
+        self.counts_hits |= motion.max_hits > 0;
+        self.separates |= motion.separation_radius > 0.0;
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Movers {
     /// The pairs that overlapped during the last step. A snapshot keeps them.
     pub overlaps: Vec<(ComponentRef, ComponentRef)>,
-    /// Every mover, for casts. It is only filled when one asks, and a step empties it.
-    index: SlotIndex,
-    is_indexed: bool,
-    /// The hit circles of the running step.
-    sweeps: Vec<hits::Sweep>,
+    needs: Needs,
+    indexes: search::Indexes,
+    ways: ways::Ways,
 }
 
 impl Movers {
-    /// Whether it has to hear of each move.
-    pub fn is_indexed(&self) -> bool {
-        self.is_indexed
+    /// The layers that stop any of them.
+    pub fn solid_mask(&self) -> u32 {
+        self.needs.solid_mask
     }
 
-    /// Follows a write to the place or the [`Motion`] of any entity.
-    #[inline]
-    pub fn moved(&mut self, store: &Store, slot: u32) {
-        if self.is_indexed {
-            self.touch(store, slot);
+    /// Follows a write to the [`Motion`] of an entity, or its arrival.
+    pub fn changed(&mut self, store: &Store, slot: u32) {
+        if let Some(motion) = store.columns.view::<Motion>().get(slot) {
+            self.needs.add(motion);
+            self.indexes.touch(slot, motion);
         }
     }
 
-    #[inline(never)]
-    fn touch(&mut self, store: &Store, slot: u32) {
-        if store.columns.view::<Motion>().get(slot).is_some() {
-            self.index.touch(slot);
-        }
-    }
-
-    pub fn restore(&mut self, overlaps: &[(ComponentRef, ComponentRef)]) {
+    pub fn restore(&mut self, store: &Store, overlaps: &[(ComponentRef, ComponentRef)]) {
         overlaps.clone_into(&mut self.overlaps);
-        self.is_indexed = false;
-    }
-
-    /// Moves them all by one step, and gives the transforms of those whose lifetime ran out.
-    // On its own, its loop keeps its variables in registers.
-    #[inline(never)]
-    pub fn advance(
-        &mut self,
-        store: &mut Store,
-        frame: &mut Frame,
-        physics: &mut Physics,
-        listening: bool,
-    ) -> Vec<ComponentRef> {
-        self.sweeps.clear();
-        match listening {
-            true => self.start_sweeps(store),
-            false => self.overlaps.clear(),
-        }
-        if store.count(TypeKey::of::<Motion>()) == 0 {
-            return Vec::new();
-        }
-        let (mut expired, mut with_bodies, mut any_separation) = (Vec::new(), Vec::new(), false);
-        let (placements, delta) = (&mut store.placements[..], physics.delta());
-        for (slot, motion) in store.columns.view_mut::<Motion>().iter_mut() {
-            let placement = &mut placements[slot as usize];
-            let transform = frame.moving(slot, placement);
-            transform.carry_to(transform.position + motion.velocity * delta);
-            transform.turn_by(motion.angular_velocity * delta);
-            any_separation |= motion.separation_radius > 0.0;
-            if placement.has_body {
-                with_bodies.push(slot);
-            }
-            // The allowance absorbs rounding, so that a lifetime of n steps lasts n steps.
-            if motion.lifetime > delta * 1.01 {
-                motion.lifetime -= delta;
-            } else if motion.lifetime > 0.0 {
-                motion.lifetime = f32::MIN_POSITIVE;
-                expired.push(slot);
-            }
-        }
-        if any_separation {
-            separation::separate(store, delta);
-        }
-        self.is_indexed = false;
-        frame.mark_changed();
-
-        // The order of a column differs between a run and its replay.
-        for slots in [&mut expired, &mut with_bodies] {
-            slots.sort_unstable_by_key(|slot| store.entities.rank(*slot));
-        }
-        for slot in with_bodies {
-            physics.move_body(store, slot);
-        }
-        (expired
-            .into_iter()
-            .map(|slot| store.entities.at(slot).transform()))
-        .collect()
-    }
-
-    /// Visits each hit circle whose bounds pass `near`, in no certain order. One without a radius
-    /// is a point.
-    pub fn search(
-        &mut self,
-        store: &Store,
-        near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(Target),
-    ) {
-        if !std::mem::replace(&mut self.is_indexed, true) {
-            self.index.clear();
-            (store.slots(TypeKey::of::<Motion>())).for_each(|slot| self.index.touch(slot));
-        }
-        let motions = store.columns.view::<Motion>();
-        let centre = |slot: u32| store.placements[slot as usize].transform.position;
-        let bounds = |slot| {
-            Some(Aabb::from_half_extents(
-                centre(slot),
-                Vec2::splat(motions.get(slot)?.hit_radius),
-            ))
-        };
-        self.index.prepare(bounds);
-        self.index.search(&near, |slot| {
-            if bounds(slot).is_some_and(|it| near(&it)) {
-                with_hit_circle(store, slot, &mut visit);
-            }
-        });
-    }
-}
-
-/// Visits the hit circle of the entity in a slot, if it is an active mover.
-pub(crate) fn with_hit_circle(store: &Store, slot: u32, visit: impl FnOnce(Target)) {
-    if let Some(motion) = store.columns.view::<Motion>().get(slot)
-        && store.is_active(slot)
-    {
-        visit(Target {
-            component: motion_of(store, slot),
-            pose: Pose::from_translation(store.placements[slot as usize].transform.position),
-            shape: &Ball::new(motion.hit_radius),
-            layers: motion.layers(),
-            is_sensor: false,
-            is_one_way: false,
-            is_trigger: true,
-        });
+        self.indexes.clear();
+        self.needs = Needs::default();
+        (store.columns.view::<Motion>().iter()).for_each(|(_, it)| self.needs.add(it));
     }
 }

@@ -17,6 +17,7 @@ mod joint;
 mod ledges;
 mod link;
 mod mount;
+mod moves;
 mod one_way;
 mod outcome;
 mod polygon;
@@ -53,6 +54,7 @@ pub(crate) use force::Push;
 pub(crate) use hooks::Tag;
 pub(crate) use joint::{check_partner, check_partner_value};
 pub(crate) use mount::is_body_class;
+pub(crate) use sensors::{Passing, Starts};
 pub(crate) use shape::{build_shape, check_shape, is_shape_field, stretched_round};
 
 use crate::collision::SlotIndex;

@@ -85,13 +85,14 @@ impl SensorIndex {
 pub(crate) type Starts = FxHashMap<u32, Pose>;
 
 /// A collider on its way through a step.
-struct Passing<'a> {
-    component: ComponentRef,
+pub(crate) struct Passing<'a> {
+    pub component: ComponentRef,
     /// The slot of the entity whose body it is on.
-    body: u32,
-    layers: Layers,
-    is_sensor: bool,
-    passage: Passage<'a>,
+    pub body: u32,
+    pub layers: Layers,
+    pub is_sensor: bool,
+    pub is_one_way: bool,
+    pub passage: Passage<'a>,
 }
 
 /// What a step found out about a sensor and a collider that were apart before it.
@@ -104,7 +105,7 @@ struct Meeting {
 
 impl State {
     /// The enabled colliders of the entity in a slot, if it has a body.
-    fn passing<'a>(
+    pub(super) fn passing<'a>(
         &'a self,
         store: &'a Store,
         starts: &Starts,
@@ -117,6 +118,7 @@ impl State {
             (colliders.filter(|it| it.is_enabled())).map(move |collider| Passing {
                 component: Tag::of(collider).component(store),
                 body: slot,
+                is_one_way: Tag::of(collider).one_way,
                 layers: Layers::of(collider),
                 is_sensor: collider.is_sensor(),
                 passage: Passage {
@@ -131,20 +133,22 @@ impl State {
 }
 
 impl Physics {
-    /// Hears that a parent has taken the entity in a slot along from `old`, in the running step.
+    /// Hears that a parent or a path has taken the entity in a slot along from `old`, in the running step.
     pub fn note_drag(&mut self, slot: u32, old: Transform) {
-        let link = (!self.sensors.is_empty()).then(|| self.state.body_links.get(&slot));
-        if (link.flatten()).is_some_and(|it| self.state.bodies[it.handle].is_fixed()) {
+        let link = self.state.body_links.get(&slot);
+        if link.is_some_and(|it| self.state.bodies[it.handle].is_fixed()) {
             self.sensors.dragged.push((slot, old.pose()));
         }
+    }
+
+    /// Whether any collider may be a sensor.
+    pub fn has_sensors(&self) -> bool {
+        !self.sensors.is_empty()
     }
 
     /// Notes where the bodies are that are about to move. Call it once the movers have advanced.
     pub fn note_starts(&self, store: &Store) -> Starts {
         let (state, mut starts) = (&self.state, Starts::default());
-        if self.sensors.is_empty() {
-            return starts;
-        }
         let awake = state.awake.iter().filter_map(|it| state.bodies.get(*it));
         let awake = awake.filter(|body| !is_stand_in(body));
         starts.extend(awake.map(|body| (body.user_data as u32, *body.position())));
@@ -165,19 +169,11 @@ impl Physics {
 
     /// Brings the overlaps up to date once everything has moved, and adds their events to those of
     /// the solid colliders, if anybody listens.
-    pub fn sense(
-        &mut self,
-        store: &Store,
-        mut starts: Starts,
-        events: Option<&mut VecDeque<Event>>,
-    ) {
-        // The first note of each is where it began.
-        starts.extend(self.sensors.dragged.drain(..).rev());
+    pub fn sense(&mut self, store: &Store, starts: &Starts, events: Option<&mut VecDeque<Event>>) {
         if self.sensors.is_empty() {
             return self.state.overlaps.clear();
         }
-        self.add_woken(&mut starts);
-        self.sensors.update(&self.state, store, &starts);
+        self.sensors.update(&self.state, store, starts);
 
         let mut overlaps = std::mem::take(&mut self.state.overlaps);
         overlaps.retain(|(a, b)| store.part(*a).is_ok() && store.part(*b).is_ok());
@@ -192,7 +188,7 @@ impl Physics {
         let mut in_doubt: FxHashMap<_, _> = in_doubt.map(|(a, b)| (key(*a, *b), None)).collect();
 
         let (mut meetings, is_heard) = (Vec::new(), events.is_some());
-        self.visit_near_pairs(store, &starts, |physics, sensor, other| {
+        self.visit_near_pairs(store, starts, |physics, sensor, other| {
             let overlaps = sensor.passage.overlaps_at_end(&other.passage);
             if let Some(side) = in_doubt.get_mut(&key(sensor.component, other.component)) {
                 *side = overlaps.then_some(sensor.component);
@@ -240,6 +236,18 @@ impl Physics {
             events.push_back(Event { phase, contact });
             events.extend(is_over.then(|| Event::ended(contact.collider, contact.other)));
         }
+    }
+
+    /// Completes what was noted, if anything was, once everything has moved.
+    pub fn finish_starts(&mut self, starts: Option<Starts>) -> Starts {
+        let Some(mut starts) = starts else {
+            self.sensors.dragged.clear();
+            return Starts::default();
+        };
+        // The first note of each is where it began.
+        starts.extend(self.sensors.dragged.drain(..).rev());
+        self.add_woken(&mut starts);
+        starts
     }
 
     /// Adds the bodies that nobody expected to move.
@@ -308,6 +316,7 @@ impl Physics {
                         let other = Passing {
                             component: it.component,
                             body: colliders.physics.state.body_slot(it.component.entity.slot),
+                            is_one_way: it.is_one_way,
                             layers: it.layers,
                             is_sensor: false,
                             passage: Passage::at_rest(it.shape, it.pose),

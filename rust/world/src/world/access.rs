@@ -10,8 +10,9 @@ use crate::declare::{FieldType, Method, Rules, ValueType};
 use crate::physics::{check_partner, check_partner_value};
 use crate::sprite::Label;
 use crate::{
-    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, Plain,
-    PlainColumn, PlainField, PolygonCollider, Query, Result, RigidBody, Sprite, Transform, Value,
+    AnyComponent, Class, Collider, Component, ComponentRef, Entity, Joint, Motion, PathFollow,
+    Plain, PlainColumn, PlainField, PolygonCollider, Query, Result, RigidBody, Sprite, Transform,
+    Value,
 };
 
 /// The kinds of component of which a subsystem keeps something in step.
@@ -21,6 +22,7 @@ pub(super) enum Follower {
     Collider,
     Joint,
     Motion,
+    Path,
     Sprite,
     Label,
 }
@@ -33,6 +35,7 @@ impl Follower {
             () if class == Sprite::class() => Self::Sprite,
             () if class == Label::class() => Self::Label,
             () if class == Motion::class() => Self::Motion,
+            () if class == PathFollow::class() => Self::Path,
             () if class == RigidBody::class() => Self::Body,
             () if class.is::<Collider>() => Self::Collider,
             () if class.is::<Joint>() => Self::Joint,
@@ -231,7 +234,8 @@ impl World {
             Follower::Body => self.physics.body_changed(store, slot),
             Follower::Collider => self.physics.collider_changed(store, component),
             Follower::Joint => self.physics.joint_changed(store, component),
-            Follower::Motion => self.movers.moved(store, slot),
+            Follower::Motion => self.movers.changed(store, slot),
+            Follower::Path => self.with_paths(|paths, places| paths.changed(places, slot)),
             Follower::Sprite => self
                 .sprites
                 .sprite_changed(store, &mut self.frame, component),

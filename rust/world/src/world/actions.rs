@@ -71,6 +71,7 @@ impl World {
         if push_force > 0.0 {
             character::push_bodies(self, entity, velocity, &collisions)?;
         }
+        self.edit_steering(entity, |it| it.was_walked = true);
         self.last_moves.set(component, collisions);
         Ok(has_met)
     }

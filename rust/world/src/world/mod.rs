@@ -4,6 +4,7 @@
 
 mod access;
 mod actions;
+mod crowds;
 mod enabling;
 mod family;
 mod lifetime;
@@ -27,13 +28,18 @@ use crate::character::LastMoves;
 use crate::contact::Contacts;
 use crate::declare::Rules;
 use crate::motion::Movers;
+use crate::path::Paths;
 use crate::physics::Physics;
 use crate::places::Places;
 use crate::query::Nearby;
 use crate::script::Scripts;
 use crate::sprite::Sprites;
+use crate::steering::Fields;
 use crate::transform::Frame;
-use crate::{Asset, ComponentRef, Input, Material, Result, ScriptFailure, Settings, Store};
+use crate::walls::Walls;
+use crate::{
+    Asset, ComponentRef, CurveReader, Input, Material, Result, ScriptFailure, Settings, Store,
+};
 
 /// Entities with components, and their physics.
 ///
@@ -48,6 +54,9 @@ pub struct World {
     pub(crate) physics: Physics,
     pub(crate) movers: Movers,
     pub(crate) scripts: Scripts,
+    pub(crate) paths: Paths,
+    walls: Walls,
+    fields: Fields,
     contacts: Contacts,
     last_moves: LastMoves,
     sprites: Sprites,
@@ -102,6 +111,11 @@ impl World {
     /// Tells it how to read a collider's `physics_material`. Each step reads those in use again.
     pub fn set_material_reader(&mut self, read: fn(&Asset) -> Material) {
         self.physics.set_material_reader(read);
+    }
+
+    /// Tells it how to read the `curve` of a [`PathFollow`](crate::PathFollow).
+    pub fn set_curve_reader(&mut self, reader: CurveReader) {
+        self.paths.reader = reader;
     }
 
     /// The scripts that were disabled since this was last asked.

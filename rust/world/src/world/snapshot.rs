@@ -13,6 +13,7 @@ use crate::declare::find_class;
 use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
 use crate::sprite::Flash;
+use crate::steering::Waves;
 use crate::transform::Placement;
 use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform, TypeKey};
 
@@ -48,6 +49,7 @@ struct Subsystems {
     last_moves: LastMoves,
     overlaps: Vec<(ComponentRef, ComponentRef)>,
     flashes: Vec<Flash>,
+    waves: Waves,
     doomed: VecDeque<ComponentRef>,
 }
 
@@ -113,6 +115,7 @@ impl World {
             last_moves: self.last_moves.clone(),
             overlaps: self.movers.overlaps.clone(),
             flashes: self.sprites.flashes.snapshot(),
+            waves: self.fields.waves.clone(),
             doomed: self.doomed.clone(),
         };
         Ok(Snapshot {
@@ -150,7 +153,9 @@ impl World {
         self.physics.restore(&mut self.store, physics, &saved.stale);
         self.contacts.restore(saved.contacts.clone());
         self.last_moves.clone_from(&saved.last_moves);
-        self.movers.restore(&saved.overlaps);
+        self.movers.restore(&self.store, &saved.overlaps);
+        self.walls.restore();
+        self.fields.waves.clone_from(&saved.waves);
         self.doomed.clone_from(&saved.doomed);
         self.sprites.restore(&mut self.store, &saved.flashes);
         self.frame.mark_changed();

@@ -43,6 +43,11 @@ pub trait Stages {
         Ok(())
     }
 
+    /// Hears of an entity that has come to the end of its path, after the collision events.
+    fn path_finished(&mut self, _entity: Entity) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// Takes a collision event, which native scripts have had.
     fn deliver(&mut self, event: Event) -> Result<(), Self::Error>;
 
@@ -73,6 +78,12 @@ pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
     for (entity, name) in finished {
         if host.world()?.contains(entity) {
             host.animation_finished(entity, &name)?;
+        }
+    }
+    let finished = host.world()?.finished_paths().to_vec();
+    for entity in finished {
+        if host.world()?.contains(entity) {
+            host.path_finished(entity)?;
         }
     }
     remove_doomed(host)
@@ -129,33 +140,34 @@ impl World {
     fn simulate(&mut self, delta: f32) {
         self.physics.state.delta = Some(delta);
         let listening = self.is_heard();
-        let Self {
-            store,
-            frame,
-            physics,
-            movers,
-            contacts,
-            doomed,
-            ..
-        } = self;
-        contacts.resume([&mut physics.state.overlaps, &mut movers.overlaps]);
-        contacts.prepare(store, physics, listening);
-        doomed.extend(movers.advance(store, frame, physics, listening));
+        self.prepare_contacts(listening);
+        self.prepare_walls();
+        self.steer(delta);
+        self.advance_movers(listening);
         hierarchy::follow_moves(&mut self.places());
+        self.follow_paths(delta);
         let riders = character::lead_all(&mut self.places());
-        let starts = self.physics.note_starts(&self.store);
+        let starts = (self.needs_starts()).then(|| self.physics.note_starts(&self.store));
         let events = (self.physics).step(&mut self.store, &mut self.frame, listening);
         self.contacts.pending.extend(events);
         self.doomed.extend(&self.physics.broken);
         hierarchy::follow_moves(&mut self.places());
         character::carry_all(&mut self.places(), &riders);
         self.last_moves.drop_gone(&self.store);
+        let starts = self.physics.finish_starts(starts);
+        self.shove_movers(&starts);
         let events = listening.then_some(&mut self.contacts.pending);
-        self.physics.sense(&self.store, starts, events);
-        (self.movers).find_hits(&self.store, &mut self.physics, &mut self.contacts);
+        self.physics.sense(&self.store, &starts, events);
+        (self.movers).find_hits(&self.store, &mut self.physics, &starts, &mut self.contacts);
         self.contacts.leave_chunks_last(&self.store);
         (self.sprites).advance(&mut self.store, &mut self.frame, delta);
         self.nearby.end_step();
+    }
+
+    fn prepare_contacts(&mut self, listening: bool) {
+        let (contacts, overlaps) = (&mut self.contacts, &mut self.movers.overlaps);
+        contacts.resume([&mut self.physics.state.overlaps, overlaps]);
+        contacts.prepare(&self.store, &self.physics, overlaps, listening);
     }
 
     /// The joints that the last step broke. They are removed at its end.
@@ -202,10 +214,21 @@ impl World {
         Some(event)
     }
 
+    /// Hits count against a mover's `max_hits` also while nobody listens.
     fn next_event(&mut self) -> Option<Event> {
-        let event = self.contacts.next_event(&self.store)?;
-        script::announce(self, event);
-        Some(event)
+        while let Some(event) =
+            (self.contacts).next_event(&self.store, |it| self.movers.is_too_late(it))
+        {
+            (self.movers).count_hit(&mut self.store, &event, |it| self.doomed.push_back(it));
+            if !self.contacts.is_behind() {
+                script::announce(self, event);
+                return Some(event);
+            }
+        }
+        if self.contacts.is_behind() {
+            self.contacts.forget();
+        }
+        None
     }
 
     fn next_doomed(&mut self) -> Option<ComponentRef> {

@@ -63,7 +63,7 @@ impl World {
             };
             let near = |bounds: &Aabb| bounds.intersects(&area);
             colliders.search(near, &mut test);
-            movers.search(store, near, &mut test);
+            movers.search(store, None, near, &mut test);
         };
         (state.own_targets(store, slot)).for_each(&mut look_around);
         motion::with_hit_circle(store, slot, look_around);

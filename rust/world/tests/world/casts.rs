@@ -87,6 +87,8 @@ impl Kind {
             if self != Self::Mover {
                 let local = Vec2::from_angle(0.5).rotate(*point) + at(6.0, -3.0);
                 *point = Vec2::from_angle(place.rotation).rotate(local * place.scale);
+            } else {
+                *point *= place.scale.abs().max_element();
             }
             *point += place.position;
         }

@@ -6,6 +6,7 @@ mod bodies;
 mod casts;
 mod characters;
 mod conservation;
+mod crowds;
 mod enabling;
 mod entities;
 mod events;

@@ -49,6 +49,7 @@ impl Host {
         let id = WorldId(LAST_ID.get());
         world.set_input(GodotInput { node });
         world.set_material_reader(read_material);
+        world.set_curve_reader(super::curves::READER);
         let host = Rc::new(Self {
             id,
             node,

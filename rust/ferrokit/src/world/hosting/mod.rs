@@ -6,6 +6,7 @@
 mod blueprint;
 mod classes;
 mod component_type;
+mod curves;
 mod data;
 mod entity_array;
 mod entity_nodes;
