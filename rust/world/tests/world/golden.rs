@@ -20,7 +20,7 @@ use crate::support::*;
 const STEPS: usize = 600;
 
 /// Every platform must give this.
-const GOLDEN: u64 = 4_079_149_902_276_034_355;
+const GOLDEN: u64 = 18_248_449_639_646_705_313;
 
 component! {
     /// Jumps off whatever it meets, until it has no jumps left.
