@@ -43,6 +43,7 @@ func test_tab_shows_a_running_game_and_asks_nothing_while_hidden():
 		control = control.get_parent_control()
 	await check_coroutines_and_pools()
 	await check_entities()
+	await check_hierarchy()
 
 	tab.get_parent().current_tab = 0
 	await pause(1.0)
@@ -54,7 +55,7 @@ func test_tab_shows_a_running_game_and_asks_nothing_while_hidden():
 func check_monitors():
 	var graphs: Node = find_in(tab.get_parent(), "EditorPerformanceProfiler")[0]
 	var monitors: Tree = find_in(graphs, "Tree")[0]
-	var expected := [["Coroutines", "3"], ["Pooled Nodes Idle", "1"], ["Entities", "2001"]]
+	var expected := [["Coroutines", "3"], ["Pooled Nodes Idle", "1"], ["Entities", "2002"]]
 	var shown := func():
 		return rows_of(monitors).map(func(it): return [it[0], it[1].replace(",", "")])
 	var are_shown := func(): return expected.all(func(it): return it in shown.call())
@@ -74,7 +75,7 @@ func check_coroutines_and_pools():
 
 func check_entities():
 	var table := await show_page(2)
-	check_eq(tab._status.text, "Entities: 2001 (500 shown)")
+	check_eq(tab._status.text, "Entities: 2002 (500 shown)")
 	tab._filter.text = "ARMOUR"
 	tab._filter.text_changed.emit("ARMOUR")
 	await until(func(): return rows_of(table).size() == 2)
@@ -86,3 +87,16 @@ func check_entities():
 	var data := [["stamina.gd", ""], ["reserve", "2.5"], ["pace", "Run"], ["rests", "1"]]
 	for row in [["position", "(8.0, 2.0)"], ["body_type", "Static"], ["thickness", "3"]] + data:
 		check(row in details, "%s in %s" % [row, details])
+
+
+func check_hierarchy():
+	var table: Tree = tab._tables[2]
+	tab._filter.text = "lance"
+	tab._filter.text_changed.emit("lance")
+	await until(func(): return rows_of(table).size() == 3)
+	var knight := table.get_root().get_child(0).get_child(0)
+	var lance := knight.get_child(0)
+	check_eq([knight.get_text(0), lance.get_text(0)], ["Knight", "Lance (disabled)"])
+	check(lance.get_custom_color(0) != knight.get_custom_color(0), "it is dimmed")
+	lance.select(0)
+	check(await until(func(): return ["local_position", "(1.0, 0.0)"] in rows_of(tab._details)))

@@ -143,3 +143,70 @@ func test_prefab_has_the_menu_too():
 	await choose(add_menu(), "KitTransform2D")
 	check_eq(prefab.components.size(), 1)
 	check(row_of(prefab.components[0], &"scale") != null)
+
+
+func test_other_is_picked_saved_and_stays_with_its_joint():
+	const SECOND := &"components/KitPinJoint2D/1/other"
+	const FIRST := &"components/KitPinJoint2D/other"
+	add_to(scene, KitEntity2D.new()).name = "Hook"
+	await give([KitPinJoint2D.new(), KitPinJoint2D.new()])
+	await until(func(): return panels().size() == 2)
+	await pause(0.9)
+	row_of(entity, SECOND).emit_changed(SECOND, ^"../Hook")
+	await pause(0.9)
+	EditorInterface.save_scene_as(scene.scene_file_path, false)
+	var text := FileAccess.get_file_as_string(scene.scene_file_path)
+	check('%s = NodePath("../Hook")' % SECOND in text and text.count("components/") == 1, text)
+	await choose(menu_of_panel(0), "Remove Component")
+	check_eq([entity.get(FIRST), entity.get(SECOND)], [^"../Hook", null])
+	await undo()
+	check_eq([entity.get(FIRST), entity.get(SECOND)], [^"", ^"../Hook"])
+
+
+func test_a_field_is_keyed_and_its_animation_plays():
+	await give([KitCircleCollider2D.new(), KitCircleCollider2D.new()])
+	var circle := entity.components[1]
+	await until(func(): return row_of(circle, &"radius") != null)
+	check(not row_of(circle, &"radius").keying)
+	var player: AnimationPlayer = add_to(scene, AnimationPlayer.new())
+	var animation := Animation.new()
+	player.add_animation_library(&"", AnimationLibrary.new())
+	player.get_animation_library(&"").add_animation(&"grow", animation)
+	EditorInterface.get_editor_settings().set(&"editors/animation/confirm_insert_track", false)
+	await select(player)
+	await select(entity)
+	for fold in 2:
+		panels()[1]._picker.resource_selected.emit(circle, false)
+		await frames(2)
+	check(row_of(circle, &"radius").keying, "it has a key button")
+	row_of(circle, &"radius").emit_signal(&"property_keyed", &"radius", false)
+	await frames(4)
+	check_eq(animation.track_get_path(0), ^"Entity:components/KitCircleCollider2D/1/radius")
+	animation.track_insert_key(0, 1.0, 30.0)
+	player.assigned_animation = &"grow"
+	player.seek(0.5, true)
+	await frames(2)
+	check_eq([entity.components[0].radius, circle.radius], [10.0, 20.0])
+	check_near(find_in(entity, "Polygon2D")[1].polygon[0].length(), 20.0, 1e-3)
+
+
+func test_no_label_of_any_built_in_component_is_cut_off():
+	var components: Array[Resource] = []
+	components.assign(KitWorld2D._list_component_classes().keys().map(ClassDB.instantiate))
+	await give(components)
+	await until(func(): return panels().size() == components.size())
+	for section in find_in(EditorInterface.get_inspector(), "EditorInspectorSection"):
+		section.unfold()
+	await frames(8)
+	var count := 0
+	for panel in panels():
+		for row in find_in(panel, "EditorProperty").filter(func(it): return it.draw_label):
+			var font: Font = row.get_theme_font(&"font", &"Tree")
+			var size: int = row.get_theme_font_size(&"font_size", &"Tree")
+			var room: float = row.size.x
+			for value in row.get_children():
+				if value is Control and value.visible and value.position.y == 0.0:
+					room = minf(room, value.position.x if value.position.x > 1.0 else INF)
+			count += 1
+			check(font.get_string_size(row.label, 0, -1, size).x + 8 <= room, row.label)
+	check(count > 200)

@@ -153,3 +153,23 @@ func test_preview_comes_and_goes_with_the_node_and_the_plugin():
 		EditorInterface.set_plugin_enabled("ferrokit", enabled)
 		await frames(3)
 		check_eq(find_in(entity, "Polygon2D").size(), int(enabled))
+
+
+func test_preview_shows_a_prefabs_children_and_draws_colliders_over_sprites():
+	var place := KitTransform2D.new()
+	place.position = Vector2(30, 0)
+	var sprite := KitSprite2D.new()
+	sprite.z_index = 100
+	var child := KitPrefab.new()
+	child.components = [place, sprite]
+	var prefab := KitPrefab.new()
+	prefab.components = [circle(30)]
+	prefab.children = [child]
+	entity.rotation = PI / 2
+	await edit(entity, &"prefab", prefab)
+	check_near(find_in(entity, "Sprite2D")[0].global_position, Vector2(0, 30), 1e-3)
+	place.position.x = 50.0
+	await frames(2)
+	check_near(find_in(entity, "Sprite2D")[0].global_position, Vector2(0, 50), 1e-3)
+	var lines: Node2D = find_tools(entity, "view/preview.gd")[0]._lines
+	check(lines.z_index > sprite.z_index and not lines.z_as_relative)

@@ -199,3 +199,24 @@ func test_bullet_hurts_a_node_of_the_level():
 	level.shoot(Vector2(-50, 0), Vector2(600, 0))
 	await physics_frames(10)
 	check_eq([enemy.health, level.world.entity_count()], [4, 1])
+
+
+func test_mine_shoots_four_times_and_explodes():
+	var world := new_world()
+	var mine = compile(example("docs/timers.md")).new()
+	mine = world.spawn([mine]).get_component(mine.get_script())
+	await physics_frames(170)
+	check_eq([mine.shots, world.entity_count()], [4, 1])
+	await physics_frames(15)
+	check_eq(world.entity_count(), 0)
+
+
+func test_entity_node_walks_on_after_a_load():
+	var world := new_world()
+	var hero = compile(example("docs/entity-nodes.md")).new()
+	hero.components = [KitCharacter2D.new(), KitCircleCollider2D.new()]
+	world.add_child(hero)
+	await physics_frames(15)
+	check(world.from_data(world.to_data()).ok)
+	await physics_frames(15)
+	check_near(hero.position.x, 60.0, 2.1)

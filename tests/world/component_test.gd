@@ -173,7 +173,7 @@ func test_a_dead_entity_reports_misuse_and_gives_defaults():
 	check_eq(transform.position, Vector2.ZERO)
 	check_eq(entity.get_component(KitComponent), null)
 	entity.despawn()
-	check_errors(["is_alive()", "get_component: the entity is no", "despawn: the entity is no"])
+	check_errors(["is_alive()", "get_component: the entity is no"])
 	check(heir.is_alive())
 
 

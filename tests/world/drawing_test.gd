@@ -31,3 +31,7 @@ func test_bars_and_labels_show_their_numbers_and_texts():
 
 func test_sprites_move_as_nodes_do_and_colliders_can_be_outlined():
 	check_pictures("outlines_and_blending.gd")
+
+
+func test_entity_nodes_pass_on_their_looks_and_glide_in_slow_motion():
+	check_pictures("entity_nodes.gd")

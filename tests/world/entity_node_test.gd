@@ -1,6 +1,4 @@
-extends "world_case.gd"
-
-var heard := []
+extends "entity_node_case.gd"
 
 
 class Hooked:
@@ -12,13 +10,6 @@ class Hooked:
 
 	func _on_pool_release():
 		sightings.append(entity != null)
-
-
-func node(components: Array, properties := {}, parent: Node = world) -> KitEntity2D:
-	var made = make(KitEntity2D, properties)
-	made.components.assign(components)
-	parent.add_child(made)
-	return made
 
 
 func test_the_node_and_its_children_follow_the_entity():
@@ -33,9 +24,8 @@ func test_the_node_and_its_children_follow_the_entity():
 
 func test_positions_are_relative_to_the_world_through_any_parents():
 	world.position = Vector2(1000, 0)
-	var holder = make(Node2D, {position = Vector2(0, 50), rotation = PI / 2})
-	add_child(holder)
-	var marker := node([], {position = Vector2(10, 0)}, holder)
+	var arm := holder({position = Vector2(0, 50), rotation = PI / 2}, self)
+	var marker := node([], {position = Vector2(10, 0)}, arm)
 	check_near(marker.entity.transform.position, Vector2(-1000, 60), 0.001)
 	marker.entity.transform.position = Vector2(1, 2)
 	steps()
@@ -72,14 +62,18 @@ func test_own_components_replace_the_prefabs():
 	)
 
 
-func test_the_entity_lives_while_the_node_is_in_the_tree():
-	var marker := node([])
+func test_the_entity_waits_while_the_node_is_outside_the_tree_and_goes_when_it_is_freed():
+	var marker := node([KitCircleCollider2D.new()])
 	marker.despawned.connect(func(): heard.append("despawned"))
 	var first := marker.entity
 	world.remove_child(marker)
-	check(not first.is_alive() and marker.entity == null)
+	check(marker.entity == first and world.overlap_point(Vector2.ZERO).is_empty())
+	marker.position = Vector2(50, 0)
 	world.add_child(marker)
-	check(marker.entity.is_alive() and heard.is_empty() and not marker.is_queued_for_deletion())
+	check(world.overlap_point(Vector2(50, 0)) == [first])
+	world.remove_child(marker)
+	marker.free()
+	check(heard.is_empty() and first.despawn_reason == KitEntity.DESPAWN_REASON_NODE_FREED)
 
 
 func test_a_despawn_frees_the_node_unless_told_otherwise():
@@ -162,3 +156,178 @@ func test_a_node_with_no_single_world_says_so():
 	new_world()
 	check_eq(node([], {}, self).entity, null)
 	check_error("has 2 to choose from")
+
+
+func test_position_is_never_stale():
+	var hero := node([KitCharacter2D.new(), KitCircleCollider2D.new()])
+	var hat := node([], {position = Vector2(0, -20)}, hero)
+	var transform := hero.entity.transform
+	var character: KitCharacter2D = hero.entity.get_component(KitCharacter2D)
+	var characters := world.query([KitCharacter2D])
+	character.velocity = Vector2(600, 0)
+	for move in [
+		character.move_and_slide,
+		transform.teleport.bind(Vector2(5, 5)),
+		transform.set.bind(&"position", Vector2(1, 2)),
+		characters.add.bind(KitTransform2D, &"position", Vector2.ONE),
+		hero.entity.attach_to.bind(world.spawn([], Vector2(70, 0)), Vector2.ONE),
+		func(): hero.entity.parent.transform.position.y = 30.0,
+	]:
+		var before := hero.position
+		move.call()
+		check(hero.position != before and hero.position == transform.position, str(move))
+		check_near(hat.global_position, hat.entity.transform.position, 0.001)
+
+
+func test_a_mirrored_node_keeps_its_numbers_while_its_entity_moves():
+	var crate := node([KitMotion2D.new()], {scale = Vector2(-1, 1)})
+	crate.entity.get_component(KitMotion2D).velocity = Vector2(60, 0)
+	steps(5)
+	check_eq([crate.scale, crate.rotation], [Vector2(-1, 1), 0.0])
+
+
+func test_nested_nodes_make_a_hierarchy_unless_they_lead():
+	var hero := node([make(KitMotion2D, {velocity = Vector2(60, 0)})])
+	var sword := node([], {position = Vector2(0, 30)}, holder({}, hero))
+	var sensor := node([], {sync_mode = KitEntity2D.ENTITY_FOLLOWS_NODE}, hero)
+	var stone := node([make(KitRigidBody2D, {gravity_scale = 0.0})], {}, hero)
+	check(sword.entity.parent == hero.entity and sensor.entity.parent == null)
+	steps(60)
+	check_near(sword.entity.transform.position, Vector2(60, 30), 0.001)
+	check_near(sensor.entity.transform.position, Vector2(60, 0), 0.001)
+	check_near(stone.global_position, Vector2.ZERO, 0.001)
+	check_eq(sword.position, Vector2(0, 30))
+	sensor.sync_mode = KitEntity2D.NODE_FOLLOWS_ENTITY
+	sword.top_level = true
+	check(sensor.entity.parent == hero.entity and sword.entity.parent == null)
+
+
+func test_a_node_stays_with_an_entity_that_the_game_took_from_its_parent():
+	var hero := node([make(KitMotion2D, {velocity = Vector2(60, 0)})])
+	var sword := node([], {position = Vector2(0, 30)}, hero)
+	sword.entity.parent = null
+	steps(60)
+	await frames(2)
+	check_near(sword.global_position, Vector2(0, 30), 0.001)
+
+
+func test_a_node_that_was_taken_from_its_parent_outlives_it():
+	var hero := node([])
+	var sword := node([TimeSlow.new()], {}, hero)
+	sword.entity.get_component(TimeSlow).factor = 3.0
+	hero.remove_child(sword)
+	hero.entity.despawn()
+	node([], {position = Vector2(9, 0)}).add_child(sword)
+	check_eq(sword.entity.get_component(TimeSlow).factor, 3.0)
+	check_eq(sword.entity.transform.position, Vector2(9, 0))
+
+
+func test_reparent_keeps_the_entity_and_its_speed():
+	var crate := node([make(KitRigidBody2D, {linear_velocity = Vector2(60, 0)})])
+	var entity := crate.entity
+	steps(10)
+	var place := crate.position
+	crate.reparent(holder({position = Vector2(100, 0), rotation = 1.0}))
+	check(crate.entity == entity and entity.enabled)
+	check_near(entity.transform.position, place, 0.001)
+	check_near(entity.get_component(KitRigidBody2D).linear_velocity.x, 60.0, 0.001)
+
+
+func test_a_world_that_leaves_the_tree_or_is_disabled_keeps_its_entities_enabled():
+	var crate := node([])
+	var sum := world.checksum()
+	remove_child(world)
+	check_eq(world.checksum(), sum)
+	add_child(world)
+	world.process_mode = Node.PROCESS_MODE_DISABLED
+	check_eq(world.checksum(), sum)
+	crate.process_mode = Node.PROCESS_MODE_DISABLED
+	world.process_mode = Node.PROCESS_MODE_INHERIT
+	check(not crate.entity.enabled)
+
+
+func test_an_entity_that_the_game_disabled_stays_so():
+	var crate := node([])
+	crate.entity.enabled = false
+	crate.reparent(holder())
+	check(not crate.entity.enabled)
+
+
+func test_one_listening_node_among_hundreds_hears_its_collision():
+	for i in 200:
+		node([KitCircleCollider2D.new()], {position = Vector2(i * 50, 0)})
+	steps(2)
+	world.get_child(150).collision_started.connect(heard.append)
+	ball(Vector2(150 * 50, -15))
+	steps(2)
+	check_eq(heard.size(), 1)
+
+
+func test_a_pooled_family_is_reused_whole_and_prewarming_runs_no_script():
+	var root := KitEntity2D.new()
+	node([TimeGun.new()], {name = "Turret"}, root)
+	var scene := packed(root)
+	Pools.register(scene, world, 1)
+	await frames(3)
+	check_eq(world.entity_count(), 0)
+	for use in 3:
+		var tank: KitEntity2D = Pools.acquire(scene)
+		var turret: KitEntity2D = tank.get_node("Turret")
+		check(turret.entity.parent == tank.entity and turret.entity.is_enabled_in_tree())
+		tank.entity.despawn()
+		check(turret.entity == null and not turret.is_queued_for_deletion())
+		await frames(2)
+	check_eq(world.entity_count(), 3, "one shell for each use")
+	Pools.unregister(scene)
+
+
+func test_an_animation_plays_on_the_fields_of_components():
+	var circle := KitCircleCollider2D.new()
+	var crate := node([KitSprite2D.new(), circle, circle, TimeSlow.new()], {name = "Crate"})
+	var animation := Animation.new()
+	var fields := {"KitSprite2D/frame": 10, "KitCircleCollider2D/1/radius": 30.0}
+	fields["TimeSlow/factor"] = 2.0
+	for field in fields:
+		var track := animation.add_track(Animation.TYPE_VALUE)
+		animation.track_set_path(track, "Crate:components/" + field)
+		animation.track_insert_key(track, 0.0, crate.get("components/" + field))
+		animation.track_insert_key(track, 1.0, fields[field])
+	var player := AnimationPlayer.new()
+	player.add_animation_library(&"", AnimationLibrary.new())
+	player.get_animation_library(&"").add_animation(&"grow", animation)
+	world.add_child(player)
+	player.play(&"grow")
+	player.seek(0.5, true)
+	var radii := crate.entity.get_components(KitCircleCollider2D).map(func(it): return it.radius)
+	check_eq([radii, circle.radius], [[10.0, 20.0], 10.0])
+	check_eq(crate.entity.get_component(KitSprite2D).frame, 5)
+	check_eq(crate.entity.get_component(TimeSlow).factor, 1.25)
+	crate.free_on_despawn = false
+	crate.entity.despawn()
+	await frames(3)
+
+
+func test_a_field_that_is_set_before_the_spawn_leaves_the_template_alone():
+	var crate := KitEntity2D.new()
+	crate.components = [KitCircleCollider2D.new()]
+	crate.set("components/KitCircleCollider2D/radius", 4.0)
+	world.add_child(crate)
+	check_eq(crate.entity.get_component(KitCircleCollider2D).radius, 4.0)
+	check_eq(crate.components[0].radius, 10.0)
+
+
+func test_a_joint_finds_its_other_node_by_a_path_that_the_scene_keeps():
+	var root := Node2D.new()
+	var lamp := node([KitRigidBody2D.new(), KitPinJoint2D.new()], {name = "Lamp"}, root)
+	lamp.set("components/KitPinJoint2D/other", ^"../Hook")
+	node([], {name = "Hook"}, root)
+	var scene := packed(root)
+	for parent in [world, self]:
+		root = scene.instantiate()
+		parent.add_child(root)
+		steps()
+		lamp = root.get_node("Lamp")
+		check(lamp.entity.get_component(KitPinJoint2D).other == root.get_node("Hook").entity)
+	lamp.set("components/KitPinJoint2D/other", ^"../Nobody")
+	steps(2)
+	check_error('"../Nobody", from "Lamp", is no KitEntity2D')

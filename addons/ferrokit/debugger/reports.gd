@@ -1,6 +1,7 @@
 ## Describes the running game for the debugger's tab.
 ##
-## A report has a "summary" and "rows". A row has a "key", "cells", and perhaps a "parent".
+## A report has a "summary" and "rows". A row has a "key" and "cells", and perhaps a "parent" or
+## "is_dimmed".
 
 ## More would slow the game and the editor, and nobody would read them.
 const MOST_ROWS := 500
@@ -46,8 +47,12 @@ static func entities(filter: String, selected: Variant) -> Dictionary:
 		total += world.entity_count()
 		for it: Dictionary in world._list_entities(filter, MOST_ROWS / worlds.size()):
 			var title: String = it.name if it.name else it.uuid.left(8)
+			if not it.enabled:
+				title += " (disabled)"
 			var cells := [title, "%.1f, %.1f" % [it.position.x, it.position.y], it.components]
-			rows.append({"key": id + " " + it.uuid, "parent": id, "cells": cells})
+			var row := {"key": id + " " + it.uuid, "cells": cells, "is_dimmed": not it.active}
+			row.parent = id + " " + it.parent if it.parent else id
+			rows.append(row)
 		if str(selected).begins_with(id + " "):
 			details = _details(world.find_by_uuid(str(selected).get_slice(" ", 1)))
 	var summary := _summary("Entities", rows.size() - worlds.size(), total)
@@ -65,14 +70,28 @@ static func _details(entity: KitEntity) -> Array[Dictionary]:
 		var component := components[index]
 		var key := "%d %s" % [index, _type_name(component)]
 		rows.append({"key": key, "cells": [_type_name(component), ""]})
-		for property: Dictionary in component.get_property_list().filter(_is_field):
+		var is_shown := _is_field.bind(_unexported_fields(component, entity))
+		for property: Dictionary in component.get_property_list().filter(is_shown):
 			var cells := [property.name, _text(component.get(property.name), property)]
 			rows.append({"key": key + " " + property.name, "parent": key, "cells": cells})
 	return rows
 
 
-static func _is_field(property: Dictionary) -> bool:
+## The fields of a built-in component that only a running game has.
+static func _unexported_fields(component: Resource, entity: KitEntity) -> PackedStringArray:
+	if component is KitTransform2D and entity.parent:
+		return ["local_position", "local_rotation", "local_scale"]
+	var fields := PackedStringArray()
+	for property in component.get_property_list():
+		if property["class_name"] == &"KitEntity" and property.name != "entity":
+			fields.append(property.name)
+	return fields
+
+
+static func _is_field(property: Dictionary, unexported: PackedStringArray) -> bool:
 	var field: String = property.name
+	if field in unexported:
+		return true
 	var is_shown: int = property.usage & (PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_SCRIPT_VARIABLE)
 	return is_shown != 0 and field != "script" and not field.begins_with("resource_")
 
@@ -80,11 +99,20 @@ static func _is_field(property: Dictionary) -> bool:
 static func _text(value: Variant, property: Dictionary) -> String:
 	if typeof(value) == TYPE_OBJECT and not is_instance_valid(value):
 		return "null"
+	if value is KitEntity:
+		return _title(value as KitEntity)
 	if value is int and property.hint == PROPERTY_HINT_ENUM:
 		return _enum_label(value, property.hint_string)
 	if value is Resource and (value as Resource).resource_path:
 		return (value as Resource).resource_path
 	return (String.num(value, 3) if value is float else str(value)).left(LONGEST_VALUE)
+
+
+## As the list calls it.
+static func _title(entity: KitEntity) -> String:
+	if not entity.is_alive():
+		return entity.uuid.left(8) + " (despawned)"
+	return entity.name if entity.name else entity.uuid.left(8)
 
 
 ## An option is "Label" or "Label:value".

@@ -24,6 +24,12 @@ impl Entity {
         self.slot as usize
     }
 
+    /// Tells the entities that this process has spawned between the making of `mark` and now.
+    pub fn spawned_since(mark: ComponentRef) -> impl Fn(Self) -> bool {
+        let serials = mark.serial..next_serial();
+        move |entity| serials.contains(&entity.serial)
+    }
+
     /// Its transform, which lives exactly as long as it does.
     #[inline]
     pub fn transform(self) -> ComponentRef {

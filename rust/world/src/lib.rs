@@ -37,6 +37,8 @@ mod settings;
 mod sprite;
 mod steering;
 mod threads;
+mod time;
+mod tracking;
 mod transform;
 mod walls;
 mod world;
@@ -80,9 +82,10 @@ pub use sprite::{
 };
 pub use steering::{FlowField, Steering, SteeringMode, TargetLost};
 pub use threads::join_threads;
+pub use time::{Speed, Timer, TimerAction, TimerId};
 pub use transform::Transform;
 pub use uuid::Uuid;
-pub use world::{RecordPin, Snapshot, Stages, World, step};
+pub use world::{RecordPin, Repeated, Snapshot, Stages, World, step};
 
 /// A world's entities and components.
 pub type Store = ferrokit_ecs::Store<transform::Placement>;

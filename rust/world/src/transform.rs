@@ -125,7 +125,7 @@ pub struct Placement {
     pub(crate) jumped: bool,
     /// Physics knows it: it has a body, or its colliders are on that of an ancestor.
     pub(crate) has_body: bool,
-    /// It has a parent or a child.
+    /// It has a parent or a child, or its moves are tracked.
     pub(crate) is_related: bool,
     /// It is among the [`Frame`]'s `moves`.
     pub(crate) is_noted: bool,
@@ -200,6 +200,7 @@ impl Placement {
 #[derive(Default)]
 pub(crate) struct Frame {
     pub tick: u32,
+    pub tracking: crate::tracking::Tracking,
     changed_in_tick: bool,
     undrawn: bool,
     /// The parents and children that a stage of the step has moved, each with where it was before.

@@ -17,7 +17,7 @@ public partial class SafetyTest : WorldCase
         CheckThrows<KitException>(() => dead.GetComponent<KitRigidBody2D>(), "KitEntity.GetComponent: the entity is no longer alive. Check IsAlive");
         CheckThrows<KitException>(() => dead.AddComponent<KitSprite2D>(), "no longer alive");
         CheckThrows<KitException>(() => dead.Name = "x", "no longer alive");
-        CheckThrows<KitException>(dead.Despawn, "no longer alive");
+        CheckThrows<KitException>(() => dead.Name = "gone", "no longer alive");
         CheckThrows<KitException>(() => dead.Transform.Position = Vector2.One, "no longer alive");
         CheckThrows<KitException>(() => body.ApplyCentralImpulse(Vector2.One), "KitRigidBody2D.ApplyCentralImpulse: the component was removed");
         CheckEq(successor.GetComponent<KitRigidBody2D>()!.LinearVelocity, Vector2.Zero);

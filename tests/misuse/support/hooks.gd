@@ -9,6 +9,7 @@ const PLACES := [
 	"_on_destroy",
 	"_on_collision_started",
 	"_on_collision_ended",
+	"entity timer",
 	"system",
 	"component constructor",
 	"component getter",
@@ -43,7 +44,11 @@ class Behaviour:
 	extends KitBehaviour
 
 	func _on_create():
+		entity.every(0.01, ring)
 		Hooks.reach("_on_create", [self])
+
+	func ring():
+		Hooks.reach("entity timer", [self])
 
 	func _on_update(_delta):
 		Hooks.reach("_on_update", [self])

@@ -6,10 +6,39 @@ using Godot;
 
 namespace Ferrokit;
 
+/// <summary>What took a <c>KitEntity</c> out of its world.</summary>
+public enum DespawnReason
+{
+    /// <summary>The entity is alive.</summary>
+    None = 0,
+
+    /// <summary>The game despawned it, or its lifetime or its hits ran out.</summary>
+    Death = 1,
+
+    /// <summary>Its <c>KitEntity2D</c> was freed, or released to a pool.</summary>
+    NodeFreed = 2,
+
+    /// <summary><c>KitWorld2D.Clear</c> despawned it.</summary>
+    Clear = 3,
+
+    /// <summary><c>KitWorld2D.FromData</c> or <c>KitWorld2D.LoadScene</c> replaced it.</summary>
+    Load = 4,
+
+    /// <summary><c>KitWorld2D.Restore</c> went to a snapshot that does not hold it. That runs no callback.</summary>
+    Restore = 5,
+
+    /// <summary>Its world was freed.</summary>
+    WorldFreed = 6,
+}
+
 public sealed partial class KitEntity
 {
     /// <summary>The body, area or tile layer that it mirrors for a <c>KitNodeColliders2D</c> or a <c>KitTileMapCollider2D</c>, or null.</summary>
     public Node2D? SourceNode => Live().Read("source_node").Take<Node2D>();
+
+    /// <summary>A <c>Tween</c> that is killed when the entity goes, and waits while it is disabled. Use it for looks, such as a sprite's <c>modulate</c>. It runs in real time, and is no part of snapshots or saves.</summary>
+    public Tween CreateTween() =>
+        Live().Invoke("create_tween").Take<Tween>();
 
     /// <summary>The entity below it that has this <c>Name</c>, or null. Children come before grandchildren.</summary>
     public KitEntity? FindChild(string name) =>

@@ -9,15 +9,15 @@ namespace Ferrokit;
 /// <summary>Which of a <c>KitEntity2D</c> and its entity follows the other.</summary>
 public enum EntitySyncMode
 {
-    /// <summary>The node and its children, such as a <c>Camera2D</c>, follow the entity. Moving the node by hand teleports the entity.</summary>
+    /// <summary>The node and its children, such as a <c>Camera2D</c>, follow the entity. Moving the node or one of its ancestors by hand teleports the entity.</summary>
     NodeFollowsEntity = 0,
 
-    /// <summary>The entity follows the node, for example as the child of a <c>CharacterBody2D</c>. Give it a kinematic <c>KitRigidBody2D</c> if it should push bodies.</summary>
+    /// <summary>The entity follows the node, for example as the child of a <c>CharacterBody2D</c>, and has no parent. Give it a kinematic <c>KitRigidBody2D</c> if it should push bodies.</summary>
     EntityFollowsNode = 1,
 }
 
 /// <summary>Places an entity in a scene, and ties it to a node.</summary>
-/// <remarks>The entity is spawned when the node enters the tree or leaves a pool, and despawned when it leaves the tree or is released. Its world is the nearest <c>KitWorld2D</c> above it, or else the only one in the tree.</remarks>
+/// <remarks>The entity is spawned when the node first enters the tree or leaves a pool, and despawned when the node is freed or released. It is disabled while the node is outside the tree or its <c>Node.ProcessMode</c> is disabled. Its world is the nearest <c>KitWorld2D</c> above the node, or else the only one in the tree. Under another <c>KitEntity2D</c>, it is the child of that one's entity. The node's <c>CanvasItem.Visible</c> and <c>Modulate</c> apply to the entity's sprite. The fields of its components are properties such as <c>components/KitSprite2D/frame</c>, which an <c>AnimationPlayer</c> can key.</remarks>
 public sealed partial class KitEntity2D : KitNode
 {
     private KitEntity2D(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitEntity2D));
@@ -44,11 +44,18 @@ public sealed partial class KitEntity2D : KitNode
         remove => Unsubscribe(EngineCalls.Name("collision_started"), value);
     }
 
-    /// <summary>Emitted when the entity was despawned by anything but the node's own leaving.</summary>
+    /// <summary>Emitted when the entity was despawned, unless the node or the world is being freed, the node is released to its pool, or a load replaces the entity.</summary>
     public event Action Despawned
     {
         add => Subscribe(EngineCalls.Name("despawned"), value, Callable.From(value));
         remove => Unsubscribe(EngineCalls.Name("despawned"), value);
+    }
+
+    /// <summary>Emitted when the node gets an entity that it did not have: when it spawns one, and after a load or a restore. Get the proxies that you keep here. The first time comes before <c>_Ready</c>.</summary>
+    public event Action<KitEntity> EntityAssigned
+    {
+        add => Subscribe(EngineCalls.Name("entity_assigned"), value, Callable.From((GodotObject entity) => { if (CanRun(value)) value(KitEntity.Of(entity)); }));
+        remove => Unsubscribe(EngineCalls.Name("entity_assigned"), value);
     }
 
     /// <summary>Which of the two follows the other.</summary>
@@ -60,6 +67,9 @@ public sealed partial class KitEntity2D : KitNode
     /// <summary>The components that the entity starts from.</summary>
     public KitPrefab? Prefab { get => Live().Read("prefab").TakeOrNull(KitPrefab.Of); set => Live().Write("prefab", value); }
 
-    /// <summary>Its entity, which has the node's name. Null outside the tree and after a despawn.</summary>
+    /// <summary>Its entity, which has the node's name. Null before the node first enters the tree, and after a despawn.</summary>
     public KitEntity? Entity => Live().Read("entity").TakeOrNull(KitEntity.Of);
+
+    /// <summary>The node's <c>CanvasItem.Modulate</c>, which also multiplies the colour of its entity's sprite.</summary>
+    public Color Modulate { get => Live().Read("modulate").Take<Color>(); set => Live().Write("modulate", value); }
 }

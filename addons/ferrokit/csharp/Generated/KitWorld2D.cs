@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>A world of entities with 2D physics, far faster than as many nodes.</summary>
-/// <remarks>An entity is a set of components, such as a <c>KitRigidBody2D</c>, a <c>KitCircleCollider2D</c> and a <c>KitSprite2D</c>. Positions are relative to this node. Its physics is separate from Godot's own; <c>KitNodeColliders2D</c>, <c>KitTileMapCollider2D</c> and <c>KitEntity2D</c> are the bridges. Each step runs behaviours and systems, then physics, then the collision signals.</remarks>
+/// <remarks>An entity is a set of components, such as a <c>KitRigidBody2D</c>, a <c>KitCircleCollider2D</c> and a <c>KitSprite2D</c>. Positions are relative to this node. Its physics is separate from Godot's own; <c>KitNodeColliders2D</c>, <c>KitTileMapCollider2D</c> and <c>KitEntity2D</c> are the bridges. Each step runs behaviours and systems, then physics, then the collision signals and the timers.</remarks>
 public sealed partial class KitWorld2D : KitNode
 {
     private KitWorld2D(GodotObject native) : base(native) => Interop.Handshake.Require(nameof(KitWorld2D));
@@ -73,6 +73,9 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>Whether it steps on each physics tick. Turn it off to call <c>Step</c> yourself.</summary>
     public bool AutoStep { get => Live().Read("auto_step").Take<bool>(); set => Live().Write("auto_step", value); }
 
+    /// <summary>How many steps it takes on each physics tick, on average. The steps keep their length, so the game plays the same at any speed. 0 pauses it, and below 1 sprites are blended between steps. It does not affect <c>Step</c>.</summary>
+    public double SpeedScale { get => Live().Read("speed_scale").Take<double>(); set => Live().Write("speed_scale", value); }
+
     /// <summary>Draws the outlines of colliders, hit circles and joints. So does the editor's Visible Collision Shapes.</summary>
     public bool DebugDraw { get => Live().Read("debug_draw").Take<bool>(); set => Live().Write("debug_draw", value); }
 
@@ -85,7 +88,7 @@ public sealed partial class KitWorld2D : KitNode
     public int AwakeCount => Live().Invoke("awake_count").Take<int>();
 
     /// <summary>A number that is the same for two worlds in the same state, on any machine.</summary>
-    /// <remarks>It covers names, components, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
+    /// <remarks>It covers names, components, timers, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
     public long Checksum() =>
         Live().Invoke("checksum").Take<long>();
 
@@ -97,7 +100,7 @@ public sealed partial class KitWorld2D : KitNode
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
 
     /// <summary>Replaces the entities with those that <c>ToData</c> gave. After a failure the world is as it was.</summary>
-    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. It cannot be called from inside a callback of the world.</remarks>
+    /// <remarks>What no longer fits the game, such as a variable that a patch has removed, is left out. The result is then still <c>ok</c>, its <c>message</c> says so, and its <c>data</c> has a line for each part. Old behaviours get <c>OnDestroy</c>, and new ones <c>OnCreate</c> once every entity exists. A <c>KitEntity2D</c> gets its saved entity, or keeps its own if it has none in the data. One whose entity had been despawned loses it again. It cannot be called from inside a callback of the world.</remarks>
     public KitSaveResult FromData(Godot.Collections.Dictionary data) =>
         Made(Live().Invoke("from_data", data), KitSaveResult.Of);
 
@@ -114,7 +117,7 @@ public sealed partial class KitWorld2D : KitNode
         Made(Live().Invoke("pick", point), KitEntity.Of);
 
     /// <summary>Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.</summary>
-    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs and no signal is emitted. It cannot be called from inside a callback.</remarks>
+    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs, and no signal is emitted but <c>KitEntity2D.EntityAssigned</c>. It cannot be called from inside a callback.</remarks>
     public bool Restore(KitSnapshot snapshot) =>
         Live().Invoke("restore", Existing(snapshot?.Native, nameof(snapshot))).Take<bool>();
 

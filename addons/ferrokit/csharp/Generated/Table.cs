@@ -103,7 +103,7 @@ internal partial struct Search
 /// <summary>The library's functions. Each gives 0, or else <see cref="TakeRefusal"/> has the reason.</summary>
 internal static partial class Table
 {
-    public const ulong Version = 0x398b17c7a2f27f0f;
+    public const ulong Version = 0x20ddfd3c13390f3a;
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint TakeRefusalFunction(out Cell message);
@@ -254,110 +254,126 @@ internal static partial class Table
     public static readonly SetEnabledFunction SetEnabled = Handshake.Bind<SetEnabledFunction>(36);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint StartTimerFunction(in Handle entity, ulong component, in Cell method, double seconds, uint repeats, out ulong id);
+    public static readonly StartTimerFunction StartTimer = Handshake.Bind<StartTimerFunction>(37);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint CancelTimerFunction(in Handle entity, ulong id, out uint wasWaiting);
+    public static readonly CancelTimerFunction CancelTimer = Handshake.Bind<CancelTimerFunction>(38);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint TimerTimeLeftFunction(in Handle entity, ulong id, out double seconds);
+    public static readonly TimerTimeLeftFunction TimerTimeLeft = Handshake.Bind<TimerTimeLeftFunction>(39);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint AddComponentForFunction(in Handle entity, ulong template, double seconds, out Cell result);
+    public static readonly AddComponentForFunction AddComponentFor = Handshake.Bind<AddComponentForFunction>(40);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint DeclareStructFunction(ulong key, in byte declaration, int count, in byte defaults, int size);
-    public static readonly DeclareStructFunction DeclareStruct = Handshake.Bind<DeclareStructFunction>(37);
+    public static readonly DeclareStructFunction DeclareStruct = Handshake.Bind<DeclareStructFunction>(41);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint GetStructFunction(in Handle entity, ulong key, ref byte record, int size, out uint found);
-    public static readonly GetStructFunction GetStruct = Handshake.Bind<GetStructFunction>(38);
+    public static readonly GetStructFunction GetStruct = Handshake.Bind<GetStructFunction>(42);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint SetStructFunction(in Handle entity, ulong key, in byte record, int size);
-    public static readonly SetStructFunction SetStruct = Handshake.Bind<SetStructFunction>(39);
+    public static readonly SetStructFunction SetStruct = Handshake.Bind<SetStructFunction>(43);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint AddStructFunction(in Handle entity, ulong key, in byte record, int size);
-    public static readonly AddStructFunction AddStruct = Handshake.Bind<AddStructFunction>(40);
+    public static readonly AddStructFunction AddStruct = Handshake.Bind<AddStructFunction>(44);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint BeginLoopFunction(ulong query, in ulong keys, int count, out Loop result);
-    public static readonly BeginLoopFunction BeginLoop = Handshake.Bind<BeginLoopFunction>(41);
+    public static readonly BeginLoopFunction BeginLoop = Handshake.Bind<BeginLoopFunction>(45);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint EndLoopFunction();
-    public static readonly EndLoopFunction EndLoop = Handshake.Bind<EndLoopFunction>(42);
+    public static readonly EndLoopFunction EndLoop = Handshake.Bind<EndLoopFunction>(46);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint CastFunction(in Search search, in Handle exclude, int count, out Hit hit);
-    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(43);
+    public static readonly CastFunction Cast = Handshake.Bind<CastFunction>(47);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint RaycastHitsFunction(in Search search, in Handle exclude, int count, ref Hit hits, int room, out uint total);
-    public static readonly RaycastHitsFunction RaycastHits = Handshake.Bind<RaycastHitsFunction>(44);
+    public static readonly RaycastHitsFunction RaycastHits = Handshake.Bind<RaycastHitsFunction>(48);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint OverlapFunction(in Search search, in Handle exclude, int count, out Cell entities);
-    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(45);
+    public static readonly OverlapFunction Overlap = Handshake.Bind<OverlapFunction>(49);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NearestFunction(in Search search, in Handle exclude, int count, out Handle entity);
-    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(46);
+    public static readonly NearestFunction Nearest = Handshake.Bind<NearestFunction>(50);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint NewQueryFunction(uint world, in ulong keys, int count, out Cell result);
-    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(47);
+    public static readonly NewQueryFunction NewQuery = Handshake.Bind<NewQueryFunction>(51);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithoutFunction(ulong query, in ulong keys, int count, out Cell result);
-    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(48);
+    public static readonly QueryWithoutFunction QueryWithout = Handshake.Bind<QueryWithoutFunction>(52);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithAnyFunction(ulong query, in ulong keys, int count, out Cell result);
-    public static readonly QueryWithAnyFunction QueryWithAny = Handshake.Bind<QueryWithAnyFunction>(49);
+    public static readonly QueryWithAnyFunction QueryWithAny = Handshake.Bind<QueryWithAnyFunction>(53);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWhereFunction(ulong query, in Column column, in byte value, int size, uint comparison, out Cell result);
-    public static readonly QueryWhereFunction QueryWhere = Handshake.Bind<QueryWhereFunction>(50);
+    public static readonly QueryWhereFunction QueryWhere = Handshake.Bind<QueryWhereFunction>(54);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithinFunction(ulong query, in Vector2 point, double radius, out Cell result);
-    public static readonly QueryWithinFunction QueryWithin = Handshake.Bind<QueryWithinFunction>(51);
+    public static readonly QueryWithinFunction QueryWithin = Handshake.Bind<QueryWithinFunction>(55);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWithinRectFunction(ulong query, in Vector2 corner, in Vector2 opposite, out Cell result);
-    public static readonly QueryWithinRectFunction QueryWithinRect = Handshake.Bind<QueryWithinRectFunction>(52);
+    public static readonly QueryWithinRectFunction QueryWithinRect = Handshake.Bind<QueryWithinRectFunction>(56);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryFirstFunction(ulong query, out Handle entity);
-    public static readonly QueryFirstFunction QueryFirst = Handshake.Bind<QueryFirstFunction>(53);
+    public static readonly QueryFirstFunction QueryFirst = Handshake.Bind<QueryFirstFunction>(57);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryMaxByFunction(ulong query, in Column column, out Handle entity);
-    public static readonly QueryMaxByFunction QueryMaxBy = Handshake.Bind<QueryMaxByFunction>(54);
+    public static readonly QueryMaxByFunction QueryMaxBy = Handshake.Bind<QueryMaxByFunction>(58);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryMinByFunction(ulong query, in Column column, out Handle entity);
-    public static readonly QueryMinByFunction QueryMinBy = Handshake.Bind<QueryMinByFunction>(55);
+    public static readonly QueryMinByFunction QueryMinBy = Handshake.Bind<QueryMinByFunction>(59);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryDespawnAllFunction(ulong query);
-    public static readonly QueryDespawnAllFunction QueryDespawnAll = Handshake.Bind<QueryDespawnAllFunction>(56);
+    public static readonly QueryDespawnAllFunction QueryDespawnAll = Handshake.Bind<QueryDespawnAllFunction>(60);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryCountFunction(ulong query, out uint rows);
-    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(57);
+    public static readonly QueryCountFunction QueryCount = Handshake.Bind<QueryCountFunction>(61);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryEntitiesFunction(ulong query, ref Handle entities, int count, out uint rows);
-    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(58);
+    public static readonly QueryEntitiesFunction QueryEntities = Handshake.Bind<QueryEntitiesFunction>(62);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryReadFunction(ulong query, in Column column, ref byte values, int count, out uint rows);
-    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(59);
+    public static readonly QueryReadFunction QueryRead = Handshake.Bind<QueryReadFunction>(63);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryWriteFunction(ulong query, in Column column, in byte values, int count);
-    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(60);
+    public static readonly QueryWriteFunction QueryWrite = Handshake.Bind<QueryWriteFunction>(64);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryFillFunction(ulong query, in Column column, in byte value, int size);
-    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(61);
+    public static readonly QueryFillFunction QueryFill = Handshake.Bind<QueryFillFunction>(65);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFunction(ulong query, in Column column, in byte amount, int size);
-    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(62);
+    public static readonly QueryAddFunction QueryAdd = Handshake.Bind<QueryAddFunction>(66);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint QueryAddFieldFunction(ulong query, in Column column, in Column source, double scale);
-    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(63);
+    public static readonly QueryAddFieldFunction QueryAddField = Handshake.Bind<QueryAddFieldFunction>(67);
 }

@@ -11,7 +11,7 @@ using Interop;
 /// <summary>A thing in a <see cref="KitWorld2D"/>: a transform, and the components that were added to it.</summary>
 /// <remarks>
 /// It lives until it is despawned, whether or not a script holds it. After that its members throw, except
-/// for <see cref="IsAlive"/> and <see cref="Uuid"/>. Two references to one entity are equal.
+/// for <see cref="IsAlive"/>, <see cref="Uuid"/>, <see cref="Despawn"/> and the like. Two references to one entity are equal.
 /// </remarks>
 public sealed partial class KitEntity : IEquatable<KitEntity>
 {
@@ -133,8 +133,7 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
         Resource native = ComponentObjects.TemplateOf(template, Owner);
         Table.AddComponent(in Handle, native.GetInstanceId(), out Cell added).OrThrow(Owner);
         GC.KeepAlive(native);
-        GodotObject copy = added.TakeObject()!;
-        return (T)(template is KitForeignComponent ? KitForeignComponent.From(copy) : ComponentObjects.Wrap(copy));
+        return Added(template, added);
     }
 
     /// <summary>Adds a component with its defaults, and gives it.</summary>
@@ -160,7 +159,7 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
 
     /// <summary>
     /// Removes it from its world: its contacts end, and its behaviours get <see cref="KitBehaviour.OnDestroy"/>.
-    /// Inside a collision callback, the collision reaches its other listeners first.
+    /// Inside a collision callback, the collision reaches its other listeners first. For one that is gone already, it does nothing.
     /// </summary>
     public void Despawn() => Table.Despawn(in Handle).OrThrow(Owner);
 
@@ -196,6 +195,12 @@ public sealed partial class KitEntity : IEquatable<KitEntity>
     {
         Find(TypeKeys.Any, 0, member);
         return Native;
+    }
+
+    private static T Added<T>(T template, Cell added) where T : class, IKitComponent
+    {
+        GodotObject copy = added.TakeObject()!;
+        return (T)(template is KitForeignComponent ? KitForeignComponent.From(copy) : ComponentObjects.Wrap(copy));
     }
 
     private Found Find(ulong key, uint index, [CallerMemberName] string member = "")

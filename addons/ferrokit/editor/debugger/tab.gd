@@ -21,7 +21,7 @@ var _tables: Array[Table] = [
 	Table.new({"Pool": 4, "Scene": 4, "Active": 1, "Idle": 1, "Misses": 1}),
 	Table.new({"Entity": 3, "Position": 2, "Components": 6}),
 ]
-var _details := Table.new({"Component": 1, "Value": 1})
+var _details := Table.new({"Component": 4, "Value": 3})
 var _next_request_msec := 0
 
 
@@ -45,7 +45,7 @@ func _init() -> void:
 	for table in _tables:
 		stack.add_child(table)
 	stack.size_flags_horizontal = Control.SIZE_EXPAND_FILL
-	stack.size_flags_stretch_ratio = 1.8
+	stack.size_flags_stretch_ratio = 1.4
 	split.size_flags_vertical = Control.SIZE_EXPAND_FILL
 	split.add_child(stack)
 	split.add_child(_details)

@@ -41,6 +41,10 @@ func show_rows(rows: Array) -> void:
 		_items[row.key] = item
 		for column in columns:
 			item.set_text(column, str(row.cells[column]))
+			if row.get("is_dimmed", false):
+				item.set_custom_color(column, get_theme_color(&"font_disabled_color", &"Editor"))
+			else:
+				item.clear_custom_color(column)
 	# Freeing an item frees those under it.
 	for key: Variant in stale:
 		if is_instance_valid(stale[key]):

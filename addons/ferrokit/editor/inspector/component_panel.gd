@@ -1,5 +1,5 @@
 @tool
-extends MarginContainer
+extends VBoxContainer
 ## One component: Godot's own resource editor, with a menu to move or remove the component.
 ##
 ## That editor builds the rows from the component's declaration, and brings their undo and help.
@@ -8,6 +8,10 @@ extends MarginContainer
 signal replaced(component: Resource)
 signal moved(steps: int)
 signal inspected(resource: Resource)
+## With the node's property for a field whose key button was pressed.
+signal keyed(property: String, value: Variant, advance: bool)
+## With the node's property for a field that names an entity.
+signal node_picked(property: String, path: NodePath)
 
 enum Action { MOVE_UP, MOVE_DOWN, EDIT_SCRIPT, OPEN_HELP, REMOVE }
 
@@ -20,6 +24,10 @@ var _slot := Slot.new()
 var _editor: EditorProperty
 var _picker: EditorResourcePicker
 var _menu := MenuButton.new()
+## What the node's properties for the component's fields start with.
+var _prefix := ""
+var _is_keying := false
+var _references := VBoxContainer.new()
 
 
 ## A property editor needs an object with a property to edit.
@@ -43,7 +51,9 @@ func _init(component: Resource = null, index := 0, count := 1, read_only := fals
 	_editor.read_only = read_only
 	_editor.property_changed.connect(_on_property_changed)
 	_editor.resource_selected.connect(_on_resource_selected)
+	_editor.property_keyed_with_value.connect(_on_keyed)
 	add_child(_editor)
+	add_child(_references)
 	_picker = _editor.find_children("*", "EditorResourcePicker", true, false)[0]
 	var title: Button = _picker.find_children("*", "Button", true, false).filter(_is_title)[0]
 	title.draw.connect(_name_script.bind(title))
@@ -60,6 +70,55 @@ func _ready() -> void:
 		# Only the picker can unfold the editor.
 		_picker.resource_selected.emit(_slot.component, false)
 	_picker.resource_selected.connect(_remember_fold)
+	_show_references()
+
+
+## Adds what only the component of a node has: key buttons, and rows to pick other nodes with.
+func place_on(node: KitEntity2D, is_keying: bool) -> void:
+	_prefix = node._get_field_prefix(_slot.component)
+	if not _prefix:
+		return
+	_is_keying = is_keying
+	for field in KitWorld2D._list_entity_fields(_slot.component):
+		var row := EditorInspector.instantiate_property_editor(
+			node,
+			TYPE_NODE_PATH,
+			_prefix + field,
+			PROPERTY_HINT_NODE_PATH_VALID_TYPES,
+			"KitEntity2D",
+			PROPERTY_USAGE_EDITOR
+		)
+		row.set_object_and_property(node, _prefix + field)
+		row.label = field.capitalize()
+		row.tooltip_text = "property|%s|%s" % [_declarer_of(field), field]
+		row.selectable = false
+		row.read_only = _editor.read_only
+		row.property_changed.connect(node_picked.emit.unbind(2))
+		_references.add_child(row)
+
+
+## Whether a row of the inspector is to have a key button, as one of the component's fields.
+func can_key(row: EditorProperty) -> bool:
+	var is_own := row.get_edited_object() == _slot.component and is_ancestor_of(row)
+	return _is_keying and is_own and not row.get_edited_property().begins_with("resource_")
+
+
+func update_references() -> void:
+	for row: EditorProperty in _references.get_children():
+		row.update_property()
+
+
+func _show_references() -> void:
+	var is_open := _slot.component != null and _slot.component.get_instance_id() not in folded
+	_references.visible = is_open and _references.get_child_count() > 0
+	update_references()
+
+
+func _declarer_of(field: String) -> String:
+	var type := _slot.component.get_class()
+	while not ClassDB.class_has_method(type, "get_" + field, true):
+		type = ClassDB.get_parent_class(type)
+	return type
 
 
 func _is_title(button: Button) -> bool:
@@ -110,6 +169,11 @@ func _act(action: Action) -> void:
 func _remember_fold(component: Resource, inspect: bool) -> void:
 	if not inspect and not folded.erase(component.get_instance_id()):
 		folded[component.get_instance_id()] = true
+	_show_references()
+
+
+func _on_keyed(path: String, value: Variant, advance := false) -> void:
+	keyed.emit(_prefix + path.trim_prefix("component:"), value, advance)
 
 
 func _on_property_changed(

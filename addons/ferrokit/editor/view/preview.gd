@@ -2,12 +2,14 @@
 extends Node2D
 ## Shows the sprite, colliders and joints of its parent, a [KitEntity2D], and keeps its warnings.
 ##
-## It is an internal child with no owner, so it is neither listed nor saved.
+## It is an internal child with no owner, so it is neither listed nor saved. Each child of the
+## node's prefab has a preview of its own among the parts.
 
 signal changed
 
 const Components := preload("../components.gd")
 const Outlines := preload("outlines.gd")
+const Preview := preload("preview.gd")
 const Warnings := preload("../warnings.gd")
 
 ## Faint, so that the sprite shows through.
@@ -17,6 +19,8 @@ const DISABLED := Color(0.6, 0.6, 0.6, 0.3)
 const HIT_CIRCLE := Color(1.0, 0.35, 0.5)
 const SEPARATION := Color(1.0, 1.0, 1.0, 0.35)
 const JOINT := Color(1.0, 0.95, 0.4)
+## More of a prefab's children and grandchildren would slow each edit.
+const MOST_CHILDREN := 256
 const SPRITE_PROPERTIES: Array[StringName] = [
 	&"texture",
 	&"modulate",
@@ -30,48 +34,84 @@ const SPRITE_PROPERTIES: Array[StringName] = [
 	&"vframes",
 ]
 
+var _entity: KitEntity2D
+## The prefabs below the node's own, down to the child that it shows. Empty for the node itself.
+var _line: Array[KitPrefab] = []
+var _room := MOST_CHILDREN
 var _components: Array[Resource] = []
+var _children: Array[KitPrefab] = []
 var _is_stale := true
 var _is_retired := false
-## Over the sprite, whatever its z index.
 var _lines := Node2D.new()
 var _parts := Node2D.new()
-
-@onready var _entity: KitEntity2D = get_parent()
 
 
 func _init() -> void:
 	add_child(_parts)
 	add_child(_lines)
 	_lines.draw.connect(_draw_lines)
+	# Over the sprites of all nodes.
+	_lines.z_as_relative = false
+	_lines.z_index = RenderingServer.CANVAS_ITEM_Z_MAX
+	set_notify_transform(true)
 
 
 func _ready() -> void:
+	if _line.is_empty():
+		_entity = get_parent()
 	refresh()
+
+
+## An entity cannot be skewed, as a node is that is turned under an uneven scale.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_TRANSFORM_CHANGED and global_transform.determinant() != 0.0:
+		var shown := global_transform
+		var size := Vector2(shown.x.length(), shown.determinant() / shown.x.length())
+		var upright := Transform2D(shown.get_rotation(), size, 0.0, shown.origin)
+		_parts.transform = shown.affine_inverse() * upright
+		_lines.transform = _parts.transform
+		_lines.queue_redraw()
 
 
 func refresh() -> void:
 	if _is_retired:
 		return
-	var components := Components.spawned_by(_entity)
-	if _is_stale or components != _components:
+	var prefab: KitPrefab = _line[-1] if _line else _entity.prefab
+	var components := Components.spawned_by(prefab as Object if _line else _entity as Object)
+	var children: Array[KitPrefab] = []
+	if prefab:
+		children.assign(prefab.children.filter(_can_show))
+	children = children.slice(0, _room)
+	if _is_stale or components != _components or children != _children:
 		_watch(components)
+		_children = children
 		_rebuild()
 		changed.emit()
-	_entity._show_warnings(Warnings.of(_entity))
+	_lines.queue_redraw()
+	if _line.is_empty():
+		_entity._show_warnings(Warnings.of(_entity))
 	# A click on a node selects its owner, unless that owner's children can be edited.
 	var scene := EditorInterface.get_edited_scene_root()
 	var is_open := not scene or scene == _entity or scene.is_editable_instance(_entity)
 	for part in _parts.get_children():
 		part.owner = null if is_open else _entity
+		if part is Preview:
+			(part as Preview).refresh()
 
 
 func retire() -> void:
 	_is_retired = true
 	for part in _parts.get_children():
 		part.owner = null
+		if part is Preview:
+			(part as Preview).retire()
 	hide()
 	queue_free()
+
+
+## A world refuses a prefab that contains itself.
+func _can_show(child: KitPrefab) -> bool:
+	return child != null and child != _entity.prefab and child not in _line
 
 
 func _watch(components: Array[Resource]) -> void:
@@ -93,16 +133,28 @@ func _on_component_changed() -> void:
 ## The parts are nodes, since the 2D view knows how to pick those.
 func _rebuild() -> void:
 	_is_stale = false
+	transform = Transform2D.IDENTITY
 	for part in _parts.get_children():
 		part.free()
-	_lines.z_index = 0
 	for component in _components:
 		if component is KitSprite2D:
 			_add_sprite(component as KitSprite2D)
 	for component in _components:
 		if component is KitCollider2D:
 			_add_fill(component as KitCollider2D)
-	_lines.queue_redraw()
+		elif component is KitTransform2D and _line:
+			var place := component as KitTransform2D
+			transform = Transform2D(place.rotation, place.scale, 0.0, place.position)
+	for child in _children:
+		_add_child_preview(child)
+
+
+func _add_child_preview(prefab: KitPrefab) -> void:
+	var preview := Preview.new()
+	preview._entity = _entity
+	preview._line.assign(_line + [prefab])
+	preview._room = floori(float(_room) / _children.size()) - 1
+	_parts.add_child(preview)
 
 
 func _add_sprite(component: KitSprite2D) -> void:
@@ -112,7 +164,6 @@ func _add_sprite(component: KitSprite2D) -> void:
 	sprite.position = component.offset
 	sprite.frame = component.frame % (component.hframes * component.vframes)
 	_parts.add_child(sprite)
-	_lines.z_index = component.z_index
 
 
 func _add_fill(collider: KitCollider2D) -> void:
@@ -132,7 +183,6 @@ func _add_fill(collider: KitCollider2D) -> void:
 		polygon.color = Color.TRANSPARENT
 		part = polygon
 	part.transform = Outlines.frame(collider)
-	part.z_index = _lines.z_index
 	_parts.add_child(part)
 
 
@@ -151,9 +201,16 @@ func _draw_lines() -> void:
 			_draw_ring(motion.hit_radius, HIT_CIRCLE)
 			_draw_ring(motion.separation_radius, SEPARATION)
 		elif component is KitJoint2D:
-			var anchor := (component as KitJoint2D).anchor
-			for arm: Vector2 in [Vector2(6, 0), Vector2(0, 6)]:
-				_lines.draw_line(anchor - arm, anchor + arm, JOINT)
+			_draw_joint(component as KitJoint2D)
+
+
+func _draw_joint(joint: KitJoint2D) -> void:
+	for arm: Vector2 in [Vector2(6, 0), Vector2(0, 6)]:
+		_lines.draw_line(joint.anchor - arm, joint.anchor + arm, JOINT)
+	var path: Variant = null if _line else _entity.get(_entity._get_field_prefix(joint) + "other")
+	var other := _entity.get_node_or_null(path) as Node2D if path else null
+	if other:
+		_lines.draw_dashed_line(joint.anchor, _lines.to_local(other.global_position), JOINT)
 
 
 func _draw_collider(collider: KitCollider2D) -> void:
@@ -176,6 +233,5 @@ func _draw_collider(collider: KitCollider2D) -> void:
 ## These circles keep their size whatever the entity's scale.
 func _draw_ring(radius: float, color: Color) -> void:
 	if radius > 0.0:
-		_lines.draw_polyline(
-			Outlines.circle_frame(_entity.scale) * Outlines.capsule(radius, 0.0), color
-		)
+		var frame := Outlines.circle_frame(_lines.global_scale)
+		_lines.draw_polyline(frame * Outlines.capsule(radius, 0.0), color)

@@ -114,6 +114,12 @@ impl Entities {
         self.order.iter().copied().filter(|slot| *slot != GAP)
     }
 
+    /// The living, against the spawn order.
+    pub fn youngest_first(&self) -> impl Iterator<Item = Entity> + '_ {
+        let slots = self.order.iter().rev().filter(|slot| **slot != GAP);
+        slots.map(|slot| self.at(*slot))
+    }
+
     /// The place of an entity among the living, from 1. Unlike its rank, it owes nothing to the past.
     pub(crate) fn ordinal(&self, slot: u32) -> u32 {
         let count = |living: &mut u32, slot: &u32| {

@@ -69,6 +69,8 @@ pub(super) struct Member {
     pub awaits_deferred_calls: Cell<bool>,
     /// Whether tweens of the last use may still be bound to its nodes.
     pub has_old_tweens: Cell<bool>,
+    /// Whether it is entering the tree only to be put away.
+    pub is_prewarming: Cell<bool>,
 
     /// It holds so many stopped coroutines that freeing it is worth a new instance.
     is_worn_out: Cell<bool>,
@@ -124,6 +126,7 @@ impl Member {
             is_unsettled: Cell::default(),
             awaits_deferred_calls: Cell::default(),
             has_old_tweens: Cell::default(),
+            is_prewarming: Cell::default(),
             is_worn_out: Cell::default(),
             releases: Cell::default(),
         });

@@ -72,7 +72,22 @@ pub fn release(node: &Gd<Node>) {
 
 /// Whether the node is idle, or part of a scene that is.
 pub(crate) fn is_within_idle(node: &Gd<Node>) -> bool {
-    std::iter::successors(Some(node.clone()), |node| node.get_parent()).any(|node| is_idle(&node))
+    members_above(node).any(|member| !member.is_in_use())
+}
+
+/// Whether the node is, or is part of, a scene that a pool owns.
+pub(crate) fn is_within_pooled(node: &Gd<Node>) -> bool {
+    members_above(node).next().is_some()
+}
+
+/// Whether it is, or is part of, a scene that a pool is making ahead of its use.
+pub(crate) fn is_within_prewarmed(node: &Gd<Node>) -> bool {
+    members_above(node).any(|member| member.is_prewarming.get())
+}
+
+fn members_above(node: &Gd<Node>) -> impl Iterator<Item = std::rc::Rc<Member>> {
+    std::iter::successors(Some(node.clone()), |node| node.get_parent())
+        .filter_map(|it| Member::of(&it))
 }
 
 /// Leaves a pooled node idle, and gives `false` for any other node.

@@ -136,6 +136,7 @@ methods! {
 
     36873697: fn is_visible_2d() -> bool = CanvasItem::is_visible;
     2586408642: fn set_visible_2d(is_visible: bool) -> () = CanvasItem::set_visible;
+    3444240500: fn modulate_2d() -> Color = CanvasItem::get_modulate;
     3814499831: fn global_transform_2d() -> Transform2D = CanvasItem::get_global_transform;
     3814499831: fn transform_2d() -> Transform2D = CanvasItem::get_transform;
     3905245786: fn collision_layer_2d() -> i64 = CollisionObject2D::get_collision_layer;

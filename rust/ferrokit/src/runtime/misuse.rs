@@ -12,6 +12,7 @@ use godot::prelude::*;
 pub struct Misuse {
     cause: String,
     fix: String,
+    is_about_the_gone: bool,
 }
 
 impl Misuse {
@@ -21,12 +22,25 @@ impl Misuse {
         Self {
             cause: cause.to_string(),
             fix: fix.to_string(),
+            is_about_the_gone: false,
+        }
+    }
+
+    /// Marks it as the use of something that is gone, which is no mistake in a tween. One whose node
+    /// was freed ends quietly too.
+    pub(crate) fn about_the_gone(self) -> Self {
+        Self {
+            is_about_the_gone: true,
+            ..self
         }
     }
 
     /// Pushes one error that names `call`, such as `KitPool.release`, the cause and the fix.
     #[cold]
     pub fn report(&self, call: &str) {
+        if self.is_about_the_gone && super::tweens::may_be_calling() {
+            return;
+        }
         godot::global::push_error(&[format!("{call}: {self}").to_variant()]);
     }
 

@@ -19,6 +19,7 @@ pub(crate) mod settings;
 mod suspended;
 mod text;
 mod thread;
+mod tweens;
 pub(crate) mod varcall;
 mod variants;
 pub(crate) mod waiters;

@@ -1,13 +1,14 @@
 //! What the editor's inspector, handles and debugger tab ask about components and entities.
 
-use ferrokit_world::declare::classes;
+use ferrokit_world::declare::{ValueType, classes};
 use ferrokit_world::{Entity, Part, TypeKey, World};
 use godot::classes::Script;
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::KitWorld2D;
 use super::hosting::value::{from_variant, to_vector2};
-use super::hosting::{Host, ScriptType, check_data_script, native_template};
+use super::hosting::{Host, ScriptType, check_data_script, native_template, with_template};
 use crate::runtime::{OrReport, require_main_thread};
 
 #[godot_api(secondary)]
@@ -50,24 +51,58 @@ impl KitWorld2D {
             .unwrap_or_default()
     }
 
+    // The fields of a declared component that name an entity, which a node can pick.
+    #[func]
+    fn _list_entity_fields(component: Variant) -> PackedStringArray {
+        entity_fields(&component)
+            .into_iter()
+            .map(GString::from)
+            .collect()
+    }
+
     #[func]
     fn _list_worlds() -> Array<Gd<Node2D>> {
         require_main_thread().or_report("KitWorld2D._list_worlds");
         Host::all().iter().filter_map(|host| host.node()).collect()
     }
 
-    // The oldest entities whose name, UUID or components hold `filter`, at most `limit` of them.
+    // The oldest entities whose name, UUID or components hold `filter`, each after its ancestors, at most
+    // `limit` in all.
     #[func(gd_self)]
     fn _list_entities(this: Gd<Self>, filter: GString, limit: i64) -> Array<VarDictionary> {
         let filter = filter.to_string().to_lowercase();
         let list = |host: &Host| {
             let world = host.world()?;
+            let mut listed = FxHashSet::default();
             let rows = (world.entities_with_disabled(TypeKey::ANY))
-                .filter_map(|it| row(&world, it, &filter));
+                .filter(|it| filter.is_empty() || row(&world, *it, &filter).is_some())
+                .flat_map(|it| rows_down_to(&world, it, &mut listed));
             Ok(rows.take(usize::try_from(limit).unwrap_or(0)).collect())
         };
         Self::call(this, "_list_entities", list).unwrap_or_default()
     }
+}
+
+pub(super) fn entity_fields(template: &Variant) -> Vec<&'static str> {
+    let class = with_template(template, |it| it.dyn_class());
+    let fields = class.into_iter().flat_map(|it| it.public_fields());
+    let fields = fields.filter(|(_, it)| it.value_type == ValueType::Entity);
+    fields.map(|(_, it)| it.name).collect()
+}
+
+/// The rows of an entity and of the ancestors that have none yet, from the top down.
+fn rows_down_to(
+    world: &World,
+    entity: Entity,
+    listed: &mut FxHashSet<Entity>,
+) -> Vec<VarDictionary> {
+    let line = std::iter::successors(Some(entity), |it| world.parent(*it).ok()?);
+    let mut rows = Vec::from_iter(
+        line.take_while(|it| listed.insert(*it))
+            .filter_map(|it| row(world, it, "")),
+    );
+    rows.reverse();
+    rows
 }
 
 fn row(world: &World, entity: Entity, filter: &str) -> Option<VarDictionary> {
@@ -84,12 +119,16 @@ fn row(world: &World, entity: Entity, filter: &str) -> Option<VarDictionary> {
     let (components, uuid) = (runs.collect::<Vec<_>>().join(", "), uuid.to_string());
     let holds = |text: &str| text.to_lowercase().contains(filter);
     let position = to_vector2(world.transform(entity).ok()?.position);
+    let parent = (world.parent(entity).ok()?).and_then(|it| world.uuid(it).ok());
     (holds(name) || holds(&components) || uuid.starts_with(filter)).then(|| {
         vdict! {
             "uuid" => uuid,
             "name" => name,
             "position" => position,
             "components" => components,
+            "parent" => parent.map(|it| it.to_string()).unwrap_or_default(),
+            "enabled" => world.is_enabled(entity) == Ok(true),
+            "active" => world.is_active(entity.slot),
         }
     })
 }

@@ -40,8 +40,8 @@ pub use ferrokit_world::{
     Entity, Error, Event, Filter, FixedJoint, ForceZone, Hit, Input, Joint, Material, Motion,
     MotionMode, NativeScript, Phase, PinJoint, PlatformOnLeave, PolygonCollider, Query, Result,
     RigidBody, Script, ScriptFailure, Settings, SliderJoint, Snapshot, SpringJoint, Sprite,
-    Template, TileMapBody, Transform, TypeKey, Uuid, Value, Vec2, WheelJoint, World, component,
-    declare, enumeration,
+    Template, TileMapBody, TimerId, Transform, TypeKey, Uuid, Value, Vec2, WheelJoint, World,
+    component, declare, enumeration,
 };
 pub use ferrokit_world::{Change, CollisionWatch, Comparison, Members, Watch};
 pub use ferrokit_world::{ChunkCollider, NodeBody};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ferrokit_world::{Settings, World};
+use ferrokit_world::{Settings, Speed, World};
 use godot::prelude::*;
 
 use super::classdb::object_type;
@@ -41,7 +41,7 @@ pub(super) const DEFAULTS: Defaults<KitWorld2D> = Defaults {
 /// [KitSprite2D]. Positions are relative to this node. Its physics is separate from Godot's own;
 /// [KitNodeColliders2D], [KitTileMapCollider2D] and [KitEntity2D] are the bridges.
 ///
-/// Each step runs behaviours and systems, then physics, then the collision signals.
+/// Each step runs behaviours and systems, then physics, then the collision signals and the timers.
 #[derive(GodotClass)]
 #[class(base = Node2D, init)]
 pub struct KitWorld2D {
@@ -66,6 +66,12 @@ pub struct KitWorld2D {
     #[export]
     #[init(val = true)]
     pub(super) auto_step: bool,
+    /// How many steps it takes on each physics tick, on average. The steps keep their length, so the
+    /// game plays the same at any speed. 0 pauses it, and below 1 sprites are blended between steps.
+    /// It does not affect [method step].
+    #[export(range = (0.0, 100.0, 0.01, hide_slider))]
+    #[var(get, set)]
+    speed_scale: PhantomVar<f64>,
     /// Draws the outlines of colliders, hit circles and joints. So does the editor's Visible
     /// Collision Shapes.
     #[export]
@@ -76,6 +82,7 @@ pub struct KitWorld2D {
     pub(super) host: Option<WorldId>,
     /// The children that are systems, or `None` after a change of children.
     pub(super) systems: Option<Rc<[InstanceId]>>,
+    pub(super) speed: Speed,
     pub(super) has_view: bool,
     pub(super) step_time: f64,
     base: Base<Node2D>,
@@ -157,6 +164,18 @@ impl KitWorld2D {
     }
 
     #[func]
+    fn get_speed_scale(&self) -> f64 {
+        self.speed.scale()
+    }
+
+    #[func]
+    fn set_speed_scale(&mut self, value: f64) {
+        self.speed
+            .set_scale(value)
+            .or_report("KitWorld2D.speed_scale");
+    }
+
+    #[func]
     fn set_threads(&mut self, value: i64) {
         let set = || -> Result<(), Misuse> {
             match self.host {
@@ -177,7 +196,8 @@ impl KitWorld2D {
     pub fn with_world<R>(this: &Gd<Self>, act: impl FnOnce(&mut World) -> R) -> Option<R> {
         Self::call(this.clone(), "with_world", |host| {
             let result = act(&mut *host.world()?);
-            host.release_dead_objects().map(|()| result)
+            host.release_dead_objects()?;
+            host.move_nodes().map(|()| result)
         })
     }
 

@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use crate::world::hosting::misuse::wrong_type;
 use crate::world::hosting::value::{points, to_vec2};
-use crate::world::hosting::{Blueprint, ComponentType, EntityObject};
+use crate::world::hosting::{Blueprint, ComponentType, DespawnReason, EntityObject};
 use crate::world::query::Selection;
 use crate::world::{KitQuery, KitWorld2D};
 
@@ -55,7 +55,9 @@ impl KitWorld2D {
     /// Despawns every entity.
     #[func(gd_self)]
     fn clear(this: Gd<Self>) {
-        Self::call(this, "clear", |host| host.remove_all(TypeKey::ANY));
+        Self::call(this, "clear", |host| {
+            host.despawning_for(DespawnReason::Clear, || host.remove_all(TypeKey::ANY))
+        });
     }
 
     /// How many entities there are.

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use ferrokit_world::Speed;
 use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::draw::KitWorldView;
 use super::hosting::{Host, follow_data_edits};
 use super::node::DEFAULTS;
-use super::{KitSystem, KitWorld2D};
+use super::{KitSystem, KitWorld2D, entity_node};
 use crate::runtime::OrReport;
 
 #[godot_api]
@@ -19,16 +20,11 @@ impl INode2D for KitWorld2D {
             CanvasItemNotification::POSTINITIALIZE => DEFAULTS.apply(self),
             CanvasItemNotification::ENTER_TREE => self.enter(),
             CanvasItemNotification::CHILD_ORDER_CHANGED => self.systems = None,
-            CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => {
-                let (this, delta) = (self.to_gd(), self.base().get_physics_process_delta_time());
-                let _reentrant = self.base_mut();
-                // A time scale of 0 stops the world, and the forces of such a tick act for no time.
-                if delta > 1e-6 {
-                    Self::step(this, delta);
-                } else {
-                    Self::call(this, "step", |host| {
-                        host.world().map(|mut world| world.drop_forces())
-                    });
+            CanvasItemNotification::INTERNAL_PHYSICS_PROCESS if self.auto_step => self.tick(),
+            CanvasItemNotification::ENABLED => {
+                if let Some(host) = self.host.and_then(|id| Host::find(id).ok()) {
+                    let _reentrant = self.base_mut();
+                    entity_node::follow_process_modes(&host);
                 }
             }
             CanvasItemNotification::PREDELETE => self.leave(),
@@ -55,6 +51,39 @@ impl KitWorld2D {
 }
 
 impl KitWorld2D {
+    /// Its speed, or the usual one while its ticks do not step it.
+    pub(super) fn running_speed(this: &Gd<Self>) -> Speed {
+        match this.bind().auto_step && this.can_process() {
+            true => this.bind().speed,
+            false => Speed::default(),
+        }
+    }
+
+    /// Takes the steps that a physics tick gets.
+    fn tick(&mut self) {
+        let (this, delta) = (self.to_gd(), self.base().get_physics_process_delta_time());
+        // A time scale of 0 stops the world.
+        let steps = if delta > 1e-6 { self.speed.tick() } else { 0 };
+        let _reentrant = self.base_mut();
+        if steps == 0 {
+            // The forces of such a tick act for no time.
+            Self::call(this.clone(), "step", |host| {
+                host.world().map(|mut it| it.drop_forces())
+            });
+        }
+        for step in 0..steps {
+            // A step may pause the game.
+            let goes_on = || {
+                let is_running = this.is_inside_tree() && this.can_process();
+                is_running && this.bind().auto_step && this.bind().speed.scale() > 0.0
+            };
+            if step > 0 && !goes_on() {
+                break;
+            }
+            Self::step(this.clone(), delta);
+        }
+    }
+
     fn systems(&mut self) -> Rc<[InstanceId]> {
         if self.systems.is_none() {
             let children = self.base().get_children();

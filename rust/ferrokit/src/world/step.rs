@@ -10,7 +10,7 @@ use super::query::Listeners;
 use super::{KitSystem, entity_node, node_colliders, tile_map};
 use crate::runtime::{Misuse, to_gstring};
 
-/// Behaviours, native scripts and systems, then physics, then collision events.
+/// Behaviours, native scripts and systems, then physics, then collision events and timers.
 pub(super) fn step(host: &Host, delta: f64, systems: &[InstanceId]) -> Result<(), Misuse> {
     host.require_idle()?;
     let listeners = Listeners::of(host);
@@ -24,6 +24,7 @@ pub(super) fn step(host: &Host, delta: f64, systems: &[InstanceId]) -> Result<()
     host.callback(|| {
         listeners.survey(host);
         ferrokit_world::step(&mut stages, delta as f32)?;
+        host.move_nodes()?;
         listeners.announce_all(host)
     })?;
     host.report_script_failures()
@@ -47,12 +48,14 @@ impl Stages for GameStages<'_> {
     fn before_scripts(&mut self) -> Result<(), Misuse> {
         tile_map::follow_all(self.host)?;
         node_colliders::follow_all(self.host)?;
-        entity_node::move_entities(self.host);
+        entity_node::move_entities(self.host)?;
+        entity_node::resolve_references(self.host);
         update_behaviours(self.host, self.delta)
     }
 
     fn before_simulation(&mut self) -> Result<(), Misuse> {
         self.host.report_script_failures()?;
+        self.host.move_nodes()?;
         for system in self.systems {
             KitSystem::run(*system, self.delta);
         }
@@ -63,7 +66,7 @@ impl Stages for GameStages<'_> {
     }
 
     fn after_simulation(&mut self) -> Result<(), Misuse> {
-        entity_node::move_nodes(self.host)
+        self.host.move_nodes()
     }
 
     fn joint_broken(&mut self, joint: ComponentRef) -> Result<(), Misuse> {
@@ -93,6 +96,11 @@ impl Stages for GameStages<'_> {
 
     fn deliver(&mut self, event: Event) -> Result<(), Misuse> {
         self.host.deliver(event)
+    }
+
+    fn call_timer(&mut self, script: ComponentRef, method: &str) -> Result<(), Misuse> {
+        self.host.move_nodes()?;
+        self.host.call_timer(script, method)
     }
 
     fn remove(&mut self, doomed: ComponentRef) -> Result<(), Misuse> {

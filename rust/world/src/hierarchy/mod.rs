@@ -57,6 +57,7 @@ pub(crate) fn follow_write(
         Some(local) => set_local(places.store, slot, local),
         None => relate(places.store, slot, old),
     }
+    places.frame.tracking.note(slot);
     places.tell_of_move(slot, old);
     if new == old {
         return;
@@ -106,6 +107,7 @@ pub(crate) fn follow_moves(places: &mut Places) {
     for (slot, old) in moves.drain(..) {
         // One that was placed below another is no longer noted.
         if std::mem::take(&mut places.store.placements[slot as usize].is_noted) {
+            places.frame.tracking.note(slot);
             relate(places.store, slot, old);
             if places.physics.state.is_mounted(slot) {
                 followers.push((slot, old));
@@ -172,6 +174,7 @@ fn place_descendants(places: &mut Places, root: u32, followers: &mut Followers) 
         let mut next = store.hierarchy.first_child(parent);
         while let Some(child) = next {
             next = store.hierarchy.next_sibling(child);
+            places.frame.tracking.note(child);
             let stays = has_bodies && moves_by_itself(store, child);
             let placement = &mut store.placements[child as usize];
             let local = (store.hierarchy.local_mut(child)).expect("a child has a local transform");

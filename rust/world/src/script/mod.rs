@@ -4,9 +4,9 @@ mod run;
 
 use glam::Vec2;
 
-pub(crate) use run::{announce, destroy, enlist, update_all};
+pub(crate) use run::{announce, call_timer, create, destroy, enlist, update_all};
 
-use crate::{Component, Contact, Entity, Error, Result, Transform, World};
+use crate::{Component, ComponentRef, Contact, Entity, Error, Result, TimerId, Transform, World};
 
 component! {
     /// The base of the scripts that a game writes in Rust.
@@ -39,6 +39,11 @@ pub trait NativeScript: Component + std::ops::DerefMut<Target = Script> {
 
     /// Runs once when a created script, or its entity, is removed. Its components can still be read.
     fn on_destroy(&mut self, context: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs when a timer from [`Context::after`] or [`Context::every`] is due, with its name.
+    fn on_timer(&mut self, context: &mut Context, name: &str) -> Result<()> {
         Ok(())
     }
 
@@ -102,6 +107,7 @@ pub struct Context<'a> {
     pub world: &'a mut World,
     /// The entity that the script belongs to.
     pub entity: Entity,
+    class: &'static crate::Class,
 }
 
 impl Context<'_> {
@@ -144,6 +150,27 @@ impl Context<'_> {
     /// The player's input.
     pub fn input(&self) -> &dyn Input {
         self.world.scripts.input.as_deref().unwrap_or(&NoInput)
+    }
+
+    /// Has the script's [`on_timer`](NativeScript::on_timer) called with `name` after `seconds`.
+    pub fn after(&mut self, seconds: f64, name: &str) -> Result<TimerId> {
+        self.world.after(self.script()?, seconds, name)
+    }
+
+    /// Like [`after`](Self::after), again and again.
+    pub fn every(&mut self, seconds: f64, name: &str) -> Result<TimerId> {
+        self.world.every(self.script()?, seconds, name)
+    }
+
+    /// Ends a timer of the entity, and tells whether it was still waiting.
+    pub fn cancel_timer(&mut self, id: TimerId) -> bool {
+        self.world.cancel_timer(self.entity, id)
+    }
+
+    fn script(&self) -> Result<ComponentRef> {
+        let is_it = |(_, part): &(_, crate::Part)| part.class() == Some(self.class);
+        let found = self.world.parts(self.entity)?.find(is_it);
+        Ok(found.ok_or(Error::Missing(self.class.name))?.0)
     }
 
     /// Despawns the entity once the scripts have run.

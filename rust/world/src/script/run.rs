@@ -10,7 +10,9 @@ use super::{Context, NativeScript, Script, ScriptFailure};
 use crate::{Class, ComponentRef, Contact, Entity, Error, Event, Phase, Result, TypeKey, World};
 
 #[derive(Clone, Copy)]
-enum Callback {
+enum Callback<'a> {
+    Create,
+    Timer(&'a str),
     Update(f32),
     Destroy,
     Collision(Phase, Contact),
@@ -55,6 +57,20 @@ pub(crate) fn destroy(world: &mut World, leaving: ComponentRef) {
     call(world, leaving.entity, Callback::Destroy, |class| {
         only.is_none_or(|it| it == Some(class))
     });
+}
+
+/// Runs `on_create` for a script that has not had it.
+pub(crate) fn create(world: &mut World, script: ComponentRef) {
+    call_one(world, script, Callback::Create);
+}
+
+pub(crate) fn call_timer(world: &mut World, script: ComponentRef, name: &str) {
+    call_one(world, script, Callback::Timer(name));
+}
+
+fn call_one(world: &mut World, script: ComponentRef, callback: Callback) {
+    let own = world.part(script).ok().flatten().and_then(|it| it.class());
+    call(world, script.entity, callback, |class| own == Some(class));
 }
 
 /// Tells the scripts on both sides of an event.
@@ -102,7 +118,7 @@ struct Loan<'a, T: NativeScript> {
 impl<T: NativeScript> Drop for Loan<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        let Context { world, entity } = &mut self.context;
+        let Context { world, entity, .. } = &mut self.context;
         if let Some(stored) = world.store.columns.get_mut(self.column, entity.slot) {
             std::mem::swap(stored, &mut self.script);
         }
@@ -120,6 +136,17 @@ fn run<T: NativeScript>(world: &mut World, entities: &[Entity], callback: Callba
             // An earlier script may have disabled the entity.
             let is_due = |it: &Script, is_active| it.enabled && is_active;
             lend_each(world, entities, is_due, "on_update", update);
+        }
+        Callback::Create => lend_each(
+            world,
+            entities,
+            |_, _| true,
+            "on_create",
+            |_: &mut T, _| Ok(()),
+        ),
+        Callback::Timer(name) => {
+            let fire = |it: &mut T, context: &mut Context| it.on_timer(context, name);
+            lend_each(world, entities, |it, _| it.enabled, "on_timer", fire);
         }
         Callback::Destroy => {
             lend_each(
@@ -155,6 +182,7 @@ fn lend_each<T: NativeScript>(
         script.created = true;
         script.on_create(context)
     };
+    let class = T::class();
     let Some(column) = world.columns.find::<T>() else {
         return;
     };
@@ -167,7 +195,11 @@ fn lend_each<T: NativeScript>(
         else {
             continue;
         };
-        let context = Context { entity, world };
+        let context = Context {
+            entity,
+            world,
+            class,
+        };
         let Loan {
             script, context, ..
         } = &mut Loan {

@@ -31,6 +31,7 @@ impl World {
 
     /// Hears of each entity that has become inactive.
     fn withdraw(&mut self, entity: Entity) {
+        self.timers.hold(entity, true);
         self.contacts.interrupt(&self.store, &self.physics, entity);
         self.physics.withdraw(&mut self.store, entity);
         self.frame.mark_changed();
@@ -38,6 +39,7 @@ impl World {
 
     /// Hears of each entity that has become active. The subsystems hear of each component as they do after a spawn.
     fn bring_back(&mut self, entity: Entity) {
+        self.timers.hold(entity, false);
         self.physics.bring_back(&mut self.store, entity);
         self.introduce(entity, Followed::BY_ALL_BUT_PHYSICS);
         character::keep_footing(&mut self.store, entity.slot);

@@ -102,13 +102,15 @@ impl World {
         let switched = self.store.set_parent(entity, parent);
         let relatives = [Some(entity.slot), old_parent, parent.map(|it| it.0.slot)];
         (relatives.into_iter().flatten()).for_each(|slot| self.note_relatives(slot));
+        self.frame.tracking.note(entity.slot);
         self.follow_switches(&switched);
         self.regroup_bodies(entity);
     }
 
     #[inline]
     pub(super) fn note_relatives(&mut self, slot: u32) {
-        self.store.placements[slot as usize].is_related = self.hierarchy.is_related(slot);
+        self.store.placements[slot as usize].is_related =
+            self.hierarchy.is_related(slot) || self.frame.tracking.has(slot);
     }
 
     /// Moves the colliders of an entity, and of all below it, to the bodies that they now belong to.

@@ -177,6 +177,8 @@ impl World {
         if self.contains(entity) {
             let parent = self.hierarchy.parent(entity.slot);
             self.physics.unlink_entity(&mut self.store, entity.slot);
+            self.timers.end_with(entity.transform());
+            self.frame.tracking.stop(entity.slot);
             self.store.despawn(entity);
             parent.into_iter().for_each(|it| self.note_relatives(it));
         }
@@ -184,6 +186,9 @@ impl World {
 
     /// Adds a copy of a component to an entity.
     pub fn add(&mut self, entity: Entity, template: &Template) -> Result<ComponentRef> {
+        if let Some(loaded) = self.claim_component(entity, template) {
+            return Ok(loaded);
+        }
         let component = ComponentRef::promise(entity);
         self.add_promised(component, template).map(|()| component)
     }
@@ -194,6 +199,7 @@ impl World {
         self.check_add(component.entity, template)?;
         self.check_fit(component.entity, template)?;
         self.store.add_promised(component, template);
+        self.note_added(component);
         self.physics.link_part(&mut self.store, component);
         if template.class().is_some_and(is_body_class) {
             self.regroup_bodies(component.entity);
@@ -218,6 +224,7 @@ impl World {
         self.require_unpinned()?;
         let class = (self.part(component)?.ok_or(Error::TransformRequired)?).class();
         if self.take_leave(component) {
+            self.timers.end_with(component);
             self.store.remove(component)?;
             if class.is_some_and(is_body_class) {
                 self.regroup_bodies(component.entity);

@@ -12,15 +12,18 @@ mod looks;
 mod pins;
 mod positions;
 mod queries;
+mod rerun;
 mod shapes;
 mod snapshot;
 mod step;
+mod timers;
 mod touching;
 
 use std::collections::VecDeque;
 use std::ops::Deref;
 
 pub use pins::RecordPin;
+pub use rerun::Repeated;
 pub use snapshot::Snapshot;
 pub use step::{Stages, step};
 
@@ -35,6 +38,7 @@ use crate::query::Nearby;
 use crate::script::Scripts;
 use crate::sprite::Sprites;
 use crate::steering::Fields;
+use crate::time::Timers;
 use crate::transform::Frame;
 use crate::walls::Walls;
 use crate::{
@@ -64,6 +68,8 @@ pub struct World {
     /// What is to be removed once the running stage is over. A transform stands for its entity.
     doomed: VecDeque<ComponentRef>,
     pin: RecordPin,
+    timers: Timers,
+    rerun: Option<rerun::Rerun>,
 }
 
 impl Deref for World {

@@ -12,6 +12,22 @@ impl World {
         class == Transform::class() && field == Transform::POSITION
     }
 
+    /// Has [`take_moved`](Self::take_moved) list the entity, until it is despawned or the world is restored.
+    pub fn track_moves(&mut self, entity: Entity) -> Result<()> {
+        let slot = self.entities.check(entity)?;
+        self.frame.tracking.start(slot);
+        self.note_relatives(slot);
+        Ok(())
+    }
+
+    /// The tracked entities that may have moved since this was last asked, in the world or relative to
+    /// their parents. They are in spawn order.
+    pub fn take_moved(&mut self) -> Vec<Entity> {
+        let mut slots = self.frame.tracking.take_moved();
+        slots.sort_unstable_by_key(|slot| self.entities.rank(*slot));
+        slots.into_iter().map(|it| self.entities.at(it)).collect()
+    }
+
     /// Gives `each` the position of an entity and the place that goes with it.
     #[inline]
     pub fn read_positions<T>(

@@ -1,6 +1,7 @@
 //! A world's whole state, for rollback and replays.
 
 use std::collections::VecDeque;
+use std::hash::Hasher;
 
 use ferrokit_ecs::Encoded;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
 use crate::sprite::Flash;
 use crate::steering::Waves;
+use crate::time::Timers;
+use crate::tracking::Tracking;
 use crate::transform::Placement;
 use crate::{ComponentRef, Decoder, Encoder, Error, Hosted, Result, Transform, TypeKey};
 
@@ -51,6 +54,7 @@ struct Subsystems {
     flashes: Vec<Flash>,
     waves: Waves,
     doomed: VecDeque<ComponentRef>,
+    timers: Timers,
 }
 
 impl Snapshot {
@@ -101,6 +105,16 @@ impl Snapshot {
 }
 
 impl World {
+    /// A hash of the entities, their components and their timers, on any platform.
+    pub fn checksum(&self) -> u64 {
+        self.checksum_with(|_, _| {})
+    }
+
+    /// Like [`checksum`](Self::checksum), with `hosted` adding the contents of a host's component.
+    pub fn checksum_with(&self, hosted: impl FnMut(&Hosted, &mut dyn Hasher)) -> u64 {
+        (self.timers).checksum(&self.store, self.store.checksum_with(hosted))
+    }
+
     /// Copies the world's state.
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.scripts.require_idle()?;
@@ -117,6 +131,7 @@ impl World {
             flashes: self.sprites.flashes.snapshot(),
             waves: self.fields.waves.clone(),
             doomed: self.doomed.clone(),
+            timers: self.timers.clone(),
         };
         Ok(Snapshot {
             store,
@@ -158,6 +173,8 @@ impl World {
         self.fields.waves.clone_from(&saved.waves);
         self.doomed.clone_from(&saved.doomed);
         self.sprites.restore(&mut self.store, &saved.flashes);
+        self.timers.clone_from(&saved.timers);
+        self.frame.tracking = Tracking::default();
         self.frame.mark_changed();
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::ops::DerefMut;
 use super::World;
 use crate::declare::Rules;
 use crate::{
-    ComponentRef, Entity, Error, Event, Result, Script, TypeKey, character, hierarchy, script,
+    ComponentRef, Entity, Error, Event, Result, Script, TimerAction, TypeKey, character, hierarchy,
+    script,
 };
 
 /// What a host does between the stages of a [`step`].
@@ -51,6 +52,11 @@ pub trait Stages {
     /// Takes a collision event, which native scripts have had.
     fn deliver(&mut self, event: Event) -> Result<(), Self::Error>;
 
+    /// Calls a method of one of the host's components, whose timer is due.
+    fn call_timer(&mut self, _script: ComponentRef, _method: &str) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// Removes what a script asked to remove, or whose lifetime ran out. A transform stands for its
     /// entity.
     fn remove(&mut self, doomed: ComponentRef) -> Result<(), Self::Error>;
@@ -59,6 +65,7 @@ pub trait Stages {
 /// Runs one step of a host's world.
 pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
     host.world()?.set_delta(delta)?;
+    host.world()?.timers.advance(delta);
     host.before_scripts()?;
     script::update_all(&mut *host.world()?, delta);
     remove_doomed(host)?;
@@ -86,7 +93,22 @@ pub fn step<H: Stages>(host: &mut H, delta: f32) -> Result<(), H::Error> {
             host.path_finished(entity)?;
         }
     }
-    remove_doomed(host)
+    remove_doomed(host)?;
+    fire_timers(host)
+}
+
+/// A timer that one of these starts waits for the next step, however short it is.
+fn fire_timers<H: Stages>(host: &mut H) -> Result<(), H::Error> {
+    let due = host.world()?.due_timers();
+    for timer in due {
+        let fired = host.world()?.fire_timer(timer);
+        match fired {
+            Some((component, TimerAction::Remove)) => host.remove(component)?,
+            Some((script, TimerAction::Call(method))) => host.call_timer(script, &method)?,
+            None => remove_doomed(host)?,
+        }
+    }
+    Ok(())
 }
 
 fn remove_doomed<H: Stages>(host: &mut H) -> Result<(), H::Error> {
@@ -127,7 +149,7 @@ impl Stages for Alone<'_> {
 }
 
 impl World {
-    /// Runs a whole step: native scripts, motion and physics, then collision events.
+    /// Runs a whole step: native scripts, motion and physics, collision events, then timers.
     ///
     /// It gives the events, which are only looked for after [`set_listening`](Self::set_listening)
     /// or while there are native scripts. A host with callbacks of its own calls [`step`] instead.

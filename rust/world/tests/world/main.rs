@@ -28,3 +28,4 @@ mod shapes;
 mod sleep;
 mod sprites;
 mod surfaces;
+mod timers;

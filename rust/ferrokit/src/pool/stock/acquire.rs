@@ -132,7 +132,10 @@ impl Stock {
         };
         let member = self.instantiate()?;
         self.list(&member, Queue::Active);
-        if !placement::attach(&member.root, &container) {
+        member.is_prewarming.set(true);
+        let is_attached = placement::attach(&member.root, &container);
+        member.is_prewarming.set(false);
+        if !is_attached {
             self.discard(&member);
             return Err(cannot_be_kept());
         }

@@ -85,7 +85,8 @@ pub(super) fn set_field(this: &Handle, index: u32, value: &Cell) -> Result<(), M
     let (host, component) = (this.host()?, this.to_component());
     let class = host.world()?.read(component)?.dyn_class();
     let value = accept(cell, &class.fields[index])?;
-    Ok(host.world()?.set_field(component, index, value)?)
+    host.world()?.set_field(component, index, value)?;
+    host.move_nodes()
 }
 
 #[inline]
@@ -125,7 +126,7 @@ pub(super) fn call_method(
         .world()?
         .call(method, this.to_component(), &arguments)?;
     *result = Cell::new(&value, host.id);
-    Ok(())
+    host.move_nodes()
 }
 
 /// Finds nothing for a component that is gone.

@@ -163,5 +163,5 @@ pub(super) fn remove_type(this: &Handle, key: u64, removed: &mut u32) -> Result<
 }
 
 pub(super) fn despawn(this: &Handle) -> Result<(), Misuse> {
-    this.host()?.remove(this.to_entity().transform())
+    Host::despawn(WorldId(this.world), this.to_entity())
 }

@@ -18,6 +18,7 @@ mod query;
 pub(super) mod script;
 pub(super) mod structs;
 mod table;
+mod timers;
 
 use godot::classes::{ClassDb, DirAccess, Os, ResourceLoader};
 use godot::prelude::*;

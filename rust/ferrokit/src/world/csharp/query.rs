@@ -34,7 +34,8 @@ pub(super) fn with<R>(
     require_main_thread()?;
     let query = handle::object::<KitQuery>(query)?;
     let query = query.bind();
-    act(&query, &*query.host()?)
+    let host = query.host()?;
+    act(&query, &host).and_then(|it| host.move_nodes().map(|()| it))
 }
 
 /// The keys, and the scripts that some of them stand for.

@@ -13,6 +13,7 @@ use super::handle::Handle;
 use super::query::{self, Column};
 use super::script::{self, Contact, Hooks};
 use super::structs;
+use super::timers;
 
 /// Raise it when a function changes its meaning. A change of a signature is noticed without that.
 pub(super) const REVISION: u32 = 1;
@@ -76,6 +77,11 @@ table! {
     spawn_child(parent: &Handle, components[count]: &[u64], offset: &Vector2, child: &mut Handle) = family::spawn_child;
     get_enabled(entity: &Handle, enabled: &mut u32) = family::get_enabled;
     set_enabled(entity: &Handle, enabled: u32) = family::set_enabled;
+
+    start_timer(entity: &Handle, component: u64, method: &Cell, seconds: f64, repeats: u32, id: &mut u64) = timers::start;
+    cancel_timer(entity: &Handle, id: u64, was_waiting: &mut u32) = timers::cancel;
+    timer_time_left(entity: &Handle, id: u64, seconds: &mut f64) = timers::time_left;
+    add_component_for(entity: &Handle, template: u64, seconds: f64, result: &mut Cell) = timers::add_component_for;
 
     declare_struct(key: u64, declaration[count]: &[u8], defaults[size]: &[u8]) = structs::declare;
     get_struct(entity: &Handle, key: u64, record[size]: &mut [u8], found: &mut u32) = structs::get;

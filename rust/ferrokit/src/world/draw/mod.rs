@@ -12,7 +12,7 @@ mod surroundings;
 mod text;
 mod y_sort;
 
-use ferrokit_world::{Affine2, DebugLine, Rect};
+use ferrokit_world::{Affine2, DebugLine, Rect, Speed};
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{DisplayServer, Engine, Os, RenderingServer};
 use godot::prelude::*;
@@ -48,8 +48,11 @@ impl INode for KitWorldView {
         if let Some(host) = self.host()
             && let Ok(mut world) = host.world()
         {
-            world.begin_tick();
             let node = host.node().and_then(|it| it.try_cast::<KitWorld2D>().ok());
+            // In slow motion, the blending of one step goes on over several ticks.
+            if !(node.as_ref()).is_some_and(|it| KitWorld2D::running_speed(it).is_between_steps()) {
+                world.begin_tick();
+            }
             if node.is_some_and(|it| it.bind().auto_step) {
                 // At a time scale of 0 no step follows, and a character barely moves.
                 world.set_delta((delta as f32).max(1e-6)).ok();
@@ -62,11 +65,16 @@ impl INode for KitWorldView {
             {
                 // Moving a node can run its script.
                 let _reentrant = self.base_mut();
-                host.callback(|| {
-                    entity_node::move_entities(&host);
-                    entity_node::move_nodes(&host)
-                })
-                .or_report("KitWorld2D");
+                entity_node::move_entities(&host).or_report("KitWorld2D");
+                // Before the cameras among their children settle on this frame's view.
+                if let Some((speed, fraction)) = blend(&host)
+                    && speed.needs_blending()
+                {
+                    entity_node::show_between_steps(&host, fraction).or_report("KitWorld2D");
+                }
+            }
+            if let Ok(world) = host.world() {
+                host.tweens.follow(&world);
             }
             // No frame is rendered without a screen, or in low processor mode until one differs.
             if Os::singleton().is_in_low_processor_usage_mode()
@@ -106,12 +114,16 @@ impl KitWorldView {
         let Some(node) = host.node().filter(|node| node.is_visible_in_tree()) else {
             return Ok(());
         };
-        let blending = node.is_physics_interpolated_and_enabled();
-        let fraction = if blending {
-            Engine::singleton().get_physics_interpolation_fraction() as f32
-        } else {
-            1.0
+        let Some((speed, fraction)) = blend(host) else {
+            return Ok(());
         };
+        if !speed.needs_blending() && !host.nodes.is_empty() {
+            // A tween may have moved their ancestors since this node processed.
+            let _reentrant = self.base_mut();
+            entity_node::move_entities(host)?;
+        }
+        entity_node::follow_looks(host);
+        let blending = speed.needs_blending() || node.is_physics_interpolated_and_enabled();
         let changed = host.world()?.take_redraw(blending);
         self.painter.draw(host, &node, fraction, changed)?;
 
@@ -123,6 +135,17 @@ impl KitWorldView {
         self.outlines.draw(&node, &lines.unwrap_or_default());
         Ok(())
     }
+}
+
+/// The speed of a world in the tree, and how far this frame is through its last steps.
+fn blend(host: &Host) -> Option<(Speed, f32)> {
+    let node = host.node().filter(|it| it.is_inside_tree())?;
+    let tick_fraction = match node.is_physics_interpolated_and_enabled() {
+        true => Engine::singleton().get_physics_interpolation_fraction(),
+        false => 1.0,
+    };
+    let speed = KitWorld2D::running_speed(&node.cast());
+    Some((speed, speed.blend_fraction(tick_fraction)))
 }
 
 /// A resource of the rendering server, which is freed with this.

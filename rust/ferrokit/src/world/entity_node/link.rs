@@ -1,175 +1,199 @@
-//! Keeps a `KitEntity2D` and its entity in one place, whichever of them moves.
+//! What ties a `KitEntity2D` to its entity, and what a world knows of its nodes.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use ferrokit_world::{AnyComponent, Entity, Transform};
-use godot::classes::CanvasItem;
+use ferrokit_world::{Color as Tint, Entity, Transform, Uuid};
 use godot::prelude::*;
+use smallvec::SmallVec;
 
 use super::KitEntity2D;
-use crate::runtime::{Misuse, OrReport};
-use crate::world::hosting::value::{to_vec2, to_vector2};
-use crate::world::hosting::{Host, WorldId};
+use super::surroundings::{Holder, Holders};
+use crate::runtime::Misuse;
+use crate::world::hosting::{Host, NodeHooks, WorldId};
+
+static HOOKS: NodeHooks = NodeHooks {
+    moved: KitEntity2D::on_entity_moved,
+    despawned: KitEntity2D::on_despawn,
+};
 
 /// The link between a node and its entity.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
-    world: WorldId,
+    pub world: WorldId,
     pub entity: Entity,
-    /// The two sides when they last agreed, to tell which has moved since.
-    node_was: Transform2D,
-    entity_was: Transform,
+    /// The node that it is nested in, with that one's entity.
+    pub base: Option<(InstanceId, Entity)>,
+    /// The nodes between it and its base, or without one the world, if there are any.
+    pub holder: Option<Holder>,
+    pub is_top_level: bool,
+    /// What `holder` adds to the node's transform.
+    pub space: Transform2D,
+    /// The two sides when they last agreed, to tell what has changed since.
+    pub node_was: Transform2D,
+    pub entity_was: Transform,
+    /// Whether the entity is disabled on the node's behalf, and not by the game.
+    pub is_switched_off: bool,
+    /// Whether it has yet to be nested for the first time.
+    pub is_new: bool,
+    /// The node's own colour as it was last passed on, and that times those above it.
+    pub modulate: Color,
+    pub tint: Color,
 }
 
-/// Moves the entities whose nodes have moved.
-pub fn move_entities(host: &Host) {
-    for node in all(host) {
-        KitEntity2D::move_entity(&node, host);
+/// What a node remembers until it is freed, or released to its pool.
+#[derive(Default)]
+pub(super) struct Stay {
+    pub world: Option<WorldId>,
+    /// Of the entities that it has had, one of which a restore may bring back.
+    pub uuids: SmallVec<[Uuid; 1]>,
+    /// Whether it has had its entity since it entered the tree.
+    pub has_arrived: bool,
+    /// Whether a pool is making it ahead of its use, so that its entity is only for its `_ready`.
+    pub is_rehearsal: bool,
+    pub is_being_freed: bool,
+    /// Where it was when it left the tree.
+    pub last_path: Option<String>,
+}
+
+/// The nodes of one world.
+#[derive(Default)]
+pub(super) struct Nodes {
+    /// Those that have or have had an entity here.
+    pub members: RefCell<BTreeSet<InstanceId>>,
+    /// Each base with a node that is nested in it.
+    pub nested: RefCell<BTreeSet<(InstanceId, InstanceId)>>,
+    pub holders: Holders,
+    /// The nested nodes whose entities the game has given another parent.
+    pub strays: RefCell<BTreeSet<InstanceId>>,
+    /// Those whose components refer to a node that has no entity yet.
+    pub unresolved: RefCell<Vec<InstanceId>>,
+    /// The paths of those whose entities are gone.
+    pub despawned: RefCell<BTreeSet<String>>,
+    /// The member whose looks were checked last.
+    pub last_checked: Cell<Option<InstanceId>>,
+}
+
+impl Nodes {
+    pub fn of(host: &Host) -> Rc<Self> {
+        host.extension()
+    }
+
+    /// The members, in the spawn order of their entities, and then those without one.
+    pub fn list(host: &Host) -> Vec<Gd<KitEntity2D>> {
+        let members = Vec::from_iter(Self::of(host).members.borrow().iter().copied());
+        in_spawn_order(host, members)
+    }
+
+    /// The nodes that are nested in this one directly.
+    pub fn nested_in(host: &Host, base: InstanceId) -> Vec<Gd<KitEntity2D>> {
+        let nodes = Self::of(host);
+        let nested = nodes.nested.borrow();
+        // No id is below that of the engine's first object.
+        let pairs = nested.range((base, InstanceId::from_i64(1))..);
+        let pairs = pairs.take_while(|(it, _)| *it == base);
+        in_spawn_order(host, pairs.map(|(_, node)| *node))
     }
 }
 
-/// Moves the nodes whose entities have moved.
-pub fn move_nodes(host: &Host) -> Result<(), Misuse> {
-    (all(host).iter()).try_for_each(|node| KitEntity2D::move_node(node, host))
-}
-
-fn all(host: &Host) -> Vec<Gd<KitEntity2D>> {
-    host.nodes.all().into_iter().map(Gd::cast).collect()
+/// The order of writes to a world is part of what a replay repeats.
+pub(super) fn in_spawn_order(
+    host: &Host,
+    nodes: impl IntoIterator<Item = InstanceId>,
+) -> Vec<Gd<KitEntity2D>> {
+    let mut nodes = Vec::from_iter(nodes.into_iter().filter_map(KitEntity2D::with_id));
+    nodes.sort_by_cached_key(|node| {
+        let entity = KitEntity2D::living_link(node, host).map(|it| it.entity);
+        let rank = entity.and_then(|it| Some(host.world().ok()?.rank(it.transform())));
+        (rank.is_none(), rank)
+    });
+    nodes
 }
 
 impl KitEntity2D {
-    pub(super) fn link(this: &Gd<Self>) -> Option<(Rc<Host>, Link)> {
-        let link = this.bind().link.get()?;
-        Some((Host::find(link.world).ok()?, link))
+    pub(super) fn with_id(node: InstanceId) -> Option<Gd<Self>> {
+        Gd::try_from_instance_id(node).ok()
     }
 
-    pub(super) fn link_to(this: &Gd<Self>, host: &Host, entity: Entity, place: Transform) {
-        host.nodes
-            .insert(entity, this.instance_id(), Self::on_despawn);
+    /// The node that placed an entity.
+    pub(super) fn of(host: &Host, entity: Entity) -> Option<Gd<Self>> {
+        host.nodes.find(entity).map(Gd::cast)
+    }
+
+    pub(super) fn link(this: &Gd<Self>) -> Option<(Rc<Host>, Link)> {
+        let link = this.is_instance_valid().then(|| this.bind().link.get())??;
+        let host = Host::find(link.world).ok()?;
+        Self::living_link(this, &host).map(|link| (host, link))
+    }
+
+    /// Its link, while its entity is in this world.
+    #[inline]
+    pub(super) fn living_link(this: &Gd<Self>, host: &Host) -> Option<Link> {
+        let link = this.is_instance_valid().then(|| this.bind().link.get())??;
+        (host.world().is_ok_and(|world| world.contains(link.entity))).then_some(link)
+    }
+
+    pub(super) fn change_link(this: &Gd<Self>, change: impl FnOnce(&mut Link)) {
+        let cell = &this.bind().link;
+        if let Some(mut link) = cell.get() {
+            change(&mut link);
+            cell.set(Some(link));
+        }
+    }
+
+    /// Makes an entity the node's own. Neither of the two moves.
+    pub(super) fn link_to(this: &Gd<Self>, host: &Host, entity: Entity) -> Result<(), Misuse> {
+        let (node, uuid) = (this.instance_id(), host.world()?.uuid(entity)?);
         let link = Link {
             world: host.id,
             entity,
+            base: None,
+            holder: None,
+            is_top_level: false,
+            space: Transform2D::IDENTITY,
             node_was: this.get_transform(),
-            entity_was: place,
+            entity_was: host.world()?.local_transform(entity)?,
+            is_switched_off: false,
+            is_new: true,
+            modulate: Color::WHITE,
+            tint: Color::WHITE,
         };
-        this.bind().link.set(Some(link));
-        this.bind().has_spawned.set(true);
-    }
+        host.world()?.track_moves(entity)?;
+        host.nodes.insert(entity, node, &HOOKS);
+        Nodes::of(host).members.borrow_mut().insert(node);
+        this.clone().set_notify_local_transform(true);
+        Self::note_present(this, host);
 
-    /// Turns the space of the node's parent into the world's, unless they are one and the same.
-    fn parent_to_world(this: &Gd<Self>, host: &Host) -> Option<Transform2D> {
-        let world = host
-            .node()
-            .filter(|world| world.is_inside_tree() && this.is_inside_tree())?;
-        let parent = this
-            .get_parent()
-            .and_then(|it| it.try_cast::<CanvasItem>().ok());
-        let parent = parent.filter(|_| !this.is_set_as_top_level());
-        if parent
-            .as_ref()
-            .is_some_and(|parent| parent.instance_id() == world.instance_id())
-        {
-            return None;
+        let this = this.bind();
+        let mut stay = this.stay.borrow_mut();
+        this.link.set(Some(link));
+        (stay.world, stay.has_arrived) = (Some(host.id), true);
+        if !stay.uuids.contains(&uuid) {
+            stay.uuids.push(uuid);
         }
-        let parent = parent.map_or(Transform2D::IDENTITY, |parent| {
-            parent.get_global_transform()
-        });
-        Some(world.get_global_transform().affine_inverse() * parent)
-            .filter(|it| it.is_finite() && it.determinant() != 0.0)
-    }
-
-    /// Where the node is in the world.
-    pub(super) fn place(this: &Gd<Self>, host: &Host) -> Transform {
-        let (position, rotation, scale) = match Self::parent_to_world(this, host) {
-            Some(parent) => {
-                let place = parent * this.get_transform();
-                (place.origin, place.rotation(), place.scale())
-            }
-            None => (this.get_position(), this.get_rotation(), this.get_scale()),
-        };
-        Transform {
-            position: to_vec2(position),
-            rotation,
-            scale: to_vec2(scale),
-        }
-    }
-
-    /// Moves the entity, if the node has moved.
-    pub(super) fn move_entity(this: &Gd<Self>, host: &Host) {
-        let Some((link, leads)) = Self::state(this, host) else {
-            return;
-        };
-        let node_is = this.get_transform();
-        if !leads && node_is == link.node_was {
-            return;
-        }
-        let place = Self::place(this, host);
-        let write = || -> Result<(), Misuse> {
-            let mut world = host.world()?;
-            // A place that was refused is reported once, not on every step.
-            if place != world.transform(link.entity)?
-                && (place != link.entity_was || node_is != link.node_was || place.check().is_ok())
-            {
-                world.set_transform(link.entity, place)?;
-                if !leads {
-                    world.teleport(link.entity, place.position)?;
-                }
-            }
-            Ok(())
-        };
-        write().or_report("KitEntity2D.transform");
-        this.bind().link.set(Some(Link {
-            node_was: node_is,
-            entity_was: place,
-            ..link
-        }));
-    }
-
-    /// Moves the node, if it follows and the entity has moved.
-    fn move_node(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
-        let Some((link, false)) = Self::state(this, host) else {
-            return Ok(());
-        };
-        let place = host.world()?.transform(link.entity)?;
-        let parent = Self::parent_to_world(this, host);
-        if place == link.entity_was && parent.is_none() {
-            return Ok(());
-        }
-        let jumped =
-            place != link.entity_was && host.world()?.blended_transform(link.entity, 0.0)? == place;
-        let (position, scale) = (to_vector2(place.position), to_vector2(place.scale));
-        let mut node = this.clone();
-        match parent {
-            Some(parent) => {
-                let in_world =
-                    Transform2D::from_angle_scale_skew_origin(place.rotation, scale, 0.0, position);
-                node.set_transform(parent.affine_inverse() * in_world);
-            }
-            None => {
-                node.set_position(position);
-                node.set_rotation(place.rotation);
-                node.set_scale(scale);
-            }
-        }
-        if jumped {
-            node.reset_physics_interpolation();
-        }
-        let link = Link {
-            node_was: node.get_transform(),
-            entity_was: place,
-            ..link
-        };
-        node.bind().link.set(Some(link));
         Ok(())
     }
 
-    /// The link and whether the node leads, while the entity is alive.
-    pub(super) fn state(this: &Gd<Self>, host: &Host) -> Option<(Link, bool)> {
-        let this = this.is_instance_valid().then(|| this.bind())?;
-        let link = this
-            .link
-            .get()
-            .filter(|link| host.world().is_ok_and(|world| world.contains(link.entity)))?;
-        Some((link, this.sync_mode == Self::ENTITY_FOLLOWS_NODE))
+    /// Forgets its entity, which goes on living if it does.
+    pub(super) fn unlink(this: &Gd<Self>, host: &Host) -> Option<Link> {
+        Self::leave_surroundings(this, host);
+        let link = this.bind().link.take()?;
+        host.nodes.remove(link.entity);
+        host.world()
+            .ok()?
+            .set_tint(link.entity, true, Tint::WHITE)
+            .ok();
+        Some(link)
+    }
+
+    pub(super) fn announce_entity(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
+        if let Some(link) = Self::living_link(this, host)
+            && this.has_connections("entity_assigned")
+        {
+            let entity = host.entity_object(link.entity)?;
+            host.callback(|| this.clone().emit_signal("entity_assigned", &[entity]));
+        }
+        Ok(())
     }
 }

@@ -1,25 +1,43 @@
 //! `KitEntity2D`.
+//!
+//! No node does anything in a frame. The engine tells a node of its own changes, and the world
+//! lists the entities that have moved. What neither tells of is looked for in `surroundings`.
 
+mod fields;
+mod lifetime;
 mod link;
+mod place;
+mod presence;
+mod saved;
+mod surroundings;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use ferrokit_world::{Entity, Template, Transform};
 use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 
-use self::link::Link;
-pub(super) use self::link::{move_entities, move_nodes};
+use self::fields::Assigned;
+pub(super) use self::fields::resolve_references;
+use self::link::{Link, Stay};
+pub(super) use self::place::show_between_steps;
+pub(super) use self::presence::follow_process_modes;
+pub(super) use self::saved::{Load, despawned_paths, follow_restore, path_of};
+pub(super) use self::surroundings::{follow_looks, move_entities};
 use super::KitWorld2D;
-use super::hosting::{Blueprint, ContactObject, EntityObject, Host, KitPrefab};
-use crate::pool;
+use super::hosting::{ContactObject, EntityObject, KitPrefab};
 use crate::runtime::{Misuse, ObjectList, OrReport, require_main_thread};
 
 /// Places an entity in a scene, and ties it to a node.
 ///
-/// The entity is spawned when the node enters the tree or leaves a pool, and despawned when it
-/// leaves the tree or is released. Its world is the nearest [KitWorld2D] above it, or else the only
-/// one in the tree.
+/// The entity is spawned when the node first enters the tree or leaves a pool, and despawned when the
+/// node is freed or released. It is disabled while the node is outside the tree or its
+/// [member Node.process_mode] is disabled. Its world is the nearest [KitWorld2D] above the node, or
+/// else the only one in the tree. Under another [KitEntity2D], it is the child of that one's entity.
+///
+/// The node's [member CanvasItem.visible] and [member modulate] apply to the entity's sprite. The
+/// fields of its components are properties such as `components/KitSprite2D/frame`, which an
+/// [AnimationPlayer] can key.
 #[derive(GodotClass)]
 #[class(base = Node2D, init, tool)]
 pub struct KitEntity2D {
@@ -37,33 +55,61 @@ pub struct KitEntity2D {
     #[export]
     #[var(get, set)]
     components: ObjectList<Resource>,
-    /// Its entity, which has the node's name. Null outside the tree and after a despawn.
+    /// Its entity, which has the node's name. Null before the node first enters the tree, and after a
+    /// despawn.
     #[var(get, no_set)]
     entity: PhantomVar<EntityObject>,
+    // The engine tells nobody of a new `modulate`, so this one stands in front of it.
+    /// The node's [member CanvasItem.modulate], which also multiplies the colour of its entity's sprite.
+    #[var(get = _get_modulate, set = _set_modulate, usage_flags = [NONE])]
+    modulate: PhantomVar<Color>,
 
     /// The editor plugin works them out, since it shows the same ones for a prefab.
     warnings: PackedStringArray,
     link: Cell<Option<Link>>,
-    /// Whether it has had its entity for this stay in the tree, or this use from a pool.
-    has_spawned: Cell<bool>,
+    stay: RefCell<Stay>,
+    assigned: RefCell<Assigned>,
+    /// Whether it is being moved to its entity, which it must not take for the game's doing.
+    is_following: Cell<bool>,
     base: Base<Node2D>,
 }
 
 #[godot_api]
 impl INode2D for KitEntity2D {
     fn on_notification(&mut self, what: CanvasItemNotification) {
-        let act = match what {
+        use CanvasItemNotification as N;
+
+        let act: fn(&Gd<Self>) = match what {
+            N::LOCAL_TRANSFORM_CHANGED if !self.is_following.get() => Self::on_moved,
             // In time for the `_ready` of its children, unless its world may have yet to enter.
-            CanvasItemNotification::ENTER_TREE if KitWorld2D::above(&self.base()).is_some() => {
-                Self::spawn
-            }
-            CanvasItemNotification::POST_ENTER_TREE => Self::spawn,
-            CanvasItemNotification::EXIT_TREE => Self::_kit_pool_release,
+            N::ENTER_TREE if KitWorld2D::above(&self.base()).is_some() => Self::arrive,
+            N::POST_ENTER_TREE => Self::settle,
+            N::EXIT_TREE => Self::on_exit,
+            N::PREDELETE => Self::on_free,
+            N::VISIBILITY_CHANGED if self.link.get().is_some() => Self::apply_tint,
+            N::DISABLED | N::ENABLED if self.link.get().is_some() => Self::apply_process_mode,
             _ => return,
         };
         let this = self.to_gd();
         let _reentrant = self.base_mut();
-        act(this);
+        act(&this);
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        fields::is_field(&property).then(|| self.get_field(&property))?
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        if !fields::is_field(&property) {
+            return false;
+        }
+        let this = self.to_gd();
+        let _reentrant = self.base_mut();
+        Self::set_field(&this, &property, &value)
+    }
+
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        self.field_properties()
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -73,13 +119,13 @@ impl INode2D for KitEntity2D {
 
 #[godot_api]
 impl KitEntity2D {
-    /// The node and its children, such as a [Camera2D], follow the entity. Moving the node by hand
-    /// teleports the entity.
+    /// The node and its children, such as a [Camera2D], follow the entity. Moving the node or one of
+    /// its ancestors by hand teleports the entity.
     #[constant]
     const NODE_FOLLOWS_ENTITY: i64 = 0;
 
-    /// The entity follows the node, for example as the child of a [CharacterBody2D]. Give it a
-    /// kinematic [KitRigidBody2D] if it should push bodies.
+    /// The entity follows the node, for example as the child of a [CharacterBody2D], and has no
+    /// parent. Give it a kinematic [KitRigidBody2D] if it should push bodies.
     #[constant]
     const ENTITY_FOLLOWS_NODE: i64 = 1;
 
@@ -91,9 +137,15 @@ impl KitEntity2D {
     #[signal]
     fn collision_ended(contact: ContactObject);
 
-    /// Emitted when the entity was despawned by anything but the node's own leaving.
+    /// Emitted when the entity was despawned, unless the node or the world is being freed, the node
+    /// is released to its pool, or a load replaces the entity.
     #[signal]
     fn despawned();
+
+    /// Emitted when the node gets an entity that it did not have: when it spawns one, and after a load
+    /// or a restore. Get the proxies that you keep here. The first time comes before `_ready`.
+    #[signal]
+    fn entity_assigned(entity: EntityObject);
 
     #[func]
     fn get_entity(&self) -> EntityObject {
@@ -120,13 +172,29 @@ impl KitEntity2D {
 
     #[func]
     fn set_sync_mode(&mut self, value: i64) {
-        match value {
-            Self::NODE_FOLLOWS_ENTITY | Self::ENTITY_FOLLOWS_NODE => self.sync_mode = value,
-            _ => Misuse::new(
-                format!("{value} is no mode"),
-                "Use NODE_FOLLOWS_ENTITY or ENTITY_FOLLOWS_NODE",
-            )
-            .report("KitEntity2D.sync_mode"),
+        if value != Self::NODE_FOLLOWS_ENTITY && value != Self::ENTITY_FOLLOWS_NODE {
+            let fix = "Use NODE_FOLLOWS_ENTITY or ENTITY_FOLLOWS_NODE";
+            return Misuse::new(format!("{value} is no mode"), fix).report("KitEntity2D.sync_mode");
+        }
+        if std::mem::replace(&mut self.sync_mode, value) != value && self.link.get().is_some() {
+            let this = self.to_gd();
+            let _reentrant = self.base_mut();
+            Self::nest_again(&this);
+        }
+    }
+
+    #[func]
+    fn _get_modulate(&self) -> Color {
+        self.base().get_modulate()
+    }
+
+    #[func]
+    fn _set_modulate(&mut self, value: Color) {
+        let (this, is_linked) = (self.to_gd(), self.link.get().is_some());
+        let mut base = self.base_mut();
+        base.set_modulate(value);
+        if is_linked {
+            Self::apply_tints(&this);
         }
     }
 
@@ -138,109 +206,31 @@ impl KitEntity2D {
         }
     }
 
+    // What the properties of a template's fields start with. Empty if its type has no name.
+    #[func]
+    fn _get_field_prefix(&self, template: Option<Gd<Resource>>) -> GString {
+        let mut prefixes = self.prefixes().into_iter();
+        let found = prefixes.find(|(it, _)| Some(it) == template.as_ref());
+        found.map(|(_, it)| GString::from(&it)).unwrap_or_default()
+    }
+
     #[func(gd_self)]
     fn _kit_pool_acquire(this: Gd<Self>) {
-        Self::spawn(this);
+        Self::settle(&this);
     }
 
     #[func(gd_self)]
     fn _kit_pool_release(this: Gd<Self>) {
-        Self::give_up_entity(&this);
-        if this.is_instance_valid() {
-            this.bind().link.set(None);
-            this.bind().has_spawned.set(false);
-        }
-    }
-}
-
-impl KitEntity2D {
-    /// The node that placed an entity.
-    pub(super) fn of(host: &Host, entity: Entity) -> Option<Gd<Self>> {
-        host.nodes.find(entity).map(Gd::cast)
+        Self::end_stay(&this);
     }
 
-    fn spawn(this: Gd<Self>) {
-        let is_due = this.is_inside_tree()
-            && !godot::init::is_editor_hint()
-            && !pool::is_within_idle(&this.clone().upcast());
-        if is_due && !this.bind().has_spawned.replace(true) {
-            Self::try_spawn(this).or_report("KitEntity2D");
-        }
+    #[func(gd_self)]
+    fn _kit_after_exit(this: Gd<Self>) {
+        Self::after_exit(&this);
     }
 
-    /// Despawns its entity, and stays.
-    pub(super) fn give_up_entity(this: &Gd<Self>) {
-        if !this.is_instance_valid() {
-            return;
-        }
-        if let Some((host, link)) = Self::link(this) {
-            // Its last contacts still reach its signals, but the node is not dismissed.
-            if host.world().is_ok_and(|world| world.contains(link.entity)) {
-                this.bind().link.set(None);
-                host.remove(link.entity.transform())
-                    .or_report("KitEntity2D");
-            }
-            host.nodes.remove(link.entity);
-        }
-    }
-
-    /// Whether it is in use, and its entities go into this world.
-    pub(super) fn belongs_to(this: &Gd<Self>, host: &Host) -> bool {
-        this.is_instance_valid()
-            && this.is_inside_tree()
-            && !this.is_queued_for_deletion()
-            && !pool::is_within_idle(&this.clone().upcast())
-            && Self::link(this)
-                .map_or_else(
-                    || KitWorld2D::host_around(&this.clone().upcast()).ok(),
-                    |(own, _)| Some(own),
-                )
-                .is_some_and(|own| own.id == host.id)
-    }
-
-    /// Links it to an entity that was loaded for it, unless it has one or has left.
-    pub(super) fn adopt(this: &Gd<Self>, host: &Host, entity: Entity) {
-        if Self::belongs_to(this, host) && Self::state(this, host).is_none() {
-            Self::link_to(this, host, entity, Self::place(this, host));
-        }
-    }
-
-    fn try_spawn(this: Gd<Self>) -> Result<(), Misuse> {
-        let host = KitWorld2D::host_around(&this.clone().upcast())?;
-        let items: Vec<Variant> = {
-            let this = this.bind();
-            let components = this.components.objects().map(|it| it.to_variant());
-            this.prefab
-                .iter()
-                .map(ToGodot::to_variant)
-                .chain(components)
-                .collect()
-        };
-        let mut templates = host.callback(|| Blueprint::of(items)?.build())?;
-        let place = Self::place(&this, &host);
-        templates
-            .retain(|it| !matches!(it, Template::Native(it) if it.cast::<Transform>().is_some()));
-        templates.push(place.into());
-
-        let entity = host.spawn_unstarted(templates)?;
-        host.world()?
-            .set_name(entity, &this.get_name().to_string())?;
-        Self::link_to(&this, &host, entity, place);
-        host.start_scripts(&[entity])
-    }
-
-    /// Acts on a despawn that came from the entity's side.
-    fn on_despawn(node: Gd<Node2D>) {
-        let mut this = node.cast::<Self>();
-        if this.bind().link.take().is_none() {
-            return;
-        }
-        this.emit_signal("despawned", &[]);
-        if this.is_instance_valid() && this.bind().free_on_despawn {
-            let mut node = this.upcast::<Node>();
-            if !pool::take_back(&node) {
-                node.queue_free();
-            }
-        }
+    #[func(gd_self)]
+    fn _kit_after_thread(this: Gd<Self>) {
+        Self::on_moved(&this);
     }
 }

@@ -1,65 +1,83 @@
 //! The nodes that stand for entities in a scene.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use ferrokit_world::Entity;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-#[derive(Clone, Copy)]
-struct Entry {
-    /// How many nodes came before it.
-    order: u64,
-    node: InstanceId,
-    on_despawn: fn(Gd<Node2D>),
-}
+use super::despawn_reason::DespawnReason;
+use super::host::Host;
+use crate::runtime::Misuse;
 
-impl Entry {
-    fn node(&self) -> Option<Gd<Node2D>> {
-        Gd::try_from_instance_id(self.node).ok()
-    }
+/// How a node hears of its entity. Both may run the game's code.
+pub struct NodeHooks {
+    /// The entity has moved, relative to its parent or to the world.
+    pub moved: fn(&Host, InstanceId),
+    /// The entity is gone.
+    pub despawned: fn(&Host, InstanceId, DespawnReason),
 }
 
 /// The node of each entity that has one. It gets the entity's collision signals.
 #[derive(Default)]
-pub struct EntityNodes {
-    entries: RefCell<FxHashMap<Entity, Entry>>,
-    added: Cell<u64>,
-}
+pub struct EntityNodes(RefCell<FxHashMap<Entity, (InstanceId, &'static NodeHooks)>>);
 
 impl EntityNodes {
-    /// `on_despawn` gets the node once its entity is gone, unless it was removed before.
-    pub fn insert(&self, entity: Entity, node: InstanceId, on_despawn: fn(Gd<Node2D>)) {
-        let entry = Entry {
-            order: self.added.replace(self.added.get() + 1),
-            node,
-            on_despawn,
-        };
-        self.entries.borrow_mut().insert(entity, entry);
+    pub fn insert(&self, entity: Entity, node: InstanceId, hooks: &'static NodeHooks) {
+        self.0.borrow_mut().insert(entity, (node, hooks));
     }
 
     pub fn remove(&self, entity: Entity) {
-        self.entries.borrow_mut().remove(&entity);
+        self.0.borrow_mut().remove(&entity);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
     }
 
     pub fn find(&self, entity: Entity) -> Option<Gd<Node2D>> {
-        self.entries.borrow().get(&entity)?.node()
+        Gd::try_from_instance_id(self.0.borrow().get(&entity)?.0).ok()
     }
 
-    /// In the order in which they came, since the order of writes is part of what a replay repeats.
-    pub fn all(&self) -> Vec<Gd<Node2D>> {
-        let mut entries: Vec<_> = self.entries.borrow().values().copied().collect();
-        entries.sort_unstable_by_key(|entry| entry.order);
-        entries.iter().filter_map(Entry::node).collect()
+    /// Whether any of them may have a listener. The engine does not tell when a signal is connected,
+    /// and asking many nodes in each step costs more than the events that it could save.
+    pub(super) fn may_be_heard(&self, is_heard: impl Fn(&Gd<Node2D>) -> bool) -> bool {
+        const MOST_ASKED: usize = 64;
+
+        let nodes = self.0.borrow();
+        let find = |(node, _): &(InstanceId, _)| Gd::try_from_instance_id(*node).ok();
+        nodes.len() > MOST_ASKED || nodes.values().filter_map(find).any(|it| is_heard(&it))
+    }
+}
+
+impl Host {
+    /// Moves the nodes whose entities have moved. Call it after whatever may move an entity, before
+    /// the game's code goes on.
+    #[inline]
+    pub fn move_nodes(&self) -> Result<(), Misuse> {
+        match self.nodes.is_empty() {
+            true => Ok(()),
+            false => self.tell_nodes_of_moves(),
+        }
     }
 
-    /// Tells the node of an entity that was despawned, which runs the game's code.
-    pub(super) fn notify_despawn(&self, entity: Entity) {
-        let entry = self.entries.borrow_mut().remove(&entity);
-        if let Some(entry) = entry
-            && let Some(node) = entry.node()
-        {
-            (entry.on_despawn)(node);
+    fn tell_nodes_of_moves(&self) -> Result<(), Misuse> {
+        let moved = self.world()?.take_moved();
+        for entity in moved {
+            let entry = self.nodes.0.borrow().get(&entity).copied();
+            if let Some((node, hooks)) = entry {
+                self.callback(|| (hooks.moved)(self, node));
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the node of an entity that was despawned.
+    pub(super) fn tell_node_of_despawn(&self, entity: Entity, reason: DespawnReason) {
+        let entry = self.nodes.0.borrow_mut().remove(&entity);
+        if let Some((node, hooks)) = entry {
+            self.callback(|| (hooks.despawned)(self, node, reason));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Gives entities parents, and spawns children and the families that prefabs describe.
 
-use ferrokit_world::{Entity, Error, Template, Vec2};
+use ferrokit_world::{Component, Entity, Error, Template, Transform, Vec2};
 
 use super::blueprint::{Blueprint, Descendant};
 use super::host::Host;
@@ -13,7 +13,10 @@ impl Host {
         if self.world()?.parent(entity)? != parent {
             parent.map_or(Ok(()), |it| self.require_staying(it))?;
         }
-        self.changing(|| Ok(self.world()?.set_parent(entity, parent)?))
+        self.changing(|| {
+            self.world()?.set_parent(entity, parent)?;
+            self.move_nodes()
+        })
     }
 
     /// Switches an entity on or off.
@@ -25,7 +28,10 @@ impl Host {
     pub fn attach_to(&self, entity: Entity, parent: Entity, offset: Vec2) -> Result<(), Misuse> {
         self.world()?.uuid(entity)?;
         self.require_staying(parent)?;
-        self.changing(|| Ok(self.world()?.attach_to(entity, parent, offset)?))
+        self.changing(|| {
+            self.world()?.attach_to(entity, parent, offset)?;
+            self.move_nodes()
+        })
     }
 
     /// Like [`spawn`](Self::spawn), for one child.
@@ -79,13 +85,28 @@ impl Host {
         Ok(tops)
     }
 
+    /// Spawns one family at `place`, whatever transform the blueprint has. It gives the entity at the
+    /// top, and all of them in the order in which the caller then starts their scripts.
+    pub fn spawn_placed(
+        &self,
+        blueprint: &Blueprint,
+        parent: Option<Entity>,
+        place: Transform,
+    ) -> Result<(Entity, Vec<Entity>), Misuse> {
+        let mut templates = self.callback(|| blueprint.build())?;
+        templates.retain(|it| it.class() != Some(Transform::class()));
+        templates.push(place.into());
+        let top = self.spawn_member(parent, &templates, Vec2::ZERO)?;
+        let mut unstarted = self.spawn_descendants(top, blueprint).inspect_err(|_| {
+            self.discard(top).ok();
+        })?;
+        unstarted.push(top);
+        Ok((top, unstarted))
+    }
+
     /// Spawns the children of a blueprint's prefabs below its entity, or none of them. It gives them
     /// in the order in which the caller then starts their scripts.
-    pub fn spawn_descendants(
-        &self,
-        top: Entity,
-        blueprint: &Blueprint,
-    ) -> Result<Vec<Entity>, Misuse> {
+    fn spawn_descendants(&self, top: Entity, blueprint: &Blueprint) -> Result<Vec<Entity>, Misuse> {
         let built = self.callback(|| blueprint.build_descendants())?;
         self.check_descendants(&built)?;
         (self.world()?).check_room_below(top, blueprint.generations())?;

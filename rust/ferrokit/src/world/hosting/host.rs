@@ -8,12 +8,14 @@ use ferrokit_world::declare::ValueType;
 use ferrokit_world::{Class, ComponentRef, Contact, Entity, Error, Value, World};
 use godot::prelude::*;
 
+use super::despawn_reason::DespawnReason;
 use super::entity_nodes::EntityNodes;
 use super::handle::{CONTACT_CLASS, CONTACTS, ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
 use super::observer::Observation;
 use super::removals::{Delivery, Removals};
+use super::tweens::Tweens;
 use super::value::{field_to_variant, read_material};
 use super::waiting::Waiting;
 use crate::runtime::{Misuse, require_main_thread};
@@ -27,6 +29,7 @@ pub struct Host {
     world: RefCell<World>,
     objects: RefCell<Objects>,
     pub nodes: EntityNodes,
+    pub tweens: Tweens,
     pub(super) removals: Removals,
     pub(super) delivery: Delivery,
     pub(super) waiting: Waiting,
@@ -56,6 +59,7 @@ impl Host {
             world: RefCell::new(world),
             objects: Objects::new(id).into(),
             nodes: EntityNodes::default(),
+            tweens: Tweens::default(),
             removals: Removals::default(),
             delivery: Delivery::default(),
             waiting: Waiting::default(),
@@ -83,7 +87,8 @@ impl Host {
                     _ => Misuse::new(
                         "the world was freed",
                         "Check is_alive() before using an entity that may be gone",
-                    ),
+                    )
+                    .about_the_gone(),
                 };
                 require_main_thread().err().unwrap_or_else(freed)
             })
@@ -181,12 +186,35 @@ impl Host {
 
     /// Lets go of the objects of an entity that was despawned.
     pub(super) fn release_objects(&self, entity: Entity) {
-        let _dropped_after_the_borrow = self.objects.borrow_mut().release(entity);
+        self.tweens.kill(entity);
+        let _dropped_after_the_borrow =
+            (self.objects.borrow_mut()).release(entity, self.removals.reason.get());
+    }
+
+    /// Why an entity is going or gone, or `None` while it stays. Of one that is gone, this is kept
+    /// with its object.
+    pub(super) fn despawn_reason(&self, entity: Entity) -> Result<Option<DespawnReason>, Misuse> {
+        Ok(match self.world()?.contains(entity) {
+            true => self.removals.reason_of(entity.transform()),
+            false => {
+                (self.objects.borrow().despawn_reason(entity)).or(Some(self.removals.reason.get()))
+            }
+        })
+    }
+
+    /// Has whatever is despawned meanwhile go for this reason.
+    pub fn despawning_for<R>(&self, reason: DespawnReason, run: impl FnOnce() -> R) -> R {
+        let before = self.removals.reason.replace(reason);
+        scopeguard::defer! { self.removals.reason.set(before) }
+        run()
     }
 
     /// Lets go of the objects of every entity that a restore or Rust code took away.
     pub fn release_dead_objects(&self) -> Result<(), Misuse> {
-        let _dropped_after_the_borrows = self.objects.borrow_mut().release_dead(&*self.world()?);
+        self.tweens.follow(&*self.world()?);
+        let reason = self.removals.reason.get();
+        let _dropped_after_the_borrows =
+            (self.objects.borrow_mut()).release_dead(&*self.world()?, reason);
         Ok(())
     }
 

@@ -9,13 +9,14 @@ use godot::prelude::*;
 use smallvec::SmallVec;
 
 use super::blueprint::Blueprint;
-use super::handle::Attachment;
+use super::despawn_reason::DespawnReason;
+use super::handle::{Attachment, WorldId};
 use super::host::Host;
 use super::record_loop;
 use super::removals::Removal;
 use super::script::{Callback, ScriptType, attach};
 use super::value::from_asset;
-use crate::runtime::Misuse;
+use crate::runtime::{Misuse, require_main_thread};
 use crate::world::classdb::Arguments;
 
 type Scripts = SmallVec<[(ComponentRef, Hosted); 2]>;
@@ -66,35 +67,49 @@ impl Host {
         Ok(entities)
     }
 
-    /// Spawns one entity, whose scripts the caller then starts.
-    pub fn spawn_unstarted(&self, templates: Vec<Template>) -> Result<Entity, Misuse> {
-        match self.is_looping() {
-            true => Ok(record_loop::spawn(self, vec![templates], &[Vec2::ZERO])?[0]),
-            false => Ok(self.world()?.spawn(&templates, Vec2::ZERO)?),
-        }
-    }
-
     /// Attaches the script components of new entities, and then runs their `_on_create`.
     pub fn start_scripts(&self, entities: &[Entity]) -> Result<(), Misuse> {
+        self.changing(|| self.call_each(&self.attach_scripts(entities)?, Callback::Create, &[]))
+    }
+
+    /// Tells the script components of new entities whose they are, and gives them.
+    pub fn attach_scripts(
+        &self,
+        entities: &[Entity],
+    ) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
         let mut scripts = Vec::new();
         for entity in entities {
             scripts.extend(self.scripts(*entity, TypeKey::ANY)?);
         }
-        self.changing(|| self.create(&scripts))
+        self.attach_all(&scripts);
+        Ok(scripts)
     }
 
     /// Adds one component, and gives its object.
     pub fn add(&self, entity: Entity, blueprint: &Blueprint) -> Result<Variant, Misuse> {
         self.world()?.uuid(entity)?;
         let template = self.callback(|| blueprint.build())?.remove(0);
-        let component = self.add_template(entity, &template)?;
-        match &template {
-            Template::Hosted(hosted) => Ok(from_asset(&hosted.object)),
-            Template::Native(it) if self.is_looping() => {
-                Ok(self.promised_proxy(component, it.dyn_class()))
-            }
-            Template::Native(_) => self.component_object(component),
+        Ok(self.add_built(entity, &template)?.1)
+    }
+
+    pub(super) fn add_built(
+        &self,
+        entity: Entity,
+        template: &Template,
+    ) -> Result<(ComponentRef, Variant), Misuse> {
+        let loaded = self.world()?.claim_component(entity, template);
+        if let Some(component) = loaded {
+            return Ok((component, self.component_object(component)?));
         }
+        let component = self.add_template(entity, template)?;
+        let object = match template {
+            Template::Hosted(hosted) => from_asset(&hosted.object),
+            Template::Native(it) if self.is_looping() => {
+                self.promised_proxy(component, it.dyn_class())
+            }
+            Template::Native(_) => self.component_object(component)?,
+        };
+        Ok((component, object))
     }
 
     /// Adds one component, and runs its `_on_create` if it is a script's.
@@ -116,6 +131,11 @@ impl Host {
     }
 
     pub(super) fn create(&self, scripts: &[(ComponentRef, Hosted)]) -> Result<(), Misuse> {
+        self.attach_all(scripts);
+        self.call_each(scripts, Callback::Create, &[])
+    }
+
+    fn attach_all(&self, scripts: &[(ComponentRef, Hosted)]) {
         for (component, hosted) in scripts {
             attach(
                 &from_asset(&hosted.object),
@@ -125,7 +145,6 @@ impl Host {
                 },
             );
         }
-        self.call_each(scripts, Callback::Create, &[])
     }
 
     /// The component that a game means when it removes the entity's first of a type. One that is on
@@ -139,6 +158,15 @@ impl Host {
         let staying = (world.find_all(entity, key)?).find(|it| !self.removals.is_leaving(*it));
         let waiting = || self.waiting.find(entity, key);
         Ok(staying.or_else(waiting).or(world.find(entity, key)?))
+    }
+
+    /// Despawns an entity for the game, which may ask for that any number of times.
+    pub fn despawn(world: WorldId, entity: Entity) -> Result<(), Misuse> {
+        require_main_thread()?;
+        match Self::find(world) {
+            Ok(host) if host.world()?.contains(entity) => host.remove(entity.transform()),
+            _ => Ok(()),
+        }
     }
 
     /// Removes a component, or despawns the entity of a transform. Asking again while that is under
@@ -170,6 +198,12 @@ impl Host {
     /// A parent's callbacks run first and it goes last, so that it and its children can read each
     /// other to the end.
     fn finish_removal(&self, leaving: ComponentRef) -> Result<(), Misuse> {
+        // Its children, and what its callbacks despawn, go for the same reason.
+        let reason = self.removals.reason_of(leaving).unwrap_or_default();
+        self.despawning_for(reason, || self.remove_with_children(leaving))
+    }
+
+    fn remove_with_children(&self, leaving: ComponentRef) -> Result<(), Misuse> {
         // The objects are held until the world is no longer borrowed, since freeing one runs code.
         let mut held = Vec::new();
         // From `leaving` down to the one whose turn it is, each with the children that are to come.
@@ -232,7 +266,7 @@ impl Host {
         if is_there && leaving.is_transform() {
             self.world()?.despawn(leaving.entity)?;
             self.release_objects(leaving.entity);
-            self.callback(|| self.nodes.notify_despawn(leaving.entity));
+            self.tell_node_of_despawn(leaving.entity, self.removals.reason.get());
         } else if is_there {
             self.world()?.remove(leaving)?;
         }
@@ -242,8 +276,10 @@ impl Host {
     /// Despawns everything that has a script, for a world that is being freed. No contact ends.
     pub fn destroy_scripts(&self) -> Result<(), Misuse> {
         self.world()?.forget_contacts();
-        self.remove_all(Callback::Destroy.key())?;
-        self.remove_all(TypeKey::of::<ferrokit_world::Script>())
+        self.despawning_for(DespawnReason::WorldFreed, || {
+            self.remove_all(Callback::Destroy.key())?;
+            self.remove_all(TypeKey::of::<ferrokit_world::Script>())
+        })
     }
 
     /// Despawns the entities that have a type, but not those that their callbacks spawn.
@@ -322,7 +358,7 @@ impl Host {
                 .into_iter()
                 .any(|key| world.count_with_disabled(key) > 0)
             || self.node().is_some_and(|node| is_heard(&node))
-            || self.nodes.all().iter().any(is_heard))
+            || self.nodes.may_be_heard(is_heard))
     }
 
     /// Tells the behaviours and the node of each side, and then the world's signal.

@@ -35,7 +35,10 @@ impl From<Error> for Misuse {
             Error::Pinned => "Do this before or after the loop",
             Error::BadSnapshot(_) => "Use a snapshot that this build of the game took",
         };
-        Self::new(error, fix)
+        match error {
+            Error::DeadEntity | Error::RemovedComponent => Self::new(error, fix).about_the_gone(),
+            _ => Self::new(error, fix),
+        }
     }
 }
 

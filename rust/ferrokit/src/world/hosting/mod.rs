@@ -8,6 +8,7 @@ mod classes;
 mod component_type;
 mod curves;
 mod data;
+mod despawn_reason;
 mod entity_array;
 mod entity_nodes;
 mod family;
@@ -16,6 +17,7 @@ mod handle;
 mod host;
 mod input;
 mod lifecycle;
+mod loaded;
 pub mod misuse;
 mod objects;
 mod observer;
@@ -25,6 +27,8 @@ mod record_loop;
 mod removals;
 mod script;
 mod source_nodes;
+mod timers;
+mod tweens;
 pub mod value;
 mod waiting;
 
@@ -34,13 +38,16 @@ pub use component_type::ComponentType;
 pub use data::data_type::data_script;
 pub use data::reload::{current_class, data_class, data_class_named, follow_data_edits};
 pub use data::script::check_data_script;
+pub use despawn_reason::DespawnReason;
 pub use entity_array::EntityArray;
+pub use entity_nodes::NodeHooks;
 pub use field_type::{plain_value_type, type_of};
 pub use handle::{
     Attachment, ContactObject, ENTITY_CLASS, EntityObject, WorldId, contact_of, handle_of,
     with_template,
 };
 pub use host::Host;
+pub use loaded::CLEARING_ROUNDS;
 pub use observer::Observer;
 pub use prefab::KitPrefab;
 pub use record_loop::RecordLoop;

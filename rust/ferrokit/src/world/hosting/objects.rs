@@ -8,6 +8,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::despawn_reason::DespawnReason;
 use super::handle::{Attachment, ENTITIES, ENTITY_CLASS, EntityHandle, WorldId};
 use super::proxies::new_proxy;
 use super::value::from_asset;
@@ -42,19 +43,19 @@ pub struct Objects {
     world: WorldId,
     /// By slot. Boxed, since a game asks for the objects of few of its entities.
     living: Vec<Option<Box<EntityObjects>>>,
-    dead_entities: Orphans<Entity>,
-    dead_proxies: Orphans<ComponentRef>,
+    dead_entities: Orphans<Entity, Option<DespawnReason>>,
+    dead_proxies: Orphans<ComponentRef, ()>,
 }
 
 /// Objects whose entity or component is gone. Scripts may still hold them when a restore brings that
 /// back. It keeps none of them alive.
-struct Orphans<K> {
-    objects: FxHashMap<K, InstanceId>,
+struct Orphans<K, V> {
+    objects: FxHashMap<K, (InstanceId, V)>,
     /// The size at which it is next cleared of freed objects.
     sweep_at: usize,
 }
 
-impl<K: Hash + Eq> Orphans<K> {
+impl<K: Hash + Eq, V> Orphans<K, V> {
     fn new() -> Self {
         Self {
             objects: FxHashMap::default(),
@@ -62,16 +63,17 @@ impl<K: Hash + Eq> Orphans<K> {
         }
     }
 
-    fn insert(&mut self, key: K, object: &Variant) {
+    fn insert(&mut self, key: K, object: &Variant, value: V) {
         if self.objects.len() >= self.sweep_at {
-            self.objects.retain(|_, object| object.lookup_validity());
+            self.objects
+                .retain(|_, (object, _)| object.lookup_validity());
             self.sweep_at = self.objects.len() * 2 + 64;
         }
-        (self.objects).extend(object.object_id_unchecked().map(|id| (key, id)));
+        (self.objects).extend(object.object_id_unchecked().map(|id| (key, (id, value))));
     }
 
     fn take(&mut self, key: &K) -> Option<Variant> {
-        let object = Gd::<RefCounted>::try_from_instance_id(self.objects.remove(key)?);
+        let object = Gd::<RefCounted>::try_from_instance_id(self.objects.remove(key)?.0);
         object.ok().map(|it| it.to_variant())
     }
 }
@@ -93,6 +95,7 @@ impl Objects {
         if is_alive && let Some(object) = &self.of_living(entity).object {
             return Variant::clone(object);
         }
+        let reason = self.despawn_reason(entity);
         let object = self.dead_entities.take(&entity).unwrap_or_else(|| {
             let handle = EntityHandle {
                 world: self.world,
@@ -103,9 +106,14 @@ impl Objects {
         });
         match is_alive {
             true => self.of_living(entity).object = Some(Kept::new(&object)),
-            false => self.dead_entities.insert(entity, &object),
+            false => self.dead_entities.insert(entity, &object, reason),
         }
         object
+    }
+
+    /// Why an entity is gone, if it had an object at that time.
+    pub fn despawn_reason(&self, entity: Entity) -> Option<DespawnReason> {
+        self.dead_entities.objects.get(&entity)?.1
     }
 
     /// A component's proxy or script object, or null when it is gone.
@@ -136,7 +144,7 @@ impl Objects {
             proxies.retain(|(it, proxy)| {
                 let is_there = world.part(*it).is_ok();
                 if !is_there {
-                    self.dead_proxies.insert(*it, proxy);
+                    self.dead_proxies.insert(*it, proxy, ());
                 }
                 is_there
             });
@@ -151,30 +159,33 @@ impl Objects {
         let world = self.world;
         let known = self.dead_proxies.take(&component);
         let proxy = known.unwrap_or_else(|| new_proxy(class, Attachment { world, component }));
-        self.dead_proxies.insert(component, &proxy);
+        self.dead_proxies.insert(component, &proxy, ());
         proxy
     }
 
     /// Gives up the objects of an entity that was despawned. Dropping them can run the game's code,
     /// since an object's metadata may be anything.
     #[must_use]
-    pub fn release(&mut self, entity: Entity) -> Option<EntityObjects> {
+    pub fn release(&mut self, entity: Entity, reason: DespawnReason) -> Option<EntityObjects> {
         let objects = self.living.get_mut(entity.slot())?.take()?;
         if let Some(object) = &objects.object {
-            self.dead_entities.insert(objects.entity, object);
+            self.dead_entities
+                .insert(objects.entity, object, Some(reason));
         }
         for (component, proxy) in &objects.proxies {
-            self.dead_proxies.insert(*component, proxy);
+            self.dead_proxies.insert(*component, proxy, ());
         }
         Some(*objects)
     }
 
     /// Like [`release`](Self::release), for every entity that is no longer in the world.
     #[must_use]
-    pub fn release_dead(&mut self, world: &World) -> Vec<EntityObjects> {
+    pub fn release_dead(&mut self, world: &World, reason: DespawnReason) -> Vec<EntityObjects> {
         let entities = self.living.iter().flatten().map(|it| it.entity);
         let dead: Vec<_> = entities.filter(|it| !world.contains(*it)).collect();
-        dead.into_iter().filter_map(|it| self.release(it)).collect()
+        dead.into_iter()
+            .filter_map(|it| self.release(it, reason))
+            .collect()
     }
 
     #[inline]

@@ -4,15 +4,18 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use ferrokit_world::{ComponentRef, Entity, Event};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::despawn_reason::DespawnReason;
 use crate::runtime::Misuse;
 
 /// The components that were asked to go and are not gone yet. A transform stands for its entity.
 #[derive(Default)]
 pub struct Removals {
-    leaving: RefCell<FxHashSet<ComponentRef>>,
+    /// Why what is asked to go now goes.
+    pub reason: Cell<DespawnReason>,
+    leaving: RefCell<FxHashMap<ComponentRef, DespawnReason>>,
     /// The behaviours among those that have had `_on_destroy`.
     destroyed: RefCell<FxHashSet<ComponentRef>>,
 }
@@ -20,7 +23,15 @@ pub struct Removals {
 impl Removals {
     /// Notes that a component is to go, now or once an event has reached its listeners.
     pub fn request(&self, component: ComponentRef) {
-        self.leaving.borrow_mut().insert(component);
+        self.leaving
+            .borrow_mut()
+            .entry(component)
+            .or_insert(self.reason.get());
+    }
+
+    /// Why it was asked to go, if it was.
+    pub fn reason_of(&self, component: ComponentRef) -> Option<DespawnReason> {
+        self.leaving.borrow().get(&component).copied()
     }
 
     /// Whether the component or its entity was asked to go.
@@ -28,7 +39,8 @@ impl Removals {
     pub fn is_leaving(&self, component: ComponentRef) -> bool {
         let leaving = self.leaving.borrow();
         !leaving.is_empty()
-            && (leaving.contains(&component) || leaving.contains(&component.entity.transform()))
+            && (leaving.contains_key(&component)
+                || leaving.contains_key(&component.entity.transform()))
     }
 
     #[inline]

@@ -292,7 +292,8 @@ impl KitQuery {
         method: &str,
         act: impl FnOnce(&Host) -> Result<R, Misuse>,
     ) -> Option<R> {
-        let result = self.host().and_then(|host| act(&host));
+        let act = |host: Rc<Host>| act(&host).and_then(|it| host.move_nodes().map(|()| it));
+        let result = self.host().and_then(act);
         result
             .map_err(|misuse| misuse.report(&format!("KitQuery.{method}")))
             .ok()

@@ -4,21 +4,18 @@ use std::collections::BTreeSet;
 
 use ferrokit_save::{Error, Value};
 use ferrokit_world::level::is_mirror;
-use ferrokit_world::{Entity, TypeKey, World};
+use ferrokit_world::{Entity, TimerId, TypeKey, World};
+use rustc_hash::FxHashSet;
 
 use super::directory::Outside;
 use super::mistakes::Mistakes;
 use super::plan::Plan;
+use super::read;
 use super::variables::Variables;
-use super::{nodes, read};
 use crate::runtime::Misuse;
-use crate::world::hosting::Host;
+use crate::world::hosting::{CLEARING_ROUNDS, DespawnReason, Host};
 use crate::world::state::{self, Live};
-use crate::world::{KitEntity2D, entity_node, node_colliders, tile_map};
-
-/// What `_on_destroy` spawns, such as debris, is despawned in the next round. But a script may spawn
-/// itself for ever, so what is left after these rounds goes without callbacks.
-const CLEARING_ROUNDS: usize = 3;
+use crate::world::{entity_node, node_colliders, tile_map};
 
 /// Gives what is wrong with the data, if anything is. The world is then as it was.
 pub(super) fn load(
@@ -55,11 +52,11 @@ fn replace(
     variables: Variables,
     mistakes: &Mistakes,
 ) -> Result<(), Misuse> {
-    let heirs = nodes::heirs(host, &plan);
-    for (_, node) in &heirs {
-        KitEntity2D::give_up_entity(node);
-    }
-    clear(host)?;
+    entity_node::move_entities(host)?;
+    let saved = plan.entities.iter().map(|it| (it.uuid, it.node.as_ref()));
+    let mut nodes = entity_node::Load::begin(host, saved, &plan.despawned_nodes)?;
+    host.despawning_for(DespawnReason::Load, || clear(host))?;
+    rewind_timer_ids(host)?;
     tile_map::rewind(host, &plan.tiles);
     tile_map::follow_all(host)?;
     node_colliders::follow_all(host)?;
@@ -70,11 +67,10 @@ fn replace(
     let targets = plan
         .spawn(&mut *host.world()?, &Mistakes::refused())
         .map_err(unforeseen)?;
-    for (index, node) in &heirs {
-        KitEntity2D::adopt(node, host, targets[*index].expect("it was spawned"));
-    }
-    entity_node::move_nodes(host)?;
-    start(host, &plan, &targets, variables, mistakes).map(drop)
+    let entities = Vec::from_iter(targets.iter().flatten().copied());
+    nodes.hand_over(host, &entities, plan.has_parents)?;
+    start(host, &plan, &targets, variables, mistakes)?;
+    nodes.finish(host)
 }
 
 /// Sets the variables of the entities that a plan has spawned and starts their scripts. It takes
@@ -91,9 +87,24 @@ pub(super) fn start(
         |index| (targets[index].and_then(|it| host.entity_object(it).ok())).unwrap_or_default(),
         mistakes,
     );
-    host.start_scripts(&entities)?;
+    let created = FxHashSet::from_iter(plan.entities.iter().flat_map(|it| &it.created));
+    host.start_loaded_scripts(
+        &entities,
+        |it| created.contains(&it),
+        |it| variables.set_again(it),
+    )?;
     variables.set_accessors(mistakes);
     Ok(entities)
+}
+
+/// Lets the ids of a scene's timers go on as they would have, unless a script is left that may know one.
+fn rewind_timer_ids(host: &Host) -> Result<(), Misuse> {
+    let mut world = host.world()?;
+    let has_timers = |it| world.timers(it).next().is_some();
+    if host.nodes.is_empty() && !world.entities_with_disabled(TypeKey::ANY).any(has_timers) {
+        world.set_last_timer_id(TimerId::default());
+    }
+    Ok(())
 }
 
 fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(), Misuse> {

@@ -12,7 +12,6 @@ mod file;
 mod load;
 mod marks;
 mod mistakes;
-mod nodes;
 mod numbers;
 mod part;
 mod plan;
@@ -21,6 +20,7 @@ mod report;
 mod settings;
 mod spell;
 mod tiles;
+mod timers;
 mod values;
 mod variables;
 mod versions;
@@ -47,6 +47,8 @@ const SETTINGS: &str = "settings";
 const ENTITIES: &str = "entities";
 const OBJECTS: &str = "objects";
 const TILES: &str = "tiles";
+const LAST_TIMER_ID: &str = "last_timer_id";
+const DESPAWNED_NODES: &str = "despawned_nodes";
 const CELLS: &str = "cells";
 const NAME: &str = "name";
 const UUID: &str = "uuid";
@@ -80,7 +82,8 @@ impl KitWorld2D {
     /// result is then still `ok`, its `message` says so, and its `data` has a line for each part.
     ///
     /// Old behaviours get `_on_destroy`, and new ones `_on_create` once every entity exists. A
-    /// [KitEntity2D] gets its saved entity, or keeps its own if it has none in the data. It cannot
+    /// [KitEntity2D] gets its saved entity, or keeps its own if it has none in the data. One
+    /// whose entity had been despawned loses it again. It cannot
     /// be called from inside a callback of the world.
     #[func(gd_self)]
     fn from_data(this: Gd<Self>, data: Variant) -> Option<Gd<KitSaveResult>> {

@@ -3,13 +3,14 @@
 use ferrokit_save::{Error, Result, Step, Text};
 use ferrokit_world::level::LayerEdits;
 use ferrokit_world::{
-    Class, Component, ComponentRef, Entity, Joint, Settings, Template, Transform, Uuid, Value,
-    Vec2, World,
+    Class, Component, ComponentRef, Entity, Joint, Settings, Template, TimerId, Transform, Uuid,
+    Value, Vec2, World,
 };
 use godot::prelude::*;
 
 use super::family::{self, Family};
 use super::mistakes::Mistakes;
+use super::timers::Progress;
 use super::{COMPONENTS, ENTITIES};
 
 pub(super) struct Plan {
@@ -18,6 +19,10 @@ pub(super) struct Plan {
     /// The entities that it refers to beside its own.
     pub outside: Vec<Uuid>,
     pub tiles: LayerEdits,
+    /// Whether it is of a version that names parents.
+    pub has_parents: bool,
+    pub last_timer_id: TimerId,
+    pub despawned_nodes: Vec<NodePath>,
 }
 
 #[derive(Default)]
@@ -30,6 +35,10 @@ pub(super) struct Planned {
     /// The index of each component in the data, which may have more.
     pub places: Vec<usize>,
     pub links: Vec<Link>,
+    /// Of the components that have any, by their indices in the data.
+    pub progress: Vec<(usize, Progress)>,
+    /// Once it is spawned, its scripts whose `_on_create` had run before it was saved.
+    pub created: Vec<ComponentRef>,
 }
 
 /// A field of a declared component that names an entity, and so is set once all of them exist.
@@ -94,14 +103,15 @@ impl Plan {
                         Step::key(field),
                     ]
                 };
-                let linked = planned
-                    .find(world, entities[index], &link)
-                    .and_then(|component| {
-                        let target = targets[link.target];
-                        let is_loose = target.is_none() && link.class.is::<Joint>();
-                        loose_joints.extend(is_loose.then_some(component));
-                        world.set_field(component, link.field, Value::Entity(target))
-                    });
+                let linked =
+                    planned
+                        .find(world, entities[index], link.place)
+                        .and_then(|component| {
+                            let target = targets[link.target];
+                            let is_loose = target.is_none() && link.class.is::<Joint>();
+                            loose_joints.extend(is_loose.then_some(component));
+                            world.set_field(component, link.field, Value::Entity(target))
+                        });
                 let linked = linked.map_err(|error| {
                     Error::invalid_data(error)
                         .within_all(steps())
@@ -111,6 +121,12 @@ impl Plan {
                     .links
                     .extend(mistakes.forgive(linked)?.map(|()| link));
             }
+        }
+        world.set_last_timer_id(world.last_timer_id().max(self.last_timer_id));
+        for (planned, entity) in self.entities.iter_mut().zip(&entities) {
+            planned
+                .resume(world, *entity)
+                .map_err(Error::invalid_data)?;
         }
         // As when its other end is despawned.
         for joint in loose_joints {
@@ -173,22 +189,37 @@ impl Planned {
             self.components.remove(culprit);
             let place = self.places.remove(culprit);
             self.links.retain(|link| link.place != place);
+            self.progress.retain(|(it, _)| *it != place);
             mistakes.forgive::<()>(Err(error.within(Step::Index(place))))?;
         }
     }
 
-    /// The component that holds a link.
+    /// Starts its timers, and notes which of its scripts have been created.
+    fn resume(&mut self, world: &mut World, entity: Entity) -> ferrokit_world::Result<()> {
+        self.created.clear();
+        for (place, progress) in &self.progress {
+            let component = self.find(world, entity, *place)?;
+            self.created
+                .extend(progress.is_created.then_some(component));
+            for timer in &progress.timers {
+                world.add_timer(component, timer.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The component with this index in the data.
     fn find(
         &self,
         world: &World,
         entity: Entity,
-        link: &Link,
+        wanted: usize,
     ) -> ferrokit_world::Result<ComponentRef> {
         let before = self
             .components
             .iter()
             .zip(&self.places)
-            .take_while(|(_, place)| **place < link.place);
+            .take_while(|(_, place)| **place < wanted);
         // A transform is none of an entity's parts.
         let position = before
             .filter(|(template, _)| !is_transform(template))

@@ -8,7 +8,7 @@ use ferrokit_world::declare::{ValueType, classes, find_class};
 use ferrokit_world::{Class, Template};
 use godot::classes::Script;
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::{
     class_and_fields, entries, entry, expected, find_field, items, string, suggestion, whole_number,
@@ -17,10 +17,11 @@ use super::directory::{self, Directory, Outside};
 use super::fields::{self, Fields};
 use super::mistakes::Mistakes;
 use super::plan::{Link, Plan, Planned};
+use super::timers::{self, Progress};
 use super::values::{Owner, Values};
 use super::variables::{Pending, Variables};
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, UUID, VERSION, settings};
-use super::{ENABLED, PARENT, TILES, tiles, versions};
+use super::{DESPAWNED_NODES, ENABLED, LAST_TIMER_ID, PARENT, TILES, tiles, versions};
 use crate::runtime::Misuse;
 use crate::save::shared::Builder;
 use crate::world::hosting::value::from_variant;
@@ -38,7 +39,16 @@ pub(super) fn read(
 ) -> Result<(Plan, Variables)> {
     let version = check_version(data)?;
     for (key, _) in entries(data)? {
-        let known = [FORMAT, SETTINGS, ENTITIES, OBJECTS, TILES].into_iter();
+        let known = [
+            FORMAT,
+            SETTINGS,
+            ENTITIES,
+            OBJECTS,
+            TILES,
+            LAST_TIMER_ID,
+            DESPAWNED_NODES,
+        ]
+        .into_iter();
         find_field(key, "a scene", known).map_err(|error| error.within(Step::Key(key.clone())))?;
     }
     let under = |key| move || [Step::key(key)];
@@ -73,7 +83,15 @@ pub(super) fn read(
     let variables = reader.objects()?;
     let tiles = entry(data, TILES)
         .map(|it| mistakes.part(|| Step::key(TILES), || tiles::read(it, mistakes)));
+    let last_timer_id = entry(data, LAST_TIMER_ID)
+        .map(|it| mistakes.part(|| Step::key(LAST_TIMER_ID), || timers::read_id(it)));
+    let paths = |data| mistakes.list(data, |_, it| Ok(NodePath::from(string(it)?.as_str())));
+    let despawned_nodes = entry(data, DESPAWNED_NODES)
+        .map(|it| mistakes.part(|| Step::key(DESPAWNED_NODES), || paths(it)));
     let plan = Plan {
+        has_parents: version > 1,
+        last_timer_id: last_timer_id.transpose()?.flatten().unwrap_or_default(),
+        despawned_nodes: despawned_nodes.transpose()?.flatten().unwrap_or_default(),
         settings,
         entities,
         outside: directory.outside.take(),
@@ -172,7 +190,8 @@ impl Reader<'_> {
         data: &Value,
         entity: &mut Planned,
     ) -> Result<()> {
-        let (key, fields) = class_and_fields(data)?;
+        let (key, entries) = class_and_fields(data)?;
+        let fields = &*Progress::fields_in(entries);
         let class = match self.values.given_script(key) {
             Some(script) => Component::of_script(script)?,
             None => match self.classes.entry(string(key)?) {
@@ -200,6 +219,11 @@ impl Reader<'_> {
                 }
             },
         )?;
+        let earlier = entity.progress.iter().flat_map(|(_, it)| &it.timers);
+        let mut ids = FxHashSet::from_iter(earlier.map(|it| it.id));
+        let read = || Progress::read(entries, &template, |id| !ids.insert(id), self.mistakes);
+        let progress = self.mistakes.within(|| [step()], read)?;
+        (entity.progress).extend((!progress.is_empty()).then_some((place, progress)));
         entity.components.push(template);
         entity.places.push(place);
         Ok(())
@@ -343,6 +367,6 @@ fn find_component(name: &str) -> Result<Component> {
     })
 }
 
-fn refusal(misuse: Misuse) -> Error {
+pub(super) fn refusal(misuse: Misuse) -> Error {
     Error::invalid_data(misuse.to_string().trim_end_matches('.'))
 }

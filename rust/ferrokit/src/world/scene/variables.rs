@@ -25,6 +25,8 @@ pub(super) struct Pending {
 pub(super) struct Variables {
     /// Those of an object come before those of what holds it.
     pending: Vec<Pending>,
+    /// Those that have been set, by their owner.
+    done: FxHashMap<Option<InstanceId>, Vec<Pending>>,
     builder: Builder<Live>,
     /// The index in the scene of each live thing that is an entity.
     entities: FxHashMap<u32, usize>,
@@ -42,6 +44,7 @@ impl Variables {
         let (builder, assignments) = (Builder::new(live), Assignments::default());
         Self {
             pending,
+            done: FxHashMap::default(),
             builder,
             entities,
             assignments,
@@ -63,9 +66,11 @@ impl Variables {
             if mistakes
                 .forgive(outcome.map_err(|error| pending.place(error)))?
                 .is_some()
-                && waits
             {
-                self.pending.push(pending);
+                match waits {
+                    true => self.pending.push(pending),
+                    false => self.keep(pending),
+                }
             }
         }
         Ok(())
@@ -82,6 +87,19 @@ impl Variables {
                 .extract_if(.., |it| it.access() != Access::Accessors),
         );
         self.set_all(&due, mistakes);
+        due.into_iter().for_each(|it| self.keep(it));
+    }
+
+    /// Gives a component the values again that it has had so far.
+    pub fn set_again(&mut self, component: &Variant) {
+        let done = self.done.remove(&component.object_id_unchecked());
+        // What they refuse was noted the first time.
+        self.set_all(&done.unwrap_or_default(), &Mistakes::left_out());
+    }
+
+    fn keep(&mut self, pending: Pending) {
+        let owner = pending.owner.object.object_id_unchecked();
+        self.done.entry(owner).or_default().push(pending);
     }
 
     /// Sets what has a getter and a setter, after `_on_create`, which those may rely on. Where they

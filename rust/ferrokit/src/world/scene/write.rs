@@ -3,7 +3,9 @@
 use ferrokit_save::{Error, Result, Step, Value};
 use ferrokit_world::declare::ValueType;
 use ferrokit_world::level::is_mirror;
-use ferrokit_world::{AnyComponent, Class, Entity, Template, Transform, TypeKey, Uuid, World};
+use ferrokit_world::{
+    AnyComponent, Class, Entity, Template, TimerId, Transform, TypeKey, Uuid, World,
+};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -11,8 +13,9 @@ use super::family::Kinship;
 use super::fields::{self, Fields};
 use super::report::in_entity;
 use super::spell::Speller;
+use super::timers::Progress;
 use super::{COMPONENTS, ENTITIES, FORMAT, NAME, NODE, OBJECTS, SETTINGS, TILES, UUID, VERSION};
-use super::{ENABLED, PARENT, nodes, numbers, settings, tiles};
+use super::{DESPAWNED_NODES, ENABLED, LAST_TIMER_ID, PARENT, numbers, settings, tiles};
 use crate::runtime::Misuse;
 use crate::save::shared::{Builder, Reader, project_path};
 use crate::world::hosting::value::{from_asset, plain_to_variant};
@@ -39,6 +42,8 @@ struct Copied {
     uuid: Uuid,
     kinship: Kinship,
     components: Vec<Template>,
+    /// Of the components that have any, by their indices.
+    progress: Vec<(usize, Progress)>,
 }
 
 /// Who gets the data.
@@ -63,7 +68,7 @@ pub(super) fn write(
     extent: Extent,
     receiver: Receiver,
 ) -> std::result::Result<Result<Written>, Misuse> {
-    entity_node::move_entities(host);
+    entity_node::move_entities(host)?;
     let world = host.world()?;
     let is_whole = matches!(extent, Extent::World);
     let entities = match extent {
@@ -77,7 +82,9 @@ pub(super) fn write(
         )?,
     };
     let settings = is_whole.then(|| (SETTINGS, settings::spell(world.settings())));
+    let TimerId(last_timer_id) = world.last_timer_id();
     drop(world);
+    let despawned = is_whole.then(|| entity_node::despawned_paths(host));
     let own = FxHashMap::from_iter(entities.iter().map(|it| (it.entity, it.uuid)));
     // A whole world may refer to its mirrored entities too, and a part to any other.
     let uuid_of = |entity| {
@@ -136,11 +143,18 @@ pub(super) fn write(
         let objects = objects
             .map(|index| (speller.object_key(index), speller.holder(index)))
             .collect();
+        let last_timer_id =
+            (last_timer_id > 0).then_some((LAST_TIMER_ID, Value::Int(last_timer_id)));
+        let despawned = Vec::from_iter(despawned.iter().flatten().map(|it| it.as_str().into()));
+        let despawned =
+            (!despawned.is_empty()).then_some((DESPAWNED_NODES, Value::Array(despawned)));
         let objects = (speller.mark_count > 0).then_some((OBJECTS, Value::Dictionary(objects)));
         let parts = [
             Some((FORMAT, Value::Int(VERSION))),
             settings,
             Some((ENTITIES, Value::Array(entities))),
+            last_timer_id,
+            despawned,
             objects,
             edits.map(|it| (TILES, tiles::spell(&it))),
         ];
@@ -157,7 +171,10 @@ fn copy_entities(
 ) -> ferrokit_world::Result<Vec<Copied>> {
     let copy = |entity| {
         let mut components = vec![world.transform(entity)?.into()];
+        let (timers, mut progress) = (Vec::from_iter(world.timers(entity)), Vec::new());
         for (component, part) in world.parts(entity)? {
+            let own = Progress::of(world, component, &timers);
+            progress.extend((!own.is_empty()).then_some((components.len(), own)));
             components.push(match part.hosted() {
                 Some(hosted) => Template::Hosted(hosted.clone()),
                 None => Template::Native(world.read(component)?.boxed()),
@@ -170,6 +187,7 @@ fn copy_entities(
             uuid,
             kinship: Kinship::of(world, entity)?,
             components,
+            progress,
         })
     };
     entities.map(copy).collect()
@@ -225,17 +243,20 @@ impl Writer<'_> {
                 Ok(self.speller.holder(self.next_script - 1))
             }
         };
-        let components = copied
+        let mut components: Vec<_> = copied
             .components
             .iter()
             .map(component)
             .collect::<Result<_>>()?;
+        for (index, progress) in &copied.progress {
+            progress.spell(&mut components[*index]);
+        }
         let parts = [
             (!copied.name.is_empty()).then(|| (NAME, copied.name.as_str().into())),
             Some((UUID, self.speller.entity(copied.entity))),
             (self
                 .names_nodes
-                .then(|| nodes::path(self.host, copied.entity))
+                .then(|| entity_node::path_of(self.host, copied.entity))
                 .flatten())
             .map(|path| (NODE, path.as_str().into())),
             parent.map(|it| (PARENT, self.speller.entity(it))),

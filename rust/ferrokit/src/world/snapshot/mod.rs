@@ -12,7 +12,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::hosting::misuse::wrong_type;
-use super::hosting::{Host, WorldId};
+use super::hosting::{DespawnReason, Host, WorldId};
 use super::query::{Announced, Listeners};
 use super::state::{self, Purpose, State};
 use super::{KitWorld2D, entity_node, node_colliders, tile_map};
@@ -106,7 +106,7 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
         Self::call(this, "snapshot", |host| {
-            entity_node::move_entities(host);
+            entity_node::move_entities(host)?;
             let mut world = host.world()?.snapshot()?;
             world.tile_edits = tile_map::edits(host);
             let state = capture(host, world.hosted().map(|it| it.1), Purpose::Snapshot)?;
@@ -126,7 +126,7 @@ impl KitWorld2D {
     /// Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.
     ///
     /// The entities and components that the snapshot holds work again, and all others are gone. No
-    /// callback runs and no signal is emitted. It cannot be called from inside a callback.
+    /// callback runs, and no signal is emitted but [signal KitEntity2D.entity_assigned]. It cannot be called from inside a callback.
     #[func(gd_self)]
     fn restore(this: Gd<Self>, snapshot: Option<Gd<KitSnapshot>>) -> bool {
         Self::call(this, "restore", |host| {
@@ -134,19 +134,22 @@ impl KitWorld2D {
                 snapshot.ok_or_else(|| wrong_type("snapshot", "a KitSnapshot", &Variant::nil()))?;
             let contents = snapshot.bind().contents()?.clone();
             host.require_idle()?;
-            host.callback(|| restore::restore(host, &contents))
+            entity_node::move_entities(host)?;
+            let restore = || host.callback(|| restore::restore(host, &contents));
+            host.despawning_for(DespawnReason::Restore, restore)?;
+            host.callback(|| entity_node::follow_restore(host))
         })
         .is_some()
     }
 
     /// A number that is the same for two worlds in the same state, on any machine.
     ///
-    /// It covers names, components, the variables of scripts and the objects in those, but no UUID
+    /// It covers names, components, timers, the variables of scripts and the objects in those, but no UUID
     /// and no texture or other resource of a built-in component.
     #[func(gd_self)]
     fn checksum(this: Gd<Self>) -> i64 {
         Self::call(this, "checksum", |host| {
-            entity_node::move_entities(host);
+            entity_node::move_entities(host)?;
             let scripts = state::scripts(host)?;
             let state = capture(host, scripts.iter().map(|it| &it.1), Purpose::Lasting)?;
             let world = host.world()?;

@@ -9,7 +9,7 @@ use crate::runtime::Misuse;
 use crate::world::hosting::value::from_asset;
 use crate::world::hosting::{Attachment, Host, ScriptType, attach, attachment_of};
 use crate::world::query::Listeners;
-use crate::world::{entity_node, node_colliders, state, tile_map};
+use crate::world::{node_colliders, state, tile_map};
 
 pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
     let bad_snapshot = |error: ferrokit_save::Error| Error::BadSnapshot(error.to_string());
@@ -36,7 +36,6 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
         restore_world()?;
     }
     Listeners::of(host).restore(host, &contents.announced)?;
-    entity_node::move_nodes(host)?;
     if let Some(error) = restored.refusal {
         let cause = format_args!("a variable did not take its value: {error}");
         Misuse::from(Error::BadSnapshot(cause.to_string())).warn("KitWorld2D.restore");

@@ -27,7 +27,13 @@ impl NativeScript for Flincher {
         if self.memory.is_multiple_of(16) {
             context.despawn();
         }
+        context.after(f64::from(self.memory % 30) / 60.0, "twitch")?;
         context.edit_transform(|it| it.position += contact.normal)
+    }
+
+    fn on_timer(&mut self, context: &mut Context, _: &str) -> Result<()> {
+        self.memory = self.memory.rotate_left(7) ^ context.transform().position.y.to_bits();
+        Ok(())
     }
 
     fn on_collision_ended(&mut self, context: &mut Context, contact: &Contact) -> Result<()> {
@@ -243,7 +249,11 @@ fn act(world: &mut World, dice: &mut Dice, seed: u64, events: &mut Vec<String>) 
         }
         6 | 7 => {
             let (entity, template) = (dice.entity(world)?, dice.template(world, |_| true));
-            format!("add {:?}", world.add(entity, &template).map(drop))
+            let added = match seed.is_multiple_of(3) {
+                true => world.add_for(entity, &template, 0.5),
+                false => world.add(entity, &template),
+            };
+            format!("add {:?}", added.map(drop))
         }
         8..12 => {
             let component = dice.component(world)?;

@@ -101,6 +101,7 @@ fn call(this: &ComponentData, method: &Method, arguments: Arguments) -> Result<V
         values.map(|(it, argument)| from_variant(argument, it.name, it.value_type, &Rules::NONE));
     let values: SmallVec<[Value; 4]> = values.collect::<Result<_, _>>()?;
     let result = host.world()?.call(method, component, &values)?;
+    host.move_nodes()?;
     to_variant(&result, Some(&host))
 }
 

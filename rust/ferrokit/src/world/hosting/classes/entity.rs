@@ -12,6 +12,7 @@ use crate::world::classdb::{Arguments, ClassSpec, Creation, Parameter, Type, typ
 use crate::world::hosting::blueprint::Blueprint;
 use crate::world::hosting::component_type::ComponentType;
 use crate::world::hosting::data::reload::data_class;
+use crate::world::hosting::despawn_reason::DespawnReason;
 use crate::world::hosting::handle::{
     CONTACT_CLASS, CONTACTS, ENTITIES, ENTITY_CLASS, EntityHandle, detached_object, nobody,
     with_template,
@@ -23,7 +24,7 @@ use crate::world::hosting::source_nodes::SourceNodes;
 use crate::world::hosting::value::from_variant;
 
 /// A C# component is a plain resource to the engine.
-const COMPONENT: &str = "Resource";
+pub(super) const COMPONENT: &str = "Resource";
 
 /// Follows the engine's `Name:<Class#id>`. The name is left out when it cannot be read.
 impl fmt::Display for EntityHandle {
@@ -112,11 +113,29 @@ pub fn register() {
     class.method(
         "despawn",
         "Removes it from its world: its contacts end, its behaviours get `_on_destroy`, and then its
-        children go the same way. Inside a collision callback, the collision reaches its other listeners first.",
+        children go the same way. Inside a collision callback, the collision reaches its other listeners first.
+        For one that is gone already, it does nothing.",
         [],
         Type::Void,
-        |this, _| Host::find(this.world)?.remove(this.entity.transform()).map(|()| Variant::nil()),
+        |this, _| Host::despawn(this.world, this.entity).map(|()| Variant::nil()),
     );
+    class.getter(
+        "despawn_reason",
+        "Why it is going or gone, such as to drop loot in `_on_destroy` only after a death. Its
+        children, and what its callbacks despawn, have the same reason.",
+        Type::Enum(format!("{ENTITY_CLASS}.DespawnReason")),
+        |this| {
+            require_main_thread()?;
+            let reason = match Host::find(this.world) {
+                Ok(host) => host.despawn_reason(this.entity)?,
+                Err(_) => Some(DespawnReason::WorldFreed),
+            };
+            Ok(reason.map_or(0, |it| it as i64).to_variant())
+        },
+    );
+    for (value, (name, doc)) in (0..).zip(DespawnReason::CONSTANTS) {
+        class.constant("DespawnReason", name, value, doc);
+    }
     class.method(
         "get_contacts",
         "Everything that it touches, seen from its side: one contact for each pair of colliders, the
@@ -147,6 +166,7 @@ pub fn register() {
         },
     );
     super::family::add_to_entity(&mut class);
+    super::timers::add_members(&mut class);
     add_shortcuts(&mut class, locate);
     class.display();
     class.register(&ENTITIES);
@@ -271,7 +291,7 @@ pub fn no_entity(_: Arguments) -> Variant {
 }
 
 /// What a refused call gives in place of a component of a declared class: one that is gone.
-fn no_component(class: Option<&'static Class>) -> Variant {
+pub(super) fn no_component(class: Option<&'static Class>) -> Variant {
     // No object can be of a mere base, such as `KitCollider2D`.
     let is_one = |it: &&'static Class| !it.is_abstract && it.lineage().any(|it| Some(it) == class);
     let concrete = match class {
@@ -283,7 +303,7 @@ fn no_component(class: Option<&'static Class>) -> Variant {
 }
 
 /// The class of a template, if its fields lie in columns.
-fn class_of(template: &Variant) -> Option<&'static Class> {
+pub(super) fn class_of(template: &Variant) -> Option<&'static Class> {
     with_template(template, |it| it.dyn_class()).or_else(|| {
         require_main_thread().ok()?;
         data_class(&template.try_to::<Gd<Object>>().ok()?.get_script()?).ok()?

@@ -33,7 +33,8 @@ pub(super) fn set(
     let value = from_variant(value, field.name, field.value_type, &field.rules)?;
     if this.template.is_none() {
         let (host, component) = Host::locate(this)?;
-        return Ok(host.world()?.set_field(component, index, value)?);
+        host.world()?.set_field(component, index, value)?;
+        return host.move_nodes();
     }
     this.template()
         .map(|mut template| template.set_field(index, value))
@@ -73,7 +74,7 @@ pub(super) fn set_position(
             .set_position(component.entity, to_vec2(position))
             .is_ok()
     {
-        return Ok(());
+        return host.move_nodes();
     }
     set(this, index, field, value)
 }

@@ -8,6 +8,7 @@ mod family;
 mod fields;
 mod layers;
 mod slide_collision;
+mod timers;
 
 pub use layers::has_layer_methods;
 

@@ -34,6 +34,8 @@ pub struct ScriptType {
     variables: Vec<Variable>,
     callbacks: [StringName; 5],
     signals: Signals,
+    /// Those that timers have asked for. Any other is looked up, since the script may be edited.
+    timer_methods: RefCell<Vec<Arc<str>>>,
     /// `None` for GDScript.
     language: Option<&'static Language>,
 }
@@ -97,17 +99,11 @@ impl ScriptType {
                 .map(|it| name(&it))
                 .collect(),
         };
-        let count = |member: &VarDictionary, key: &str| {
-            member
-                .get(key)
-                .and_then(|it| as_array(&it))
-                .map_or(0, |it| it.len())
-        };
         let constructor = script
             .get_script_method_list()
             .iter_shared()
             .find(|it| name(it) == "_init");
-        if constructor.is_some_and(|it| count(&it, "args") > count(&it, "default_args")) {
+        if constructor.is_some_and(|it| needs_arguments(&it)) {
             return Err(Misuse::new(
                 format!(
                     "the _init of the script {} needs arguments",
@@ -174,6 +170,7 @@ impl ScriptType {
             types: types.into(),
             variables,
             callbacks,
+            timer_methods: RefCell::default(),
             // In C# they are events, which are copied with the other fields.
             signals: match language.is_some() {
                 true => Signals::default(),
@@ -193,6 +190,35 @@ impl ScriptType {
 
     pub fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    /// The name of a method that a timer may call: one that the script declares, with no arguments.
+    pub fn timer_method(&self, name: &str) -> Result<Arc<str>, Misuse> {
+        if let Some(known) = self.timer_methods.borrow().iter().find(|it| ***it == *name) {
+            return Ok(known.clone());
+        }
+        // GDScript lists its constructors and accessors too, and C# what the addon's base class has.
+        let is_own =
+            !name.starts_with('@') && !["_init", "_static_init", "DescribeClass"].contains(&name);
+        let methods = self.script().map(|it| it.get_script_method_list());
+        let mut named = (methods.iter().flat_map(Array::iter_shared))
+            .filter(|it| is_own && it.get_or_nil("name").to_string() == name)
+            .peekable();
+        let fix = "Use a method of the component's script that takes no arguments";
+        if named.peek().is_none() {
+            return Err(Misuse::new(
+                format_args!("the component's script declares no method {name}()"),
+                fix,
+            ));
+        } else if named.all(|it| needs_arguments(&it)) {
+            return Err(Misuse::new(
+                format_args!("the method {name}() needs arguments"),
+                fix,
+            ));
+        }
+        let name = Arc::<str>::from(name);
+        self.timer_methods.borrow_mut().push(name.clone());
+        Ok(name)
     }
 
     /// A new object with the script's defaults.
@@ -263,6 +289,11 @@ impl ScriptType {
             );
         }
     }
+}
+
+fn needs_arguments(method: &VarDictionary) -> bool {
+    let count = |key: &str| as_array(&method.get_or_nil(key)).map_or(0, |it| it.len());
+    count("args") > count("default_args")
 }
 
 /// The engine calls these only on nodes, and says nothing when a resource has them.
