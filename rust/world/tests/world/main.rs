@@ -20,6 +20,7 @@ mod joints;
 mod level;
 mod masks;
 mod motion;
+mod queries;
 mod rollback;
 mod scripts;
 mod seams;
