@@ -119,6 +119,16 @@ func test_spikes_hurt_what_falls_on_them():
 	check_eq(only(node.get_child(0), node.Health).get_component(node.Health).points, 2)
 
 
+func test_tower_kills_the_leading_creeps_in_range():
+	var game := add(example("docs/queries.md"))
+	for x in [0, 170, 190, 250]:
+		game.world.spawn([game.Creep.new()], Vector2(x, 0)).get_component(game.Creep).progress = x
+	for shot in 3:
+		game.fire(Vector2.ZERO)
+	await physics_frames(2)
+	check_eq(game.creeps.read(game.Creep, &"progress"), PackedFloat64Array([0, 250]))
+
+
 func test_crowd_bullets_end_at_the_box_or_with_their_lifetime():
 	var bullets: KitQuery = add(example("docs/crowds.md")).get_child(0).query([KitMotion2D])
 	check_eq(bullets.count(), 360)
