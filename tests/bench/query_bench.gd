@@ -80,7 +80,7 @@ func bench_add_from_data():
 	report_instructions(work, adding, 1000, 100000, 2)
 
 
-## Each frame is a step and a pick for each tower. The baseline reads the columns once for all towers.
+## Each frame is a step and a pick for each tower. The baseline reads each column once a frame.
 func bench_towers_among_moving_creeps():
 	var all := creeps(5000, [KitMotion2D.new()])
 	var world := all.first().world
