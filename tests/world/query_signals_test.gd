@@ -1,5 +1,7 @@
 extends "query_case.gd"
 
+const Spy := preload("spy.gd")
+
 var heard := []
 
 
@@ -86,6 +88,21 @@ func test_the_world_keeps_a_query_only_while_it_has_a_listener():
 	listener.free()
 	steps()
 	check(references.all(func(it): return it.get_ref() == null))
+
+
+func test_freeing_the_world_emits_nothing_and_lets_go_of_lambdas():
+	world.spawn([Spy.new()])
+	var references := listen_with_captures(world.query([]))
+	world.free()
+	check_heard([])
+	check(references.all(func(it): return it.get_ref() == null))
+
+
+func listen_with_captures(query: KitQuery) -> Array:
+	var watch := query.watch_collisions(query)
+	query.exited.connect(func(_entity): heard.append(query))
+	watch.ended.connect(func(_contact): heard.append(watch))
+	return [weakref(query), weakref(watch)]
 
 
 func test_a_signal_can_be_awaited():

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use super::draw::KitWorldView;
 use super::hosting::{Host, follow_data_edits};
 use super::node::DEFAULTS;
+use super::query::Listeners;
 use super::{KitSystem, KitWorld2D, entity_node};
 use crate::runtime::OrReport;
 
@@ -113,6 +114,7 @@ impl KitWorld2D {
             base.cancel_free();
             base.call_deferred("free", &[]);
         } else {
+            Listeners::of(&host).close();
             host.callback(|| host.destroy_scripts())
                 .or_report("KitWorld2D.free");
             host.close();

@@ -6,6 +6,7 @@ use ferrokit_world::{Contact, Event, OpenContacts, Phase};
 use godot::prelude::*;
 
 use super::Selection;
+use super::signals::{Edge, Signals};
 use crate::runtime::Misuse;
 use crate::world::hosting::{ContactObject, Host};
 
@@ -35,36 +36,34 @@ impl KitCollisionWatch {
 
 /// What a world keeps for a [`KitCollisionWatch`].
 pub(super) struct WatchedCollisions {
-    pub object: Gd<KitCollisionWatch>,
+    pub signals: Signals,
     query: Selection,
     other: Selection,
     contacts: RefCell<OpenContacts>,
     /// Whether it had a listener when the last step began to look for collisions.
     is_heard: Cell<bool>,
-    /// `started` and `ended`.
-    names: [StringName; 2],
 }
 
 impl WatchedCollisions {
     pub fn new(query: Selection, other: Selection) -> Self {
+        let object = Gd::from_init_fn(|base| KitCollisionWatch { base });
         Self {
-            object: Gd::from_init_fn(|base| KitCollisionWatch { base }),
+            signals: Signals::new(object.upcast(), ["started", "ended"]),
             query,
             other,
             contacts: RefCell::default(),
             is_heard: Cell::new(false),
-            names: ["started", "ended"].map(StringName::from),
         }
     }
 
     /// Whether it has a listener, or can still get one.
     pub fn is_wanted(&self) -> bool {
-        self.object.get_reference_count() > 1 || self.is_connected()
+        self.signals.object.get_reference_count() > 1 || self.signals.are_connected()
     }
 
     /// Tells whether it needs the collisions of the coming step.
     pub fn prepare(&self) -> bool {
-        self.is_heard.set(self.is_connected());
+        self.is_heard.set(self.signals.are_connected());
         if !self.is_heard.get() {
             // Their ends may never be looked for.
             self.contacts.take();
@@ -84,15 +83,14 @@ impl WatchedCollisions {
     }
 
     pub fn announce(&self, host: &Host, Event { phase, contact }: Event) -> Result<(), Misuse> {
-        let (signal, side) = match phase {
-            Phase::Started => (&self.names[0], self.open(host, contact)?),
-            Phase::Ended => (&self.names[1], self.contacts.borrow_mut().close(contact)),
+        let (edge, side) = match phase {
+            Phase::Started => (Edge::Begin, self.open(host, contact)?),
+            Phase::Ended => (Edge::End, self.contacts.borrow_mut().close(contact)),
         };
-        if let Some(side) = side.filter(|_| self.object.has_connections(signal)) {
-            let contact = host.contact_object(side);
-            host.callback(|| self.object.clone().emit_signal(signal, &[contact]));
-        }
-        Ok(())
+        side.map_or(Ok(()), |it| {
+            self.signals
+                .emit(host, edge, || Ok(host.contact_object(it)))
+        })
     }
 
     /// Gives a contact from the side of the entity that matches the first query, if the two match.
@@ -111,7 +109,7 @@ impl WatchedCollisions {
 
     fn present_contacts(&self, host: &Host) -> Result<OpenContacts, Misuse> {
         let mut open = OpenContacts::default();
-        if !self.is_connected() {
+        if !self.signals.are_connected() {
             return Ok(open);
         }
         // Youngest first, since an event is seen from the younger side.
@@ -124,9 +122,5 @@ impl WatchedCollisions {
             }
         }
         Ok(open)
-    }
-
-    fn is_connected(&self) -> bool {
-        self.names.iter().any(|it| self.object.has_connections(it))
     }
 }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use ferrokit_world::{Change, Entity, Members, Watch};
 use godot::prelude::*;
 
+use super::signals::{Edge, Signals};
 use super::{KitQuery, Selection};
 use crate::runtime::Misuse;
 use crate::world::hosting::Host;
@@ -12,36 +13,27 @@ use crate::world::hosting::Host;
 pub(super) const SIGNALS: [&str; 2] = ["entered", "exited"];
 
 pub(super) struct HeardQuery {
-    /// Keeps it alive, so that a game need not.
-    pub object: Gd<KitQuery>,
+    pub signals: Signals,
     selection: Selection,
     watch: RefCell<Watch>,
-    /// Those of [`SIGNALS`].
-    names: [StringName; 2],
 }
 
 impl HeardQuery {
     /// The entities that match now are in it, and give no signal.
     pub fn new(host: &Host, object: Gd<KitQuery>, selection: Selection) -> Result<Self, Misuse> {
-        let watch = host.world()?.watch(selection.query());
-        let query = Self {
-            object,
+        let mut watch = host.world()?.watch(selection.query());
+        if selection.has_script_conditions() {
+            watch.set_members(present_members(host, &selection)?);
+        }
+        Ok(Self {
+            signals: Signals::new(object.upcast(), SIGNALS),
             selection,
             watch: watch.into(),
-            names: SIGNALS.map(StringName::from),
-        };
-        if query.has_conditions() {
-            query.set_members(host, None)?;
-        }
-        Ok(query)
+        })
     }
 
     pub fn has_conditions(&self) -> bool {
         self.selection.has_conditions()
-    }
-
-    pub fn is_connected(&self) -> bool {
-        self.names.iter().any(|it| self.object.has_connections(it))
     }
 
     pub fn members(&self) -> Members {
@@ -50,13 +42,7 @@ impl HeardQuery {
 
     /// Takes these to be in the query, or else those that match now.
     pub fn set_members(&self, host: &Host, members: Option<Members>) -> Result<(), Misuse> {
-        let members = match members {
-            Some(members) => members,
-            None => {
-                let rows = self.selection.staying_rows(host)?;
-                Members::of(&*host.world()?, &rows)
-            }
-        };
+        let members = members.map_or_else(|| present_members(host, &self.selection), Ok)?;
         self.watch.borrow_mut().set_members(members);
         Ok(())
     }
@@ -88,14 +74,19 @@ impl HeardQuery {
 
     fn announce(&self, host: &Host, change: Change) -> Result<bool, Misuse> {
         let is_news = self.watch.borrow_mut().accept(&*host.world()?, change);
-        let (signal, entity) = match change {
-            Change::Entered(entity) => (&self.names[0], entity),
-            Change::Exited(entity) => (&self.names[1], entity),
+        let (edge, entity) = match change {
+            Change::Entered(entity) => (Edge::Begin, entity),
+            Change::Exited(entity) => (Edge::End, entity),
         };
-        if is_news && self.object.has_connections(signal) {
-            let entity = host.entity_object(entity)?;
-            host.callback(|| self.object.clone().emit_signal(signal, &[entity]));
+        if is_news {
+            self.signals
+                .emit(host, edge, || host.entity_object(entity))?;
         }
         Ok(is_news)
     }
+}
+
+fn present_members(host: &Host, selection: &Selection) -> Result<Members, Misuse> {
+    let rows = selection.rows(host)?;
+    Ok(Members::of(&*host.world()?, &rows))
 }

@@ -67,12 +67,10 @@ impl Listeners {
 
     /// Starts to follow a query, unless it does.
     pub(super) fn hear(&self, host: &Host, query: &KitQuery) -> Result<(), Misuse> {
-        if !query.is_heard.get() {
-            let heard = HeardQuery::new(host, query.to_gd(), query.selection.clone())?;
-            // A getter that ran meanwhile may have done the same.
-            if !query.is_heard.replace(true) {
-                self.queries.borrow_mut().push(heard.into());
-            }
+        if !query.is_heard.replace(true) {
+            let heard = HeardQuery::new(host, query.to_gd(), query.selection.clone());
+            let heard = heard.inspect_err(|_| query.is_heard.set(false))?;
+            self.queries.borrow_mut().push(heard.into());
         }
         Ok(())
     }
@@ -84,16 +82,31 @@ impl Listeners {
     ) -> Gd<KitCollisionWatch> {
         let watch = Rc::new(WatchedCollisions::new(query, other));
         self.collisions.borrow_mut().push(watch.clone());
-        watch.object.clone()
+        watch.signals.object.clone().cast()
     }
 
     /// Finds out who listens, before a step.
     pub fn survey(&self, host: &Host) {
-        for query in remove_unless(&self.queries, HeardQuery::is_connected) {
-            query.object.bind().is_heard.set(false);
+        for query in remove_unless(&self.queries, |it| it.signals.are_connected()) {
+            query
+                .signals
+                .object
+                .clone()
+                .cast::<KitQuery>()
+                .bind()
+                .is_heard
+                .set(false);
         }
         remove_unless(&self.collisions, WatchedCollisions::is_wanted);
         self.ask(host, 0);
+    }
+
+    /// Disconnects everything, for a world that is being freed.
+    pub fn close(&self) {
+        self.candidates.take();
+        self.asked.set(0);
+        self.queries.take();
+        self.collisions.take();
     }
 
     /// Announces all changes, also those that writes and moves have made to queries with conditions.
@@ -105,8 +118,8 @@ impl Listeners {
     }
 
     pub fn announced(&self) -> Announced {
-        let members = |it: Rc<HeardQuery>| (it.object.instance_id(), it.members());
-        let contacts = |it: Rc<WatchedCollisions>| (it.object.instance_id(), it.contacts());
+        let members = |it: Rc<HeardQuery>| (it.signals.object.instance_id(), it.members());
+        let contacts = |it: Rc<WatchedCollisions>| (it.signals.object.instance_id(), it.contacts());
         Announced {
             members: each(&self.queries).map(members).collect(),
             contacts: each(&self.collisions).map(contacts).collect(),
@@ -117,11 +130,11 @@ impl Listeners {
     /// it is now.
     pub fn restore(&self, host: &Host, saved: &Announced) -> Result<(), Misuse> {
         for query in each(&self.queries) {
-            let members = saved.members.get(&query.object.instance_id());
+            let members = saved.members.get(&query.signals.object.instance_id());
             query.set_members(host, members.cloned())?;
         }
         for watch in each(&self.collisions) {
-            let contacts = saved.contacts.get(&watch.object.instance_id());
+            let contacts = saved.contacts.get(&watch.signals.object.instance_id());
             watch.set_contacts(host, contacts.cloned())?;
         }
         Ok(())

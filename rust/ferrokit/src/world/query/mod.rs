@@ -10,6 +10,7 @@ mod packed;
 mod reads;
 mod script;
 mod selection;
+mod signals;
 mod variable;
 
 use std::cell::{Cell, RefCell};
