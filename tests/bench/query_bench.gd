@@ -137,3 +137,23 @@ func bench_watch_collisions():
 	var best := await best_of(3, timers[0], timers[1])
 	var work := "a step with 2,000 hits that a watch filters, against a test in a handler"
 	report_faster(work, best[0], best[1], 1)
+
+
+## No loop over a query can cost less than the engine's way through `_iter_next` and `_iter_get`.
+func bench_the_engines_own_iterator():
+	var container := PackedDataContainer.new()
+	container.pack(range(1000))
+	var level := new_level()
+	for index in 1000:
+		level.add_child(Node2D.new())
+		level.get_child(index).add_child(Sprite2D.new(), true)
+	var nodes := level.get_children()
+	var over_container := func():
+		for item in container:
+			pass
+	var over_nodes := func():
+		for node in nodes:
+			node.get_node(^"Sprite2D").flip_h = true
+	var best := await best_of(9, median_ms.bind(over_container), median_ms.bind(over_nodes))
+	var work := "an empty loop over an iterator of the engine's, against nodes and get_node"
+	report_figure(work, best[0] / best[1], "times the cost")

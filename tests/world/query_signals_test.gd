@@ -52,6 +52,30 @@ func test_a_query_of_types_tells_of_each_change_at_once():
 	check_heard([["in", batch[0]], ["in", batch[1]]], "a batch")
 
 
+func test_children_nodes_and_timed_components_are_heard_too():
+	var parent := world.spawn([])
+	var query := listen(world.query([Unit]))
+	var child := parent.spawn_child([Unit.new()])
+	parent.enabled = false
+	child.parent = null
+	child.parent = parent
+	parent.enabled = true
+	parent.despawn()
+	check_heard(["in", "out", "in", "out", "in", "out"].map(func(it): return [it, child]))
+	var node := KitEntity2D.new()
+	node.components = [Unit.new()]
+	world.add_child(node)
+	var placed := node.entity
+	node.process_mode = Node.PROCESS_MODE_DISABLED
+	check_heard([["in", placed], ["out", placed]], "a node")
+	var poisoned := world.spawn([])
+	poisoned.add_component_for(Unit.new(), 2 * TICK)
+	check_heard([["in", poisoned]], "a timed component")
+	steps(2)
+	check_heard([["out", poisoned]], "its end")
+	check_eq(query.count(), 0)
+
+
 func test_entered_waits_for_on_create_and_exited_can_read_the_entity():
 	var query := world.query([Builder])
 	query.entered.connect(func(it): heard.append(it.get_component(Builder).is_built))

@@ -12,6 +12,22 @@ class Greeter:
 		greeted.append(friends.map(func(it): return it.transform.position if it else null))
 
 
+## Spawns a turret once, and counts the shots of its timer.
+class Tank:
+	extends KitBehaviour
+	var turret: KitEntity
+	var timer := 0
+	var shots := 0
+
+	func _on_create():
+		if not turret:
+			turret = entity.spawn_child([], Vector2(0, -5))
+			timer = entity.every(3 * TICK, shoot)
+
+	func shoot():
+		shots += 1
+
+
 func after_each():
 	Greeter.greeted.clear()
 
@@ -90,6 +106,23 @@ func test_the_offset_moves_a_joints_point_of_the_world():
 		steps(10)
 		check_near(copy.transform.position, Vector2(310, 10), 0.5)
 		copy.despawn()
+
+
+func test_a_copy_has_its_own_children_switches_and_timers():
+	var tank: Tank = world.spawn([Tank.new()], Vector2(10, 0)).get_component(Tank)
+	tank.turret.enabled = false
+	tank.entity.add_component_for(Marked.new(), 4 * TICK)
+	steps(2)
+	var added: KitQuery = world.add_from_data(world.query([Tank]).to_data(), Vector2(0, 50)).data
+	var copy: Tank = added.first().get_component(Tank)
+	check(added.with_disabled().entities() == [copy.entity, copy.turret])
+	check(copy.turret.parent == copy.entity and not copy.turret.enabled)
+	check_eq([world.entity_count(), copy.turret.transform.position], [4, Vector2(10, 45)])
+	steps()
+	check_eq([tank.shots, copy.shots, world.query([Marked]).count()], [1, 1, 2])
+	copy.entity.cancel_timer(copy.timer)
+	steps(3)
+	check_eq([tank.shots, copy.shots, world.query([Marked]).count()], [2, 1, 0])
 
 
 func test_a_failed_add_changes_nothing():
