@@ -11,7 +11,10 @@ func make(type, properties := {}):
 	return made
 
 
+## The view is zoomed far out, or the world would leave its sprites undrawn.
 func new_world(properties := {}) -> KitWorld2D:
+	var screen := get_viewport().get_visible_rect()
+	get_viewport().canvas_transform = Transform2D(0.0, screen.size / 1e6, 0.0, screen.get_center())
 	var world = make(KitWorld2D, properties)
 	add_child(world)
 	return world

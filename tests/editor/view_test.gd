@@ -52,6 +52,28 @@ func test_preview_follows_the_sprite_and_the_prefab():
 	check_eq(entity.get_child_count(), 0)
 
 
+func test_preview_shows_a_frame_of_the_animation_and_an_upright_bar_and_a_label():
+	var sprite := KitSprite2D.new()
+	sprite.sprite_frames = SpriteFrames.new()
+	sprite.sprite_frames.add_animation(&"walk")
+	for frame in 2:
+		sprite.sprite_frames.add_frame(&"walk", PlaceholderTexture2D.new())
+	sprite.animation = &"walk"
+	sprite.frame = 1
+	var bar := KitProgressBar2D.new()
+	bar.offset = Vector2(0, -20)
+	var label := KitLabel2D.new()
+	label.text = "Goblin"
+	entity.transform = Transform2D(1.0, Vector2(2, 2), 0.0, Vector2(90, 40))
+	await give([sprite, bar, label])
+	var shown: Sprite2D = find_in(entity, "Sprite2D")[0]
+	check_eq(shown.texture, sprite.sprite_frames.get_frame_texture(&"walk", 1))
+	var drawn := find_tools(entity, "view/looks.gd")
+	check_eq(drawn.size(), 2)
+	check(drawn[0].drawn_transform().is_equal_approx(Transform2D(0.0, Vector2(90, 20))))
+	check(drawn[1].drawn_transform().is_equal_approx(entity.global_transform))
+
+
 func test_radius_is_dragged_on_a_turned_and_scaled_entity_and_undone():
 	entity.transform = Transform2D(0.7, Vector2(2, 2), 0.0, Vector2(90, 40))
 	await give([circle(30)])

@@ -35,6 +35,24 @@ func test_shield_goes_along_with_its_tank_until_it_is_switched_off():
 	check_eq(world.query([]).count(), 2)
 
 
+func test_struck_goblin_flashes_and_shows_its_damage():
+	var frames := SpriteFrames.new()
+	for animation in [&"walk", &"die"]:
+		frames.add_animation(animation)
+		frames.add_frame(animation, GradientTexture2D.new())
+	frames.set_animation_loop(&"die", false)
+	provide("res://goblin_frames.tres", frames)
+	var world: KitWorld2D = add(example("docs/sprites.md"))
+	var goblin := only(world, KitProgressBar2D)
+	check_eq(world.pick(Vector2(200, 100)), goblin)
+	world.strike(goblin, 4)
+	check_eq(only(world, KitLabel2D).get_component(KitLabel2D).text, "4")
+	check_eq(goblin.get_component(KitSprite2D).animation, &"walk")
+	world.strike(goblin, 6)
+	await physics_frames(45)
+	check_eq(world.entity_count(), 0)
+
+
 func test_coroutine_blinks_until_the_shield_expires():
 	var node := add("extends Node2D\n" + example("docs/coroutines.md"))
 	await frames(18)

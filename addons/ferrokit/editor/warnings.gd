@@ -24,7 +24,8 @@ static func of(holder: Object) -> PackedStringArray:
 		warnings.append(EMPTY_SLOT)
 	var has_collider := spawned.any(func(it: Resource) -> bool: return it is KitCollider2D)
 	for component in spawned:
-		if component is KitSprite2D and not (component as KitSprite2D).texture:
+		var sprite := component as KitSprite2D
+		if sprite and not sprite.texture and not sprite.sprite_frames:
 			warnings.append(NO_TEXTURE)
 		# A prefab may leave its shape to the nodes that use it.
 		var needs_collider := component is KitCharacter2D or _is_dynamic(component)

@@ -72,6 +72,7 @@ func test_labels_look_as_paragraphs_do() -> void:
 
 
 func _draw_paragraph(canvas: Node2D, label: KitLabel2D, centre: Vector2) -> void:
+	canvas.draw_set_transform(centre)
 	var text := TextParagraph.new()
 	text.add_string(
 		label.text, label.font if label.font else ThemeDB.fallback_font, label.font_size
@@ -81,7 +82,7 @@ func _draw_paragraph(canvas: Node2D, label: KitLabel2D, centre: Vector2) -> void
 	for is_outline: bool in [true, false]:
 		var top := -height / 2
 		for line: int in lines:
-			var corner := centre + Vector2(-text.get_line_size(line).x / 2, top).floor()
+			var corner := Vector2(-text.get_line_size(line).x / 2, top).floor()
 			top += text.get_line_size(line).y + 3
 			if not is_outline:
 				text.draw_line(canvas.get_canvas_item(), corner, line, label.modulate)

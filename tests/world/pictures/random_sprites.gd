@@ -206,5 +206,7 @@ func _add_scenery(parent: Node2D) -> void:
 	for index in 60:
 		layer.set_cell(Vector2i(_vector(0, 18)), 0, Vector2i(index % 2, 0))
 	parent.add_child(layer)
+	if parent.get_parent() is Viewport and _one_in(2):
+		parent.move_child(layer, 0)
 	for index in 8:
 		parent.add_child(make(Sprite2D, {texture = source.texture, position = _vector(0, 256)}))

@@ -13,7 +13,7 @@ public partial class KitLabel2D : KitNativeComponent
 
     internal KitLabel2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
-    /// <summary>What it shows, in any script. It is never read as markup, and never translated. Each line is centred.</summary>
+    /// <summary>What it shows, in any script. It is never read as markup, and never translated. Each line is centred. It can have 10,000 characters.</summary>
     public string Text { get => ReadField(0).TakeText(); set => WriteField(0, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>The font, with its fallbacks. Without one, it has the project's default font.</summary>

@@ -44,18 +44,18 @@ public sealed partial class KitWorld2D : KitNode
         remove => Unsubscribe(EngineCalls.Name("joint_broken"), value);
     }
 
-    /// <summary>Emitted after a step for each <c>KitSprite2D</c> that has played to the end of an animation that does not loop. <c>name</c> is its <c>KitSprite2D.Animation</c>, or empty for a sheet.</summary>
-    public event Action<KitEntity, StringName> SpriteAnimationFinished
-    {
-        add => Subscribe(EngineCalls.Name("sprite_animation_finished"), value, Callable.From((GodotObject entity, StringName name) => { if (CanRun(value)) value(KitEntity.Of(entity), name); }));
-        remove => Unsubscribe(EngineCalls.Name("sprite_animation_finished"), value);
-    }
-
     /// <summary>Emitted after a step's collision signals for each entity whose <c>KitPathFollow2D</c> has come to the end of its curve, or back to its start, and does not loop.</summary>
     public event Action<KitEntity> PathFinished
     {
         add => Subscribe(EngineCalls.Name("path_finished"), value, Callable.From((GodotObject entity) => { if (CanRun(value)) value(KitEntity.Of(entity)); }));
         remove => Unsubscribe(EngineCalls.Name("path_finished"), value);
+    }
+
+    /// <summary>Emitted after a step for each <c>KitSprite2D</c> that has played to the end of an animation that does not loop. <c>name</c> is its <c>KitSprite2D.Animation</c>, or empty for a sheet.</summary>
+    public event Action<KitEntity, StringName> SpriteAnimationFinished
+    {
+        add => Subscribe(EngineCalls.Name("sprite_animation_finished"), value, Callable.From((GodotObject entity, StringName name) => { if (CanRun(value)) value(KitEntity.Of(entity), name); }));
+        remove => Unsubscribe(EngineCalls.Name("sprite_animation_finished"), value);
     }
 
     /// <summary>What pulls on rigid bodies, in px/s².</summary>
@@ -113,8 +113,8 @@ public sealed partial class KitWorld2D : KitNode
 
     /// <summary>The entity of the topmost <c>KitSprite2D</c> at <c>point</c>, or null. It needs no collider.</summary>
     /// <remarks>The point is relative to this node, as <c>CanvasItem.GetLocalMousePosition</c> is. A sprite counts with its whole rectangle, unless it is hidden or has an alpha of 0.</remarks>
-    public KitEntity Pick(Vector2 point) =>
-        Made(Live().Invoke("pick", point), KitEntity.Of);
+    public KitEntity? Pick(Vector2 point) =>
+        Live().Invoke("pick", point).TakeOrNull(KitEntity.Of);
 
     /// <summary>Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.</summary>
     /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs, and no signal is emitted but <c>KitEntity2D.EntityAssigned</c>. It cannot be called from inside a callback.</remarks>

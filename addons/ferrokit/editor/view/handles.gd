@@ -21,7 +21,7 @@ static func of(component: Resource, entity_scale: Vector2) -> Array[Handle]:
 				var side := Vector2.RIGHT if property == &"hit_radius" else Vector2.LEFT
 				handles.append(_length(component, property, side))
 				handles[-1].frame = Outlines.circle_frame(entity_scale)
-	if component is KitCollider2D or component is KitSprite2D:
+	if component is KitCollider2D or component is KitSprite2D or component is KitLabel2D:
 		handles.append(_place(component, &"offset"))
 	elif component is KitJoint2D:
 		handles.append(_place(component, &"anchor"))

@@ -1,6 +1,6 @@
 @tool
 extends Node2D
-## Shows the sprite, colliders and joints of its parent, a [KitEntity2D], and keeps its warnings.
+## Shows the looks, colliders and joints of its parent, a [KitEntity2D], and keeps its warnings.
 ##
 ## It is an internal child with no owner, so it is neither listed nor saved. Each child of the
 ## node's prefab has a preview of its own among the parts.
@@ -8,6 +8,7 @@ extends Node2D
 signal changed
 
 const Components := preload("../components.gd")
+const Looks := preload("looks.gd")
 const Outlines := preload("outlines.gd")
 const Preview := preload("preview.gd")
 const Warnings := preload("../warnings.gd")
@@ -21,18 +22,6 @@ const SEPARATION := Color(1.0, 1.0, 1.0, 0.35)
 const JOINT := Color(1.0, 0.95, 0.4)
 ## More of a prefab's children and grandchildren would slow each edit.
 const MOST_CHILDREN := 256
-const SPRITE_PROPERTIES: Array[StringName] = [
-	&"texture",
-	&"modulate",
-	&"visible",
-	&"z_index",
-	&"material",
-	&"scale",
-	&"flip_h",
-	&"flip_v",
-	&"hframes",
-	&"vframes",
-]
 
 var _entity: KitEntity2D
 ## The prefabs below the node's own, down to the child that it shows. Empty for the node itself.
@@ -136,9 +125,8 @@ func _rebuild() -> void:
 	transform = Transform2D.IDENTITY
 	for part in _parts.get_children():
 		part.free()
-	for component in _components:
-		if component is KitSprite2D:
-			_add_sprite(component as KitSprite2D)
+	for part in Looks.of(_components):
+		_parts.add_child(part)
 	for component in _components:
 		if component is KitCollider2D:
 			_add_fill(component as KitCollider2D)
@@ -155,15 +143,6 @@ func _add_child_preview(prefab: KitPrefab) -> void:
 	preview._line.assign(_line + [prefab])
 	preview._room = floori(float(_room) / _children.size()) - 1
 	_parts.add_child(preview)
-
-
-func _add_sprite(component: KitSprite2D) -> void:
-	var sprite := Sprite2D.new()
-	for property in SPRITE_PROPERTIES:
-		sprite.set(property, component.get(property))
-	sprite.position = component.offset
-	sprite.frame = component.frame % (component.hframes * component.vframes)
-	_parts.add_child(sprite)
 
 
 func _add_fill(collider: KitCollider2D) -> void:

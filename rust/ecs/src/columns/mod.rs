@@ -19,7 +19,7 @@ pub(crate) use column::Column;
 use self::addresses::Addresses;
 use crate::declare::Storage;
 use crate::matches::Matches;
-use crate::{AnyComponent, Class, Component, Hosted, Template, TypeKey};
+use crate::{AnyComponent, Class, Component, Hosted, Template, TypeKey, Value};
 
 /// One of an entity's components other than its transform.
 #[derive(Clone, Copy)]
@@ -49,6 +49,16 @@ impl<'a> Part<'a> {
     pub fn typed(self) -> Option<&'a dyn AnyComponent> {
         match &self.column.cells {
             Cells::Typed(_, list) => Some(list.get(self.row)),
+            _ => None,
+        }
+    }
+
+    /// One of its fields, if that is an int or a float.
+    #[inline]
+    pub fn number(self, field: usize) -> Option<f64> {
+        match self.column.cells.field(self.row, field) {
+            Ok(Value::Int(it)) => Some(it as f64),
+            Ok(Value::Float(it)) => Some(it),
             _ => None,
         }
     }

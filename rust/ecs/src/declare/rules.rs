@@ -39,6 +39,7 @@ pub struct Rules {
     pub internal: bool,
     least_magnitude: f32,
     points: Option<PointsCheck>,
+    most_characters: usize,
 }
 
 impl Rules {
@@ -50,6 +51,7 @@ impl Rules {
         internal: false,
         least_magnitude: 0.0,
         points: None,
+        most_characters: usize::MAX,
     };
 
     /// Only values from `least` to `greatest`. For a vector, this holds on each axis.
@@ -77,6 +79,14 @@ impl Rules {
     pub const fn shape(self, check: PointsCheck) -> Self {
         Self {
             points: Some(check),
+            ..self
+        }
+    }
+
+    /// Only a text of up to so many characters.
+    pub const fn no_longer_than(self, characters: usize) -> Self {
+        Self {
+            most_characters: characters,
             ..self
         }
     }
@@ -165,6 +175,15 @@ impl Rules {
     #[inline]
     pub(super) fn integer(&self, value: i64) -> Result<(), String> {
         self.range.map_or(Ok(()), |_| self.numbers(&[value as f32]))
+    }
+
+    #[inline]
+    pub(super) fn text(&self, text: &str) -> Result<(), String> {
+        let most = self.most_characters;
+        match text.len() > most && text.chars().nth(most).is_some() {
+            true => Err(format!("at most {most} characters long")),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn points(&self, points: &[Vec2]) -> Result<(), String> {

@@ -148,6 +148,9 @@ impl Display for Value {
             Self::IntVector(value) => write!(f, "({}, {})", value.x, value.y),
             Self::Vector3(value) => write!(f, "({:?}, {:?}, {:?})", value.x, value.y, value.z),
             Self::Color(Color([r, g, b, a])) => write!(f, "({r:?}, {g:?}, {b:?}, {a:?})"),
+            Self::Text(value) if value.len() > 1000 => {
+                write!(f, "a text of {} characters", value.chars().count())
+            }
             Self::Text(value) => write!(f, "{value:?}"),
             Self::Points(points) => write!(f, "a list of {} points", points.len()),
             Self::Entity(Some(_)) => write!(f, "an entity"),
@@ -304,7 +307,7 @@ macro_rules! plain_field_type {
 }
 
 plain_field_type!(bool, Bool);
-plain_field_type!(String, Text);
+plain_field_type!(String, Text, |this, rules| rules.text(this));
 plain_field_type!(Asset, Asset);
 plain_field_type!(Option<Entity>, Entity);
 plain_field_type!(Vec2, Vector, |this, rules| rules.numbers(&this.to_array()));

@@ -98,15 +98,18 @@ impl Drawing<'_> {
     #[inline(always)]
     pub fn add(&mut self, picture: &Picture, transform: Affine2, paint: Option<&Paint>) {
         let last_use = picture.last_use.get();
-        if last_use.batch == self.only_batch && paint.is_none() {
-            let batch = &mut self.batcher.batches[0].batch;
-            match batch.content {
-                Content::Alike { .. } => batch.instances.push(matrix(transform)),
-                _ => (batch.instances)
-                    .extend_from_slice(&[matrix(transform), tail(Color::WHITE, last_use.code)]),
-            }
-        } else {
-            self.add_slowly(picture, transform, paint.unwrap_or(&Paint::PLAIN));
+        let color = match paint {
+            None => Some(Color::WHITE),
+            Some(it) if it.has_effects() || self.view.linear_modulate.is_some() => None,
+            Some(it) => Some(it.color),
+        };
+        let is_known = last_use.batch == self.only_batch;
+        let only = (self.batcher.batches.first_mut()).filter(|_| is_known);
+        match (only.map(|it| &mut it.batch), color) {
+            (Some(batch), Some(color)) if batch.stride() > 8 => (batch.instances)
+                .extend_from_slice(&[matrix(transform), tail(color, last_use.code)]),
+            (Some(batch), _) if paint.is_none() => batch.instances.push(matrix(transform)),
+            _ => self.add_slowly(picture, transform, paint.unwrap_or(&Paint::PLAIN)),
         }
         self.room -= 1;
         if self.room == 0 {

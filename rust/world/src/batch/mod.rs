@@ -84,6 +84,7 @@ impl Batch {
     }
 
     /// How many floats an instance takes.
+    #[inline]
     pub fn stride(&self) -> usize {
         match self.content {
             Content::Alike { .. } => 8,

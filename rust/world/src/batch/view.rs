@@ -98,12 +98,25 @@ pub struct Rows {
     pub height: f32,
     /// The distance from one to the next, above 0.
     pub spacing: f32,
+    /// Whether a row is drawn before a sprite at its very height, and not after it.
+    pub is_earlier: bool,
+}
+
+impl Rows {
+    /// The greatest height of a sprite that has the same rows below it as one at `y`.
+    fn next(&self, y: f32) -> f32 {
+        let count = (y - self.height) / self.spacing;
+        match self.is_earlier {
+            true => (self.height + (count.floor() + 1.0) * self.spacing).next_down(),
+            false => self.height + count.ceil() * self.spacing,
+        }
+    }
 }
 
 /// The heights of what else is y-sorted among the sprites. No batch reaches across one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Barriers {
-    /// Single ones, ascending.
+    /// Single ones, ascending. Each is drawn after a sprite at its very height.
     pub heights: Vec<f32>,
     /// Repeating ones.
     pub rows: Vec<Rows>,
@@ -113,9 +126,12 @@ impl Barriers {
     /// The first one at or below `y` on the screen.
     pub(crate) fn next(&self, y: f32) -> f32 {
         let single = (self.heights).get(self.heights.partition_point(|it| *it < y));
-        let row = |it: &Rows| it.height + ((y - it.height) / it.spacing).ceil() * it.spacing;
         let first = single.copied().unwrap_or(f32::INFINITY);
-        self.rows.iter().map(row).fold(first, f32::min).max(y)
+        self.rows
+            .iter()
+            .map(|it| it.next(y))
+            .fold(first, f32::min)
+            .max(y)
     }
 }
 

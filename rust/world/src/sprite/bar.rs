@@ -7,7 +7,7 @@ use glam::{Affine2, Mat2, Vec2};
 use super::order::layer_finder;
 use super::{Moment, Tints};
 use crate::batch::{Batch, Batcher, Paint, Picture, View};
-use crate::{Class, Color, ComponentRef, Hosted, Name, Store, TypeKey, Value};
+use crate::{Class, Color, Hosted, Name, Store, TypeKey};
 
 component! {
     /// A bar over its entity that shows a number, such as its health.
@@ -192,13 +192,13 @@ impl Bars {
         self.fields.prepare(bar);
         let mut objects = Vec::new();
         for owner in once(slot).chain(store.hierarchy.ancestors(slot)) {
-            for (component, part) in store.parts(store.entities.at(owner)).into_iter().flatten() {
+            for (_, part) in store.parts(store.entities.at(owner)).into_iter().flatten() {
                 let Some(class) = part.class() else {
                     objects.extend(part.hosted().cloned());
                     continue;
                 };
                 match self.fields.find(class) {
-                    Some(Ok(fields)) => return Ok(fields.map(|it| number(store, component, it?))),
+                    Some(Ok(fields)) => return Ok(fields.map(|it| part.number(it?))),
                     Some(Err(name)) => return Err(Some(BarSource::Mistake(class, name.clone()))),
                     None => {}
                 }
@@ -239,15 +239,6 @@ impl Bars {
         }
         drawing.finish();
         self.batcher.table()
-    }
-}
-
-#[inline]
-fn number(store: &Store, component: ComponentRef, field: usize) -> Option<f64> {
-    match store.field(component, field).ok()? {
-        Value::Int(it) => Some(it as f64),
-        Value::Float(it) => Some(it),
-        _ => None,
     }
 }
 

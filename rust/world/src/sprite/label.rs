@@ -22,7 +22,8 @@ component! {
     #[class("KitLabel2D")]
     pub struct Label {
         /// What it shows, in any script. It is never read as markup, and never translated. Each line
-        /// is centred.
+        /// is centred. It can have 10,000 characters.
+        #[field(no_longer_than(10_000))]
         text: String = String::new(),
         /// The font, with its fallbacks. Without one, it has the project's default font.
         #[field(resource("Font"))]

@@ -143,10 +143,5 @@ impl Sprites {
 }
 
 fn fades(store: &Store, slot: u32) -> bool {
-    (store.columns.view::<Motion>().get(slot)).is_some_and(|it| opacity(it) < 1.0)
-}
-
-/// Movers have no `fade_time` yet.
-fn opacity(_: &Motion) -> f32 {
-    1.0
+    (store.columns.view::<Motion>().get(slot)).is_some_and(|it| it.fade_time > 0.0)
 }

@@ -54,7 +54,7 @@ impl Tints {
                 color = lineage().find_map(given).map_or(color, |(_, it)| *it);
             }
             if self.has_fades {
-                let opacities = lineage().filter_map(|it| motions.get(it).map(super::opacity));
+                let opacities = lineage().filter_map(|it| motions.get(it).map(Motion::opacity));
                 color.0[3] *= opacities.product::<f32>();
             }
             color

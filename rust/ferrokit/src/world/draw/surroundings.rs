@@ -70,12 +70,13 @@ impl Survey {
         let is_linear = first.is_using_hdr_2d()
             && RenderingServer::singleton().get_current_rendering_method() != "gl_compatibility";
         let modulate = || (lineage.iter()).fold(Color::WHITE, |all, it| all * it.get_modulate());
+        let snaps_to_pixels = first.is_snap_2d_transforms_to_pixel_enabled();
         let view = View {
             areas: self.areas.clone(),
             y_sort: node
                 .is_y_sort_enabled()
-                .then(|| self.barriers.find(&lineage)),
-            snaps_to_pixels: first.is_snap_2d_transforms_to_pixel_enabled(),
+                .then(|| self.barriers.find(&lineage, snaps_to_pixels)),
+            snaps_to_pixels,
             to_screen: match lights.is_empty() {
                 true => Mat2::IDENTITY,
                 false => first_to_screen.matrix2,

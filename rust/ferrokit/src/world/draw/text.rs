@@ -92,7 +92,8 @@ fn find_glyphs(
     let server = TextServerManager::singleton().get_primary_interface()?;
     let mut placed = Vec::new();
     for (line, corner) in (0..).zip(corners) {
-        let mut pen = *corner + Vec2::new(0.0, paragraph.get_line_ascent(line));
+        let start = *corner + Vec2::new(0.0, paragraph.get_line_ascent(line));
+        let mut pen = Vec2::ZERO;
         for glyph in server
             .shaped_text_get_glyphs(paragraph.get_line_rid(line))
             .iter_shared()
@@ -112,7 +113,7 @@ fn find_glyphs(
                         font,
                         font_size,
                         index,
-                        pen: pen + offset,
+                        pen: pen + start + offset,
                     });
                 }
                 pen.x += glyph.get("advance")?.try_to::<f32>().ok()?;

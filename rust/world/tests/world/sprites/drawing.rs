@@ -120,11 +120,37 @@ fn y_sorted_batches_end_at_other_things() {
     };
     assert_eq!(batches(&[], &[]), [(6, 10.0)]);
     assert_eq!(batches(&[20.0], &[]), [(4, 0.0), (2, 35.0)]);
-    let (height, spacing) = (32.0, 32.0);
+    let rows = |is_earlier| Rows {
+        height: 30.0,
+        spacing: 32.0,
+        is_earlier,
+    };
     assert_eq!(
-        batches(&[], &[Rows { height, spacing }]),
+        batches(&[], &[rows(false)]),
         [(2, -12.5), (3, 17.5), (1, 40.0)]
     );
+    assert_eq!(
+        batches(&[], &[rows(true)]),
+        [(2, -12.5), (2, 12.5), (2, 35.0)]
+    );
+}
+
+#[test]
+fn snapped_child_keeps_its_distance_from_its_parent() {
+    let mut world = studio();
+    let parent = sprite(&mut world, 1, Vec2::ZERO, |_| {});
+    let child = sprite(&mut world, 1, at(5.4, 0.0), |_| {});
+    world.set_parent(child, Some(parent)).unwrap();
+    let view = with(View::default(), |it| it.snaps_to_pixels = true);
+    for (x, snapped) in [(0.0, 0.0), (0.3, 0.0), (0.6, 1.0)] {
+        world.set_position(parent, at(x, 0.0)).unwrap();
+        let places = Vec::from_iter(
+            draw_at(&mut world, &view, 1.0)
+                .iter()
+                .map(|it| centre(it).x),
+        );
+        assert_eq!(places, [snapped, snapped + 5.0]);
+    }
 }
 
 #[test]
