@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use ferrokit_world::declare::{Field, classes};
-use ferrokit_world::{AnyComponent, Class, Part, Value};
+use ferrokit_world::{AnyComponent, Class, Component, Part, Transform, Value, Vec2, World};
 use godot::prelude::*;
 use smallvec::SmallVec;
 
-use super::cell::{Cell, OpenCell};
+use super::cell::{Cell, OpenCell, split};
 use super::declarations::class_version;
 use super::handle::{self, Handle};
 use super::structs;
@@ -54,13 +54,23 @@ pub(super) fn get_field(this: &Handle, field: u32, result: &mut Cell) -> Result<
     if this.is_template() {
         return get_template_field(this, field, result);
     }
+    let position = |world: &mut World| Some(world.transform(this.to_entity()).ok()?.position);
+    if is_position(this, field)
+        && let Some(position) = Host::try_world(WorldId(this.world), position)
+    {
+        *result = Cell::new(&Value::Vector(position), WorldId(this.world));
+        return Ok(());
+    }
     let host = this.host()?;
-    let value = host
-        .world()?
-        .read(this.to_component())?
-        .field(field as usize);
+    let value = host.world()?.field(this.to_component(), field as usize)?;
     *result = Cell::new(&value, host.id);
     Ok(())
+}
+
+/// Scripts use the position more than all other fields together, so it goes by a shorter way.
+#[inline]
+fn is_position(this: &Handle, field: u32) -> bool {
+    this.to_component().is_transform() && World::is_position(Transform::class(), field as usize)
 }
 
 #[cold]
@@ -77,6 +87,14 @@ fn get_template_field(this: &Handle, field: u32, result: &mut Cell) -> Result<()
 
 #[inline]
 pub(super) fn set_field(this: &Handle, index: u32, value: &Cell) -> Result<(), Misuse> {
+    let position = Vec2::from(split(value.low));
+    let place = |world: &mut World| world.set_position(this.to_entity(), position).ok();
+    if !this.is_template()
+        && is_position(this, index)
+        && Host::try_world(WorldId(this.world), place).is_some()
+    {
+        return Ok(());
+    }
     let (index, cell) = (index as usize, value.open());
     if this.is_template() {
         let value = accept(cell, &template(this, |it| it.dyn_class())?.fields[index])?;

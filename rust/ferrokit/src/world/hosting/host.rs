@@ -97,10 +97,7 @@ impl Host {
     /// Lends a world to a hot path, which gives `None` to leave errors to the usual one. `act` must
     /// not run the game's code.
     #[inline(always)]
-    pub(super) fn try_world<R>(
-        id: WorldId,
-        act: impl FnOnce(&mut World) -> Option<R>,
-    ) -> Option<R> {
+    pub fn try_world<R>(id: WorldId, act: impl FnOnce(&mut World) -> Option<R>) -> Option<R> {
         HOSTS.with_borrow(|hosts| {
             let host = hosts.iter().find(|host| host.id == id)?;
             act(&mut *host.world.try_borrow_mut().ok()?)
