@@ -17,11 +17,16 @@ var _defeated := 0
 @onready var _enemies: KitQuery = _world.query([Enemy])
 
 
+func _ready() -> void:
+	var bullets := _world.query([KitMotion2D]).without([Enemy])
+	_enemies.watch_collisions(bullets).started.connect(_on_enemy_hit)
+
+
 func _physics_process(_delta: float) -> void:
 	var arrivals := PackedVector2Array()
 	for i: int in CROWD - _enemies.count():
 		arrivals.append(Vector2.from_angle(randf() * TAU) * randf_range(320.0, 800.0))
-	_world.spawn_batch([enemy], arrivals)
+	_world.spawn_batch([enemy], arrivals).fill(KitSteering2D, &"target_position", _turret.position)
 
 	var closest := _world.nearest(_turret.position, 400.0, ENEMY_LAYER)
 	if closest:
@@ -40,13 +45,9 @@ func _fire() -> void:
 	_world.spawn_batch([bullet], muzzles).write(KitMotion2D, &"velocity", velocities)
 
 
-func _on_world_collision_started(contact: KitContact2D) -> void:
-	for entity: KitEntity in [contact.entity, contact.other]:
-		var victim: Enemy = entity.get_component(Enemy)
-		if not victim:
-			entity.despawn()
-			continue
-		victim.health -= 1
-		if victim.health == 0:
-			_defeated += 1
-			entity.despawn()
+func _on_enemy_hit(contact: KitContact2D) -> void:
+	var victim: Enemy = contact.entity.get_component(Enemy)
+	victim.health -= 1
+	if victim.health == 0:
+		_defeated += 1
+		contact.entity.despawn()

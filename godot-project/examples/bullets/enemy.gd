@@ -1,4 +1,4 @@
-extends KitComponent
+extends KitData
 ## Marks an entity as an enemy.
 
 @export var health := 3
