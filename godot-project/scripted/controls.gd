@@ -32,6 +32,16 @@ static func tap_key(keycode: Key) -> void:
 		Input.parse_input_event(event)
 
 
+## Clicks a point of the game's own picture, whatever the size of the window.
+static func click(viewport: Viewport, point: Vector2) -> void:
+	for is_down: bool in [true, false]:
+		var event := InputEventMouseButton.new()
+		event.button_index = MOUSE_BUTTON_LEFT
+		event.position = point
+		event.pressed = is_down
+		viewport.push_input(event, true)
+
+
 ## Pushes the four actions that start with `stick`, such as "move".
 static func tilt(stick: String, direction: Vector2) -> void:
 	hold(stick + "_left", maxf(-direction.x, 0.0))

@@ -3,13 +3,19 @@ extends "checked_run.gd"
 
 const Controls := preload("controls.gd")
 const Pilot := preload("pilot.gd")
+const TowerDefenceRun := preload("tower_defence_run.gd")
+const WallWatch := preload("wall_watch.gd")
 ## Fewer waves than the real campaign, so that the run is quick in an unoptimised build.
 const CAMPAIGN := preload("short_campaign.tres")
+const SAWS := preload("res://game/loot/pickups/saws.tres")
+## The middle of the level. Walls hide it from every vent in the corners, the north and the south.
+const COURT := Rect2(-420, -300, 840, 600)
 
 ## Deletes itself at exit.
 var _save_folder := DirAccess.create_temp("ferrokit_demo")
 var _arena: Arena
 var _world_on_arrival: Dictionary
+var _wall_watch: WallWatch
 var _most_mites := 0
 
 
@@ -21,6 +27,9 @@ func _ready() -> void:
 
 func _play(co: KitCoroutine) -> void:
 	var examples := await _tour_gallery(co)
+	var tower_defence := TowerDefenceRun.new()
+	add_child(tower_defence)
+	examples += ", and " + await tower_defence.play(co)
 	await _enter_arena(co, "New game")
 	await _shoot_a_barrel(co)
 	await _win_first_wave(co)
@@ -30,6 +39,7 @@ func _play(co: KitCoroutine) -> void:
 
 	await _enter_arena(co, "Continue")
 	_check(_world_on_arrival == saved, "the loaded world equals the saved one")
+	await _collect_saws(co)
 	var outcome := await _win(co)
 	await _delete_save(co)
 	print("Demo: %s, after a save, a defeat, two rewinds and a reload; %s" % [outcome, examples])
@@ -52,6 +62,7 @@ func _tour_gallery(co: KitCoroutine) -> String:
 		gallery = await _reach(co, Screens.GALLERY)
 		await co.frames(2)
 	Controls.tap(&"ui_cancel")
+	await _reach(co, Screens.TITLE)
 	return "opened %d examples" % examples.size()
 
 
@@ -70,15 +81,29 @@ func _enter_arena(co: KitCoroutine, offer: String) -> void:
 func _shoot_a_barrel(co: KitCoroutine) -> void:
 	var barrels := _arena.world.query([Explosive])
 	await _expect(co, func() -> bool: return barrels.count() > 0, 5.0, "a wave brings barrels")
-	var barrel: KitEntity = barrels.entities()[0]
+	var barrel := barrels.first()
+	var walls: TileMapLayer = _arena.get_node("World/Level/Walls")
+	var cells := walls.get_used_cells().size()
 	Controls.tilt("aim", _arena.hero.position.direction_to(barrel.transform.position))
 	await _expect(co, func() -> bool: return not barrel.is_alive(), 5.0, "a shot barrel explodes")
 	_check((_arena.get_node("Effects/Blasts") as KitPool).active_count() > 0, "its blast is shown")
+	_check(walls.get_used_cells().size() < cells, "its blast breaks rusty blocks")
+	Controls.tilt("aim", Vector2.ZERO)
+	Controls.hold(&"rewind")
+	await co.frames(8)
+	_check(walls.get_used_cells().size() == cells, "a rewind mends them")
+	Controls.release(&"rewind")
+	Controls.tilt("aim", _arena.hero.position.direction_to(barrel.transform.position))
+	await _expect(co, func() -> bool: return not barrel.is_alive(), 5.0, "it explodes again")
 
 
 func _win_first_wave(co: KitCoroutine) -> void:
 	_arena.add_child(Pilot.new())
 	var progress := _arena.hero.progress
+	var sprites := _arena.world.query([Mite, KitSprite2D]).where(KitSprite2D, &"frame", 3)
+	await _expect(co, func() -> bool: return sprites.count() > 0, 5.0, "mites move their legs")
+	var numbers := _arena.world.query([KitLabel2D])
+	await _expect(co, func() -> bool: return numbers.count() > 0, 60.0, "a hit shows a number")
 	await _expect(co, func() -> bool: return progress.wave == 1, 60.0, "the first wave is won")
 	_check(progress.kills > 0, "bolts destroy mites")
 	_check(progress.score > progress.kills, "drops are collected")
@@ -132,16 +157,37 @@ func _lose_and_rewind(co: KitCoroutine) -> void:
 	Controls.press(_arena.get_node("%PauseMenu/%Quit"))
 
 
+func _collect_saws(co: KitCoroutine) -> void:
+	var hero := _arena.hero
+	var pickup := _arena.world.spawn([SAWS], hero.position + Vector2(0, 90))
+	await _expect(
+		co, func() -> bool: return not pickup.is_alive(), 2.0, "a pickup flies to the hero"
+	)
+	var saws: Array = hero.entity.get_children().back().get_children()
+	_check(saws.size() == 3, "the hero carries three saws")
+	var start: Vector2 = saws[0].transform.position - hero.position
+	await co.frames(10)
+	_check(start.angle_to(saws[0].transform.position - hero.position) > 0.5, "the saws circle it")
+
+
 func _win(co: KitCoroutine) -> String:
 	_arena.add_child(Pilot.new())
 	var ending: Ending = _arena.get_node("%Ending")
 	var mites := _arena.world.query([Mite])
+	var arrived := {}
+	_arena.get_node("Combat").mite_destroyed.connect(
+		func(kind: MiteKind, at: Vector2) -> void:
+			if COURT.has_point(at):
+				arrived[kind] = true
+	)
 	var is_over := func() -> bool:
 		_most_mites = maxi(_most_mites, mites.count())
 		return ending.visible
 	await _expect(co, is_over, 300.0, "the game ends")
 	_check(ending.is_victory and mites.count() == 0, "the last wave is won")
 	_check(_most_mites >= 1000, "a thousand mites come at once")
+	_check(arrived.size() == 6, "all six kinds of mite find their way to the court")
+	_check(_wall_watch.has_seen_flight_over_lava, "wasps fly over the lava")
 	var progress := _arena.hero.progress
 	var figures := [progress.wave + 1, _most_mites, progress.kills, progress.score]
 	Controls.press(ending.get_node("%Quit"))
@@ -160,3 +206,8 @@ func _on_scene_changed() -> void:
 	_arena = get_tree().current_scene as Arena
 	if _arena:
 		_world_on_arrival = _arena.world.to_data()
+		_wall_watch = WallWatch.new()
+		_wall_watch.trespassed.connect(
+			func(expectation: String) -> void: _check(false, expectation), CONNECT_ONE_SHOT
+		)
+		_arena.add_child(_wall_watch)

@@ -39,5 +39,9 @@ func _on_loot_collected(pickup: Pickup, at: Vector2) -> void:
 		_captions.acquire_with({"position": at, "text": pickup.caption})
 
 
-func _on_hero_bitten(_by: KitEntity) -> void:
+func _on_walls_crumbled(at: Vector2) -> void:
+	_sparks.release_after(_sparks.acquire_with({"position": at, "scale": Vector2(2, 2)}), 0.5)
+
+
+func _on_combat_hero_bitten() -> void:
 	Sounds.play(bite_sound)

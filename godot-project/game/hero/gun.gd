@@ -3,7 +3,8 @@ extends KitBehaviour
 ## Fires a fan of bolts at the pointer, or where the aiming keys point.
 
 const MOST_BOLTS := 9
-const MUZZLE := 30.0
+## Inside the hero, so that no bolt starts in a wall.
+const MUZZLE := 13.0
 
 @export var bolt: KitPrefab
 @export var sound: AudioStream
@@ -12,8 +13,8 @@ const MUZZLE := 30.0
 @export_custom(PROPERTY_HINT_NONE, "suffix:px/s") var bolt_speed := 820.0
 @export_custom(PROPERTY_HINT_NONE, "suffix:s") var interval := 0.11
 
-@export_storage var angle := 0.0
-@export_storage var cooldown := 0.0
+var angle := 0.0
+var cooldown := 0.0
 
 
 func _on_update(delta: float) -> void:
@@ -35,11 +36,12 @@ func upgrade(more_bolts: int) -> void:
 
 func _fire() -> void:
 	var progress: Progress = get_component(Progress)
+	var muzzles := PackedVector2Array()
+	var velocities := PackedVector2Array()
 	for i: int in bolts:
 		var place_in_fan := i - bolts / 2.0 + progress.random.randf()
 		var direction := Vector2.from_angle(angle + place_in_fan * spacing)
-		var shot := world.spawn([bolt], transform.position + direction * MUZZLE)
-		shot.transform.rotation = direction.angle()
-		var motion: KitMotion2D = shot.get_component(KitMotion2D)
-		motion.velocity = direction * bolt_speed
+		muzzles.append(transform.position + direction * MUZZLE)
+		velocities.append(direction * bolt_speed)
+	world.spawn_batch([bolt], muzzles).write(KitMotion2D, &"velocity", velocities)
 	Sounds.play(sound)

@@ -1,5 +1,5 @@
 class_name Pickup
-extends KitComponent
+extends KitData
 ## What the hero gains by touching this entity.
 
 ## Floats up when it is collected.
@@ -8,5 +8,5 @@ extends KitComponent
 @export var score := 0
 @export var health := 0
 @export var bolts := 0
-## Spawned where it is collected.
-@export var releases: KitPrefab
+## Spawned as a child of the hero.
+@export var attachment: KitPrefab

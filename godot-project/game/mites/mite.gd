@@ -1,6 +1,7 @@
 class_name Mite
-extends KitComponent
-## An enemy. There are thousands, so what they have in common stays in one shared resource.
+extends KitData
+## An enemy. It has no code: its KitSteering2D follows the hero's flow field round the walls.
 
 @export var kind: MiteKind
-@export var health := 1
+## Whether it crosses lava.
+@export var flies := false

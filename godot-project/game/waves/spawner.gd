@@ -2,41 +2,37 @@ class_name Spawner
 extends Node
 ## Puts a wave's mites and barrels into the world.
 
-## Mites start between these distances from the centre, hidden by the dark.
-const NEAREST := 760.0
-const FURTHEST := 980.0
-
 @export var world: KitWorld2D
+@export var hero: Hero
 @export var barrel: KitPrefab
+## Mites come out of its children.
+@export var vents: Node2D
+## A barrel belongs on each of its children.
+@export var barrel_spots: Node2D
 
 @onready var mites: KitQuery = world.query([Mite])
 
 
-func send_swarm(wave: Wave, random: RandomNumberGenerator) -> void:
-	var bearing := random.randf() * TAU
+## Spawns mites on one spot. They make room for each other by themselves.
+static func spawn_heap(into: KitWorld2D, mite: KitPrefab, count: int, at: Vector2) -> KitQuery:
+	var places := PackedVector2Array()
+	places.resize(count)
+	places.fill(at)
+	return into.spawn_batch([mite], places)
+
+
+func send_swarm(wave: Wave, index: int, random: RandomNumberGenerator) -> void:
+	var vent: Node2D = vents.get_child(wave.vents[index % wave.vents.size()])
 	for prefab: KitPrefab in wave.mites:
-		var places := PackedVector2Array()
-		for i: int in wave.mites[prefab]:
-			var direction := Vector2.from_angle(bearing + random.randf() * wave.arc)
-			places.append(direction * random.randf_range(NEAREST, FURTHEST))
-		_send_inwards(world.spawn_batch([prefab], places), random)
+		var swarm := spawn_heap(world, prefab, wave.share(prefab, index), vent.position)
+		var pace := random.randf_range(0.85, 1.15)
+		swarm.fill(KitSteering2D, &"speed_scale", pace)
+		swarm.fill(KitSprite2D, &"speed_scale", pace)
+		swarm.fill(KitSteering2D, &"target", hero.entity)
+		swarm.where(Mite, &"flies", true).fill(KitSteering2D, &"target", hero.beacon.entity)
 
 
-func place_barrels(count: int, random: RandomNumberGenerator) -> void:
-	for i: int in count:
-		var direction := Vector2.from_angle(TAU * (i + random.randf()) / count)
-		world.spawn([barrel], direction * random.randf_range(500.0, 570.0))
-
-
-func _send_inwards(swarm: KitQuery, random: RandomNumberGenerator) -> void:
-	var places: PackedVector2Array = swarm.read(KitTransform2D, &"position")
-	var kinds: Array = swarm.read(Mite, &"kind")
-	var headings := PackedFloat32Array()
-	var velocities := PackedVector2Array()
-	for i: int in places.size():
-		var kind: MiteKind = kinds[i]
-		var inwards := -places[i].normalized()
-		headings.append(inwards.angle())
-		velocities.append(inwards * kind.speed * random.randf_range(0.7, 1.3))
-	swarm.write(KitTransform2D, &"rotation", headings)
-	swarm.write(KitMotion2D, &"velocity", velocities)
+func restock_barrels() -> void:
+	for spot: Node2D in barrel_spots.get_children():
+		if not world.nearest(spot.position, 60.0, Layers.PROPS):
+			world.spawn([barrel], spot.position)

@@ -3,12 +3,16 @@ extends Resource
 ## Some swarms that arrive one after another.
 
 @export var title := ""
-@export var swarms := 3
-## The time between two swarms.
-@export_custom(PROPERTY_HINT_NONE, "suffix:s") var interval := 3.0
-## How many of each prefab make one swarm.
+## How many of each prefab the whole wave has.
 @export var mites: Dictionary[KitPrefab, int] = {}
-## How much of the rim one swarm comes over.
-@export_range(1.0, 360.0, 1.0, "radians_as_degrees") var arc := 1.0
-## Put on the floor with the first swarm.
-@export var barrels := 4
+@export var swarms := 10
+## The time between two swarms.
+@export_custom(PROPERTY_HINT_NONE, "suffix:s") var interval := 0.5
+## The indices of the vents that the swarms take in turn.
+@export var vents: PackedInt32Array = [0]
+
+
+## How many of a prefab come with one swarm. The first has at least one, so a queen leads her wave.
+func share(prefab: KitPrefab, swarm: int) -> int:
+	var total := float(mites[prefab])
+	return ceili(total * (swarm + 1) / swarms) - ceili(total * swarm / swarms)

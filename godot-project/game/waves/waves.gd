@@ -39,8 +39,8 @@ func _run_wave(co: KitCoroutine, wave: Wave, progress: Progress) -> void:
 	while progress.swarms < wave.swarms:
 		await co.seconds(wave.interval if progress.swarms > 0 else 1.0)
 		if progress.swarms == 0:
-			spawner.place_barrels(wave.barrels, progress.random)
-		spawner.send_swarm(wave, progress.random)
+			spawner.restock_barrels()
+		spawner.send_swarm(wave, progress.swarms, progress.random)
 		progress.swarms += 1
 	await co.until(func() -> bool: return spawner.mites.count() == 0)
 	await co.seconds(1.0)

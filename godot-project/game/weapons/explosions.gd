@@ -1,31 +1,25 @@
-extends KitSystem
-## Burns the fuses down, and finds what each blast reaches.
+extends Node
+## Sets off each explosive that is despawned.
 
 signal exploded(at: Vector2, radius: float)
-signal mite_caught(entity: KitEntity, damage: int)
-signal prop_caught(entity: KitEntity, impulse: Vector2)
 
-var _reach := KitCircleCollider2D.new()
+@export var world: KitWorld2D
+## A weapon that lasts for a moment. Its hit circle has a radius of 1, so its scale is its reach.
+@export var shockwave: KitPrefab
 
 
 func _ready() -> void:
-	query = world.query([Explosive])
+	world.query([Explosive]).exited.connect(_on_explosive_exited)
 
 
-func _on_update(delta: float) -> void:
-	for entity: KitEntity in query:
-		var explosive: Explosive = entity.get_component(Explosive)
-		if explosive.is_lit:
-			explosive.fuse -= delta
-			if explosive.fuse <= 0.0:
-				_explode(explosive, entity.transform.position)
-				entity.despawn()
-
-
-func _explode(explosive: Explosive, at: Vector2) -> void:
-	_reach.radius = explosive.radius
-	for mite: KitEntity in world.overlap_shape(_reach, at, Layers.MITES):
-		mite_caught.emit(mite, explosive.damage)
-	for prop: KitEntity in world.overlap_shape(_reach, at, Layers.PROPS):
-		prop_caught.emit(prop, at.direction_to(prop.transform.position) * explosive.push)
+func _on_explosive_exited(entity: KitEntity) -> void:
+	# A load despawns the barrels too.
+	if entity.despawn_reason != KitEntity.DESPAWN_REASON_DEATH:
+		return
+	var explosive: Explosive = entity.get_component(Explosive)
+	var at := entity.transform.position
+	var weapon := Weapon.new()
+	weapon.damage = explosive.damage
+	world.spawn([shockwave, weapon], at).transform.scale = Vector2.ONE * explosive.radius
+	world.apply_radial_impulse(at, explosive.radius, explosive.push, Layers.PROPS)
 	exploded.emit(at, explosive.radius)

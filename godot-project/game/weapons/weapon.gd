@@ -1,9 +1,8 @@
 class_name Weapon
-extends KitComponent
-## Hurts the mites that it touches: a bolt, or a rotor.
+extends KitData
+## Hurts the mites that it touches: a bolt, a blast, a saw or a rotor.
 
-@export var damage := 1
-## How many mites it can hit before it is spent. At 0, it lasts for ever.
-@export var hits := 0
-## The impulse that it gives a rigid body.
+## Each hit takes up to a quarter more.
+@export var damage := 10
+## The impulse that it gives a prop.
 @export var push := 0.0
