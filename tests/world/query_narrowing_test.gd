@@ -64,6 +64,25 @@ func test_who_targets_me_stays_right_through_every_kind_of_write():
 		check_eq(found.call(), [])
 
 
+func test_searches_follow_what_steering_and_paths_do():
+	var curve := Curve2D.new()
+	curve.add_point(Vector2.ZERO)
+	curve.add_point(Vector2(1000, 0))
+	var places := range(200).map(func(_row): return Vector2.ZERO)
+	var walker = make(KitPathFollow2D, {curve = curve, speed = 600.0})
+	var creeps := world.spawn_batch([walker], places)
+	var prey := world.spawn([make(KitMotion2D, {hit_radius = 1.0, collision_layer = 2})])
+	var homing = make(KitSteering2D, {target_mask = 2, sight_radius = 500.0})
+	var missile := world.spawn([KitMotion2D.new(), homing], Vector2(0, 300))
+	var hunters := world.query([]).where(KitSteering2D, &"target", prey)
+	check_eq(hunters.count(), 0)
+	for frame in 20:
+		for tower in 12:
+			check_eq(creeps.within(Vector2(frame * 10, 0), 2).count(), 200)
+		steps()
+	check(hunters.entities() == [missile])
+
+
 func test_with_any_needs_one_type_of_each_call():
 	var mover := world.spawn([KitMotion2D.new(), Unit.new()])
 	var both := world.spawn([KitMotion2D.new(), KitSprite2D.new()])
