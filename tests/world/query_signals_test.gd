@@ -14,6 +14,16 @@ class Builder:
 		is_built = true
 
 
+class Sparkler:
+	extends KitComponent
+	static var home: KitWorld2D
+	var heat := 0:
+		set(value):
+			heat = value
+			if is_instance_valid(home):
+				home.spawn([])
+
+
 ## Writes down each signal.
 func listen(query: KitQuery) -> KitQuery:
 	query.entered.connect(func(it): heard.append(["in", it]))
@@ -195,6 +205,17 @@ func test_a_restore_is_silent_and_its_replay_has_the_same_signals():
 	world.restore(KitSnapshot.from_bytes(snapshot.to_bytes()))
 	steps()
 	check_heard([], "bytes start from what matches")
+
+
+func test_a_restore_stays_silent_though_a_setter_spawns():
+	var sparkler: Sparkler = world.spawn([Sparkler.new()]).get_component(Sparkler)
+	var snapshot := world.snapshot()
+	units([1])
+	Sparkler.home = world
+	sparkler.heat = 1
+	listen(world.query([Unit]))
+	world.restore(snapshot)
+	check_eq([sparkler.heat, heard], [0, []])
 
 
 func test_a_load_tells_of_the_old_and_the_new():

@@ -135,7 +135,8 @@ impl KitWorld2D {
             let contents = snapshot.bind().contents()?.clone();
             host.require_idle()?;
             entity_node::move_entities(host)?;
-            let restore = || host.callback(|| restore::restore(host, &contents));
+            // As one change, so that a setter that spawns has no query announce the whole restore.
+            let restore = || host.callback(|| host.changing(|| restore::restore(host, &contents)));
             host.despawning_for(DespawnReason::Restore, restore)?;
             host.callback(|| entity_node::follow_restore(host))
         })
