@@ -2,8 +2,6 @@
 extends Node2D
 ## Draws a [KitProgressBar2D] or a [KitLabel2D] in the editor. [method of] also makes sprites.
 
-const Looks := preload("looks.gd")
-
 ## How full a bar is shown that will get its value from another component.
 const SAMPLE_RATIO := 0.7
 const LINE_SPACING := 3.0
@@ -24,7 +22,7 @@ static func of(components: Array[Resource]) -> Array[Node2D]:
 	for type: String in ["KitProgressBar2D", "KitLabel2D"]:
 		for component in components:
 			if component.is_class(type):
-				var node := Looks.new()
+				var node := new()
 				var own_layer: int = component.get(&"z_index")
 				node._component = component
 				node.visible = component.get(&"visible")

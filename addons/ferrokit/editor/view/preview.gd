@@ -10,7 +10,6 @@ signal changed
 const Components := preload("../components.gd")
 const Looks := preload("looks.gd")
 const Outlines := preload("outlines.gd")
-const Preview := preload("preview.gd")
 const Warnings := preload("../warnings.gd")
 
 ## Faint, so that the sprite shows through.
@@ -84,16 +83,16 @@ func refresh() -> void:
 	var is_open := not scene or scene == _entity or scene.is_editable_instance(_entity)
 	for part in _parts.get_children():
 		part.owner = null if is_open else _entity
-		if part is Preview:
-			(part as Preview).refresh()
+		if part.get_script() == get_script():
+			part.call(&"refresh")
 
 
 func retire() -> void:
 	_is_retired = true
 	for part in _parts.get_children():
 		part.owner = null
-		if part is Preview:
-			(part as Preview).retire()
+		if part.get_script() == get_script():
+			part.call(&"retire")
 	hide()
 	queue_free()
 
@@ -138,7 +137,8 @@ func _rebuild() -> void:
 
 
 func _add_child_preview(prefab: KitPrefab) -> void:
-	var preview := Preview.new()
+	# A constant that names this script would keep it from being freed.
+	var preview := new()
 	preview._entity = _entity
 	preview._line.assign(_line + [prefab])
 	preview._room = floori(float(_room) / _children.size()) - 1
