@@ -57,6 +57,8 @@ func test_random_calls_play_as_on_an_animated_sprite_node():
 	world.sprite_animation_finished.connect(func(_it, animation): heard[0].append(animation))
 	node.animation_finished.connect(func(): heard[1].append(node.animation))
 	await frames(1)
+	# Until its frame is set, a node takes the first one to have a duration of 1.
+	node.frame = 0
 	node.play()
 	var differences := []
 	for tick in 1500:
