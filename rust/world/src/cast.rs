@@ -25,7 +25,7 @@ pub struct Filter<'a> {
     pub mask: u32,
     /// Whether sensors count. Default: no.
     pub sensors: bool,
-    /// Not these entities.
+    /// Not these entities, nor the colliders that their bodies hold for their children.
     pub exclude: &'a [Entity],
 }
 
@@ -230,12 +230,23 @@ impl World {
         near: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(&Store, Target),
     ) {
+        let (store, colliders) = (&self.store, self.physics.colliders(&self.store));
         let mut visit = |target: Target| {
             if filter.admits(&target) {
-                visit(&self.store, target);
+                visit(store, target);
             }
         };
-        (self.physics.colliders(&self.store)).search(&near, &mut visit);
+        colliders.search(&near, |target| {
+            let body = || {
+                colliders
+                    .physics
+                    .state
+                    .body_slot(target.component.entity.slot)
+            };
+            if filter.exclude.is_empty() || !filter.exclude.contains(&store.entities.at(body())) {
+                visit(target);
+            }
+        });
         (self.movers).search(&self.store, Some(filter.mask), &near, &mut visit);
     }
 

@@ -78,6 +78,10 @@ impl Event {
     }
 }
 
+/// Up to so many entities are each looked for among all overlaps. For more, learning every contact
+/// once is quicker.
+const FEW_INTERRUPTIONS: usize = 128;
+
 /// The serials of an entity, of its component, and of what that touches. Sorting by them keeps the
 /// contacts of one entity together.
 type Key = [u64; 3];
@@ -170,7 +174,10 @@ impl Contacts {
     /// that were about to start never do.
     pub fn interrupt(&mut self, store: &Store, physics: &Physics, entity: Entity) {
         // A listener may come before the next step.
-        if self.is_behind && store.placements[entity.slot()].has_body {
+        let has_body = store.placements[entity.slot()].has_body;
+        if has_body && self.interrupted.len() >= FEW_INTERRUPTIONS {
+            self.catch_up(store, physics);
+        } else if has_body && self.is_behind {
             let overlaps = (physics.state.overlaps.iter().copied())
                 .filter(|(a, b)| a.entity == entity || b.entity == entity);
             self.learn(store, physics.touching_at(store, entity).chain(overlaps));

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Character;
 use crate::physics::{Push, body};
-use crate::{ComponentRef, Entity, Result, Store, World};
+use crate::{ComponentRef, Entity, Result, Store, TypeKey, World};
 
 /// One thing that a character's move ran into, like Godot's `KinematicCollision2D`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -50,8 +50,11 @@ impl LastMoves {
         self.0.insert(character, collisions);
     }
 
+    /// Drops those of the characters that are gone, once they are the greater part.
     pub fn drop_gone(&mut self, store: &Store) {
-        self.0.retain(|character, _| store.part(*character).is_ok());
+        if self.0.len() > 2 * store.count_with_disabled(TypeKey::of::<Character>()) {
+            self.0.retain(|character, _| store.part(*character).is_ok());
+        }
     }
 }
 

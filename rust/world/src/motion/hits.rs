@@ -257,7 +257,7 @@ impl Search<'_> {
             && !target.is_sensor
             && (fraction == 0.0 || !lands_on(normal, up_of(target.pose.rotation)));
         // One that came in from above still overlaps, until it is through.
-        if other.entity.slot == own.slot
+        if (physics.state).is_spared_by(self.store, own.slot, other.entity.slot)
             || is_passing && !self.before.contains(&pair(collider, other))
         {
             return None;

@@ -19,7 +19,7 @@ pub(super) struct Mount {
     /// The slot of that ancestor.
     pub body: u32,
     /// Relative to the body.
-    pose: Pose,
+    pub pose: Pose,
     scale: glam::Vec2,
 }
 
@@ -65,7 +65,7 @@ impl State {
     }
 
     #[inline]
-    fn mount(&self, slot: u32) -> Option<&Mount> {
+    pub(super) fn mount(&self, slot: u32) -> Option<&Mount> {
         self.mounts.get(&slot)
     }
 
@@ -86,6 +86,16 @@ impl State {
     #[inline]
     pub fn are_one(&self, a: ComponentRef, b: ComponentRef) -> bool {
         self.body_slot(a.entity.slot) == self.body_slot(b.entity.slot)
+    }
+
+    /// Whether the hit circle of a mover passes over the colliders of an entity, both by slot. It does if
+    /// they belong to the same body as the mover, or are static and go along with it.
+    pub fn is_spared_by(&self, store: &Store, mover: u32, owner: u32) -> bool {
+        owner == mover
+            || !store.hierarchy.is_flat()
+                && (self.body_slot(owner) == body_above(store, mover).unwrap_or(mover)
+                    || self.body(owner).is_fixed()
+                        && store.hierarchy.ancestors(owner).any(|it| it == mover))
     }
 
     /// Turns a pose relative to the entity in a slot into one relative to its body.

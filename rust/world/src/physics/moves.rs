@@ -26,12 +26,25 @@ impl State {
         Some((body, body.colliders().iter().map(|it| &self.colliders[*it])))
     }
 
-    /// The colliders that the step has moved or turned, in no certain order.
-    pub fn moved<'a>(&'a self, store: &'a Store, starts: &Starts) -> Vec<Passing<'a>> {
+    /// The colliders of the bodies that the step has moved or turned, or on which it has moved a child,
+    /// in no certain order.
+    pub fn moved<'a>(&'a self, store: &'a Store, starts: &'a Starts) -> Vec<Passing<'a>> {
         let has_moved = |(slot, start): &(&u32, &rapier::Pose)| {
             (self.body_with_colliders(**slot)).is_some_and(|(body, _)| body.position() != *start)
         };
-        let slots = starts.iter().filter(has_moved).map(|(slot, _)| *slot);
-        (slots.flat_map(|slot| self.passing(store, starts, slot))).collect()
+        let mut slots = Vec::from_iter(starts.iter().filter(has_moved).map(|(slot, _)| *slot));
+        if !self.mounts.is_empty() {
+            let swung = |(slot, start)| self.mount(slot).filter(|it| it.pose != start);
+            let mounts = starts
+                .iter()
+                .filter_map(|(slot, start)| swung((*slot, *start)));
+            slots.extend(mounts.map(|it| it.body));
+            slots.sort_unstable();
+            slots.dedup();
+        }
+        (slots
+            .into_iter()
+            .flat_map(|slot| self.passing(store, starts, slot)))
+        .collect()
     }
 }

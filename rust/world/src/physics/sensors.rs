@@ -9,7 +9,7 @@ use glam::Vec2;
 use rapier2d::math::Pose;
 use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d::parry::partitioning::Bvh;
-use rapier2d::prelude::ColliderSet;
+use rapier2d::prelude::{Collider, ColliderSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stand_in::is_stand_in;
@@ -81,7 +81,8 @@ impl SensorIndex {
     }
 }
 
-/// For each entity that may have moved or changed in a step, by slot, where its body began.
+/// For each entity that may have moved or changed in a step, by slot, where its body began. For a
+/// mounted entity, it is where on its body it began.
 pub(crate) type Starts = FxHashMap<u32, Pose>;
 
 /// A collider on its way through a step.
@@ -108,25 +109,37 @@ impl State {
     pub(super) fn passing<'a>(
         &'a self,
         store: &'a Store,
-        starts: &Starts,
+        starts: &'a Starts,
         slot: u32,
     ) -> impl Iterator<Item = Passing<'a>> + use<'a> {
         let start = starts.get(&slot).copied();
         let body = (self.body_links.get(&slot)).map(|link| &self.bodies[link.handle]);
         body.into_iter().flat_map(move |body| {
             let colliders = body.colliders().iter().map(|it| &self.colliders[*it]);
+            let passage = move |collider: &'a Collider| {
+                let mut passage = Passage {
+                    shape: collider.shape(),
+                    local: (collider.position_wrt_parent().copied()).unwrap_or_default(),
+                    from: start.unwrap_or(*body.position()),
+                    to: *body.position(),
+                };
+                // One that has moved on its body is followed in the frame of its own entity.
+                let owner = Tag::of(collider).slot;
+                if let Some(mount) = self.mount(owner)
+                    && let Some(old) = starts.get(&owner).filter(|it| **it != mount.pose)
+                {
+                    passage.local = mount.pose.inv_mul(&passage.local);
+                    (passage.from, passage.to) = (passage.from * *old, passage.to * mount.pose);
+                }
+                passage
+            };
             (colliders.filter(|it| it.is_enabled())).map(move |collider| Passing {
                 component: Tag::of(collider).component(store),
                 body: slot,
                 is_one_way: Tag::of(collider).one_way,
                 layers: Layers::of(collider),
                 is_sensor: collider.is_sensor(),
-                passage: Passage {
-                    shape: collider.shape(),
-                    local: (collider.position_wrt_parent().copied()).unwrap_or_default(),
-                    from: start.unwrap_or(*body.position()),
-                    to: *body.position(),
-                },
+                passage: passage(collider),
             })
         })
     }
@@ -138,6 +151,8 @@ impl Physics {
         let link = self.state.body_links.get(&slot);
         if link.is_some_and(|it| self.state.bodies[it.handle].is_fixed()) {
             self.sensors.dragged.push((slot, old.pose()));
+        } else if let Some(mount) = self.state.mount(slot) {
+            self.sensors.dragged.push((slot, mount.pose));
         }
     }
 

@@ -37,7 +37,8 @@ impl World {
         self.frame.mark_changed();
     }
 
-    /// Hears of each entity that has become active. The subsystems hear of each component as they do after a spawn.
+    /// Hears of each entity that has become active. The subsystems hear of each component as they do
+    /// after a spawn.
     fn bring_back(&mut self, entity: Entity) {
         self.timers.hold(entity, false);
         self.physics.bring_back(&mut self.store, entity);

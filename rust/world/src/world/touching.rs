@@ -5,7 +5,7 @@ use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 
 use super::World;
 use crate::collision::{Passage, Target};
-use crate::{Contact, Entity, Motion, Result, motion};
+use crate::{Component, ComponentRef, Contact, Entity, Motion, Result, motion};
 
 impl World {
     /// Everything that the entity touches, seen from its side, with one contact for each pair of
@@ -41,6 +41,15 @@ impl World {
                 None => colliders.physics.velocity_at(store, slot, point),
             }
         };
+        let is_circle = |it: ComponentRef| {
+            (store.part(it).ok().flatten()).is_some_and(|it| it.class() == Some(Motion::class()))
+        };
+        let are_apart = |a: ComponentRef, b: ComponentRef| match (is_circle(a), is_circle(b)) {
+            (true, true) => a != b,
+            (true, false) => !state.is_spared_by(store, a.entity.slot, b.entity.slot),
+            (false, true) => !state.is_spared_by(store, b.entity.slot, a.entity.slot),
+            (false, false) => !state.are_one(a, b),
+        };
         let mut found = Vec::new();
         let mut look_around = |own: Target| {
             let (passage, area) = (
@@ -48,7 +57,7 @@ impl World {
                 own.shape.compute_aabb(&own.pose),
             );
             let mut test = |other: Target| {
-                if !state.are_one(other.component, own.component)
+                if are_apart(own.component, other.component)
                     && own.triggers_with(&other)
                     && let Some((point, normal)) =
                         passage.meeting_place(&Passage::at_rest(other.shape, other.pose), 1.0)

@@ -168,3 +168,17 @@ fn disabled_character_neither_walks_nor_rides() {
     run(&mut world, 1);
     assert_near_point(position(&world, hero), before + Vec2::X, 0.01);
 }
+
+#[test]
+fn late_listener_hears_the_end_of_each_contact_of_a_crowd_that_was_disabled() {
+    let mut world = earth();
+    world.set_listening(false);
+    floor(&mut world);
+    let sensor = with(circle(1.0), |it| it.sensor = true);
+    let places = Vec::from_iter((0..300).map(|it| at(it as f32 * 5.0, 0.0)));
+    let crowd = (world.spawn_batch(&mut parts![sensor], &places, |_| {})).unwrap();
+    run(&mut world, 1);
+    (crowd.iter()).for_each(|it| world.set_enabled(*it, false).unwrap());
+    world.set_listening(true);
+    assert_eq!(phases(&run(&mut world, 2)), [Phase::Ended; 300]);
+}

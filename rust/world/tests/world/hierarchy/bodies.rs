@@ -219,3 +219,52 @@ fn kinematic_child_pushes_what_is_in_its_way_unless_its_parent_teleports() {
         assert!(if is_teleported { x == 50.0 } else { x > 118.0 }, "{x}");
     }
 }
+
+#[test]
+fn blade_that_whirls_on_a_body_meets_what_it_passes_between_two_steps() {
+    let mut world = space();
+    let hero = ball(&mut world, Vec2::ZERO, Vec2::ZERO);
+    let blade = with(circle(2.0), |it| {
+        (it.sensor, it.offset) = (true, at(100.0, 0.0))
+    });
+    (world.spawn_child(hero, &parts![blade, mover(Vec2::ZERO, 60.0)], Vec2::ZERO)).unwrap();
+    (world.spawn(&parts![circle(2.0)], Vec2::from_angle(1.5) * 100.0)).unwrap();
+    assert_eq!(phases(&run(&mut world, 4)), [Phase::Started, Phase::Ended]);
+}
+
+#[test]
+fn hit_circle_spares_the_colliders_that_go_along_with_it_and_the_body_that_it_rides() {
+    let hitter = with(mover(Vec2::X, 0.0), |it| it.hit_radius = 5.0);
+    let mut world = space();
+    let bee = world.spawn(&parts![hitter.clone()], Vec2::ZERO).unwrap();
+    let wing = (world.spawn_child(bee, &parts![circle(5.0)], Vec2::ZERO)).unwrap();
+    let hero = ball(&mut world, at(100.0, 0.0), Vec2::ZERO);
+    let shield = (world.spawn_child(hero, &parts![circle(5.0)], Vec2::ZERO)).unwrap();
+    let blade = world
+        .spawn_child(hero, &parts![hitter], Vec2::ZERO)
+        .unwrap();
+    assert_eq!(run(&mut world, 3), []);
+    for entity in [bee, wing, hero, shield, blade] {
+        assert_eq!(world.overlapping_entities(entity), Ok(Vec::new()));
+    }
+    world.set_parent(blade, None).unwrap();
+    assert_eq!(phases(&run(&mut world, 1)), [Phase::Started; 2]);
+    assert_eq!(world.overlapping_entities(blade), Ok(vec![hero, shield]));
+}
+
+#[test]
+fn cast_that_excludes_a_body_excludes_the_colliders_of_its_children() {
+    let mut world = space();
+    let tank = ball(&mut world, Vec2::ZERO, Vec2::ZERO);
+    let shield = (world.spawn_child(tank, &parts![circle(5.0)], at(30.0, 0.0))).unwrap();
+    for (excluded, expected) in [(tank, None), (shield, Some(tank))] {
+        let filter = Filter {
+            exclude: &[excluded],
+            ..Filter::default()
+        };
+        let hit = world
+            .raycast(at(99.0, 0.0), at(-99.0, 0.0), filter)
+            .unwrap();
+        assert_eq!(hit.map(|it| it.collider.entity), expected);
+    }
+}
