@@ -53,6 +53,13 @@ func test_struck_goblin_flashes_and_shows_its_damage():
 	check_eq(world.entity_count(), 0)
 
 
+func test_turret_fires_upwards_from_its_moving_tank():
+	var world: KitWorld2D = add(example("docs/from-nodes.md")).get_child(0)
+	await physics_frames(45)
+	var shell := only(world, KitMotion2D)
+	check_near(shell.transform.position, Vector2(30, -112), 15.0)
+
+
 func test_coroutine_blinks_until_the_shield_expires():
 	var node := add("extends Node2D\n" + example("docs/coroutines.md"))
 	await frames(18)

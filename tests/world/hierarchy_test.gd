@@ -239,6 +239,17 @@ func test_prefab_makes_its_family_at_each_position_and_starts_children_first():
 	check_near(escort.find_child("barrel").transform.position, Vector2(100, 53), 0.001)
 
 
+func test_prefab_among_the_components_of_another_stands_for_its_own():
+	var saw := prefab([at(Vector2.ONE), KitSprite2D.new()], [prefab([], [], "glint")], "saw")
+	var saws := [10, 20].map(func(x): return prefab([saw, at(Vector2(x, 0))]))
+	var children := world.spawn([prefab([], saws)]).get_children()
+	check_eq(children.map(func(it): return it.transform.position.x), [10.0, 20.0])
+	for child in children:
+		check(
+			child.name == "saw" and child.has_component(KitSprite2D) and child.find_child("glint")
+		)
+
+
 func test_prefab_keeps_its_children_in_a_file():
 	var path := "user://tank.tres"
 	ResourceSaver.save(prefab([], [prefab([at(Vector2(0, -5))], [], "turret")]), path)
@@ -253,14 +264,26 @@ func test_endless_or_unfit_prefab_gets_one_error_and_spawns_nothing():
 	var doubling := prefab([])
 	for level in 60:
 		doubling = prefab([], [doubling, doubling])
+	var swelling := prefab([KitBoxCollider2D.new()])
+	for level in 30:
+		swelling = prefab([swelling, swelling])
+	var closed := prefab([])
+	closed.components.append(prefab([closed]))
 	var unfit := prefab([], [prefab([]), prefab([KitSprite2D.new(), KitSprite2D.new()])])
-	for row in [[outer, "contains itself"], [doubling, "at most 10000"], [unfit, "only one"]]:
+	for row in [
+		[outer, "contains itself"],
+		[closed, "contains itself"],
+		[doubling, "at most 10000"],
+		[swelling, "at most 10000"],
+		[unfit, "only one"]
+	]:
 		world.spawn([row[0]])
 		check_error(row[1])
 		world.spawn_batch([row[0]], [Vector2.ZERO, Vector2.ONE])
 		check_error(row[1])
 	check_eq(world.entity_count(), 0)
 	inner.children.clear()
+	closed.components.clear()
 
 
 func test_family_comes_back_exactly_from_snapshots_files_and_data():
@@ -348,13 +371,20 @@ func test_scene_file_with_an_unfit_parent_is_refused_at_its_line():
 	check_eq([world.entity_count(), world.find_by_name("b").parent], [2, null])
 
 
-func test_load_leaves_the_entity_of_a_node_whose_parent_it_replaces():
-	var player := KitEntity2D.new()
+func test_level_file_leaves_the_player_with_its_children_and_a_save_replaces_them():
+	var sword := prefab([at(Vector2(0, -5))], [], "sword")
+	var player = make(KitEntity2D, {prefab = prefab([], [sword]), position = Vector2(7, 7)})
 	world.add_child(player)
-	var entity := player.entity
+	var entity: KitEntity = player.entity
+	var saved := world.to_data()
 	entity.parent = world.spawn([])
 	check(load_text("- {name: cave}").ok)
 	check(entity.is_alive() and entity.parent == null)
+	check_eq(entity.find_child("sword").transform.position, Vector2(7, 2))
+	check(world.from_data(saved).ok)
+	check_eq([world.entity_count(), player.entity.get_children().size()], [2, 1])
+	player.free()
+	check_eq(world.entity_count(), 0)
 
 
 func test_scale_of_zero_is_no_error_for_any_shape_and_the_size_comes_back():

@@ -92,18 +92,45 @@ static func types_in(components: Array[Resource]) -> Array:
 	return components.filter(is_instance_valid).map(type_of)
 
 
-## What a [KitPrefab] or a [KitEntity2D] spawns: the node's own replace those of its prefab.
-static func spawned_by(holder: Object) -> Array[Resource]:
-	var own: Array[Resource] = holder.get(&"components")
+## What a [KitPrefab] or a [KitEntity2D] spawns. A component replaces that of an earlier prefab.
+static func spawned_by(holder: Object, met: Array[Object] = []) -> Array[Resource]:
 	var spawned: Array[Resource] = []
-	if holder is KitEntity2D and (holder as KitEntity2D).prefab:
-		var own_types := types_in(own)
-		for component in spawned_by((holder as KitEntity2D).prefab):
-			var type: Variant = type_of(component)
-			if is_repeatable(type) or type not in own_types:
-				spawned.append(component)
-	spawned.append_array(own.filter(is_instance_valid))
+	var inherited: Array[Resource] = []
+	for item in _items_of(holder, met):
+		var added: Array[Resource] = [item]
+		if item is KitPrefab:
+			added = spawned_by(item, met)
+		var types := types_in(added)
+		for old: Resource in inherited.duplicate():
+			if type_of(old) in types and not is_repeatable(type_of(old)):
+				inherited.erase(old)
+				spawned.erase(old)
+		spawned.append_array(added)
+		if item is KitPrefab:
+			inherited.append_array(added)
 	return spawned
+
+
+## The prefabs of the children that a [KitPrefab] or a [KitEntity2D] spawns.
+static func children_of(holder: Object, met: Array[Object] = []) -> Array[KitPrefab]:
+	var children: Array[KitPrefab] = []
+	for item in _items_of(holder, met):
+		if item is KitPrefab:
+			children.append_array(children_of(item, met))
+	if holder is KitPrefab:
+		children.append_array((holder as KitPrefab).children.filter(is_instance_valid))
+	return children
+
+
+## Its components, after a node's prefab. A prefab counts once, since it may contain itself.
+static func _items_of(holder: Object, met: Array[Object]) -> Array[Resource]:
+	var items: Array[Resource] = []
+	if holder not in met:
+		met.append(holder)
+		if holder is KitEntity2D:
+			items.append((holder as KitEntity2D).prefab)
+		items.append_array(holder.get(&"components"))
+	return items.filter(is_instance_valid)
 
 
 static func _is_struct(resource: Resource) -> bool:

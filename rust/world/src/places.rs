@@ -19,7 +19,7 @@ impl Places<'_> {
     #[inline(always)]
     pub fn set_position(&mut self, slot: u32, position: Vec2) {
         let placement = &mut self.store.placements[slot as usize];
-        if placement.is_related {
+        if placement.is_related() {
             return self.set_related_position(slot, position);
         }
         self.frame.placing(slot, placement).position = position;
@@ -43,7 +43,7 @@ impl Places<'_> {
         let placements = &mut self.store.placements[..];
         for (row, entity) in rows.iter().enumerate() {
             let placement = &mut placements[entity.slot()];
-            if placement.is_related {
+            if placement.is_related() {
                 related.push(row);
                 continue;
             }
@@ -52,7 +52,7 @@ impl Places<'_> {
         }
         self.frame.mark_changed();
         for (row, entity) in rows.iter().enumerate().take_while(|_| is_followed) {
-            if !self.store.placements[entity.slot()].is_related {
+            if !self.store.placements[entity.slot()].is_related() {
                 self.set_position(entity.slot, position(row));
             }
         }
@@ -81,7 +81,7 @@ impl Places<'_> {
         let placement = &mut self.store.placements[slot as usize];
         let old = std::mem::replace(self.frame.placing(slot, placement), new);
         self.frame.mark_changed();
-        match placement.is_related {
+        match placement.is_related() {
             true => hierarchy::follow_write(self, slot, old, local),
             false => self.tell_of_move(slot, old),
         }
@@ -102,7 +102,7 @@ impl Places<'_> {
             return;
         }
         let new = placement.transform;
-        if placement.is_related && self.physics.state.is_mounted(slot) {
+        if placement.is_related() && self.physics.state.is_mounted(slot) {
             return self.physics.remount(self.store, slot);
         }
         if old.scale != new.scale {

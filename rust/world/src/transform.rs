@@ -114,6 +114,17 @@ fn teleport(world: &mut World, this: ComponentRef, position: Vec2) -> Result<()>
     world.teleport(this.entity, position)
 }
 
+/// Whether an entity's moves concern others.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Relation {
+    #[default]
+    Alone,
+    /// It has a parent or a child, or its moves are tracked.
+    Related,
+    /// It is related, and among the [`Frame`]'s `moves`.
+    Noted,
+}
+
 /// An entity's transform, with what drawing needs to blend it between ticks.
 #[derive(Default)]
 pub struct Placement {
@@ -125,13 +136,13 @@ pub struct Placement {
     pub(crate) jumped: bool,
     /// Physics knows it: it has a body, or its colliders are on that of an ancestor.
     pub(crate) has_body: bool,
-    /// It has a parent or a child, or its moves are tracked.
-    pub(crate) is_related: bool,
-    /// It is among the [`Frame`]'s `moves`.
-    pub(crate) is_noted: bool,
+    pub(crate) relation: Relation,
     /// An index by place has its position, and must hear of its next move.
     pub(crate) reports_move: bool,
 }
+
+// Most passes of a step wait for this memory.
+const _: () = assert!(size_of::<Placement>() <= 48);
 
 impl ferrokit_ecs::Placement for Placement {
     type Transform = Transform;
@@ -151,6 +162,11 @@ impl Placement {
             jumped: true,
             ..Self::default()
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_related(&self) -> bool {
+        self.relation != Relation::Alone
     }
 
     /// The transform, for a change during `tick`.
@@ -214,7 +230,8 @@ impl Frame {
     /// [`follow_moves`](crate::hierarchy::follow_moves) must run before anything else moves it.
     #[inline(always)]
     pub fn moving<'a>(&mut self, slot: u32, placement: &'a mut Placement) -> &'a mut Transform {
-        if placement.is_related && !std::mem::replace(&mut placement.is_noted, true) {
+        if placement.relation == Relation::Related {
+            placement.relation = Relation::Noted;
             self.moves.push((slot, placement.transform));
         }
         self.placing(slot, placement)

@@ -64,11 +64,10 @@ func _notification(what: int) -> void:
 func refresh() -> void:
 	if _is_retired:
 		return
-	var prefab: KitPrefab = _line[-1] if _line else _entity.prefab
-	var components := Components.spawned_by(prefab as Object if _line else _entity as Object)
+	var holder := _line[-1] as Object if _line else _entity as Object
+	var components := Components.spawned_by(holder)
 	var children: Array[KitPrefab] = []
-	if prefab:
-		children.assign(prefab.children.filter(_can_show))
+	children.assign(Components.children_of(holder).filter(_can_show))
 	children = children.slice(0, _room)
 	if _is_stale or components != _components or children != _children:
 		_watch(components)
@@ -99,7 +98,7 @@ func retire() -> void:
 
 ## A world refuses a prefab that contains itself.
 func _can_show(child: KitPrefab) -> bool:
-	return child != null and child != _entity.prefab and child not in _line
+	return child != _entity.prefab and child not in _line
 
 
 func _watch(components: Array[Resource]) -> void:

@@ -12,13 +12,14 @@ use smallvec::SmallVec;
 pub(crate) use space::Space;
 
 use crate::places::Places;
+use crate::transform::Relation;
 use crate::{BodyType, Character, RigidBody, Store, Transform, character};
 
 /// The entities that have followed a parent and that a subsystem must hear of, with where they were.
 type Followers = Vec<(u32, Transform)>;
 
 /// Whether the entity in a slot has a dynamic body, and so stays where it is when its parent moves.
-#[inline]
+#[inline(never)]
 pub(crate) fn moves_by_itself(store: &Store, slot: u32) -> bool {
     let body = store.columns.view::<RigidBody>().get(slot);
     body.is_some_and(|it| it.body_type == BodyType::Dynamic)
@@ -81,8 +82,10 @@ pub(crate) fn follow_moves(places: &mut Places) {
     let (mut moves, store) = (std::mem::take(&mut places.frame.moves), &mut *places.store);
     moves.retain(|(slot, old)| {
         let placement = &mut store.placements[*slot as usize];
-        placement.is_noted = placement.transform != *old;
-        placement.is_noted
+        if placement.transform == *old {
+            placement.relation = Relation::Related;
+        }
+        placement.relation == Relation::Noted
     });
     // Children that have moved both ways get their local transforms first, while no parent has been
     // placed anew, so that the order of the list makes no difference.
@@ -106,11 +109,12 @@ pub(crate) fn follow_moves(places: &mut Places) {
     let mut followers = Vec::new();
     for (slot, old) in moves.drain(..) {
         // One that was placed below another is no longer noted.
-        if std::mem::take(&mut places.store.placements[slot as usize].is_noted) {
+        let relation = &mut places.store.placements[slot as usize].relation;
+        if std::mem::replace(relation, Relation::Related) == Relation::Noted {
             places.frame.tracking.note(slot);
-            relate(places.store, slot, old);
-            if places.physics.state.is_mounted(slot) {
-                followers.push((slot, old));
+            if has_children {
+                relate(places.store, slot, old);
+                followers.extend(places.physics.state.is_mounted(slot).then_some((slot, old)));
             }
             place_descendants(places, slot, &mut followers);
         }
@@ -139,7 +143,7 @@ fn is_dragged(store: &Store, slot: u32) -> bool {
     let line = std::iter::once(slot).chain(store.hierarchy.ancestors(slot));
     (line.take_while(|it| !moves_by_itself(store, *it)))
         .filter_map(|it| store.hierarchy.parent(it))
-        .any(|parent| store.placements[parent as usize].is_noted)
+        .any(|parent| store.placements[parent as usize].relation == Relation::Noted)
 }
 
 /// Sets a child's local transform, and moves nothing.
@@ -161,11 +165,10 @@ fn relate(store: &mut Store, slot: u32, old: Transform) {
 }
 
 /// Puts all that move with the entity in a slot where it has them.
-#[inline]
+#[inline(always)]
 fn place_descendants(places: &mut Places, root: u32, followers: &mut Followers) {
     let (is_watched, tick) = (places.is_watched(), places.frame.tick);
     let store = &mut *places.store;
-    let has_bodies = store.columns.find::<RigidBody>().is_some();
     let mut waiting = SmallVec::<[u32; 16]>::new();
     let mut next_parent = store.hierarchy.first_child(root).map(|_| root);
     while let Some(parent) = next_parent {
@@ -175,7 +178,9 @@ fn place_descendants(places: &mut Places, root: u32, followers: &mut Followers) 
         while let Some(child) = next {
             next = store.hierarchy.next_sibling(child);
             places.frame.tracking.note(child);
-            let stays = has_bodies && moves_by_itself(store, child);
+            // Physics knows every body but those that are disabled.
+            let may_stay = store.placements[child as usize].has_body || !store.is_active(child);
+            let stays = may_stay && moves_by_itself(store, child);
             let placement = &mut store.placements[child as usize];
             let local = (store.hierarchy.local_mut(child)).expect("a child has a local transform");
             if stays {
@@ -187,7 +192,7 @@ fn place_descendants(places: &mut Places, root: u32, followers: &mut Followers) 
                 space.to_world(*local),
             );
             placement.jumped |= has_jumped;
-            placement.is_noted = false;
+            placement.relation = Relation::Related;
             if placement.has_body || is_watched {
                 followers.push((child, old));
             }

@@ -23,7 +23,7 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    #[inline]
+    #[inline(always)]
     pub fn of(parent: Transform) -> Self {
         Self {
             parent,
@@ -33,7 +33,7 @@ impl Space {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_world(self, local: Transform) -> Transform {
         let offset = self.axis.rotate(local.position * self.parent.scale);
         let (turn, stretch) = self.bend(local.rotation);
@@ -45,6 +45,7 @@ impl Space {
     }
 
     /// What a scale of zero hides is taken from `known`.
+    #[inline(never)]
     pub fn to_local(self, world: Transform, known: Transform) -> Transform {
         let rotation = self.local_rotation(world.rotation);
         Transform {
@@ -105,20 +106,24 @@ impl Space {
     }
 
     /// What the parent's scale makes of a child's rotation, and how it stretches that child's axes.
-    #[inline]
+    #[inline(always)]
     fn bend(self, rotation: f32) -> (f32, Vec2) {
-        let scale = self.parent.scale;
-        if self.is_even || rotation == 0.0 {
-            return (rotation, scale);
+        match self.is_even || rotation == 0.0 {
+            true => (rotation, self.parent.scale),
+            false => bend_unevenly(rotation, self.parent.scale),
         }
-        let axis = direction(rotation) * scale.abs();
-        let Some(along) = axis.try_normalize() else {
-            return (rotation, scale);
-        };
-        let (width, area) = (axis.length(), scale.element_product().abs());
-        let stretch = Vec2::new(width, area / width) * signs(scale);
-        (angle_of(along), stretch)
     }
+}
+
+#[inline(never)]
+fn bend_unevenly(rotation: f32, scale: Vec2) -> (f32, Vec2) {
+    let axis = direction(rotation) * scale.abs();
+    let Some(along) = axis.try_normalize() else {
+        return (rotation, scale);
+    };
+    let (width, area) = (axis.length(), scale.element_product().abs());
+    let stretch = Vec2::new(width, area / width) * signs(scale);
+    (angle_of(along), stretch)
 }
 
 #[inline]
@@ -136,7 +141,7 @@ fn angle_of(direction: Vec2) -> f32 {
 /// Zero counts as positive, whatever its own sign.
 #[inline]
 fn signs(scale: Vec2) -> Vec2 {
-    (scale + 0.0).signum()
+    Vec2::select(scale.cmplt(Vec2::ZERO), Vec2::NEG_ONE, Vec2::ONE)
 }
 
 #[inline]

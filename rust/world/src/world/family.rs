@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::World;
 use crate::declare::Rules;
 use crate::hierarchy::{self, Space};
-use crate::transform::wrapped;
+use crate::transform::{Relation, wrapped};
 use crate::{AnyComponent, Entity, Result, Transform, character};
 
 /// Whether two transforms differ by no more than rounding can make them.
@@ -109,8 +109,11 @@ impl World {
 
     #[inline]
     pub(super) fn note_relatives(&mut self, slot: u32) {
-        self.store.placements[slot as usize].is_related =
-            self.hierarchy.is_related(slot) || self.frame.tracking.has(slot);
+        let is_related = self.hierarchy.is_related(slot) || self.frame.tracking.has(slot);
+        self.store.placements[slot as usize].relation = match is_related {
+            true => Relation::Related,
+            false => Relation::Alone,
+        };
     }
 
     /// Moves the colliders of an entity, and of all below it, to the bodies that they now belong to.

@@ -2,21 +2,16 @@
 
 use std::rc::Rc;
 
-use ferrokit_world::{AnyComponent, Error, MAX_DEPTH, Template, TypeKey};
+use ferrokit_world::{AnyComponent, Template, TypeKey};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::data::reload;
+use super::expansion::{self, Descendant};
 use super::handle::{COMPONENTS, ComponentData};
 use super::host::Host;
 use super::misuse::is_a;
-use super::prefab::KitPrefab;
 use super::script::{Language, ScriptType};
 use crate::runtime::{Misuse, describe};
-
-/// How many entities the prefabs of one entity can put below it. A few prefabs that each hold the next
-/// one twice would otherwise describe billions.
-const MOST_DESCENDANTS: usize = 10_000;
 
 /// The values of a declared component: a template's own, or a copy of what a proxy shows.
 pub fn native_template(value: &Variant) -> Result<Option<Box<dyn AnyComponent>>, Misuse> {
@@ -48,6 +43,8 @@ fn values_in(object: &ComponentData) -> Result<Option<Box<dyn AnyComponent>>, Mi
 fn not_a_component(value: &Variant) -> Misuse {
     let fix = if is_a(value, "GDScriptNativeClass") || is_a(value, "Script") {
         "Call new() on it"
+    } else if is_a(value, "KitPrefab") {
+        "Add its components one by one, or pass it to spawn_child"
     } else if is_a(value, "Shape2D") {
         "Use a collider, such as KitCircleCollider2D"
     } else if is_a(value, "Node") || is_a(value, "PackedScene") {
@@ -62,13 +59,14 @@ fn not_a_component(value: &Variant) -> Misuse {
     )
 }
 
-enum Source {
+/// One component as the game gave it.
+pub(super) enum Source {
     Native(Box<dyn AnyComponent>),
     Script(Rc<ScriptType>, Gd<Object>),
 }
 
 impl Source {
-    fn read(value: &Variant) -> Result<Self, Misuse> {
+    pub fn read(value: &Variant) -> Result<Self, Misuse> {
         Self::find(value)?.ok_or_else(|| not_a_component(value))
     }
 
@@ -97,7 +95,7 @@ impl Source {
     }
 
     /// The type of which a later component replaces a prefab's.
-    fn exclusive_key(&self) -> Option<TypeKey> {
+    pub fn exclusive_key(&self) -> Option<TypeKey> {
         match self {
             Self::Native(component) => Some(component.dyn_class())
                 .filter(|it| !it.is_repeatable)
@@ -121,71 +119,6 @@ fn build(sources: &[Source]) -> Result<Vec<Template>, Misuse> {
     sources.iter().map(build).collect()
 }
 
-/// A prefab that is the child of another, read once however often it stands there.
-struct ChildPrefab {
-    name: String,
-    sources: Vec<Source>,
-    children: Vec<Gd<KitPrefab>>,
-}
-
-impl ChildPrefab {
-    fn read(prefab: &Gd<KitPrefab>) -> Result<Self, Misuse> {
-        let (components, children) = (prefab.bind().filled(), prefab.bind().filled_children());
-        Ok(Self {
-            name: prefab.get_name().to_string(),
-            sources: (components.iter().map(Source::read)).collect::<Result<_, _>>()?,
-            children,
-        })
-    }
-}
-
-/// An entity to come below that of a [`Blueprint`].
-pub(super) struct Descendant {
-    /// 1 for a child, 2 for a grandchild. Its parent is the last one before it with a smaller depth.
-    pub depth: usize,
-    prefab: Rc<ChildPrefab>,
-}
-
-impl Descendant {
-    pub fn name(&self) -> &str {
-        &self.prefab.name
-    }
-
-    /// Adds those of a prefab to a list, each followed by its own.
-    fn list(top: &Gd<KitPrefab>, list: &mut Vec<Self>) -> Result<(), Misuse> {
-        let children = top.bind().filled_children().into_iter();
-        let mut waiting = Vec::from_iter(children.rev().map(|it| (1, it)));
-        let (mut line, mut known) = (vec![top.instance_id()], FxHashMap::default());
-        while let Some((depth, child)) = waiting.pop() {
-            let id = child.instance_id();
-            line.truncate(depth);
-            if line.contains(&id) {
-                let fix = "Take it out of its own `children`, or out of theirs";
-                return Err(Misuse::new("a prefab contains itself", fix));
-            } else if depth > MAX_DEPTH {
-                return Err(Error::TooDeep.into());
-            } else if list.len() == MOST_DESCENDANTS {
-                let cause = format!("a prefab can make at most {MOST_DESCENDANTS} children");
-                return Err(Misuse::new(cause, "Spawn its parts one by one"));
-            }
-            line.push(id);
-            let prefab: Rc<ChildPrefab> = match known.get(&id) {
-                Some(read) => Rc::clone(read),
-                None => ChildPrefab::read(&child)?.into(),
-            };
-            known.insert(id, prefab.clone());
-            // Whatever is past the limit is never reached.
-            let children = prefab
-                .children
-                .iter()
-                .take(MOST_DESCENDANTS + 1 - list.len());
-            waiting.extend(children.rev().map(|it| (depth + 1, it.clone())));
-            list.push(Self { depth, prefab });
-        }
-        Ok(())
-    }
-}
-
 /// The checked components of entities to come, and of the children that their prefabs give them.
 pub struct Blueprint {
     sources: Vec<Source>,
@@ -203,36 +136,15 @@ impl Blueprint {
     /// Reads components and prefabs. What follows a prefab replaces its components of that type,
     /// except for those of which an entity can have several.
     pub fn of(items: Vec<Variant>) -> Result<Self, Misuse> {
-        let mut sources: Vec<(Source, bool)> = Vec::new();
-        let mut descendants = Vec::new();
-        for item in items {
-            let (added, from_prefab) = match item.try_to::<Gd<KitPrefab>>() {
-                Ok(prefab) => {
-                    Descendant::list(&prefab, &mut descendants)?;
-                    let components = prefab.bind().filled();
-                    let sources = components.iter().map(Source::read);
-                    (sources.collect::<Result<_, _>>()?, true)
-                }
-                Err(_) => (vec![Source::read(&item)?], false),
-            };
-            let replaced: Vec<_> = added.iter().filter_map(Source::exclusive_key).collect();
-            sources.retain(|(old, yields)| {
-                !yields
-                    || old
-                        .exclusive_key()
-                        .is_none_or(|key| !replaced.contains(&key))
-            });
-            sources.extend(added.into_iter().map(|source| (source, from_prefab)));
-        }
+        let (sources, descendants) = expansion::expand(&items)?;
         Ok(Self {
-            sources: sources.into_iter().map(|(source, _)| source).collect(),
+            sources,
             descendants,
         })
     }
 
     pub fn has_scripts(&self) -> bool {
-        has_scripts(&self.sources)
-            || (self.descendants.iter()).any(|it| has_scripts(&it.prefab.sources))
+        has_scripts(&self.sources) || (self.descendants.iter()).any(|it| has_scripts(it.sources()))
     }
 
     /// The components of one entity. This runs the constructors of its scripts.
@@ -251,6 +163,6 @@ impl Blueprint {
 
     /// Like [`build`](Self::build), for each descendant.
     pub(super) fn build_descendants(&self) -> Result<Vec<Vec<Template>>, Misuse> {
-        (self.descendants.iter().map(|it| build(&it.prefab.sources))).collect()
+        (self.descendants.iter().map(|it| build(it.sources()))).collect()
     }
 }

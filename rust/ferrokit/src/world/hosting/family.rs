@@ -2,7 +2,8 @@
 
 use ferrokit_world::{Component, Entity, Error, Template, Transform, Vec2};
 
-use super::blueprint::{Blueprint, Descendant};
+use super::blueprint::Blueprint;
+use super::expansion::Descendant;
 use super::host::Host;
 use super::record_loop;
 use crate::runtime::Misuse;

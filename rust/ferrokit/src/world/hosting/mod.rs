@@ -11,6 +11,7 @@ mod data;
 mod despawn_reason;
 mod entity_array;
 mod entity_nodes;
+mod expansion;
 mod family;
 mod field_type;
 mod handle;

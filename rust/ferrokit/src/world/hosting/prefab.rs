@@ -13,7 +13,8 @@ use crate::runtime::ObjectList;
 #[derive(GodotClass)]
 #[class(base = Resource, init, tool)]
 pub struct KitPrefab {
-    /// What each entity gets a copy of.
+    /// What each entity gets a copy of. Another prefab among them stands for its own components and
+    /// children.
     #[export]
     #[var(get, set)]
     components: ObjectList<Resource>,

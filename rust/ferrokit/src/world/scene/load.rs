@@ -55,7 +55,7 @@ fn replace(
     entity_node::move_entities(host)?;
     let saved = plan.entities.iter().map(|it| (it.uuid, it.node.as_ref()));
     let mut nodes = entity_node::Load::begin(host, saved, &plan.despawned_nodes)?;
-    host.despawning_for(DespawnReason::Load, || clear(host))?;
+    host.despawning_for(DespawnReason::Load, || clear(host, &plan))?;
     rewind_timer_ids(host)?;
     tile_map::rewind(host, &plan.tiles);
     tile_map::follow_all(host)?;
@@ -122,9 +122,31 @@ fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(
     Ok(())
 }
 
-/// Despawns every entity that no node holds.
-fn clear(host: &Host) -> Result<(), Misuse> {
-    let is_held = |world: &World, it: Entity| host.nodes.find(it).is_some() || is_mirror(world, it);
+/// The entities below those that nodes keep, such as the player's weapon, unless the scene has them too.
+fn carried_by_nodes(host: &Host, plan: &Plan) -> Result<FxHashSet<Entity>, Misuse> {
+    let (world, mut carried) = (host.world()?, FxHashSet::default());
+    if world.hierarchy.is_flat() {
+        return Ok(carried);
+    }
+    let saved = FxHashSet::from_iter(plan.entities.iter().filter_map(|it| it.uuid));
+    let all = world.entities_with_disabled(TypeKey::ANY);
+    let mut waiting = Vec::from_iter(all.filter(|it| host.nodes.find(*it).is_some()));
+    while let Some(parent) = waiting.pop() {
+        for child in world.children(parent)? {
+            if !saved.contains(&world.uuid(child)?) && carried.insert(child) {
+                waiting.push(child);
+            }
+        }
+    }
+    Ok(carried)
+}
+
+/// Despawns every entity that no node holds or carries.
+fn clear(host: &Host, plan: &Plan) -> Result<(), Misuse> {
+    let carried = carried_by_nodes(host, plan)?;
+    let is_held = |world: &World, it: Entity| {
+        host.nodes.find(it).is_some() || is_mirror(world, it) || carried.contains(&it)
+    };
     let remaining = || -> Result<Vec<Entity>, Misuse> {
         let world = host.world()?;
         let is_free = |it: &Entity| !is_held(&world, *it);
