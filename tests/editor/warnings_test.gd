@@ -35,6 +35,8 @@ func test_warnings_follow_the_components():
 	await check_warning("")
 	await give([body, KitRigidBody2D.new()])
 	await check_warning("only one KitRigidBody2D")
+	await give([KitSteering2D.new()])
+	await check_warning("nothing to steer")
 	await give([Gradient.new()])
 	await check_warning("Gradient is no component")
 	await give([null])

@@ -72,7 +72,7 @@ func test_horde_follows_through_a_maze_that_is_dug_and_never_enters_a_tile():
 	places.fill(place_of(5, 5))
 	var horde := world.spawn_batch([mover({separation_radius = 3.0}), follower(goal)], places)
 	var inside := 0
-	for step in 100:
+	for step in 160:
 		if step == 15:
 			check(horde.read(KitTransform2D, &"position")[0].x < 80, "it sets out the long way")
 			layer.erase_cell(Vector2i(6, 5))

@@ -85,8 +85,9 @@ func test_query_slows_followers_without_a_loop():
 		check_near(progress, 30.0, 0.01)
 
 
-func test_curve_that_code_made_survives_a_snapshot_and_a_scene_file():
+func test_follower_goes_on_from_a_snapshot_and_a_scene_file():
 	var follow = make(KitPathFollow2D, {curve = line(1000), speed = 60.0, loop = false})
+	follow.curve.take_over_path("res://generated/line.tres")
 	world.spawn([follow]).name = "creep"
 	steps(30)
 	var snapshot := world.snapshot()
@@ -99,3 +100,10 @@ func test_curve_that_code_made_survives_a_snapshot_and_a_scene_file():
 	check(world.load_scene(path).ok)
 	steps(30)
 	check_near(world.find_by_name("creep").transform.position.x, 60.0, 0.1)
+
+
+func test_child_is_on_its_parents_curve_after_a_load():
+	var follow = make(KitPathFollow2D, {curve = line(1000), progress = 40.0})
+	world.spawn([], Vector2(0, 300)).spawn_child([follow]).name = "drone"
+	check(world.from_data(world.to_data()).ok)
+	check(world.find_by_name("drone").transform.position.distance_to(Vector2(40, 300)) < 0.1)

@@ -7,6 +7,10 @@ const NO_COMPONENT := "%s is no component. It must extend KitData, KitComponent 
 const TWICE := "An entity can have only one %s. Remove the others."
 const NO_COLLIDER := "The %s has no collider, so it passes through everything. Add one."
 const NO_TEXTURE := "The KitSprite2D has no texture, so it draws nothing."
+const NOTHING_TO_STEER := (
+	"The KitSteering2D has nothing to steer. "
+	+ "Add a KitMotion2D, a KitRigidBody2D or a KitCharacter2D."
+)
 const EMPTY_SLOT := "A slot in Components is empty. Fill it or remove it."
 const OWN_TRANSFORM := "The KitTransform2D has no effect: the node's transform places the entity."
 const SKEWED := "An entity cannot be skewed. Set Skew to 0."
@@ -31,6 +35,12 @@ static func of(holder: Object) -> PackedStringArray:
 		var needs_collider := component is KitCharacter2D or _is_dynamic(component)
 		if needs_collider and not has_collider and holder is KitEntity2D:
 			warnings.append(NO_COLLIDER % component.get_class())
+		if (
+			component is KitSteering2D
+			and holder is KitEntity2D
+			and not spawned.any(_can_be_steered)
+		):
+			warnings.append(NOTHING_TO_STEER)
 	if holder is KitEntity2D:
 		warnings.append_array(_about_node(holder as KitEntity2D, spawned))
 	return warnings
@@ -62,6 +72,10 @@ static func _about_node(node: KitEntity2D, spawned: Array[Resource]) -> PackedSt
 	if _is_between_worlds(node):
 		warnings.append(SEVERAL_WORLDS)
 	return warnings
+
+
+static func _can_be_steered(component: Resource) -> bool:
+	return component is KitMotion2D or component is KitRigidBody2D or component is KitCharacter2D
 
 
 static func _is_dynamic(component: Resource) -> bool:

@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 use rapier2d::math::Pose;
-use rapier2d::parry::bounding_volume::BoundingVolume;
+use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d::parry::shape::Ball;
 use rustc_hash::FxHashSet;
 
 use super::ways::{Kind, Leg};
 use super::{Motion, Movers, motion_of};
-use crate::collision::{Grid, Layers, Passage, Target, lands_on, sweep, up_of};
+use crate::collision::{Grid, Layers, Passage, Path, Target, lands_on, sweep, up_of};
 use crate::contact::Contacts;
 use crate::physics::{Passing, Physics, Starts};
 use crate::{Collider, ComponentRef, Contact, Event, Phase, Store};
@@ -143,16 +143,27 @@ impl Search<'_> {
     /// Finds the hits on other movers and on the colliders that moved, and gives the serials of those.
     fn among_moving(&mut self, legs: &[Leg], physics: &Physics, starts: &Starts) -> FxHashSet<u64> {
         let moved = physics.state.moved(self.store, starts);
-        let colliders =
-            (moved.iter()).map(|it| (self.kind_of(it.layers, it.is_sensor), it.passage.bounds()));
-        let mut grid = Grid::new(
-            legs.iter()
-                .map(|it| (it.kind, it.bounds()))
-                .chain(colliders),
+        let (mut boxes, mut owners) = (
+            Vec::with_capacity(legs.len()),
+            Vec::with_capacity(legs.len()),
         );
+        for (index, leg) in legs.iter().enumerate() {
+            boxes.extend(leg.cover().map(|it| (leg.kind, it)));
+            owners.resize(boxes.len(), index);
+        }
+        let is_cut = boxes.len() > legs.len();
+        let cover = |it: &Passing| (self.kind_of(it.layers, it.is_sensor), it.passage.bounds());
+        boxes.extend(moved.iter().map(cover));
+        owners.extend(legs.len()..legs.len() + moved.len());
+
         // Short loops, in each of which the processor can wait for many cache misses at once.
         let mut pairs = Vec::new();
-        grid.pairs(Kind::meets, |a, b| pairs.push((a.min(b), a.max(b))));
+        let found = |a: usize, b: usize| pairs.push((owners[a.min(b)], owners[a.max(b)]));
+        Grid::new(boxes.into_iter()).pairs(Kind::meets, found);
+        if is_cut {
+            pairs.sort_unstable();
+            pairs.dedup();
+        }
         for (first, second) in pairs {
             let hit = match legs.get(second) {
                 Some(other) => self.hit_mover(&legs[first], other),
@@ -179,7 +190,11 @@ impl Search<'_> {
                     self.hits.extend(hit);
                 }
             };
-            colliders.search(|bounds| bounds.intersects(&area), visit);
+            let circle = Aabb::from_half_extents(own.from, Vec2::splat(own.radius));
+            let path = own.is_long().then(|| Path::of_bounds(&circle, own.by));
+            let near =
+                |it: &Aabb| it.intersects(&area) && path.is_none_or(|path| path.reaches(it, 1.0));
+            colliders.search(near, visit);
         }
     }
 

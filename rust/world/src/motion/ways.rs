@@ -8,6 +8,10 @@ use super::{Motion, motion_of};
 use crate::collision::Layers;
 use crate::{Collider, ComponentRef, Contact, Part, Store, TypeKey};
 
+/// In pixels: a longer leg is covered by several boxes, up to a number.
+const LONGEST_BOX: f32 = 256.0;
+const MOST_BOXES: u32 = 64;
+
 /// What decides whether two things can hit each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Kind {
@@ -48,6 +52,26 @@ impl Leg {
             self.from.min(to) - self.radius,
             self.from.max(to) + self.radius,
         )
+    }
+
+    /// Whether its bounds may be far larger than what it passes.
+    #[inline]
+    pub fn is_long(&self) -> bool {
+        self.by.abs().max_element() > LONGEST_BOX.max(4.0 * self.radius)
+    }
+
+    /// Boxes that cover it. A long one has several, since one would overlap most others.
+    #[inline]
+    pub fn cover(&self) -> impl Iterator<Item = Aabb> {
+        let count = match self.is_long() {
+            true => ((self.by.abs().max_element() / LONGEST_BOX) as u32 + 1).min(MOST_BOXES),
+            false => 1,
+        };
+        let by = self.by / count as f32;
+        (0..count).map(move |it| {
+            let from = self.from + by * it as f32;
+            Self { from, by, ..*self }.bounds()
+        })
     }
 
     /// The fraction of the step at a fraction of the leg.

@@ -80,14 +80,14 @@ impl Terms {
 
 pub(super) struct Chart {
     pub terms: Terms,
-    /// A square that repeats, and is larger than the field. So it keeps its cells as the field moves.
+    /// A square that repeats, and is as large as the field. So it keeps its cells as the field moves.
     sites: Vec<Site>,
     side: usize,
 }
 
 impl Chart {
     pub fn new(terms: Terms) -> Self {
-        let side = (terms.side as usize + 2).next_power_of_two();
+        let side = (terms.side as usize).next_power_of_two();
         Self {
             terms,
             sites: vec![UNKNOWN; side * side],

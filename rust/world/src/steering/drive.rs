@@ -13,6 +13,9 @@ use crate::{Character, ComponentRef, Entity, Motion, MotionMode, RigidBody, Stor
 /// In seconds: how long an entity that found no target waits before it looks again.
 const SEARCH_INTERVAL: f32 = 0.1;
 
+/// In px/s: a body at rest trembles by less than this.
+const LEAST_CHANGE: f32 = 0.01;
+
 /// The component whose velocity is steered.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Vehicle {
@@ -306,7 +309,7 @@ fn drive(
         if vehicle == Vehicle::Body {
             let new = toward(velocity, wanted, most);
             // Any write would wake it.
-            if new != velocity {
+            if new.distance(velocity) > LEAST_CHANGE {
                 let body = store.columns.view_mut::<RigidBody>().into_mut(slot);
                 let body = body.expect("it is a body");
                 (body.linear_velocity, body.sleeping) = (new, false);

@@ -10,7 +10,7 @@ use super::chart::{Chart, Terms};
 use super::drive::{Agent, Vehicle};
 use super::wave::Wave;
 use crate::walls::Walls;
-use crate::{Entity, Store};
+use crate::{Entity, Steering, Store, TypeKey};
 
 /// How many cells all waves together pass in a step.
 const CELLS_PER_STEP: usize = 4096;
@@ -102,8 +102,11 @@ pub(crate) struct Fields {
 }
 
 impl Fields {
-    /// The layers that are walls to any field.
+    /// The layers that are walls to any field that may be followed.
     pub fn solid_mask(store: &Store) -> u32 {
+        if store.count(TypeKey::of::<Steering>()) == 0 {
+            return 0;
+        }
         let fields = store.columns.view::<FlowField>();
         fields.iter().fold(0, |mask, (_, it)| mask | it.solid_mask)
     }

@@ -1,7 +1,9 @@
 //! What a scene holds of an entity's parent, of its place under that parent, and of its switch.
 
 use ferrokit_save::{Error, Result, Step, Value};
-use ferrokit_world::{AnyComponent, Component, Entity, Transform, Vec2, World};
+use ferrokit_world::{
+    AnyComponent, Component, Entity, PathFollow, Transform, TypeKey, Vec2, World,
+};
 
 use super::data::expected;
 use super::mistakes::Mistakes;
@@ -88,6 +90,10 @@ impl Family {
             }
         }
         world.restore_transforms(entity, spawned, local)?;
+        // It was put on its curve before it had the parent that the curve is relative to.
+        if world.has(entity, TypeKey::of::<PathFollow>()) {
+            world.edit(entity, |_: &mut PathFollow| {})?;
+        }
         // Such a parent has not been moved with the scene.
         let is_by_parent = self.given[WORLD_FIELDS] || !self.given[0];
         if is_parent_outside && is_by_parent && self.offset != Vec2::ZERO {

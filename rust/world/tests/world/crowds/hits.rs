@@ -43,6 +43,32 @@ fn shot_hits_a_crossing_body_only_if_both_are_there_at_one_time() {
 }
 
 #[test]
+fn shots_of_any_speed_hit_those_that_they_come_close_to() {
+    let (mut world, mut dice) = (space(), Dice::new(6));
+    let shots = Vec::from_iter((0..400).map(|index| {
+        let (start, way) = (
+            dice.point(1000.0),
+            dice.point([1.0, 100.0, 3000.0, 30_000.0][index % 4]),
+        );
+        (spawn(&mut world, shot(6.0, way / DELTA), start), start, way)
+    }));
+    let events = run(&mut world, 1);
+    assert!(events.len() > 30);
+    for (index, a) in shots.iter().enumerate() {
+        for b in &shots[..index] {
+            let (apart, closing) = ((a.1 - b.1).as_dvec2(), (a.2 - b.2).as_dvec2());
+            let time = (-apart.dot(closing) / closing.length_squared()).clamp(0.0, 1.0);
+            let gap = (apart + closing * time).length() - 12.0;
+            let is_pair =
+                |it: &&Event| (it.contact.collider.entity, it.contact.other.entity) == (a.0, b.0);
+            assert!(
+                gap.abs() < 0.05 || events.iter().filter(is_pair).count() == usize::from(gap < 0.0)
+            );
+        }
+    }
+}
+
+#[test]
 fn last_hit_despawns_a_mover_whether_or_not_anybody_listens() {
     for (listening, speed) in [
         (true, 600.0),

@@ -32,6 +32,17 @@ fn follower_is_on_its_curve_from_its_spawn_and_after_each_write() {
 }
 
 #[test]
+fn curve_of_a_child_is_relative_to_its_parent() {
+    let mut world = space();
+    let drifting = with(Motion::default(), |it| it.velocity = at(0.0, 60.0));
+    let ship = spawn(&mut world, drifting, at(500.0, 0.0));
+    let drone = (world.spawn_child(ship, &parts![corner()], Vec2::ZERO)).unwrap();
+    assert_near_point(position(&world, drone), at(500.0, 0.0), 0.1);
+    run(&mut world, 30);
+    assert_near_point(position(&world, drone), at(550.0, 30.0), 0.1);
+}
+
+#[test]
 fn end_of_a_path_is_announced_once_in_either_direction() {
     let mut world = space();
     let [forward, back, _looping] = [

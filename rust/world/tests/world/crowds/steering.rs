@@ -38,11 +38,37 @@ fn mover_body_and_character_speed_up_cruise_and_come_to_rest_alike() {
         let rest = position(&world, entity);
         assert!(rest.distance(goal) <= 8.0 && steering(&world, entity).is_target_reached());
         run(&mut world, 30);
-        assert_eq!(
-            (position(&world, entity), world.awake_count() <= 1),
-            (rest, true)
-        );
+        assert_near_point(position(&world, entity), rest, 0.01);
     }
+}
+
+#[test]
+fn body_that_has_arrived_falls_asleep_and_wakes_for_a_new_target() {
+    let mut world = earth();
+    floor(&mut world);
+    let seek = with(Steering::default(), |it| {
+        (it.target_position, it.acceleration) = (at(50.0, -10.0), 3000.0)
+    });
+    let upright = with(RigidBody::default(), |it| it.fixed_rotation = true);
+    let entity = (world.spawn(&parts![upright, circle(10.0), seek], at(0.0, -10.0))).unwrap();
+    run(&mut world, 180);
+    assert!(body(&world, entity).sleeping);
+    (world.edit(entity, |it: &mut Steering| it.target_position.x = -50.0)).unwrap();
+    run(&mut world, 120);
+    assert_near(position(&world, entity).x, -50.0, 8.0);
+}
+
+#[test]
+fn disabled_target_is_lost_until_it_is_enabled_again() {
+    let mut world = space();
+    let prey = world.spawn(&[], at(100.0, 0.0)).unwrap();
+    let hunter = steered(&mut world, Vec2::ZERO, |it| it.target = Some(prey));
+    world.set_enabled(prey, false).unwrap();
+    run(&mut world, 10);
+    assert_eq!(position(&world, hunter), Vec2::ZERO);
+    world.set_enabled(prey, true).unwrap();
+    run(&mut world, 90);
+    assert!(steering(&world, hunter).is_target_reached());
 }
 
 #[test]
