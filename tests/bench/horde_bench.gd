@@ -121,7 +121,7 @@ func chase(scale: int, digs: bool, stage: String) -> Array[float]:
 		await frames(1)
 		times.append((Time.get_ticks_usec() - start) / 1000.0)
 		if frame % 30 == 29:
-			check_eq(count_in_walls(horde), 0, "enemies inside a wall")
+			check(count_in_walls(horde) == 0, "enemies inside a wall")
 	world.free()
 	times.sort()
 	return times
@@ -179,7 +179,7 @@ func bullets(scale: int, stage := "", solid_mask := WALL, is_drawn := true) -> f
 	await frames(10)
 	var time := await frame_ms({"": 120, "work": 5, "prepare": 0}[stage])
 	if solid_mask and not stage:
-		check_eq(count_in_walls(shots), 0, "bullets inside a wall")
+		check(count_in_walls(shots) == 0, "bullets inside a wall")
 	world.free()
 	return time if stage != "prepare" else 0.0
 
