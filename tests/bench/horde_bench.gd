@@ -69,9 +69,6 @@ func build_maze(parent: Node, scale: int):
 		layer.collision_enabled = false
 		layer.add_child(KitTileMapCollider2D.new())
 	parent.add_child(layer)
-	# Only what is in sight is drawn.
-	var zoom := get_viewport().get_visible_rect().size.y / (side * TILE)
-	get_viewport().canvas_transform = Transform2D.IDENTITY.scaled(Vector2(zoom, zoom))
 
 
 func places_in_rooms(count: int) -> PackedVector2Array:

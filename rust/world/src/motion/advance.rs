@@ -105,7 +105,7 @@ impl Movers {
 fn move_free(
     store: &mut Store,
     frame: &mut Frame,
-    walls: &Walls,
+    walls: &mut Walls,
     delta: f32,
     chores: &mut Chores,
 ) -> Needs {
@@ -130,7 +130,7 @@ fn move_free(
         let (to, radius) = (from + motion.velocity * delta, || {
             placement.transform.scaled(motion.hit_radius)
         });
-        if mask != 0 && !walls.is_clear(from, to, radius(), mask) {
+        if mask != 0 && !walls.is_clear(slot, [from, to], radius(), mask) {
             let transform = frame.moving(slot, placement);
             transform.turn_by(motion.angular_velocity * delta);
             chores.flights.push(Flight::new(slot, transform, motion));

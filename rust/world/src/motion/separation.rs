@@ -75,20 +75,21 @@ impl Mover {
         let (from, mask, radius) = (self.position, self.solid_mask, self.hit_radius);
         // Both ways must give the same sum where there is no wall.
         let to = from + by;
-        self.position = match mask == 0 || to == from || walls.is_clear(from, to, radius, mask) {
-            true => to,
-            false => {
-                let by = to.as_dvec2() - from.as_dvec2();
-                let end = walls
-                    .obstacles(mask, physics.state.body_slot(self.slot))
-                    .slide(from.into(), by, radius);
-                if end == from.as_dvec2() + by {
-                    to
-                } else {
-                    end.as_vec2()
+        self.position =
+            match mask == 0 || to == from || walls.is_clear(self.slot, [from, to], radius, mask) {
+                true => to,
+                false => {
+                    let by = to.as_dvec2() - from.as_dvec2();
+                    let end = walls
+                        .obstacles(mask, physics.state.body_slot(self.slot))
+                        .slide(from.into(), by, radius);
+                    if end == from.as_dvec2() + by {
+                        to
+                    } else {
+                        end.as_vec2()
+                    }
                 }
-            }
-        };
+            };
     }
 }
 

@@ -160,7 +160,7 @@ impl Fields {
             for index in followers {
                 let agent = &mut agents[index];
                 let mut waves = [&tide.rising, &tide.whole].into_iter().flatten();
-                if let Some(course) = waves.find_map(|it| it.course(chart, walls, agent.position))
+                if let Some(course) = waves.find_map(|it| it.course(chart, walls, agent))
                     && let Some(direction) = course.direction
                 {
                     // What is close by, but behind a wall, is not reached.

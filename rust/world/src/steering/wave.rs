@@ -10,6 +10,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::chart::{Chart, Room, Site};
+use super::drive::Agent;
 use crate::walls::Walls;
 
 /// A large follower may not fit next to an entity that stands at a wall. The wave then starts up to this
@@ -101,14 +102,15 @@ impl Wave {
         }
     }
 
-    /// The course of a follower at a place, if the wave has passed there.
+    /// The course of a follower, if the wave has passed where it is.
     #[inline]
-    pub fn course(&self, chart: &mut Chart, walls: &mut Walls, place: Vec2) -> Option<Course> {
+    pub fn course(&self, chart: &mut Chart, walls: &mut Walls, follower: &Agent) -> Option<Course> {
+        let place = follower.position;
         let cell = chart.terms.cell_of(place);
         self.index(cell)?;
         let site = chart.site(walls, cell);
         let own = self.passed(cell).filter(|_| site.room != Room::None);
-        own.and_then(|it| self.course_from(chart, walls, place, (cell, site), it))
+        own.and_then(|it| self.course_from(chart, walls, follower, (cell, site), it))
             .or_else(|| self.course_to_neighbour(chart, walls, place, cell))
     }
 
@@ -117,10 +119,11 @@ impl Wave {
         &self,
         chart: &mut Chart,
         walls: &mut Walls,
-        place: Vec2,
+        follower: &Agent,
         (cell, site): (IVec2, Site),
         own: f32,
     ) -> Option<Course> {
+        let (place, terms) = (follower.position, chart.terms);
         let (mut slope, mut aim, mut steepest) = (Vec2::ZERO, Vec2::ZERO, (0.0, site.anchor));
         for axis in 0..2 {
             if let Some((sign, distance)) = self.downhill(chart, walls, cell, axis, own) {
@@ -137,7 +140,7 @@ impl Wave {
                 }
             }
         }
-        let (size, radius) = (chart.terms.cell_size, chart.terms.radius);
+        let (size, radius) = (terms.cell_size, terms.radius);
         let course = |direction: Option<Vec2>| Course {
             direction,
             distance: own * size - direction.unwrap_or_default().dot(place - site.anchor),
@@ -150,10 +153,11 @@ impl Wave {
             return is_visible(chart, walls, place, site.anchor).then(|| course(None));
         }
         // A corner that it only clips, it slides round.
-        let mut level = chart.terms.level(walls);
         let ways = [aim / slope.abs().element_sum(), steepest.1 - place];
-        let mut is_free =
-            |way: Vec2, radius| level.cast(place.into(), way.into(), radius).is_none();
+        let mut is_free = |way: Vec2, radius| {
+            walls.is_clear(follower.slot, [place, place + way], radius, terms.mask)
+                || (terms.level(walls).cast(place.into(), way.into(), radius)).is_none()
+        };
         let way = ways.into_iter().find(|it| is_free(*it, radius / 2.0));
         let way = way.or_else(|| Some(site.anchor - place).filter(|it| is_free(*it, 0.0)))?;
         Some(course(Some(

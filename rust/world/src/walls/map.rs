@@ -21,14 +21,14 @@ const BLOCK_REACH: f32 = 64.0;
 /// The least and the greatest width of the table of open areas, in cells.
 const TABLE_SIDES: (usize, usize) = (64, 1024);
 
-const NOWHERE: Aabb = Aabb {
+pub(super) const NOWHERE: Aabb = Aabb {
     mins: Vec2::MAX,
     maxs: Vec2::MIN,
 };
 
 /// The cell that a point is in, or any cell for one that is more than 60 million pixels out.
 #[inline(always)]
-pub(super) fn cell_of(point: Vec2) -> IVec2 {
+fn cell_of(point: Vec2) -> IVec2 {
     // A sum of this size has no digits left for a fraction, which rounds far faster than a cast.
     const WHOLE: f32 = (3 << 22) as f32;
     let round = |it: f32| (((it / CELL - 0.5) + WHOLE).to_bits()).wrapping_sub(WHOLE.to_bits());
@@ -36,7 +36,7 @@ pub(super) fn cell_of(point: Vec2) -> IVec2 {
 }
 
 #[inline(always)]
-fn contains(outer: &Aabb, inner: &Aabb) -> bool {
+pub(super) fn contains(outer: &Aabb, inner: &Aabb) -> bool {
     (outer.mins.x <= inner.mins.x)
         & (outer.mins.y <= inner.mins.y)
         & (outer.maxs.x >= inner.maxs.x)
@@ -136,10 +136,10 @@ impl Map {
         self.blocks.len()
     }
 
-    /// Whether an area around a point in `cell` is known to hold no piece.
+    /// An area that is known to hold no piece, and that is likely to be around a point.
     #[inline(always)]
-    pub fn is_open(&self, cell: IVec2, area: &Aabb) -> bool {
-        contains(&self.table[entry_of(cell, self.side)], area)
+    pub fn open_area(&self, point: Vec2) -> Aabb {
+        self.table[entry_of(cell_of(point), self.side)]
     }
 
     /// Visits the pieces that may reach into an area around `point`, or tells that the area is too
@@ -153,7 +153,7 @@ impl Map {
         visit: &mut impl FnMut(&Piece),
     ) -> bool {
         let cell = cell_of(point);
-        if self.is_open(cell, area) {
+        if contains(&self.open_area(point), area) {
             return true;
         }
         let key = cell >> BLOCK.ilog2();

@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use map::Traffic;
 pub(crate) use obstacles::{Bump, Obstacles, skin};
 
-use self::map::{Map, cell_of};
+use self::map::{Map, NOWHERE, contains};
 use self::piece::Piece;
 use crate::collision::{Convex, Layers, SlotIndex, build_tree, search_tree};
 use crate::physics::{Physics, Starts, Tag};
@@ -159,6 +159,11 @@ pub(crate) struct Walls {
     was_flat: bool,
     known: Known,
     maps: Vec<Map>,
+    /// For each slot, the open area that its entity was last in, and the mask that this holds for. A pass
+    /// reads these in order, whereas it waits for memory at each look into a map.
+    last_open: Vec<(u32, Aabb)>,
+    /// Covers what the maps have forgotten during the running look.
+    forgotten: Option<Aabb>,
     traffic: Traffic,
     /// Where fixed walls have come or gone, and their layers, since this was last emptied.
     pub changes: Vec<(u32, Aabb)>,
@@ -210,14 +215,30 @@ impl Walls {
         }
     }
 
-    /// Whether a circle is sure to meet nothing in `mask` on its way. This is all that most movers ask.
+    /// Whether the circle of the entity in a slot is sure to meet nothing in `mask` on its way. This is
+    /// all that most movers ask.
     #[inline(always)]
-    pub fn is_clear(&self, from: Vec2, to: Vec2, radius: f32, mask: u32) -> bool {
+    pub fn is_clear(&mut self, slot: u32, [from, to]: [Vec2; 2], radius: f32, mask: u32) -> bool {
         let reach = radius + 2.0 * skin(from);
         let area = Aabb::new(from.min(to) - reach, from.max(to) + reach);
-        let is_open = |map: &Map| map.is_open(cell_of(from), &area);
-        (self.maps.iter().find(|it| it.mask == mask)).is_some_and(is_open)
+        let is_in_last = |(known, open): &(u32, Aabb)| (*known == mask) & contains(open, &area);
+        (self.last_open.get(slot as usize).is_some_and(is_in_last)
+            || self.enter_open_area(slot, from, &area, mask))
             && !(self.traffic).is_near(from, (to - from).abs().max_element() + reach, mask)
+    }
+
+    #[inline]
+    fn enter_open_area(&mut self, slot: u32, from: Vec2, area: &Aabb, mask: u32) -> bool {
+        let map = self.maps.iter().find(|it| it.mask == mask);
+        let open = map.map(|it| it.open_area(from));
+        let Some(open) = open.filter(|it| contains(it, area)) else {
+            return false;
+        };
+        if slot as usize >= self.last_open.len() {
+            self.last_open.resize(slot as usize + 1, (0, NOWHERE));
+        }
+        self.last_open[slot as usize] = (mask, open);
+        true
     }
 
     /// The walls in `mask`, but for those of the entity in slot `own`.
@@ -306,7 +327,8 @@ impl Walls {
         for wall in walls.take(if areas.is_some() { 1 } else { 2 }) {
             let areas = (areas.as_deref()).unwrap_or(std::slice::from_ref(&wall.bounds));
             if wall.unrest == 0 {
-                (areas.iter()).for_each(|it| forget(&mut self.maps, wall.layer, it));
+                (areas.iter())
+                    .for_each(|it| forget(&mut self.maps, &mut self.forgotten, wall.layer, it));
             }
             if wall.is_fixed {
                 (self.changes).extend(areas.iter().map(|it| (wall.layer, *it)));
@@ -343,12 +365,24 @@ impl Walls {
             let wall = wall.expect("a moving wall is known");
             wall.unrest -= 1;
             if wall.unrest == 0 {
-                forget(&mut self.maps, wall.layer, &wall.bounds);
+                forget(
+                    &mut self.maps,
+                    &mut self.forgotten,
+                    wall.layer,
+                    &wall.bounds,
+                );
                 known.resting.touch(*number);
             }
             wall.unrest > 0
         });
         known.tree = None;
+        if let Some(area) = self.forgotten.take() {
+            let outdated = self
+                .last_open
+                .iter_mut()
+                .filter(|it| it.1.intersects(&area));
+            outdated.for_each(|it| it.1 = NOWHERE);
+        }
         self.traffic = Traffic::of(known.moving().map(|(_, it)| (it.layer, it.bounds)));
     }
 }
@@ -366,6 +400,7 @@ pub(crate) fn owner_of(store: &Store, physics: &Physics, body: u32) -> Option<u3
     line.find(|it| motions.get(*it).is_some() || follows.get(*it).is_some())
 }
 
-fn forget(maps: &mut [Map], layer: u32, area: &Aabb) {
+fn forget(maps: &mut [Map], forgotten: &mut Option<Aabb>, layer: u32, area: &Aabb) {
+    *forgotten = Some(forgotten.map_or(*area, |it| it.merged(area)));
     (maps.iter_mut().filter(|it| it.mask & layer != 0)).for_each(|it| it.forget(area));
 }
