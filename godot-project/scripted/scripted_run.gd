@@ -42,7 +42,7 @@ func _play(co: KitCoroutine) -> void:
 	await _collect_saws(co)
 	var outcome := await _win(co)
 	await _delete_save(co)
-	print("Demo: %s, after a save, a defeat, two rewinds and a reload; %s" % [outcome, examples])
+	print("Demo: %s, after a save, a defeat, three rewinds and a reload; %s" % [outcome, examples])
 	Scenes.quit()
 
 
@@ -171,6 +171,9 @@ func _collect_saws(co: KitCoroutine) -> void:
 
 
 func _win(co: KitCoroutine) -> String:
+	# A stronger hull, so that the victory does not hang on lucky drops.
+	_arena.hero.health.maximum = 500
+	_arena.hero.change_health(500)
 	_arena.add_child(Pilot.new())
 	var ending: Ending = _arena.get_node("%Ending")
 	var mites := _arena.world.query([Mite])

@@ -2,6 +2,9 @@ extends Node
 ## Shows damage by flashes, numbers and stains. These are in the world, so a rewind takes them back.
 
 const FLASH_SECONDS := 0.12
+## Less than the lifetime of a number.
+const TALLY_SECONDS := 0.15
+const HEAVY_DAMAGE := 50
 
 @export var world: KitWorld2D
 @export var hero: Hero
@@ -14,13 +17,14 @@ func _on_combat_mite_hurt(mite: KitEntity, damage: int) -> void:
 	sprite.flash(Color(1, 1, 1, 0.7), FLASH_SECONDS)
 	# The small ones go by the hundred, and their numbers would hide the game.
 	if mite.has_component(KitProgressBar2D):
-		var shown := world.spawn([number], mite.transform.position)
-		var label: KitLabel2D = shown.get_component(KitLabel2D)
-		label.text = str(damage)
-		var motion: KitMotion2D = shown.get_component(KitMotion2D)
-		var random := hero.progress.random
-		motion.velocity = motion.velocity.rotated(random.randf_range(-1.5, 1.5))
-		motion.velocity *= random.randf_range(0.5, 1.3)
+		var tally: Tally = mite.get_component(Tally)
+		if not tally:
+			tally = mite.add_component_for(Tally.new(), TALLY_SECONDS)
+			tally.number = _toss_number(mite.transform.position)
+		tally.damage += damage
+		var label: KitLabel2D = tally.number.get_component(KitLabel2D)
+		label.text = str(tally.damage)
+		label.font_size = 24 if tally.damage >= HEAVY_DAMAGE else 16
 
 
 func _on_combat_mite_destroyed(kind: MiteKind, at: Vector2) -> void:
@@ -29,3 +33,10 @@ func _on_combat_mite_destroyed(kind: MiteKind, at: Vector2) -> void:
 	left.transform.scale = Vector2.ONE * kind.stain_scale
 	var sprite: KitSprite2D = left.get_component(KitSprite2D)
 	sprite.modulate = kind.color
+
+
+func _toss_number(from: Vector2) -> KitEntity:
+	var tossed := world.spawn([number], from)
+	var motion: KitMotion2D = tossed.get_component(KitMotion2D)
+	motion.velocity = motion.velocity.rotated(hero.progress.random.randf_range(-1.2, 1.2))
+	return tossed
