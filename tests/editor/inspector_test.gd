@@ -190,7 +190,9 @@ func test_a_field_is_keyed_and_its_animation_plays():
 	check_near(find_in(entity, "Polygon2D")[1].polygon[0].length(), 20.0, 1e-3)
 
 
+## A headless editor's docks are narrower than the default.
 func test_no_label_of_any_built_in_component_is_cut_off():
+	EditorInterface.get_inspector().custom_minimum_size.x = 260.0
 	var components: Array[Resource] = []
 	components.assign(KitWorld2D._list_component_classes().keys().map(ClassDB.instantiate))
 	await give(components)

@@ -32,6 +32,7 @@ const REFUSALS := [
 	"Parent node is busy",
 	"Invalid NodePath",
 	"Unrecognized UID",
+	"started with no Tweeners",
 	"_caller_thread()",
 	"is_current_thread_safe_for_nodes()",
 ]

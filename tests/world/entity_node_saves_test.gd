@@ -75,3 +75,28 @@ func test_a_node_that_was_disabled_when_saved_can_be_enabled_after_the_load():
 	check(world.from_data(world.to_data()).ok and not coin.entity.enabled)
 	coin.process_mode = Node.PROCESS_MODE_INHERIT
 	check(coin.entity.enabled)
+
+
+func test_a_room_that_the_game_disables_again_after_a_load_can_be_enabled():
+	new_level()
+	world.get_node("Hero").process_mode = Node.PROCESS_MODE_DISABLED
+	var data := world.to_data()
+	new_level()
+	world.from_data(data)
+	world.get_node("Hero").process_mode = Node.PROCESS_MODE_DISABLED
+	world.get_node("Hero").process_mode = Node.PROCESS_MODE_INHERIT
+	check(world.get_node("Hero/Sword").entity.is_enabled_in_tree())
+
+
+func test_a_node_that_is_about_to_be_freed_takes_no_restored_or_loaded_entity_along():
+	new_level()
+	var snapshot := world.snapshot()
+	var data := world.to_data()
+	world.get_node("Hero").entity.despawn()
+	world.restore(snapshot)
+	await frames(2)
+	check_eq(world.entity_count(), 6)
+	world.get_node("Coin0").queue_free()
+	world.from_data(data)
+	await frames(2)
+	check_eq(world.entity_count(), 6)

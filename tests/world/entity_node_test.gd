@@ -331,3 +331,14 @@ func test_a_joint_finds_its_other_node_by_a_path_that_the_scene_keeps():
 	lamp.set("components/KitPinJoint2D/other", ^"../Nobody")
 	steps(2)
 	check_error('"../Nobody", from "Lamp", is no KitEntity2D')
+
+
+func test_a_world_that_moves_takes_the_following_nodes_outside_it_along():
+	var follower := node([], {}, self)
+	var leader := node([], {sync_mode = KitEntity2D.ENTITY_FOLLOWS_NODE}, self)
+	world.position = Vector2(100, 0)
+	steps(2)
+	check_eq(
+		[follower.position, follower.entity.transform.position], [world.position, Vector2.ZERO]
+	)
+	check_eq([leader.position, leader.entity.transform.position], [Vector2.ZERO, -world.position])

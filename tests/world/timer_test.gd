@@ -22,6 +22,16 @@ class Alarm:
 	extends Clock
 
 
+class Rearming:
+	extends KitBehaviour
+	var weapon: KitEntity
+
+	func _on_create():
+		if weapon:
+			weapon.despawn()
+		weapon = world.spawn([])
+
+
 class Burning:
 	extends KitComponent
 
@@ -172,6 +182,22 @@ func test_what_on_create_had_made_and_was_despawned_stays_gone():
 	steps(60)
 	gun = world.query([TimeGun]).entities()[0].get_component(TimeGun)
 	check_eq([world.entity_count(), gun.shots, gun.turret], [2, 1, null])
+
+
+func test_a_script_that_replaces_what_was_loaded_keeps_what_it_makes():
+	world.spawn([Rearming.new()])
+	check(world.from_data(world.to_data()).ok)
+	var loaded: Rearming = world.query([Rearming]).entities()[0].get_component(Rearming)
+	check(world.entity_count() == 2 and loaded.weapon.is_alive())
+
+
+func test_copies_of_a_part_have_timers_and_children_of_their_own():
+	world.spawn([TimeGun.new()])
+	steps(20)
+	var guns := world.query([TimeGun])
+	check(world.add_from_data(guns.to_data(), Vector2(100, 0)).ok)
+	steps(10)
+	check_eq([world.entity_count(), Array(guns.read(TimeGun, &"shots"))], [5, [2, 2]])
 
 
 func scene_with(component: Dictionary) -> Dictionary:

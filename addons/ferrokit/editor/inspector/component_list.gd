@@ -131,16 +131,21 @@ func _move(steps: int, index: int) -> void:
 
 ## A picked node is stored under its component's place among those of its type, which may change.
 func _change(components: Array[Resource]) -> void:
-	var properties := PackedStringArray([get_edited_property()])
-	var values := [components]
-	if get_edited_object() is KitEntity2D:
-		var moved := _moved_references(get_edited_object() as KitEntity2D, components)
-		properties.append_array(moved.keys())
-		values.append_array(moved.values())
-	if properties.size() == 1:
+	var node := get_edited_object() as KitEntity2D
+	var values := _moved_references(node, components) if node else {}
+	if values.is_empty():
 		emit_changed(get_edited_property(), components)
-	else:
-		emit_signal(&"multiple_properties_changed", properties, values, false)
+		return
+	# The inspector would make an action of each property.
+	values[get_edited_property()] = components
+	var history := EditorInterface.get_editor_undo_redo()
+	history.create_action("Change Components", UndoRedo.MERGE_DISABLE, node)
+	for property: StringName in values:
+		history.add_do_property(node, property, values[property])
+		history.add_undo_property(node, property, node.get(property))
+	history.add_do_method(node, &"notify_property_list_changed")
+	history.add_undo_method(node, &"notify_property_list_changed")
+	history.commit_action()
 
 
 func _moved_references(node: KitEntity2D, components: Array[Resource]) -> Dictionary:

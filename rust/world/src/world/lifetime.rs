@@ -177,6 +177,7 @@ impl World {
         if self.contains(entity) {
             let parent = self.hierarchy.parent(entity.slot);
             self.physics.unlink_entity(&mut self.store, entity.slot);
+            self.note_removed(entity.transform());
             self.timers.end_with(entity.transform());
             self.frame.tracking.stop(entity.slot);
             self.store.despawn(entity);
@@ -224,6 +225,7 @@ impl World {
         self.require_unpinned()?;
         let class = (self.part(component)?.ok_or(Error::TransformRequired)?).class();
         if self.take_leave(component) {
+            self.note_removed(component);
             self.timers.end_with(component);
             self.store.remove(component)?;
             if class.is_some_and(is_body_class) {

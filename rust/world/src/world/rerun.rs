@@ -1,7 +1,8 @@
 //! Lets a loaded script run its `on_create` again, without making twice what the save holds already.
 //!
 //! The script needs that call to find its components again. While it lasts, a timer or a component
-//! that the script asks for is the loaded one, and whatever else it adds is surplus.
+//! that the script asks for is the loaded one, and whatever else it adds is surplus. But a script
+//! that removes something loaded is replacing that, and keeps what it makes.
 
 use super::World;
 use crate::declare::ValueType;
@@ -18,6 +19,7 @@ pub(super) struct Rerun {
     claimed_components: Vec<ComponentRef>,
     added: Vec<ComponentRef>,
     has_repeated: bool,
+    has_removed: bool,
 }
 
 /// What a script did in a rerun.
@@ -51,6 +53,7 @@ impl World {
             claimed_components: Vec::new(),
             added: Vec::new(),
             has_repeated: false,
+            has_removed: false,
         });
     }
 
@@ -61,13 +64,11 @@ impl World {
 
     /// Ends it. The entity then depends on nothing that is surplus.
     pub fn end_rerun(&mut self) -> Repeated {
-        let Some(rerun) = self.rerun.take() else {
+        let Some(rerun) = self.rerun.take().filter(|it| !it.has_removed) else {
             return Repeated::default();
         };
         let is_new = Entity::spawned_since(rerun.start);
-        let spawned = self.entities.youngest_first().take_while(|it| is_new(*it));
-        let mut surplus = Vec::from_iter(spawned.map(Entity::transform));
-        surplus.reverse();
+        let surplus = self.spawned_since(rerun.start);
         // What these refuse, the script has despawned.
         for (component, index, loaded) in rerun.references {
             if matches!(self.field(component, index), Ok(Value::Entity(Some(it))) if is_new(it)) {
@@ -115,6 +116,25 @@ impl World {
             rerun.has_repeated = true;
             rerun.added.push(component);
         }
+    }
+
+    /// Notes that an entity or one of its components goes, in case that is in a rerun.
+    #[inline]
+    pub(super) fn note_removed(&mut self, leaving: ComponentRef) {
+        if self.is_rerun_of(leaving.entity)
+            && let Some(rerun) = &mut self.rerun
+        {
+            rerun.has_removed |= !rerun.added.contains(&leaving);
+        }
+    }
+
+    /// The transforms of the entities that were spawned since the making of `mark`, oldest first.
+    pub fn spawned_since(&self, mark: ComponentRef) -> Vec<ComponentRef> {
+        let is_new = Entity::spawned_since(mark);
+        let spawned = self.entities.youngest_first().take_while(|it| is_new(*it));
+        let mut spawned = Vec::from_iter(spawned.map(Entity::transform));
+        spawned.reverse();
+        spawned
     }
 
     /// The id of the loaded timer that stands for this one. If that had ended, it is no timer's.

@@ -92,9 +92,7 @@ impl KitEntity2D {
         };
         Self::note_path(this, &host);
         this.bind().stay.borrow_mut().has_arrived = false;
-        let mut line =
-            std::iter::successors(Some(this.clone().upcast()), |it: &Gd<Node>| it.get_parent());
-        if this.bind().stay.borrow().is_being_freed || !line.all(|it| direct::is_staying(&it)) {
+        if this.bind().stay.borrow().is_being_freed || !Self::is_staying(this) {
             return Self::end_stay(this);
         }
         Self::leave_holder(this, &host);
@@ -209,6 +207,13 @@ impl KitEntity2D {
                 node.queue_free();
             }
         }
+    }
+
+    /// Whether it is there, and neither it nor an ancestor is about to be freed.
+    pub(super) fn is_staying(this: &Gd<Self>) -> bool {
+        let first = this.is_instance_valid().then(|| this.clone().upcast());
+        let mut line = std::iter::successors(first, |it: &Gd<Node>| it.get_parent());
+        this.is_instance_valid() && line.all(|it| direct::is_staying(&it))
     }
 
     /// The world in which it has or has had an entity.

@@ -35,6 +35,8 @@ pub(super) struct Link {
     pub entity_was: Transform,
     /// Whether the entity is disabled on the node's behalf, and not by the game.
     pub is_switched_off: bool,
+    /// Whether the entity came disabled from a save or a snapshot, which does not say by whom.
+    pub came_disabled: bool,
     /// Whether it has yet to be nested for the first time.
     pub is_new: bool,
     /// The node's own colour as it was last passed on, and that times those above it.
@@ -155,6 +157,7 @@ impl KitEntity2D {
             node_was: this.get_transform(),
             entity_was: host.world()?.local_transform(entity)?,
             is_switched_off: false,
+            came_disabled: false,
             is_new: true,
             modulate: Color::WHITE,
             tint: Color::WHITE,

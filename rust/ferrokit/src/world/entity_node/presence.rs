@@ -20,6 +20,7 @@ impl KitEntity2D {
     pub(super) fn apply_process_mode(this: &Gd<Self>) {
         if let Some((host, _)) = Self::link(this).filter(|_| this.is_inside_tree()) {
             let is_on = !Self::is_disabled(this, &host) && !this.bind().stay.borrow().is_rehearsal;
+            Self::change_link(this, |it| it.is_switched_off |= it.came_disabled && !is_on);
             Self::switch(this, &host, is_on).or_report("KitEntity2D.process_mode");
         }
     }
@@ -47,8 +48,19 @@ impl KitEntity2D {
             false => host.world()?.is_enabled(link.entity)?,
         };
         if is_due {
-            Self::change_link(this, |it| it.is_switched_off = !is_on);
+            Self::change_link(this, |it| {
+                (it.is_switched_off, it.came_disabled) = (!is_on, false)
+            });
             host.set_enabled(link.entity, is_on)?;
+        }
+        Ok(())
+    }
+
+    /// Lets the node enable a disabled entity from a save or a snapshot, once it has been disabled itself.
+    pub(super) fn note_saved_switch(this: &Gd<Self>, host: &Host) -> Result<(), Misuse> {
+        if let Some(link) = Self::living_link(this, host) {
+            let is_enabled = host.world()?.is_enabled(link.entity)?;
+            Self::change_link(this, |it| it.came_disabled = !is_enabled);
         }
         Ok(())
     }

@@ -26,11 +26,14 @@ pub fn follow_restore(host: &Host) -> Result<(), Misuse> {
     let (nodes, mut assigned) = (Nodes::list(host), Vec::new());
     for node in &nodes {
         if let Some(link) = KitEntity2D::living_link(node, host) {
-            let mut world = host.world()?;
-            world.track_moves(link.entity)?;
+            host.world()?.track_moves(link.entity)?;
             continue;
         }
         KitEntity2D::unlink(node, host);
+        if !KitEntity2D::is_staying(node) {
+            // It would take the entity along.
+            continue;
+        }
         let uuids = node.bind().stay.borrow().uuids.clone();
         let find = |uuid: &Uuid| host.world().ok()?.find_by_uuid(*uuid);
         let mut found = uuids.iter().rev().filter_map(find);
@@ -43,6 +46,7 @@ pub fn follow_restore(host: &Host) -> Result<(), Misuse> {
         KitEntity2D::nest(node, host, false)?;
     }
     for node in &nodes {
+        KitEntity2D::note_saved_switch(node, host)?;
         KitEntity2D::follow_entity(node, host, !assigned.is_empty())?;
     }
     (assigned.into_iter()).try_for_each(|it| KitEntity2D::announce_entity(it, host))
@@ -115,7 +119,9 @@ impl Load {
     ) -> Result<(), Misuse> {
         self.heirs.retain(|(_, node)| {
             let is_home = KitEntity2D::home(node).is_some_and(|it| it.id == host.id);
-            (is_home || belongs_to(node, host)) && KitEntity2D::living_link(node, host).is_none()
+            (is_home || belongs_to(node, host))
+                && KitEntity2D::is_staying(node)
+                && KitEntity2D::living_link(node, host).is_none()
         });
         for (index, node) in &self.heirs {
             KitEntity2D::link_to(node, host, entities[*index])?;
@@ -123,6 +129,7 @@ impl Load {
         self.heirs.sort_by_key(|(index, _)| *index);
         for (index, node) in &self.heirs {
             KitEntity2D::nest(node, host, false)?;
+            KitEntity2D::note_saved_switch(node, host)?;
             KitEntity2D::adopt_switch(node, host)?;
             let base = KitEntity2D::living_link(node, host).and_then(|it| it.base);
             if let Some((_, base)) = base.filter(|_| !has_parents) {
@@ -154,9 +161,8 @@ fn node_at(host: &Host, path: &NodePath) -> Option<Gd<KitEntity2D>> {
 /// Whether a node is in use, and its entities go into this world.
 fn belongs_to(node: &Gd<KitEntity2D>, host: &Host) -> bool {
     let around = || KitWorld2D::host_around(&node.clone().upcast()).ok();
-    node.is_instance_valid()
+    KitEntity2D::is_staying(node)
         && node.is_inside_tree()
-        && !node.is_queued_for_deletion()
         && !pool::is_within_idle(&node.clone().upcast())
         && (KitEntity2D::home(node).or_else(around)).is_some_and(|own| own.id == host.id)
 }

@@ -21,9 +21,15 @@ use crate::world::hosting::Host;
 /// How many nodes are checked in a frame for a `modulate` that was set past the property.
 const CHECKED_IN_A_FRAME: usize = 16;
 
-/// A node's parent, or none at the top of its canvas, and the node that its entity is relative to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Holder(Option<InstanceId>, InstanceId);
+pub(super) struct Holder {
+    /// The parent of its nodes, or none at the top of their canvas.
+    parent: Option<InstanceId>,
+    /// The base or the world, to which their entities are relative.
+    end: InstanceId,
+    /// Whether the entities follow the nodes.
+    leads: bool,
+}
 
 type Line = SmallVec<[Gd<CanvasItem>; 1]>;
 
@@ -32,6 +38,8 @@ struct Way {
     /// From the holder up to what both have above them, and from the other end up to the same.
     up: Line,
     down: Line,
+    /// What `down` came to when the nodes were last moved with it. Leading nodes never are.
+    end_was: Option<Transform2D>,
     space: Transform2D,
     modulate: Color,
     nodes: BTreeSet<InstanceId>,
@@ -47,6 +55,12 @@ fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
     parent?.try_cast().ok()
 }
 
+fn product(line: &Line) -> Option<Transform2D> {
+    (line.iter()).try_fold(Transform2D::IDENTITY, |below, it| {
+        Some(direct::transform_2d(it)? * below)
+    })
+}
+
 impl Way {
     fn between(holder: Option<Gd<CanvasItem>>, end: Gd<CanvasItem>) -> Self {
         let (mut up, mut down) = (
@@ -60,6 +74,7 @@ impl Way {
         let mut way = Self {
             up,
             down,
+            end_was: None,
             space: Transform2D::IDENTITY,
             modulate: Color::WHITE,
             nodes: BTreeSet::new(),
@@ -70,17 +85,18 @@ impl Way {
     }
 
     fn measure(&self) -> Option<Transform2D> {
-        let product = |line: &Line| {
-            (line.iter()).try_fold(Transform2D::IDENTITY, |below, it| {
-                Some(direct::transform_2d(it)? * below)
-            })
-        };
         let up = product(&self.up)?;
         if self.down.is_empty() {
             return Some(up);
         }
-        let down = product(&self.down).filter(|it| it.determinant() != 0.0)?;
-        Some(down.affine_inverse() * up)
+        let down = self.end_was.or_else(|| product(&self.down));
+        Some(down.filter(|it| it.determinant() != 0.0)?.affine_inverse() * up)
+    }
+
+    /// Tells whether the world has moved away from following nodes that are outside it.
+    fn follow_end(&mut self) -> bool {
+        let now = self.end_was.and_then(|_| product(&self.down));
+        now.is_some() && std::mem::replace(&mut self.end_was, now) != now
     }
 
     fn tint(&self) -> Color {
@@ -136,6 +152,13 @@ pub fn move_entities(host: &Host) -> Result<(), Misuse> {
     });
     for node in in_spawn_order(host, carried) {
         KitEntity2D::move_entity(&node, host);
+    }
+    for node in in_spawn_order(host, nodes.holders.changed(Way::follow_end)) {
+        let holder = KitEntity2D::living_link(&node, host).and_then(|it| it.holder);
+        if let Some(space) = holder.and_then(|it| nodes.holders.space(it)) {
+            KitEntity2D::change_link(&node, |it| it.space = space);
+            host.callback(|| KitEntity2D::follow_entity(&node, host, true))?;
+        }
     }
     host.move_nodes()
 }
@@ -223,11 +246,17 @@ impl KitEntity2D {
         );
         let ends = Self::ends(this, host, base.as_ref().map(|it| &it.0));
         let holder = ends.map(|(parent, end)| {
-            let holder = Holder(parent.as_ref().map(Gd::instance_id), end.instance_id());
+            let holder = Holder {
+                parent: parent.as_ref().map(Gd::instance_id),
+                end: end.instance_id(),
+                leads: Self::leads(this),
+            };
             let mut ways = nodes.holders.0.borrow_mut();
-            let way = ways
-                .entry(holder)
-                .or_insert_with(|| Way::between(parent, end));
+            let way = ways.entry(holder).or_insert_with(|| {
+                let mut way = Way::between(parent, end);
+                way.end_was = product(&way.down).filter(|_| !holder.leads && !way.down.is_empty());
+                way
+            });
             way.nodes.insert(id);
             holder
         });

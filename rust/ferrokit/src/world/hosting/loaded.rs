@@ -98,11 +98,11 @@ impl Host {
             if surplus.is_empty() {
                 return Ok(());
             }
-            self.world()?.begin_rerun(owner);
+            let mark = ComponentRef::promise(owner);
             let outcome = self.despawning_for(DespawnReason::Load, || {
                 (surplus.iter().filter(|it| is_there(it))).try_for_each(|it| self.remove(*it))
             });
-            surplus = self.world()?.end_rerun().surplus;
+            surplus = self.world()?.spawned_since(mark);
             outcome?;
         }
         let spawned = surplus
