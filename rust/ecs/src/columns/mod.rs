@@ -56,6 +56,9 @@ impl<'a> Part<'a> {
     /// One of its fields, if that is an int or a float.
     #[inline]
     pub fn number(self, field: usize) -> Option<f64> {
+        if let Cells::Records(records) = &self.column.cells {
+            return records.number(self.row, field);
+        }
         match self.column.cells.field(self.row, field) {
             Ok(Value::Int(it)) => Some(it as f64),
             Ok(Value::Float(it)) => Some(it),

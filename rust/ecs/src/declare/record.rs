@@ -231,6 +231,21 @@ impl RecordList {
         &mut cast_slice_mut(&mut self.words)[row * self.layout.size + offset..]
     }
 
+    /// Like [`get`](Self::get) for an int or a float, without the cost of a [`Value`].
+    #[inline(always)]
+    pub fn number(&self, row: usize, field: usize) -> Option<f64> {
+        let Place::Record(offset) = self.layout.places.get(field)? else {
+            return None;
+        };
+        let bytes = self.bytes_from(row, *offset);
+        match self.class.fields[field].value_type {
+            ValueType::Int(width) => Some(load_int(width, bytes) as f64),
+            ValueType::Float => Some(load::<f32>(bytes).into()),
+            ValueType::Double => Some(load(bytes)),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn get(&self, row: usize, field: usize) -> Value {
         match self.layout.places.get(field) {

@@ -117,6 +117,26 @@ impl Drawing<'_> {
         }
     }
 
+    /// How many more plain instances of a picture [`add_alike`](Self::add_alike) takes.
+    #[inline(always)]
+    pub fn room_for_alike(&self, picture: &Picture) -> usize {
+        let is_known = picture.last_use.get().batch == self.only_batch;
+        match is_known && self.batcher.batches[0].batch.stride() == 8 {
+            // The last place is left to `add`, which hands the batch over.
+            true => self.room - 1,
+            false => 0,
+        }
+    }
+
+    /// Adds instances of the picture for which there is [room](Self::room_for_alike).
+    #[inline(always)]
+    pub fn add_alike(&mut self, transforms: impl Iterator<Item = Affine2>) {
+        let instances = &mut self.batcher.batches[0].batch.instances;
+        let before = instances.len();
+        transforms.for_each(|it| instances.push(matrix(it)));
+        self.room -= instances.len() - before;
+    }
+
     /// Hands over what is still open.
     pub fn finish(mut self) {
         self.flush();

@@ -198,7 +198,10 @@ impl Bars {
                     continue;
                 };
                 match self.fields.find(class) {
-                    Some(Ok(fields)) => return Ok(fields.map(|it| part.number(it?))),
+                    Some(Ok([value, max])) => {
+                        let number = |field: Option<usize>| part.number(field?);
+                        return Ok([number(*value), number(*max)]);
+                    }
                     Some(Err(name)) => return Err(Some(BarSource::Mistake(class, name.clone()))),
                     None => {}
                 }

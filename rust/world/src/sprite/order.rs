@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::iter::once;
+use std::ops::Range;
 
 use super::Sprite;
 use super::looks::{HAS_PARENT, LOOK, Looks};
@@ -11,8 +12,10 @@ use crate::{Store, TypeKey};
 #[derive(Default)]
 pub(super) struct Layer {
     pub z_index: i16,
-    pub slots: Vec<u32>,
-    /// For y-sorting: the keys of the sprites in sight, as they came and as they were sorted.
+    /// Their slots. Entities that were spawned together mostly have slots that follow each other.
+    runs: Vec<Range<u32>>,
+    /// For y-sorting: the sprites in sight, and their keys as they came and as they were sorted.
+    seen: Vec<u32>,
     keys: Vec<SortKey>,
     sorted_keys: Vec<SortKey>,
 }
@@ -50,20 +53,56 @@ impl SortKey {
 }
 
 impl Layer {
-    /// Sorts the sprites that have a height, unless those are all as they were the last time.
+    #[inline]
+    fn push(&mut self, slot: u32) {
+        match self.runs.last_mut() {
+            Some(run) if run.end == slot => run.end += 1,
+            _ => self.runs.push(slot..slot + 1),
+        }
+    }
+
+    #[inline]
+    pub fn slots(&self) -> impl Iterator<Item = u32> + '_ {
+        self.runs.iter().cloned().flatten()
+    }
+
+    /// Gives `visit` the slots, some at a time.
+    #[inline]
+    pub fn for_each_chunk(&self, mut visit: impl FnMut(&[u32])) {
+        const LENGTH: usize = 2048;
+        let mut chunk = Vec::with_capacity(LENGTH);
+        for mut run in self.runs.iter().cloned() {
+            while !run.is_empty() {
+                let end = run.end.min(run.start + (LENGTH - chunk.len()) as u32);
+                chunk.extend(std::mem::replace(&mut run.start, end)..end);
+                if chunk.len() == LENGTH {
+                    visit(&chunk);
+                    chunk.clear();
+                }
+            }
+        }
+        visit(&chunk);
+    }
+
+    /// Sorts the sprites that have a height, unless those are all as they were the last time. Each
+    /// key has an index into the slots that come with them.
     #[inline]
     pub fn sort(&mut self, height: impl Fn(u32) -> Option<f32>) -> (&[u32], &[SortKey]) {
-        let keys = (self.slots.iter().zip(0..))
-            .filter_map(|(slot, index)| Some(SortKey::new(height(*slot)?, index)));
         let old_count = self.keys.len();
-        self.keys.extend(keys);
+        self.seen.clear();
+        for slot in self.runs.iter().cloned().flatten() {
+            if let Some(y) = height(slot) {
+                self.keys.push(SortKey::new(y, self.seen.len() as u32));
+                self.seen.push(slot);
+            }
+        }
         let has_changed = self.keys[..old_count] != self.keys[old_count..];
         self.keys.drain(..old_count);
         if has_changed {
             self.sorted_keys.clone_from(&self.keys);
             self.sorted_keys.sort_unstable();
         }
-        (&self.slots, &self.sorted_keys)
+        (&self.seen, &self.sorted_keys)
     }
 }
 
@@ -85,7 +124,7 @@ impl Order {
         if std::mem::replace(&mut self.built_for, changes) == changes && !has_new_z {
             return;
         }
-        self.layers.iter_mut().for_each(|it| it.slots.clear());
+        self.layers.iter_mut().for_each(|it| it.runs.clear());
         let (mut layer, key) = (0, TypeKey::of::<Sprite>());
         let mut add = |slot: u32, z_index: i16| {
             if self
@@ -103,7 +142,7 @@ impl Order {
                     self.layers[layer].z_index = z_index;
                 }
             }
-            self.layers[layer].slots.push(slot);
+            self.layers[layer].push(slot);
         };
         let Looks { entries, list, .. } = looks;
         if store.hierarchy.is_flat() {
@@ -124,7 +163,7 @@ impl Order {
                 z_index
             });
         }
-        self.layers.retain(|it| !it.slots.is_empty());
+        self.layers.retain(|it| !it.runs.is_empty());
     }
 }
 

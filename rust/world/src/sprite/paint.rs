@@ -9,6 +9,9 @@ use crate::batch::{Batch, Drawing, Paint, Picture, Technique, View};
 use crate::transform::{Frame, Placement};
 use crate::{Color, Entity, Store, Transform};
 
+/// How many sprites are drawn one by one before the next look for a crowd.
+const DRAWN_BETWEEN_CROWDS: usize = 32;
+
 /// Where entities are drawn in one frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Moment<'a> {
@@ -71,6 +74,13 @@ pub(super) fn matrix(entity: &Transform, offset: Vec2, scale: Vec2) -> Affine2 {
     Affine2::from_cols(x * scale.x, y * scale.y, entity.position + x.rotate(offset))
 }
 
+/// How far a sprite can reach from its entity. The pixel covers snapping.
+#[inline(always)]
+fn reach(style: &Style, entity: &Transform) -> f32 {
+    let Vec2 { x, y } = entity.scale.abs();
+    style.reach * if x > y { x } else { y } + 1.0
+}
+
 /// Reads what is needed to draw any one sprite.
 struct Reader<'a, T> {
     store: &'a Store,
@@ -125,11 +135,7 @@ impl<'a, T: Fn(u32) -> Color> Reader<'a, T> {
             }
         };
         let mut transform = self.moment.transform(slot);
-        let Vec2 { x, y } = transform.scale.abs();
-        if !sees(
-            transform.position,
-            style.reach * if x > y { x } else { y } + 1.0,
-        ) {
+        if !sees(transform.position, reach(style, &transform)) {
             return None;
         }
         transform.position = self.moment.position(self.view, slot, transform.position);
@@ -164,6 +170,39 @@ impl<'a, T: Fn(u32) -> Color> Reader<'a, T> {
                 },
             );
         }
+    }
+
+    /// Like [`draw`](Self::draw), but faster wherever a crowd looks alike.
+    fn draw_in_turn(&self, mut slots: &[u32], drawing: &mut Drawing) {
+        while !slots.is_empty() {
+            let (some, rest) = slots.split_at(slots.len().min(DRAWN_BETWEEN_CROWDS));
+            self.draw(some.iter().copied(), drawing);
+            slots = &rest[self.draw_crowd(rest, drawing).unwrap_or(0)..];
+        }
+    }
+
+    /// Draws the first sprites for as long as they have one plain look, if the open batch has that
+    /// too. Tells how many those were.
+    #[inline(never)]
+    fn draw_crowd(&self, slots: &[u32], drawing: &mut Drawing) -> Option<usize> {
+        let (entries, moment, sees) = (self.entries, self.moment, self.view.sight());
+        let entry = entries[*slots.first()? as usize];
+        let look = &self.looks[(entry & LOOK) as usize];
+        let is_usual = entry & self.repainted == 0 && !self.view.snaps_to_pixels;
+        let style = look.style.filter(|it| it.is_plain && is_usual)?;
+        let room = drawing.room_for_alike(look.picture.as_ref()?);
+        let alike = slots.iter().take(room);
+        let count = alike
+            .take_while(|it| entries[**it as usize] == entry)
+            .count();
+        if count > 0 {
+            drawing.add_alike(slots[..count].iter().filter_map(|slot| {
+                let transform = moment.transform(*slot);
+                sees(transform.position, reach(&style, &transform))
+                    .then(|| matrix(&transform, style.offset, style.scale))
+            }));
+        }
+        Some(count)
     }
 
     #[inline(never)]
@@ -225,7 +264,7 @@ impl Sprites {
             let z_index = layer.z_index;
             let Some(barriers) = &view.y_sort else {
                 drawing.start_group(z_index, 0.0);
-                reader.draw(layer.slots.iter().copied(), &mut drawing);
+                layer.for_each_chunk(|slots| reader.draw_in_turn(slots, &mut drawing));
                 continue;
             };
             let sees = view.sight();
@@ -267,24 +306,21 @@ impl Sprites {
             true,
         );
         let is_near = |at: Vec2, reach: f32| (at - point).abs().cmple(Vec2::splat(reach)).all();
-        let hit = |(index, slot): (usize, &u32)| {
-            reader.with(*slot, is_near, |entry, picture, style, transform| {
+        let hit = |(slot, index): (u32, u32)| {
+            reader.with(slot, is_near, |entry, picture, style, transform| {
                 let matrix = matrix(&transform, style.offset, style.scale);
                 let local = matrix.matrix2.inverse() * (point - matrix.translation);
                 let holds = (local.cmpge(picture.rect.min) & local.cmplt(picture.rect.max)).all();
-                let y = reader.sorting_height(*slot, entry, transform);
-                (holds && style.paint.color.0[3] * (reader.tint)(*slot).0[3] > 0.0)
-                    .then(|| SortKey::new(y, index as u32))
+                let y = match is_y_sorted {
+                    true => reader.sorting_height(slot, entry, transform),
+                    false => 0.0,
+                };
+                (holds && style.paint.color.0[3] * (reader.tint)(slot).0[3] > 0.0)
+                    .then(|| (SortKey::new(y, index), slot))
             })?
         };
-        self.order.layers.iter().rev().find_map(|layer| {
-            let mut hits = layer.slots.iter().enumerate().filter_map(hit);
-            let top = if is_y_sorted {
-                hits.max()
-            } else {
-                hits.next_back()
-            };
-            Some(store.entities.at(layer.slots[top?.index()]))
-        })
+        let mut layers = self.order.layers.iter().rev();
+        let (_, slot) = layers.find_map(|it| it.slots().zip(0..).filter_map(hit).max())?;
+        Some(store.entities.at(slot))
     }
 }

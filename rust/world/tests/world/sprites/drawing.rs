@@ -249,6 +249,28 @@ fn crowd_with_a_style_for_each_is_drawn_whole_and_in_order() {
     assert!((draw(&mut world).iter().map(|it| it.color)).eq((0..20_000).map(shade)));
 }
 
+#[test]
+fn large_crowd_of_one_look_is_culled_and_keeps_its_order_around_an_odd_one() {
+    let mut world = studio();
+    let place = |index: usize| {
+        at(
+            index as f32,
+            if index.is_multiple_of(5) { 900.0 } else { 0.0 },
+        )
+    };
+    for index in 0..25_000 {
+        sprite(&mut world, 1, place(index), |it| {
+            it.flip_h = index == 24_001
+        });
+    }
+    let view = seeing(&[Rect::new(Vec2::ZERO, at(25_000.0, 10.0))]);
+    let quads = draw_at(&mut world, &view, 1.0);
+    assert!((quads.iter().map(centre)).eq((0..25_000).map(place).filter(|it| it.y == 0.0)));
+    let flipped = quads.iter().filter(|it| it.uv.min.x == 1.0);
+    assert!(flipped.map(centre).eq([place(24_001)]));
+    assert_eq!(batch_count(&quads), 2);
+}
+
 /// Changes a world in one of the ways that a game can.
 fn meddle(world: &mut World, dice: &mut Dice, spawned: &mut f32) {
     let all = Vec::from_iter(world.entities_with_disabled(TypeKey::of::<Sprite>()));
