@@ -105,6 +105,13 @@ func test_saved_position_is_a_vector_again():
 	check_eq(run(example("docs/saves.md"), "loaded.data.position"), Vector2(8, 2))
 
 
+func test_migration_turns_gold_into_coins():
+	Saves.default_subsystem.version = 2
+	check(Saves.save("patched", {"gold": 3}).ok)
+	check_eq(run(example("docs/save-patches.md"), 'Saves.load("patched").data'), {"coins": 300})
+	Saves.default_subsystem = null
+
+
 func test_saved_level_gets_its_positions_back():
 	var level := Node2D.new()
 	var persist := KitPersist.new()
