@@ -52,7 +52,11 @@ impl Company {
         let bounds = |it: &Agent| {
             Aabb::from_half_extents(it.position, Vec2::splat(it.personal_space * TOUCHING))
         };
-        let mut grid = Grid::new(members.iter().map(|it| ((), bounds(&agents[*it]))));
+        let mut grid = Grid::new(
+            members
+                .iter()
+                .map(|it| (agents[*it].layers, bounds(&agents[*it]))),
+        );
         // A pile is about to be spread out.
         grid.take_piles();
 
@@ -75,7 +79,7 @@ impl Company {
                 groups.join(i, j);
             }
         };
-        grid.pairs(|(), ()| true, meet);
+        grid.pairs(|a, b| a.sees(b) || b.sees(a), meet);
 
         if has_arrivals {
             let mut totals = vec![(false, 0.0); agents.len()];

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::company::{Company, Standing, flocks};
 use super::heading::{arrival_speed, note_progress, wander};
 use super::{Fields, Steering, SteeringMode, TargetLost};
+use crate::collision::Layers;
 use crate::declare::MAX_MAGNITUDE;
 use crate::physics::Physics;
 use crate::walls::Walls;
@@ -44,6 +45,8 @@ pub(super) struct Agent {
     pub size: f32,
     /// The radius with which it keeps its distance from its like, or 0 if it passes through them.
     pub personal_space: f32,
+    /// Decides who is its like. A mover makes room for those that share a layer with it.
+    pub layers: Layers,
     pub errand: Errand,
     /// Its target's slot, unless it has only a place to go to.
     pub target: Option<u32>,
@@ -152,10 +155,10 @@ fn find_agents(store: &Store, physics: &Physics) -> Vec<Agent> {
     let agent = |slot: u32| {
         let transform = &store.placements[slot as usize].transform;
         let solid = |vehicle, velocity| {
-            let (size, reach) = extent(store, physics, slot);
-            (vehicle, velocity, size, reach)
+            let (size, reach, layers) = extent(store, physics, slot);
+            (vehicle, velocity, size, reach, layers)
         };
-        let (vehicle, velocity, size, personal_space) =
+        let (vehicle, velocity, size, personal_space, layers) =
             match (characters.get(slot), bodies.get(slot)) {
                 (Some(character), _) => solid(Vehicle::Character, character.velocity),
                 (_, Some(body)) => solid(Vehicle::Body, body.linear_velocity),
@@ -163,7 +166,9 @@ fn find_agents(store: &Store, physics: &Physics) -> Vec<Agent> {
                     let motion = motions.get(slot)?;
                     let [size, space] = [motion.hit_radius, motion.separation_radius]
                         .map(|it| transform.scaled(it));
-                    (Vehicle::Mover, motion.velocity, size, space)
+                    let layer = motion.collision_layer;
+                    let layers = Layers { layer, mask: layer };
+                    (Vehicle::Mover, motion.velocity, size, space, layers)
                 }
             };
         Some(Agent {
@@ -173,6 +178,7 @@ fn find_agents(store: &Store, physics: &Physics) -> Vec<Agent> {
             vehicle,
             size,
             personal_space,
+            layers,
             errand: Errand::Stop,
             target: None,
             goal: Vec2::ZERO,
@@ -187,19 +193,22 @@ fn find_agents(store: &Store, physics: &Physics) -> Vec<Agent> {
     agents
 }
 
-/// Half the width or the height of an entity's solid colliders, whichever is more, and how far
-/// from it another's may be when they touch.
-fn extent(store: &Store, physics: &Physics, slot: u32) -> (f32, f32) {
+/// Half the width or the height of an entity's solid colliders, whichever is more, how far
+/// from it another's may be when they touch, and the layers of them all.
+fn extent(store: &Store, physics: &Physics, slot: u32) -> (f32, f32, Layers) {
     let solid = physics
         .state
         .targets_of(store, slot)
         .filter(|it| !it.is_sensor);
     let place = store.placements[slot as usize].transform.position;
-    solid.fold((0.0, 0.0), |(size, reach), it| {
+    let none = Layers { layer: 0, mask: 0 };
+    solid.fold((0.0, 0.0, none), |(size, reach, mut layers), it| {
+        layers.layer |= it.layers.layer;
+        layers.mask |= it.layers.mask;
         let offset = it.pose.translation.distance(place);
         let half = it.shape.compute_local_aabb().half_extents().max_element();
         let radius = it.shape.compute_local_bounding_sphere().radius;
-        (size.max(offset + half), reach.max(offset + radius))
+        (size.max(offset + half), reach.max(offset + radius), layers)
     })
 }
 

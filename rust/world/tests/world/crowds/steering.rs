@@ -198,6 +198,19 @@ fn group_comes_to_rest_round_its_target_and_sets_out_again() {
 }
 
 #[test]
+fn flier_on_another_layer_passes_over_a_group_that_has_arrived() {
+    let (mut world, mut dice) = (space(), Dice::new(5));
+    for _ in 0..80 {
+        steered(&mut world, dice.point(100.0), |_| {});
+    }
+    run(&mut world, 300);
+    let wings = with(walker(8.0), |it| it.collision_layer = 1 << 9);
+    let flier = (world.spawn(&parts![wings, Steering::default()], at(300.0, 0.0))).unwrap();
+    run(&mut world, 240);
+    assert!(position(&world, flier).length() <= 8.0);
+}
+
+#[test]
 fn horde_that_never_arrives_does_not_squeeze_itself_into_a_point() {
     let (mut world, mut dice) = (space(), Dice::new(3));
     let horde = Vec::from_iter(
