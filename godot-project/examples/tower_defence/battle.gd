@@ -9,6 +9,7 @@ const Nest := preload("nest.gd")
 const Shot := preload("shot.gd")
 const Slowed := preload("slowed.gd")
 
+const FLASH_SECONDS := 0.12
 const FROZEN := Color(0.4, 0.85, 1.5)
 
 @export var number: KitPrefab
@@ -38,12 +39,13 @@ func _on_shot_landed(contact: KitContact2D) -> void:
 	if shot.splash > 0.0:
 		var caught := creeps.within(at, shot.splash)
 		caught.add(Creep, &"health", -shot.damage)
+		caught.flash(Color.WHITE, FLASH_SECONDS)
 		text += " ×%d" % caught.count()
 	else:
 		var creep: Creep = contact.other.get_component(Creep)
 		creep.health -= shot.damage
-	var sprite: KitSprite2D = contact.other.get_component(KitSprite2D)
-	sprite.flash(Color.WHITE, 0.12)
+		var sprite: KitSprite2D = contact.other.get_component(KitSprite2D)
+		sprite.flash(Color.WHITE, FLASH_SECONDS)
 	var label: KitLabel2D = spawn([number], at).get_component(KitLabel2D)
 	label.text = text
 	if shot.burst:

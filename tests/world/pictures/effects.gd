@@ -24,6 +24,17 @@ func test_flash_paints_the_shape_with_any_material_and_passes() -> void:
 		check_color(await picture_of(world), MIDDLE, Color.BLUE, "after the flash")
 
 
+func test_query_flashes_only_the_sprites_that_it_matches() -> void:
+	var world := new_world()
+	for x in [60, 200]:
+		put(world, {texture = plain(Color.BLUE)}, Vector2(x, 128))
+	world.spawn([], Vector2(60, 128))
+	world.query([KitTransform2D]).within(Vector2(60, 128), 50.0).flash(Color.YELLOW, 1.0)
+	var picture := await picture_of(world)
+	check_color(picture, Vector2i(60, 128), Color.YELLOW, "in range")
+	check_color(picture, Vector2i(200, 128), Color.BLUE, "out of range")
+
+
 func test_frames_flashes_and_custom_data_take_one_draw_call() -> void:
 	var code := "varying vec4 data; void vertex() { data = INSTANCE_CUSTOM; }"
 	var material := shaded(code + "void fragment() { COLOR = vec4(data.rg, data.b - 5000.0, 1); }")

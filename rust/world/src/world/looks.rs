@@ -36,14 +36,24 @@ impl World {
     /// Paints the shape of the entity's [`Sprite`] in a colour, which fades during the second half
     /// of `seconds`.
     pub fn flash(&mut self, entity: Entity, color: Color, seconds: f32) -> Result<()> {
+        self.require(entity, Sprite::class())?;
+        self.flash_all(&[entity], color, seconds)
+    }
+
+    /// Like [`flash`](Self::flash), for those of the entities that have a [`Sprite`].
+    pub fn flash_all(&mut self, entities: &[Entity], color: Color, seconds: f32) -> Result<()> {
         Rules::NONE.check("color", &color)?;
         Rules::NONE.at_least(0.0).check("seconds", &seconds)?;
-        self.sprites.start_flash(Flash {
-            sprite: self.require(entity, Sprite::class())?,
-            color,
-            seconds,
-            seconds_left: seconds,
-        });
+        for entity in entities {
+            if let Ok(sprite) = self.require(*entity, Sprite::class()) {
+                self.sprites.start_flash(Flash {
+                    sprite,
+                    color,
+                    seconds,
+                    seconds_left: seconds,
+                });
+            }
+        }
         self.frame.mark_changed();
         Ok(())
     }

@@ -30,6 +30,7 @@ use self::reads::Reads;
 use self::script::ScriptColumn;
 pub(super) use self::selection::Selection;
 use super::hosting::misuse::wrong_type;
+use super::hosting::value::from_color;
 use super::hosting::{ComponentType, EntityArray, EntityObject, Host, WorldId};
 use crate::runtime::Misuse;
 
@@ -212,6 +213,16 @@ impl KitQuery {
             self.try_add_field(host, of, &field, &source_field, scale)
         })
         .is_some()
+    }
+
+    /// Flashes the sprite of each entity that matches now, as [method KitSprite2D.flash] does.
+    /// Entities without a sprite are passed over.
+    #[func]
+    fn flash(&self, color: Color, seconds: f32) {
+        self.call("flash", |host| {
+            let rows = self.selection.rows(host)?;
+            Ok(host.world()?.flash_all(&rows, from_color(color), seconds)?)
+        });
     }
 
     /// Despawns the entities that match now, in spawn order, as [method KitEntity.despawn] does.
