@@ -121,9 +121,10 @@ fn move_free(
             let velocity = (motion.velocity + motion.acceleration * delta) * kept;
             // Arithmetic on the tiniest floats is very slow.
             let is_moving = velocity.abs().max_element() > 1e-6;
-            motion.velocity = is_moving
-                .then(|| within_limits(velocity))
-                .unwrap_or_default();
+            motion.velocity = match is_moving {
+                true => within_limits(velocity),
+                false => Vec2::ZERO,
+            };
         }
         let placement = &mut placements[slot as usize];
         let (from, mask) = (placement.transform.position, motion.solid_mask);

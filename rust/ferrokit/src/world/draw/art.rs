@@ -108,13 +108,13 @@ impl Art for GodotArt {
     fn take_edits(&mut self) -> bool {
         let edited =
             std::mem::take(&mut *self.edited.lock().unwrap_or_else(PoisonError::into_inner));
-        (edited.into_iter()).fold(false, |any, id| self.forget_if_changed(id, true) || any)
+        (edited.into_iter()).fold(false, |any, id| any | self.forget_if_changed(id, true))
     }
 
     fn poll_edits(&mut self) -> bool {
         let mut polled = std::mem::take(&mut self.polled);
         polled.retain(|id| id.lookup_validity());
-        let any = (polled.iter()).fold(false, |any, id| self.forget_if_changed(*id, false) || any);
+        let any = (polled.iter()).fold(false, |any, id| any | self.forget_if_changed(*id, false));
         self.polled = polled;
         any
     }
