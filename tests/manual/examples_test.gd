@@ -105,6 +105,26 @@ func test_saved_position_is_a_vector_again():
 	check_eq(run(example("docs/saves.md"), "loaded.data.position"), Vector2(8, 2))
 
 
+func test_settings_are_in_their_slot():
+	run(example("docs/save-settings.md"), "null")
+	check_eq(Saves.load("settings").data.resolution, Vector2i(1920, 1080))
+
+
+func test_memory_storage_holds_a_save():
+	var saves := KitSaveSubsystem.new()
+	var source := example("docs/save-storage.md").replace("class_name MemoryStorage", "")
+	saves.storage = compile(source).new()
+	check(saves.save("slot1", 3).ok)
+	check_eq([saves.load("slot1").data, saves.storage.files.keys()], [3, ["slot1.save"]])
+
+
+func test_password_hides_a_save():
+	var bytes = run(example("docs/save-encryption.md"), "Saves.to_bytes(3)")
+	check_eq(Saves.from_bytes(bytes).data, 3)
+	Saves.default_subsystem = null
+	check_eq(Saves.from_bytes(bytes).error, ERR_UNAUTHORIZED)
+
+
 func test_migration_turns_gold_into_coins():
 	Saves.default_subsystem.version = 2
 	check(Saves.save("patched", {"gold": 3}).ok)

@@ -204,7 +204,7 @@ func test_manuals_recipe_recovers_the_progress():
 	var patched := _restarted()
 	patched.load("a")
 	patched.save("a", "anew")
-	check(_recipe("recover").recover("a"))
+	check(_recipe("saves", "recover").recover("a"))
 	check_eq([saves.load("a").data.title, saves.list_kept("a")], ["80 hours", []])
 	Saves.default_subsystem = null
 
@@ -213,15 +213,15 @@ func test_manuals_recipe_changes_the_password_and_may_run_again():
 	_save_history(with_password("old"))
 	saves = _restarted(with_password("new"))
 	for run in 2:
-		_recipe("reencrypt").reencrypt(saves, with_password("old"))
+		_recipe("save-encryption", "reencrypt").reencrypt(saves, with_password("old"))
 		check_eq(_files_that_open_with(with_password("old")), [])
 		check_eq(_kept_data(), ["secret unloaded", "secret version 1"])
 	check_loads("secret 2")
 
 
 ## An object with the function of this name from the manual.
-func _recipe(function: String) -> Object:
-	var page := FileAccess.get_file_as_string(checkout().path_join("docs/saves.md"))
+func _recipe(page_name: String, function: String) -> Object:
+	var page := FileAccess.get_file_as_string(checkout().path_join("docs/%s.md" % page_name))
 	var script := GDScript.new()
 	var start := "func %s(" % function
 	script.source_code = start + page.get_slice(start, 1).get_slice("```", 0)

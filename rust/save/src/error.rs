@@ -30,6 +30,8 @@ pub enum ErrorKind {
     MissingResource,
     /// A game's own serializer, cipher or migration failed.
     Plugin,
+    /// The work was given up, since something else made it pointless.
+    Cancelled,
     /// The operating system refused a file operation.
     Io(io::ErrorKind),
 }

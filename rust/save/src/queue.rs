@@ -1,6 +1,6 @@
 //! A bounded set of workers, which keep the work on each file in the order of its calls.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -25,30 +25,38 @@ impl Lane {
     }
 }
 
-/// Runs the jobs of one lane one after another, and different lanes side by side.
+/// Runs the jobs of one lane one after another, and different lanes side by side. A job of several
+/// lanes has its place in each.
 ///
 /// A thread that waits for a lane runs that lane's jobs itself, so it never waits behind the jobs
 /// of other lanes. A job's receiver gets its outcome, or is disconnected if the job panics.
 #[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
-    job_ended: Condvar,
+    changed: Condvar,
 }
 
 #[derive(Default)]
 struct State {
-    /// Only the lanes with a waiting or running job.
-    lanes: BTreeMap<Lane, Pending>,
-    /// The lanes that workers turn to next. A waiting thread may have emptied one since.
-    turns: VecDeque<Lane>,
+    /// The ids of the jobs that have not ended, in order. No lane here is empty.
+    lanes: BTreeMap<Lane, VecDeque<u64>>,
+    jobs: BTreeMap<u64, Pending>,
+    /// The jobs that have come first in all of their lanes, for the workers. A waiting thread may
+    /// have taken one since.
+    turns: VecDeque<u64>,
     workers: usize,
+    last_id: u64,
 }
 
-#[derive(Default)]
 struct Pending {
-    jobs: VecDeque<Job>,
-    is_running: bool,
+    /// `None` while it runs.
+    job: Option<Job>,
+    lanes: Vec<Lane>,
+    /// Those of its lanes in which another job comes first.
+    blocked: BTreeSet<Lane>,
 }
+
+type Locked<'a> = MutexGuard<'a, State>;
 
 impl Queue {
     /// A queue without work.
@@ -56,26 +64,30 @@ impl Queue {
         Self {
             state: Mutex::new(State {
                 lanes: BTreeMap::new(),
+                jobs: BTreeMap::new(),
                 turns: VecDeque::new(),
                 workers: 0,
+                last_id: 0,
             }),
-            job_ended: Condvar::new(),
+            changed: Condvar::new(),
         }
     }
 
-    /// Adds a job to a lane. If there is room for another worker, `spawn` is given one to run.
+    /// Adds a job to its lanes. If there is room for another worker, `spawn` is given one to run.
     pub fn start<T: Send + 'static>(
         &'static self,
-        lane: Lane,
+        lanes: impl IntoIterator<Item = Lane>,
         job: impl FnOnce() -> T + Send + 'static,
         spawn: impl FnOnce(Job),
     ) -> Receiver<T> {
         let mut state = self.state();
-        if !state.lanes.contains_key(&lane) {
-            state.turns.push_back(lane.clone());
+        let (id, outcome) = state.add(lanes, job);
+        let is_ready = state.jobs[&id].blocked.is_empty();
+        if is_ready {
+            state.turns.push_back(id);
+            self.changed.notify_all();
         }
-        let outcome = state.add(lane, job);
-        if state.workers < MAX_WORKERS && !state.turns.is_empty() {
+        if state.workers < if is_ready { MAX_WORKERS } else { 1 } {
             state.workers += 1;
             drop(state);
             spawn(Box::new(|| self.work()));
@@ -83,90 +95,104 @@ impl Queue {
         outcome
     }
 
-    /// Adds a job to a lane, and blocks until it has ended.
+    /// Adds a job to its lanes, and blocks until it has ended.
     pub fn run<T: Send + 'static>(
         &self,
-        lane: Lane,
+        lanes: impl IntoIterator<Item = Lane>,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Receiver<T> {
-        let outcome = self.state().add(lane.clone(), job);
-        self.finish(&lane);
+        let mut state = self.state();
+        let (id, outcome) = state.add(lanes, job);
+        drop(self.finish_job(state, id));
         outcome
     }
 
     /// Whether any job is waiting or running.
     pub fn is_busy(&self) -> bool {
-        !self.state().lanes.is_empty()
+        !self.state().jobs.is_empty()
+    }
+
+    /// The lanes with a waiting or running job on a file under `folder`.
+    pub fn lanes_in(&self, folder: &Path) -> Vec<Lane> {
+        let folder = Lane::of(folder);
+        let is_inside = |lane: &&Lane| Path::new(&lane.0).starts_with(&folder.0);
+        self.state()
+            .lanes
+            .keys()
+            .filter(is_inside)
+            .cloned()
+            .collect()
     }
 
     /// Blocks until the jobs of a lane have ended.
     pub fn finish(&self, lane: &Lane) {
-        let mut state = self.state();
-        while let Some(pending) = state.lanes.get(lane) {
-            state = match pending.is_running {
-                true => (self.job_ended.wait(state)).unwrap_or_else(PoisonError::into_inner),
-                false => self.run_next(state, lane),
-            };
+        let state = self.state();
+        if let Some(last) = state.lanes.get(lane).and_then(VecDeque::back).copied() {
+            drop(self.finish_job(state, last));
         }
-    }
-
-    /// Blocks until the jobs of every file under `folder` have ended.
-    pub fn finish_folder(&self, folder: &Path) {
-        let folder = Lane::of(folder);
-        self.finish_each(|lane| Path::new(&lane.0).starts_with(&folder.0));
     }
 
     /// Blocks until every job has ended.
     pub fn finish_all(&self) {
-        self.finish_each(|_| true);
-    }
-
-    fn finish_each(&self, matters: impl Fn(&&Lane) -> bool) {
-        let lanes: Vec<_> = self.state().lanes.keys().filter(matters).cloned().collect();
-        for lane in lanes {
-            self.finish(&lane);
+        let mut state = self.state();
+        while let Some(first) = state.jobs.keys().next().copied() {
+            state = self.finish_job(state, first);
         }
     }
 
-    /// Gives each lane one job's time in turn, so that a busy slot does not hold up the others.
+    /// Runs a job and those that it waits for, except those that another thread is running.
+    fn finish_job<'a>(&'a self, mut state: Locked<'a>, id: u64) -> Locked<'a> {
+        // Each waits for the one after it, which is older, so this ends.
+        let mut waiting = vec![id];
+        while let Some(&id) = waiting.last() {
+            match state.jobs.get(&id) {
+                None => _ = waiting.pop(),
+                Some(pending) => match (pending.blocked.first(), &pending.job) {
+                    (Some(lane), _) => waiting.push(state.lanes[lane][0]),
+                    (None, Some(_)) => state = self.run_job(state, id),
+                    (None, None) => state = self.wait(state),
+                },
+            }
+        }
+        state
+    }
+
+    /// A lane's next job goes behind those of the others, so that a busy slot does not hold them up.
     fn work(&self) {
         let mut state = self.state();
-        while let Some(lane) = state.turns.pop_front() {
-            // Only a thread in `finish` can be running it, and that one stays until it is empty.
-            if (state.lanes.get(&lane)).is_some_and(|pending| !pending.is_running) {
-                state = self.run_next(state, &lane);
-                if state.lanes.contains_key(&lane) {
-                    state.turns.push_back(lane);
-                }
-            }
+        loop {
+            state = match state.turns.pop_front() {
+                Some(id) => self.run_job(state, id),
+                // The last worker stays for the jobs behind one that a waiting thread is running.
+                None if state.workers == 1 && !state.jobs.is_empty() => self.wait(state),
+                None => break,
+            };
         }
         state.turns.shrink_to(MAX_WORKERS);
         state.workers -= 1;
     }
 
-    /// Runs the first job of a lane that is not running.
-    fn run_next<'a>(
-        &'a self,
-        mut state: MutexGuard<'a, State>,
-        lane: &Lane,
-    ) -> MutexGuard<'a, State> {
-        let job = state.lanes.get_mut(lane).and_then(|pending| {
-            pending.is_running = true;
-            pending.jobs.pop_front()
-        });
+    /// Runs a job that waits for no other, unless a thread has taken it.
+    fn run_job<'a>(&'a self, mut state: Locked<'a>, id: u64) -> Locked<'a> {
+        let Some(job) = state.jobs.get_mut(&id).and_then(|it| it.job.take()) else {
+            return state;
+        };
         drop(state);
         // A game's own cipher may panic; the saves behind it must still be written.
-        _ = catch_unwind(AssertUnwindSafe(|| job.map(|job| job())));
+        _ = catch_unwind(AssertUnwindSafe(job));
         let mut state = self.state();
-        match state.lanes.get_mut(lane) {
-            Some(pending) if !pending.jobs.is_empty() => pending.is_running = false,
-            _ => _ = state.lanes.remove(lane),
-        }
-        self.job_ended.notify_all();
+        state.end(id);
+        self.changed.notify_all();
         state
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn wait<'a>(&self, state: Locked<'a>) -> Locked<'a> {
+        self.changed
+            .wait(state)
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn state(&self) -> Locked<'_> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -174,13 +200,44 @@ impl Queue {
 impl State {
     fn add<T: Send + 'static>(
         &mut self,
-        lane: Lane,
+        lanes: impl IntoIterator<Item = Lane>,
         job: impl FnOnce() -> T + Send + 'static,
-    ) -> Receiver<T> {
+    ) -> (u64, Receiver<T>) {
+        self.last_id += 1;
         let (sender, receiver) = mpsc::sync_channel(1);
-        let jobs = &mut self.lanes.entry(lane).or_default().jobs;
-        jobs.push_back(Box::new(move || _ = sender.send(job())));
-        receiver
+        let lanes = Vec::from_iter(BTreeSet::from_iter(lanes));
+        let mut blocked = BTreeSet::new();
+        for lane in &lanes {
+            let line = self.lanes.entry(lane.clone()).or_default();
+            blocked.extend((!line.is_empty()).then(|| lane.clone()));
+            line.push_back(self.last_id);
+        }
+        let job: Option<Job> = Some(Box::new(move || _ = sender.send(job())));
+        self.jobs.insert(
+            self.last_id,
+            Pending {
+                job,
+                lanes,
+                blocked,
+            },
+        );
+        (self.last_id, receiver)
+    }
+
+    fn end(&mut self, id: u64) {
+        for lane in self.jobs.remove(&id).into_iter().flat_map(|it| it.lanes) {
+            let line = self.lanes.get_mut(&lane).expect("a job is in its lanes");
+            line.pop_front();
+            let Some(&next) = line.front() else {
+                self.lanes.remove(&lane);
+                continue;
+            };
+            let blocked = &mut self.jobs.get_mut(&next).expect("a lane holds jobs").blocked;
+            blocked.remove(&lane);
+            if blocked.is_empty() {
+                self.turns.push_back(next);
+            }
+        }
     }
 }
 
@@ -194,8 +251,8 @@ mod tests {
         std::thread::spawn(job);
     }
 
-    fn lane(name: impl ToString) -> Lane {
-        Lane::of(Path::new(&name.to_string()))
+    fn lane(name: impl ToString) -> [Lane; 1] {
+        [Lane::of(Path::new(&name.to_string()))]
     }
 
     #[test]
@@ -246,14 +303,24 @@ mod tests {
         let mut outcomes = Vec::new();
         for number in 0..20_000_usize {
             let random = crc32fast::hash(&number.to_le_bytes()) as usize;
-            let (which, log) = (random % 7, logs[random % 7].clone());
+            let mut which = BTreeSet::from([random % 7]);
+            which.extend(
+                (random >> 16)
+                    .is_multiple_of(4)
+                    .then_some((random >> 20) % 7),
+            );
+            let held = Vec::from_iter(which.iter().map(|it| logs[*it].clone()));
             // `try_lock` fails if another job of the lane is running.
-            let job = move || log.try_lock().unwrap().push(number);
+            let job = move || {
+                held.iter()
+                    .for_each(|log| log.try_lock().unwrap().push(number))
+            };
+            let lanes = which.iter().flat_map(lane);
             outcomes.push(match (random >> 8) % 10 {
-                0 => QUEUE.run(lane(which), job),
-                _ => QUEUE.start(lane(which), job, on_thread),
+                0 => QUEUE.run(lanes, job),
+                _ => QUEUE.start(lanes, job, on_thread),
             });
-            expected[which].push(number);
+            which.iter().for_each(|it| expected[*it].push(number));
         }
         assert!(outcomes.iter().all(|outcome| outcome.recv().is_ok()));
         assert_eq!(logs.map(|log| log.lock().unwrap().clone()), expected);

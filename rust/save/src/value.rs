@@ -197,7 +197,7 @@ impl Value {
     }
 
     /// Like [`try_for_each_child`](Self::try_for_each_child), to change the values.
-    pub(crate) fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+    pub fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
         let mut entries = |entries: &mut Entries| {
             for (key, value) in entries {
                 visit(key);

@@ -85,7 +85,7 @@ pub use threads::join_threads;
 pub use time::{Speed, Timer, TimerAction, TimerId};
 pub use transform::Transform;
 pub use uuid::Uuid;
-pub use world::{RecordPin, Repeated, Snapshot, Stages, World, step};
+pub use world::{Contents, RecordPin, Repeated, Snapshot, Stages, World, step};
 
 /// A world's entities and components.
 pub type Store = ferrokit_ecs::Store<transform::Placement>;

@@ -31,6 +31,10 @@ const PLACES := [
 	"_deserialize",
 	"_encrypt",
 	"_decrypt",
+	"_read",
+	"_write",
+	"_delete",
+	"_list",
 	"migration",
 	"saved constructor",
 	"saved getter",
@@ -145,6 +149,33 @@ class Cipher:
 	func _decrypt(bytes):
 		Hooks.reach("_decrypt")
 		return bytes
+
+
+## The listener belongs to the main thread.
+class Storage:
+	extends KitSaveStorage
+
+	var files := {}
+
+	func _read(name):
+		_reach("_read")
+		return files.get(name)
+
+	func _write(name, bytes):
+		_reach("_write")
+		return files.set(name, bytes)
+
+	func _delete(name):
+		_reach("_delete")
+		return files.erase(name)
+
+	func _list():
+		_reach("_list")
+		return files.keys()
+
+	func _reach(place: String):
+		if Thread.is_main_thread():
+			Hooks.reach(place)
 
 
 class Saved:

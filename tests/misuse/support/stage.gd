@@ -26,6 +26,8 @@ var stream := AudioStreamWAV.new()
 var _signals: Dictionary
 var _plain := KitSaveSubsystem.new()
 var _scripted := KitSaveSubsystem.new()
+var _remote := KitSaveSubsystem.new()
+var _store: KitSaveStore
 var _entity_node := KitEntity2D.new()
 var _screen := KitCutScene.new()
 var _sounds := KitSounds.new()
@@ -85,6 +87,7 @@ func keep(object):
 ## Empties the properties through which a call can have made a resource hold itself.
 func break_cycles():
 	for subsystem in live.filter(Api.is_a.bind("KitSaveSubsystem")):
+		subsystem.storage = null
 		subsystem.serializer = null
 		subsystem.encryption = null
 	for prefab in live.filter(Api.is_a.bind("KitPrefab")):
@@ -168,6 +171,7 @@ func _build_world():
 	world.collision_started.connect(keep, CONNECT_ONE_SHOT)
 	world.step(0.01)
 	keep(world.snapshot())
+	keep(world.capture_data())
 	_build_stale_world()
 
 
@@ -251,6 +255,8 @@ func _build_saves():
 		subsystem.add_migration(1, routines.migrate)
 	_scripted.serializer = keep(Hooks.Serializer.new())
 	_scripted.encryption = keep(Hooks.Cipher.new())
+	keep(_remote).storage = keep(Hooks.Storage.new())
+	_store = keep(_plain.open("store"))
 	saves.default_subsystem = _plain
 	_place(saves)
 	_place(level)
@@ -351,6 +357,14 @@ func _use_saves():
 	_scripted.delete("scripted")
 	_scripted.save("scripted", 1)
 	keep(_scripted.load_async("scripted"))
+	_remote.save("remote", 1)
+	_remote.delete("remote")
+	_store.set_value("count", [1])
+	# No save can hold this, so the write fails.
+	var list = _store.get_value("count")
+	if list is Array:
+		list.append(Callable())
+		_store.write_failed.connect(list.clear.unbind(1), CONNECT_ONE_SHOT)
 
 
 func _use_the_rest():

@@ -1,6 +1,8 @@
 extends SceneTree
 ## Another running game: other_game.gd -- METHOD DIRECTORY [ARGUMENT]
 
+const SlowStorage := preload("slow_storage.gd")
+
 var _saves := KitSaveSubsystem.new()
 
 
@@ -11,6 +13,20 @@ class SavesOnExit:
 	func _exit_tree():
 		saves.save("sync", "on exit")
 		saves.save_async("async", range(100000))
+
+
+class SetsOnExit:
+	extends Node
+	var saves: KitSaveSubsystem
+	var world := KitWorld2D.new()
+
+	func _init():
+		add_child(world)
+
+	func _exit_tree():
+		for i in 50:
+			saves.open("a").set_value("on exit %d" % i, i)
+		saves.save_async("world", world.capture_data())
 
 
 ## Data whose every part shows which save it belongs to.
@@ -72,11 +88,57 @@ func autosave():
 ## Prints the number of each save that has returned ok.
 func save_until_killed(first: String):
 	_saves.backups = 2
-	var number := int(first)
-	while true:
+	var save := func(number: int):
 		_saves.compressed = number % 3 == 0
 		_saves.serializer = KitBinarySerializer.new() if number % 3 == 1 else null
-		var result := _saves.save("a", numbered(number))
+		return _saves.save("a", numbered(number))
+	_repeat(int(first), save)
+
+
+func quit_after_setting(place: String):
+	if place == "storage":
+		_saves.storage = SlowStorage.new(_saves.directory)
+	var node := SetsOnExit.new()
+	node.saves = _saves
+	root.add_child(node)
+	await process_frame
+	for i in 100:
+		node.world.spawn([StateHolder.new()])
+	_saves.open("a").set_value("list", [1])
+	_saves.open("a").set_value("volume", 0.5)
+	_saves.open("a").get_value("list").append(2)
+	_saves.save_async("world", node.world.capture_data())
+	node.world.from_data_async(node.world.to_data())
+	quit()
+
+
+func flush_until_killed(first: String):
+	var store := _saves.open("a")
+	if first == "0":
+		store.set_value("first", true)
+	var save := func(number: int):
+		store.set_value("last", numbered(number))
+		return store.flush()
+	_repeat(int(first), save)
+
+
+func rename_until_killed(first: String):
+	var save := func(number: int):
+		_saves.save("new", numbered(number))
+		var copied := _saves.copy("new", "a")
+		return _saves.rename("a", "b") if copied.ok else copied
+	_repeat(int(first), save)
+
+
+func save_slowly_until_killed(first: String):
+	_saves.storage = SlowStorage.new(_saves.directory)
+	_saves.backups = 0
+	_repeat(int(first), func(number: int): return _saves.save("a", numbered(number)))
+
+
+func _repeat(number: int, save: Callable):
+	while true:
+		var result: KitSaveResult = save.call(number)
 		print("saved %d" % number if result.ok else result.message)
 		number += 1
 

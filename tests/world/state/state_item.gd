@@ -16,7 +16,8 @@ func _init():
 
 
 static func release_all():
-	for item in all:
+	# A load that is given up takes the scripts off its objects.
+	for item in all.filter(func(it): return it.get_script() != null):
 		item.other = null
 		item.on_use = Callable()
 	all.clear()

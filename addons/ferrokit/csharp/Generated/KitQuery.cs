@@ -54,6 +54,10 @@ public sealed partial class KitQuery : KitObject
         remove => Unsubscribe(EngineCalls.Name("exited"), value);
     }
 
+    /// <summary>Flashes the sprite of each entity that matches now, as <c>KitSprite2D.Flash</c> does. Entities without a sprite are passed over.</summary>
+    public void Flash(Color color, double seconds) =>
+        Live().Invoke("flash", color, seconds);
+
     /// <summary>The entities that match, with their children, in the form of <c>KitWorld2D.ToData</c>. <c>KitWorld2D.AddFromData</c> adds them to any world.</summary>
     /// <remarks>A reference to an entity that is not among them is kept as its UUID.</remarks>
     public Godot.Collections.Dictionary ToData() =>

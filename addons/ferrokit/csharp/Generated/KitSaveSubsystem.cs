@@ -29,6 +29,9 @@ public sealed partial class KitSaveSubsystem : KitObject
     /// <summary>What follows the slot's name and a dot in its file's name.</summary>
     public string Extension { get => Live().Read("extension").Take<string>(); set => Live().Write("extension", value); }
 
+    /// <summary></summary>
+    public KitSaveStorage? Storage { get => Live().Read("storage").TakeOrNull(KitSaveStorage.Of); set => Live().Write("storage", value); }
+
     /// <summary>How data becomes bytes; JSON when empty. Files of any built-in serializer load, whichever is set. Any resource with <c>_Serialize</c> and <c>_Deserialize</c> works here.</summary>
     public KitSaveSerializer? Serializer { get => Live().Read("serializer").TakeOrNull(KitSaveSerializer.Of); set => Live().Write("serializer", value); }
 
@@ -46,6 +49,10 @@ public sealed partial class KitSaveSubsystem : KitObject
 
     /// <summary>The longest side of a stored thumbnail, from 1 to 4096. A larger picture is scaled down.</summary>
     public int ThumbnailSize { get => Live().Read("thumbnail_size").Take<int>(); set => Live().Write("thumbnail_size", value); }
+
+    /// <summary>Makes the save of <c>slot</c> that of <c>to</c> as well, with its time, summary and thumbnail. If <c>to</c> has a save, that becomes its backup, as with <c>Save</c>.</summary>
+    public KitSaveResult Copy(string slot, string to) =>
+        Made(Live().Invoke("copy", slot, to), KitSaveResult.Of);
 
     /// <summary>Removes <c>slot</c>, its backups and its kept files, whatever their version or password.</summary>
     public KitSaveResult Delete(string slot) =>
@@ -71,7 +78,11 @@ public sealed partial class KitSaveSubsystem : KitObject
     public void RedirectResource(string oldPath, string newPath) =>
         Live().Invoke("redirect_resource", oldPath, newPath);
 
-    /// <summary>The path of the slot's file, whether or not it exists. Empty if <c>slot</c> is no valid name.</summary>
+    /// <summary>Like <c>Copy</c>, and then removes <c>slot</c>. Its kept files go along, and so do its backups unless <c>to</c> has its own. If it is cut short, the save is in one of the slots or in both.</summary>
+    public KitSaveResult Rename(string slot, string to) =>
+        Made(Live().Invoke("rename", slot, to), KitSaveResult.Of);
+
+    /// <summary>The path of the slot's file, whether or not it exists. Empty if <c>slot</c> is no valid name, or if the subsystem has a <c>Storage</c>.</summary>
     public string SlotPath(string slot) =>
         Live().Invoke("slot_path", slot).Take<string>();
 }

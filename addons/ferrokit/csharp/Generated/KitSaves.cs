@@ -35,6 +35,6 @@ public sealed partial class KitSaves : KitNode
     public KitSaveSubsystem GetSubsystem(StringName name) =>
         Made(Live().Invoke("get_subsystem", name), KitSaveSubsystem.Of);
 
-    /// <summary>Whether any subsystem is still working in the background, as for a "saving" icon.</summary>
+    /// <summary>Whether any subsystem is still working in the background or a <c>KitSaveStore</c> is about to write, as for a "saving" icon.</summary>
     public bool IsBusy => Live().Invoke("is_busy").Take<bool>();
 }

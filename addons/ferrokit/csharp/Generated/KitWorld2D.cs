@@ -87,6 +87,10 @@ public sealed partial class KitWorld2D : KitNode
     /// <summary>How many bodies the last step simulated. The others sleep, and cost next to nothing.</summary>
     public int AwakeCount => Live().Invoke("awake_count").Take<int>();
 
+    /// <summary>The world as it is now, for a save's data in place of <c>ToData</c>. It takes about as long as <c>Snapshot</c>, and <c>KitSaveSubsystem.SaveAsync</c> does the rest in the background.</summary>
+    public KitWorldCapture CaptureData() =>
+        Made(Live().Invoke("capture_data"), KitWorldCapture.Of);
+
     /// <summary>A number that is the same for two worlds in the same state, on any machine.</summary>
     /// <remarks>It covers names, components, timers, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
     public long Checksum() =>

@@ -49,6 +49,34 @@ public static partial class Saves
     public static KitSaveResult<T> LoadKept<T>(string slot, long keptId, KitSaveEncryption[]? otherEncryptions = null, JsonTypeInfo<T>? typeInfo = null) =>
         DefaultSubsystem.LoadKept<T>(slot, keptId, otherEncryptions, typeInfo);
 
+    /// <inheritdoc cref="KitSaveSubsystem.Open(string)"/>
+    public static KitSaveStore Open(string slot) =>
+        DefaultSubsystem.Open(slot);
+
+    /// <inheritdoc cref="KitSaveSubsystem.CopyAsync(string, string)"/>
+    public static Task<KitSaveResult> CopyAsync(string slot, string to) =>
+        DefaultSubsystem.CopyAsync(slot, to);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RenameAsync(string, string)"/>
+    public static Task<KitSaveResult> RenameAsync(string slot, string to) =>
+        DefaultSubsystem.RenameAsync(slot, to);
+
+    /// <inheritdoc cref="KitSaveSubsystem.SlotInfoAsync(string)"/>
+    public static Task<KitSlotInfo> SlotInfoAsync(string slot) =>
+        DefaultSubsystem.SlotInfoAsync(slot);
+
+    /// <inheritdoc cref="KitSaveSubsystem.ListSlotsAsync()"/>
+    public static Task<KitSaveResult<string[]>> ListSlotsAsync() =>
+        DefaultSubsystem.ListSlotsAsync();
+
+    /// <inheritdoc cref="KitSaveSubsystem.ToBytes{T}(T, JsonTypeInfo{T})"/>
+    public static byte[] ToBytes<T>(T data, JsonTypeInfo<T>? typeInfo = null) =>
+        DefaultSubsystem.ToBytes<T>(data, typeInfo);
+
+    /// <inheritdoc cref="KitSaveSubsystem.FromBytes{T}(byte[], JsonTypeInfo{T})"/>
+    public static KitSaveResult<T> FromBytes<T>(byte[] bytes, JsonTypeInfo<T>? typeInfo = null) =>
+        DefaultSubsystem.FromBytes<T>(bytes, typeInfo);
+
     /// <inheritdoc cref="KitSaveSubsystem.Save{T}(string, T, JsonTypeInfo{T})"/>
     public static KitSaveResult Save<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
         DefaultSubsystem.Save<T>(slot, data, typeInfo);
@@ -93,6 +121,10 @@ public static partial class Saves
     public static void RegisterClass<T>(string name = "") =>
         DefaultSubsystem.RegisterClass<T>(name);
 
+    /// <inheritdoc cref="KitSaveSubsystem.Copy(string, string)"/>
+    public static KitSaveResult Copy(string slot, string to) =>
+        DefaultSubsystem.Copy(slot, to);
+
     /// <inheritdoc cref="KitSaveSubsystem.Delete(string)"/>
     public static KitSaveResult Delete(string slot) =>
         DefaultSubsystem.Delete(slot);
@@ -116,6 +148,10 @@ public static partial class Saves
     /// <inheritdoc cref="KitSaveSubsystem.RedirectResource(string, string)"/>
     public static void RedirectResource(string oldPath, string newPath) =>
         DefaultSubsystem.RedirectResource(oldPath, newPath);
+
+    /// <inheritdoc cref="KitSaveSubsystem.Rename(string, string)"/>
+    public static KitSaveResult Rename(string slot, string to) =>
+        DefaultSubsystem.Rename(slot, to);
 
     /// <inheritdoc cref="KitSaveSubsystem.SlotPath(string)"/>
     public static string SlotPath(string slot) =>

@@ -28,7 +28,7 @@ internal sealed class SaveCodec
 
     /// <summary>Gives a Variant that the caller owns.</summary>
     public Variant Encode<T>(T data, JsonTypeInfo<T>? typeInfo) =>
-        data is Variant variant ? variant.Copy() : new Codec.Writer(CatalogFor(typeInfo), _names).Write(data, typeof(T));
+        data is Variant variant ? variant.Copy() : data is KitWorldCapture capture ? (Variant)capture : new Codec.Writer(CatalogFor(typeInfo), _names).Write(data, typeof(T));
 
     public T? Decode<T>(Variant data, JsonTypeInfo<T>? typeInfo)
     {

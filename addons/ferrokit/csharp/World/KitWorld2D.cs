@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Threading.Tasks;
 using Godot;
 
 namespace Ferrokit;
@@ -81,6 +82,11 @@ public sealed partial class KitWorld2D
 
     /// <summary>Writes what <see cref="ToData"/> gives to a <c>.yaml</c>, <c>.yml</c> or <c>.json</c> file. If that fails, an earlier file stays whole.</summary>
     public KitSaveResult SaveScene(string path) => Made(Live().Invoke("save_scene", path), KitSaveResult.Of).Watched();
+
+    /// <summary>Like <see cref="FromData"/>, but builds the entities aside, for about <paramref name="budgetMsec"/> in each frame, and then swaps them in at once.</summary>
+    /// <remarks>Until then the world plays on, and the data must stay as it is. It fails if the world is freed first, or if another load of it is started.</remarks>
+    public async Task<KitSaveResult> FromDataAsync(Godot.Collections.Dictionary data, double budgetMsec = 2.0) =>
+        KitSaveResult.Of((await KitTask.Listen(Made(Live().Invoke("from_data_async", data, budgetMsec), task => task))).AsGodotObject());
 
     /// <summary>Adds the entities that <see cref="KitQuery.ToData"/> or <see cref="ToData"/> gave, moved by <paramref name="offset"/>. After a failure the world is as it was.</summary>
     /// <remarks>They get new UUIDs, and the references among them follow. With <paramref name="keepUuids"/> they keep theirs, and it fails if one is in use.</remarks>

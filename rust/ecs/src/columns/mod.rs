@@ -53,6 +53,12 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// One of its fields, unless it is the host's object.
+    #[inline]
+    pub fn field(self, field: usize) -> Option<Value> {
+        self.column.cells.field(self.row, field).ok()
+    }
+
     /// One of its fields, if that is an int or a float.
     #[inline]
     pub fn number(self, field: usize) -> Option<f64> {
@@ -100,6 +106,19 @@ pub struct Columns {
 }
 
 impl Columns {
+    /// Each declared class, with its components and the slots of their entities, in no certain order.
+    pub fn by_class(
+        &self,
+    ) -> impl Iterator<Item = (&'static Class, impl Iterator<Item = (u32, Part<'_>)>)> {
+        self.list.iter().filter_map(|column| {
+            let part = move |(row, slot): (usize, &u32)| (*slot, Part { column, row });
+            Some((
+                column.cells.class()?,
+                column.owners.iter().enumerate().map(part),
+            ))
+        })
+    }
+
     /// The components of exactly this class.
     #[inline]
     pub fn view<T: Component>(&self) -> View<'_, &[T]> {

@@ -4,13 +4,16 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use ferrokit_save::slot::{Header, Kept, Reason, SaveFile};
-use ferrokit_save::{Error, Result};
+use ferrokit_save::slot::{Found, Header, Kept, Key, Reason, SaveFile, Slot};
+use ferrokit_save::{Error, ErrorKind, Result, Value};
 use godot::classes::{Image, ImageTexture};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
+use super::convert;
+use super::operation::Setup;
 use super::result::{Action, describe};
+use super::thumbnail::Picture;
 
 /// What a menu shows of a slot. [method KitSaveSubsystem.slot_info] gives it, and
 /// [method KitSaveSubsystem.list_kept] gives one for each file that a slot keeps aside.
@@ -91,7 +94,48 @@ pub(super) struct Details {
     pub recovered: bool,
 }
 
+/// A slot's file, taken as far as it can be without the main thread.
+pub(super) struct Glance {
+    found: Found,
+    /// `None` if it needs a script's cipher.
+    preview: Option<Result<Shown>>,
+}
+
+/// A summary and a thumbnail.
+pub(super) struct Shown(Value, Option<Picture>);
+
+impl Shown {
+    pub fn of(file: &SaveFile, key: Key<'_>) -> Result<Self> {
+        file.preview(key)
+            .map(|it| Self(it.summary, Picture::decode(&it.thumbnail)))
+    }
+}
+
+impl Glance {
+    /// Takes the key, if this thread can use it.
+    pub fn of(found: Found, key: Option<Key<'_>>) -> Self {
+        let preview = key.map(|key| Shown::of(&found.file, key));
+        Self { found, preview }
+    }
+}
+
 impl Details {
+    pub fn finish(Glance { found, preview }: Glance, setup: &Setup) -> Result<Self> {
+        let shown = preview.unwrap_or_else(|| Shown::of(&found.file, setup.cipher.as_cipher()));
+        if (shown.as_ref()).is_err_and(|error| error.kind() == ErrorKind::Unauthorized) {
+            Slot::note_locked(found.file.bytes());
+        }
+        let mut details = Self::of(&found.file, found.modified);
+        details.recovered = found.recovered_from.is_some();
+        details.show(shown?, setup).map(|()| details)
+    }
+
+    pub fn show(&mut self, Shown(summary, picture): Shown, setup: &Setup) -> Result<()> {
+        self.summary = convert::to_variant(&summary, &setup.classes)?;
+        self.thumbnail = picture.map(Picture::into_image);
+        Ok(())
+    }
+
     /// What can be seen of a file without its key.
     pub fn of(file: &SaveFile, modified: Option<SystemTime>) -> Self {
         Self::unread(file.header(), file.bytes().len(), modified)

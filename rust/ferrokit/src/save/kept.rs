@@ -1,13 +1,13 @@
 //! The methods that reach the files which a slot keeps aside.
 
-use ferrokit_save::disk::System;
+use ferrokit_save::disk::Disk;
 use ferrokit_save::slot::{Header, Kept, Need, Reason, Slot, open_kept};
 use ferrokit_save::{Error, ErrorKind, Result};
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 
 use super::encryption::CipherKind;
-use super::info::Details;
+use super::info::{Details, Shown};
 use super::operation::Setup;
 use super::result::Action;
 use super::saves::default_of;
@@ -41,9 +41,14 @@ impl KitSaveSubsystem {
             on_main_thread("list_kept")?;
             let setup = Self::setup(&this).map_err(misuse);
             let setup = setup.or_report("KitSaveSubsystem.list_kept")?;
-            let list = |slot: &Slot| slot.list_kept(&System);
-            let all = Work::on(setup.slot(&slot).ok()?, list).run().ok()?;
-            Some(all.iter().map(|kept| info(&setup, &slot, kept)).collect())
+            let place = setup.slot(&slot).ok()?;
+            let all = Work::on(place.clone(), Slot::list_kept).run().ok()?;
+            let disk = place.folder().disk().ok()?;
+            Some(
+                all.iter()
+                    .map(|kept| info(&setup, &*disk, &slot, kept))
+                    .collect(),
+            )
         };
         list().unwrap_or_default()
     }
@@ -61,7 +66,7 @@ impl KitSaveSubsystem {
         on_main_thread("load_kept")?;
         let load = |setup: Setup| {
             let others = other_encryptions.ciphers()?;
-            let read = move |slot: &Slot| slot.kept(&System, kept_id)?.read(&System);
+            let read = move |slot: &Slot, disk: &dyn Disk| slot.kept(disk, kept_id)?.read(disk);
             let bytes = Work::on(setup.slot(&slot)?, read).run()?;
             let ciphers = std::iter::once(&setup.cipher).chain(&others);
             let keys: Vec<_> = ciphers.map(CipherKind::as_cipher).collect();
@@ -74,11 +79,11 @@ impl KitSaveSubsystem {
     }
 
     /// Removes the file of [method list_kept] that has this `kept_id`.
-    #[func]
-    pub fn delete_kept(&self, slot: GString, kept_id: i64) -> Option<Gd<KitSaveResult>> {
+    #[func(gd_self)]
+    pub fn delete_kept(this: Gd<Self>, slot: GString, kept_id: i64) -> Option<Gd<KitSaveResult>> {
         on_main_thread("delete_kept")?;
-        let delete = move |slot: &Slot| slot.delete_kept(&System, kept_id);
-        let outcome = self.slot(&slot).and_then(|it| Work::on(it, delete).run());
+        let delete = move |slot: &Slot, disk: &dyn Disk| slot.delete_kept(disk, kept_id);
+        let outcome = Self::slot(&this, &slot).and_then(|it| Work::on(it, delete).run());
         Some(KitSaveResult::without_data(Action::Delete, &slot, outcome))
     }
 
@@ -89,9 +94,9 @@ impl KitSaveSubsystem {
         on_main_thread("keep_aside")?;
         let outcome = Self::setup(&this).and_then(|setup| {
             let expected = setup.expected();
-            let keep = move |slot: &Slot| {
-                let found = slot.read(&System, expected, Need::Verdict)?;
-                slot.keep(&System, found.file.bytes(), Reason::Unloaded)
+            let keep = move |slot: &Slot, disk: &dyn Disk| {
+                let found = slot.read(disk, expected, Need::Verdict)?;
+                slot.keep(disk, found.file.bytes(), Reason::Unloaded)
             };
             Work::on(setup.slot(&slot)?, keep).run()
         });
@@ -122,7 +127,7 @@ impl KitSaves {
     /// See [method KitSaveSubsystem.delete_kept].
     #[func(gd_self)]
     pub fn delete_kept(this: Gd<Self>, slot: GString, kept_id: i64) -> Option<Gd<KitSaveResult>> {
-        default_of(this)?.bind().delete_kept(slot, kept_id)
+        KitSaveSubsystem::delete_kept(default_of(this)?, slot, kept_id)
     }
 
     /// See [method KitSaveSubsystem.keep_aside].
@@ -145,15 +150,15 @@ impl Encryptions {
     }
 }
 
-fn info(setup: &Setup, slot: &GString, kept: &Kept) -> Gd<KitSlotInfo> {
+fn info(setup: &Setup, disk: &dyn Disk, slot: &GString, kept: &Kept) -> Gd<KitSlotInfo> {
     let mut details = Details::default();
     let mut read = || {
-        let bytes = kept.read(&System)?;
+        let bytes = kept.read(disk)?;
         details = Details::unread(Header::default(), bytes.len(), kept.modified);
         let keys = [setup.cipher.as_cipher()];
         let (file, key) = open_kept(bytes, &keys, setup.expected(), Need::Preview)?;
         details = Details::of(&file, kept.modified);
-        setup.add_preview(&mut details, &file, key)
+        details.show(Shown::of(&file, key)?, setup)
     };
     let fault = read().err();
     KitSlotInfo::of(slot.clone(), details, fault, Some(kept))

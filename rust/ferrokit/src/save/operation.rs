@@ -2,8 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use ferrokit_save::cipher::Cipher;
-use ferrokit_save::disk::System;
+use ferrokit_save::disk::Disk;
 use ferrokit_save::slot::{
     Encoding, Expected, Folder, Format, Header, Key, Keying, Need, Payload, Preview, Reason,
     Rekeying, Save, SaveFile, Serializer, Slot, Source,
@@ -15,11 +14,13 @@ use godot::prelude::*;
 
 use super::convert::{self, Classes, Undo};
 use super::encryption::{self, CipherKind};
-use super::info::Details;
+use super::info::Glance;
 use super::keyring::{self, Keyring};
 use super::migration::Migrations;
+use super::postponed::{self, Captures};
 use super::serializer::{self, SerializerKind};
-use super::thumbnail;
+use super::store;
+use super::thumbnail::Picture;
 use super::worker::{self, Work};
 
 /// A copy of a subsystem's settings at one call. Scripts that run during the call, or before a
@@ -36,6 +37,9 @@ pub(super) struct Setup {
     pub classes: Classes,
     pub migrations: Migrations,
 }
+
+/// Gives the bytes of a file with this key.
+pub(super) type Encoder = Box<dyn FnOnce(Key<'_>) -> Result<Vec<u8>> + Send>;
 
 /// What a call asks to save.
 pub(super) struct Contents {
@@ -75,92 +79,113 @@ impl Setup {
     /// Copies the data, and runs a script's serializer and cipher.
     pub fn save(&self, slot: &GString, contents: &Contents) -> Result<Work<()>> {
         let slot = self.slot(slot)?;
-        let mut save = self.snapshot(contents)?;
-        let (encoding, compressed) = (self.serializer.encoding(), self.compressed);
-        let rust = self.serializer.rust();
-        let encode = move |cipher: Option<&dyn Cipher>| {
-            if let (Some(serializer), Payload::Value(data)) = (rust, &save.payload) {
-                save.payload = Payload::Custom {
-                    bytes: serializer.serialize(data)?,
-                    is_blank: false,
-                };
+        let (encode, held) = self.encoder(contents)?;
+        let (expected, backups) = (self.expected(), self.backups);
+        let keyring = Keyring::of(&self.folder, self.subsystem, &self.cipher);
+        let remember =
+            |file| keyring::remember(&self.folder, Some(self.subsystem), &self.cipher, file);
+        if let Some(keyring) = keyring.shared() {
+            remember(None);
+            store::note_replaced(&slot);
+            let write = move |slot: &Slot, disk: &dyn Disk| {
+                let bytes = encode(encryption::borrow(&keyring.current))?;
+                keyring.with_keys(|keys| {
+                    slot.write(disk, &bytes, expected, backups, Keying::Keys(keys))
+                })
+            };
+            return Ok(Work::on(slot, write).holding(held));
+        }
+        let bytes = encode(self.cipher.as_cipher())?;
+        let keying = self.plan_rekeying(&slot, &keyring)?;
+        remember(Some(&bytes));
+        store::note_replaced(&slot);
+        Ok(Work::on(slot, move |slot, disk| {
+            slot.write(disk, &bytes, expected, backups, Keying::Planned(keying))
+        }))
+    }
+
+    /// Tries the keys on the main thread, for the ciphers of scripts.
+    pub fn plan_rekeying(&self, slot: &Slot, keyring: &Keyring) -> Result<Rekeying> {
+        let plan = |disk: &dyn Disk| {
+            keyring.with_keys(|keys| slot.plan_rekeying(disk, self.expected(), keys))
+        };
+        let disk = slot.folder().disk()?;
+        // If the file on disk has the current key, so have the saves that are pending, and the
+        // call need not wait for them.
+        if slot.exists(&*disk)
+            && let Ok(rekeying) = plan(&*disk)
+            && rekeying.is_empty()
+        {
+            return Ok(rekeying);
+        }
+        worker::finish_slot(slot);
+        plan(&*slot.folder().disk()?)
+    }
+
+    /// Copies the contents. Gives what makes the file's bytes of them on any thread, and what the
+    /// main thread must keep until then.
+    pub fn encoder(&self, contents: &Contents) -> Result<(Encoder, Vec<Variant>)> {
+        let (mut payload, captures) = match &self.serializer {
+            SerializerKind::Script(plugin) => {
+                let data = postponed::expand(&contents.data)?;
+                (
+                    serializer::serialize_in_script(plugin, &data)?,
+                    Captures::default(),
+                )
             }
+            _ => postponed::to_value(&contents.data, &self.classes)
+                .map(|(it, captures)| (Payload::Value(it), captures))?,
+        };
+        let summary = convert::to_value(&contents.summary, &self.classes)
+            .map_err(|error| Error::new(error.kind(), format_args!("in the summary, {error}")))?;
+        let picture = contents.thumbnail.as_ref().map(Picture::copy_of);
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        let header = Header {
+            version: self.version,
+            time: now.as_millis() as f64 / 1000.0,
+        };
+        let (encoding, compressed) = (self.serializer.encoding(), self.compressed);
+        let (rust, side, (drafts, held)) = (
+            self.serializer.rust(),
+            self.thumbnail_size,
+            captures.split(),
+        );
+        let encode = move |cipher: Key<'_>| {
+            if let Payload::Value(data) = &mut payload {
+                drafts.finish(data)?;
+                if let Some(serializer) = rust {
+                    payload = Payload::Custom {
+                        bytes: serializer.serialize(data)?,
+                        is_blank: false,
+                    };
+                }
+            }
+            let thumbnail = picture.map(|it| it.encode(side)).unwrap_or_default();
+            let save = Save {
+                header,
+                preview: Preview { summary, thumbnail },
+                payload,
+            };
             save.encode(Format {
                 encoding,
                 compressed,
                 cipher,
             })
         };
-        let (expected, backups) = (self.expected(), self.backups);
-        let write = move |slot: &Slot, bytes: &[u8], keying: Keying<'_>| {
-            slot.write(&System, bytes, expected, backups, keying)
-        };
-        let keyring = Keyring::of(&self.folder, self.subsystem, &self.cipher);
-        let remember =
-            |file| keyring::remember(&self.folder, Some(self.subsystem), &self.cipher, file);
-        if let Some(keyring) = keyring.shared() {
-            remember(None);
-            return Ok(Work::on(slot, move |slot| {
-                let bytes = encode(encryption::borrow(&keyring.current))?;
-                keyring.with_keys(|keys| write(slot, &bytes, Keying::Keys(keys)))
-            }));
-        }
-        let bytes = encode(self.cipher.as_cipher())?;
-        let rekeying = self.plan_rekeying(&slot, &keyring)?;
-        remember(Some(&bytes));
-        Ok(Work::on(slot, move |slot| {
-            write(slot, &bytes, Keying::Planned(rekeying))
-        }))
-    }
-
-    /// Tries the keys on the main thread, for the ciphers of scripts.
-    fn plan_rekeying(&self, slot: &Slot, keyring: &Keyring) -> Result<Rekeying> {
-        let plan = || keyring.with_keys(|keys| slot.plan_rekeying(&System, self.expected(), keys));
-        // If the file on disk has the current key, so have the saves that are pending, and the
-        // call need not wait for them.
-        if slot.exists(&System)
-            && let Ok(rekeying) = plan()
-            && rekeying.is_empty()
-        {
-            return Ok(rekeying);
-        }
-        worker::finish_slot(slot);
-        plan()
-    }
-
-    fn snapshot(&self, contents: &Contents) -> Result<Save> {
-        let payload = match &self.serializer {
-            SerializerKind::Script(plugin) => {
-                serializer::serialize_in_script(plugin, &contents.data)?
-            }
-            _ => Payload::Value(convert::to_value(&contents.data, &self.classes)?),
-        };
-        let summary = convert::to_value(&contents.summary, &self.classes)
-            .map_err(|error| Error::new(error.kind(), format_args!("in the summary, {error}")))?;
-        let encode = |image| thumbnail::encode(image, self.thumbnail_size);
-        let thumbnail = contents.thumbnail.as_ref().map(encode).unwrap_or_default();
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        Ok(Save {
-            header: Header {
-                version: self.version,
-                time: now.as_millis() as f64 / 1000.0,
-            },
-            preview: Preview { summary, thumbnail },
-            payload,
-        })
+        Ok((Box::new(encode), held))
     }
 
     pub fn fetch(&self, slot: &GString) -> Result<Work<Fetched>> {
         let (expected, rust) = (self.expected(), self.serializer.rust());
         let shared = self.cipher.shared().cloned();
-        Ok(Work::on(self.slot(slot)?, move |slot| {
-            let found = slot.read(&System, expected, Need::Data)?;
+        Ok(Work::on(self.slot(slot)?, move |slot, disk| {
+            let found = slot.read(disk, expected, Need::Data)?;
             let bytes = found.file.bytes().to_vec();
             Ok(Fetched {
                 slot: slot.clone(),
-                was_locked: slot.is_locked(&System, &bytes).unwrap_or(false),
+                was_locked: slot.is_locked(disk, &bytes).unwrap_or(false),
                 bytes,
                 version: found.file.header().version,
                 recovered_from: found.recovered_from,
@@ -177,10 +202,12 @@ impl Setup {
 
     /// Builds and migrates the data. Gives also what was wrong with the save, if it is a backup's.
     ///
-    /// `carry_out` is given any work that the outcome calls for, such as keeping the file aside.
+    /// `check` may refuse the data. `carry_out` is given any work that the outcome calls for, such as
+    /// keeping the file aside.
     pub fn finish_load(
         &self,
         fetched: Fetched,
+        check: impl FnOnce(&Variant) -> Result<()>,
         carry_out: impl FnOnce(Work<()>),
     ) -> Result<(Variant, Option<Error>)> {
         let opened = match fetched.stage {
@@ -188,6 +215,7 @@ impl Setup {
             Stage::Encrypted(file) => self.open(file, self.cipher.as_cipher()),
         };
         let data = opened.and_then(|opened| self.build(opened, fetched.version));
+        let data = data.and_then(|data| check(&data).map(|()| data));
         let failure = data.as_ref().err().map(|error| match error.kind() {
             ErrorKind::Unauthorized => Reason::Locked,
             _ => Reason::Unloaded,
@@ -198,12 +226,12 @@ impl Setup {
         }
         let unlocks = has_key && fetched.was_locked;
         if failure.is_some() || unlocks {
-            carry_out(Work::on(fetched.slot, move |slot| {
+            carry_out(Work::on(fetched.slot, move |slot, disk| {
                 if let Some(reason) = failure {
-                    slot.keep(&System, &bytes, reason)?;
+                    slot.keep(disk, &bytes, reason)?;
                 }
                 match unlocks {
-                    true => slot.unlock(&System, &bytes),
+                    true => slot.unlock(disk, &bytes),
                     false => Ok(()),
                 }
             }));
@@ -229,24 +257,13 @@ impl Setup {
         Ok(data)
     }
 
-    pub fn details(&self, slot: &GString) -> Result<Details> {
-        let expected = self.expected();
-        let read = move |slot: &Slot| slot.read(&System, expected, Need::Preview);
-        let found = Work::on(self.slot(slot)?, read).run()?;
-        let mut details = Details::of(&found.file, found.modified);
-        details.recovered = found.recovered_from.is_some();
-        let added = self.add_preview(&mut details, &found.file, self.cipher.as_cipher());
-        if (added.as_ref()).is_err_and(|error| error.kind() == ErrorKind::Unauthorized) {
-            Slot::note_locked(found.file.bytes());
-        }
-        added.map(|()| details)
-    }
-
-    pub fn add_preview(&self, details: &mut Details, file: &SaveFile, key: Key<'_>) -> Result<()> {
-        let preview = file.preview(key)?;
-        details.summary = convert::to_variant(&preview.summary, &self.classes)?;
-        details.thumbnail = thumbnail::decode(&preview.thumbnail);
-        Ok(())
+    /// Reads what a menu shows of a slot.
+    pub fn glance(&self, slot: &GString) -> Result<Work<Glance>> {
+        let (expected, shared) = (self.expected(), self.cipher.shared().cloned());
+        Ok(Work::on(self.slot(slot)?, move |slot, disk| {
+            let found = slot.read(disk, expected, Need::Preview)?;
+            Ok(Glance::of(found, shared.as_ref().map(encryption::borrow)))
+        }))
     }
 
     pub fn slot(&self, name: &GString) -> Result<Slot> {
@@ -264,8 +281,9 @@ impl Setup {
     }
 }
 
+/// A slot that is about to be used. What its stores have yet to write comes first.
 pub(super) fn slot_in(folder: &Folder, name: &GString) -> Result<Slot> {
-    folder.slot(&name.to_string())
+    folder.slot(&name.to_string()).inspect(store::start_pending)
 }
 
 /// Decrypts and decodes a file, as far as that takes no script.

@@ -8,9 +8,9 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 
-use super::worker;
+use super::subsystem::require_free;
+use super::{store, worker};
 use crate::runtime::frame::poll_each_frame;
-use crate::runtime::require_main_thread;
 
 thread_local! {
     static IS_PAUSING: Cell<bool> = const { Cell::new(false) };
@@ -45,7 +45,8 @@ struct KitPauseWatcher;
 #[godot_api]
 impl INode for KitPauseWatcher {
     fn on_notification(&mut self, what: NodeNotification) {
-        if what == NodeNotification::APPLICATION_PAUSED && require_main_thread().is_ok() {
+        if what == NodeNotification::APPLICATION_PAUSED && require_free().is_ok() {
+            store::write_all();
             worker::finish_all();
             IS_PAUSING.set(true);
             poll_each_frame(|| {

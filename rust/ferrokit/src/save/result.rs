@@ -101,6 +101,9 @@ pub(super) enum Action {
     Load,
     Delete,
     Keep,
+    Copy,
+    Rename,
+    List,
     Restore,
 }
 
@@ -114,12 +117,15 @@ pub(super) fn describe(action: Action, slot: &GString, error: &Error) -> (Code, 
         ErrorKind::InvalidParameter => Code::ERR_INVALID_PARAMETER,
         ErrorKind::InvalidData | ErrorKind::Limit => Code::ERR_INVALID_DATA,
         ErrorKind::MissingResource => Code::ERR_FILE_MISSING_DEPENDENCIES,
+        ErrorKind::Cancelled => Code::ERR_SKIP,
         ErrorKind::Plugin => Code::ERR_SCRIPT_FAILED,
         ErrorKind::Io(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => {
             Code::ERR_FILE_NO_PERMISSION
         }
         ErrorKind::Io(io::ErrorKind::ResourceBusy) => Code::ERR_BUSY,
-        ErrorKind::Io(_) if action == Action::Load => Code::ERR_FILE_CANT_READ,
+        ErrorKind::Io(_) if matches!(action, Action::Load | Action::List) => {
+            Code::ERR_FILE_CANT_READ
+        }
         ErrorKind::Io(_) => Code::ERR_FILE_CANT_WRITE,
     };
     let verb = match action {
@@ -127,6 +133,9 @@ pub(super) fn describe(action: Action, slot: &GString, error: &Error) -> (Code, 
         Action::Load => "load",
         Action::Delete => "delete",
         Action::Keep => "keep",
+        Action::Copy => "copy",
+        Action::Rename => "rename",
+        Action::List => "list",
         Action::Restore => "restore",
     };
     // A message can quote a file, and the engine complains about a zero in a string.

@@ -6,7 +6,9 @@ use godot::classes::{Engine, Image, Script};
 use godot::prelude::*;
 
 use super::result::Action;
-use super::{KitSaveResult, KitSaveSubsystem, KitSaveTask, KitSlotInfo, persist, settings, worker};
+use super::{
+    KitSaveResult, KitSaveSubsystem, KitSaveTask, KitSlotInfo, persist, settings, store, worker,
+};
 use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 type Subsystem = Gd<KitSaveSubsystem>;
@@ -77,10 +79,11 @@ impl KitSaves {
         }
     }
 
-    /// Whether any subsystem is still working in the background, as for a "saving" icon.
+    /// Whether any subsystem is still working in the background or a [KitSaveStore] is about to
+    /// write, as for a "saving" icon.
     #[func]
     pub fn is_busy(&self) -> bool {
-        worker::is_busy()
+        worker::is_busy() || store::is_any_due()
     }
 
     /// Gives, as data to save, the state of `root` and of every node under it that has a
@@ -159,26 +162,38 @@ impl KitSaves {
     /// See [method KitSaveSubsystem.delete].
     #[func(gd_self)]
     pub fn delete(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveResult>> {
-        default_of(this)?.bind().delete(slot)
+        KitSaveSubsystem::delete(default_of(this)?, slot)
     }
 
     /// See [method KitSaveSubsystem.delete_async].
     #[func(gd_self)]
     pub fn delete_async(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveTask>> {
-        default_of(this)?.bind().delete_async(slot)
+        KitSaveSubsystem::delete_async(default_of(this)?, slot)
     }
 
     /// See [method KitSaveSubsystem.exists].
     #[func(gd_self)]
     pub fn exists(this: Gd<Self>, slot: GString) -> bool {
-        default_of(this).is_some_and(|subsystem| subsystem.bind().exists(slot))
+        default_of(this).is_some_and(|subsystem| KitSaveSubsystem::exists(subsystem, slot))
     }
 
     /// See [method KitSaveSubsystem.list_slots].
     #[func(gd_self)]
     pub fn list_slots(this: Gd<Self>) -> PackedStringArray {
-        let slots = default_of(this).map(|subsystem| subsystem.bind().list_slots());
+        let slots = default_of(this).map(KitSaveSubsystem::list_slots);
         slots.unwrap_or_default()
+    }
+
+    /// See [method KitSaveSubsystem.list_slots_async].
+    #[func(gd_self)]
+    pub fn list_slots_async(this: Gd<Self>) -> Option<Gd<KitSaveTask>> {
+        KitSaveSubsystem::list_slots_async(default_of(this)?)
+    }
+
+    /// See [method KitSaveSubsystem.slot_info_async].
+    #[func(gd_self)]
+    pub fn slot_info_async(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveTask>> {
+        KitSaveSubsystem::slot_info_async(default_of(this)?, slot)
     }
 
     /// See [method KitSaveSubsystem.slot_path].

@@ -2,21 +2,18 @@
 
 #![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
 
-use ferrokit_save::disk::System;
 use ferrokit_save::slot::{Folder, MAX_BACKUPS, Slot};
 use ferrokit_save::{Error, ErrorKind, Result};
-use godot::classes::{Image, ProjectSettings, Script};
+use godot::classes::{ProjectSettings, Script};
 use godot::prelude::*;
 
 use super::convert::{self, Classes};
 use super::encryption::CipherKind;
 use super::migration::Migrations;
-use super::operation::{Contents, Setup, slot_in};
-use super::result::Action;
+use super::operation::{Setup, slot_in};
 use super::serializer::SerializerKind;
-use super::worker::{self, Work};
-use super::{KitSaveResult, KitSaveTask, KitSlotInfo, thumbnail};
-use crate::runtime::{Misuse, OrReport, require_main_thread, to_gstring};
+use super::{storage, thumbnail};
+use crate::runtime::{Misuse, OrReport, require_main_thread};
 
 /// A set of save slots in one folder, with its own format and encryption.
 ///
@@ -42,6 +39,11 @@ pub struct KitSaveSubsystem {
     #[export]
     #[init(val = GString::from("save"))]
     pub extension: GString,
+    /// Where the files go in place of [member directory], as for cloud and console saves. Any resource
+    /// with `_read`, `_write`, `_delete` and `_list` works here.
+    #[export]
+    #[var(rename = storage, hint = RESOURCE_TYPE, hint_string = "KitSaveStorage")]
+    pub own_storage: Option<Gd<Resource>>,
     /// How data becomes bytes; JSON when empty. Files of any built-in serializer load, whichever is
     /// set. Any resource with `_serialize` and `_deserialize` works here.
     #[export]
@@ -80,146 +82,6 @@ pub struct KitSaveSubsystem {
 
 #[godot_api]
 impl KitSaveSubsystem {
-    /// Writes `data` to `slot`, and returns once it is safely on disk. The slot's name must be a
-    /// plain file name. Names that differ in case are different slots, on every system.
-    #[func(gd_self)]
-    pub fn save(this: Gd<Self>, slot: GString, data: Variant) -> Option<Gd<KitSaveResult>> {
-        Self::save_now(
-            &this,
-            "save",
-            &slot,
-            Contents::of(data, Variant::nil(), None),
-        )
-    }
-
-    /// Like [method save], but only copies `data` now, and writes it in the background.
-    #[func(gd_self)]
-    pub fn save_async(this: Gd<Self>, slot: GString, data: Variant) -> Option<Gd<KitSaveTask>> {
-        Self::save_later(
-            &this,
-            "save_async",
-            slot,
-            Contents::of(data, Variant::nil(), None),
-        )
-    }
-
-    /// Like [method save], with a small `summary` and a `thumbnail` for [method slot_info] to give
-    /// to a menu. Either may be `null`.
-    #[func(gd_self)]
-    pub fn save_with_preview(
-        this: Gd<Self>,
-        slot: GString,
-        data: Variant,
-        summary: Variant,
-        thumbnail: Option<Gd<Image>>,
-    ) -> Option<Gd<KitSaveResult>> {
-        Self::save_now(
-            &this,
-            "save_with_preview",
-            &slot,
-            Contents::of(data, summary, thumbnail),
-        )
-    }
-
-    /// Like [method save_with_preview], but writes in the background.
-    #[func(gd_self)]
-    pub fn save_with_preview_async(
-        this: Gd<Self>,
-        slot: GString,
-        data: Variant,
-        summary: Variant,
-        thumbnail: Option<Gd<Image>>,
-    ) -> Option<Gd<KitSaveTask>> {
-        let contents = Contents::of(data, summary, thumbnail);
-        Self::save_later(&this, "save_with_preview_async", slot, contents)
-    }
-
-    /// Reads `slot` into [member KitSaveResult.data], from a backup if the save is damaged, and
-    /// migrates it. The file is not changed. If the load fails, later saves do not destroy it: see
-    /// [method list_kept].
-    #[func(gd_self)]
-    pub fn load(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveResult>> {
-        on_main_thread("load")?;
-        let outcome = Self::setup(&this)
-            .and_then(|setup| setup.finish_load(setup.fetch(&slot)?.run()?, |work| _ = work.run()));
-        Some(KitSaveResult::new(Action::Load, &slot, outcome))
-    }
-
-    /// Like [method load], but reads, decrypts and parses in the background.
-    #[func(gd_self)]
-    pub fn load_async(this: Gd<Self>, slot: GString) -> Option<Gd<KitSaveTask>> {
-        on_main_thread("load_async")?;
-        let setup = Self::setup(&this);
-        let work = setup
-            .as_ref()
-            .map_err(Error::clone)
-            .and_then(|setup| setup.fetch(&slot));
-        Some(KitSaveTask::start(work, move |fetched| {
-            let outcome =
-                setup.and_then(|setup| setup.finish_load(fetched?, |work| _ = work.start()));
-            KitSaveResult::new(Action::Load, &slot, outcome)
-        }))
-    }
-
-    /// Removes `slot`, its backups and its kept files, whatever their version or password.
-    #[func]
-    pub fn delete(&self, slot: GString) -> Option<Gd<KitSaveResult>> {
-        on_main_thread("delete")?;
-        let outcome = self.deletion(&slot).and_then(Work::run);
-        Some(KitSaveResult::without_data(Action::Delete, &slot, outcome))
-    }
-
-    /// Like [method delete], but in the background.
-    #[func]
-    pub fn delete_async(&self, slot: GString) -> Option<Gd<KitSaveTask>> {
-        on_main_thread("delete_async")?;
-        Some(KitSaveTask::start(self.deletion(&slot), move |outcome| {
-            KitSaveResult::without_data(Action::Delete, &slot, outcome)
-        }))
-    }
-
-    /// Whether `slot` has a save or a backup, once its pending saves are done. It may be damaged.
-    #[func]
-    pub fn exists(&self, slot: GString) -> bool {
-        let check = |slot| Work::on(slot, |slot| Ok(slot.exists(&System))).run();
-        on_main_thread("exists").is_some() && self.slot(&slot).and_then(check) == Ok(true)
-    }
-
-    /// The names of the slots, in natural order (`slot2` before `slot10`), once pending saves are done.
-    #[func]
-    pub fn list_slots(&self) -> PackedStringArray {
-        let list = || {
-            on_main_thread("list_slots")?;
-            let folder = self
-                .folder()
-                .map_err(misuse)
-                .or_report("KitSaveSubsystem.list_slots")?;
-            worker::finish_folder(&folder);
-            folder.list(&System).ok()
-        };
-        let mut names: Vec<_> = list().iter().flatten().map(|it| to_gstring(it)).collect();
-        names.sort_by(|a, b| a.naturalnocasecmp_to(b));
-        names.into()
-    }
-
-    /// The path of the slot's file, whether or not it exists. Empty if `slot` is no valid name.
-    #[func]
-    pub fn slot_path(&self, slot: GString) -> GString {
-        let path = self.slot(&slot).map(|slot| {
-            self.directory
-                .path_join(&to_gstring(&slot.file_name(&System)))
-        });
-        path.unwrap_or_default()
-    }
-
-    /// The time, size, summary and thumbnail of `slot`, without decoding its data.
-    #[func(gd_self)]
-    pub fn slot_info(this: Gd<Self>, slot: GString) -> Option<Gd<KitSlotInfo>> {
-        on_main_thread("slot_info")?;
-        let details = Self::setup(&this).and_then(|setup| setup.details(&slot));
-        Some(KitSlotInfo::new(slot, details))
-    }
-
     /// Sets the step that brings data from `from_version` to the next version. `migration` takes
     /// the data and returns it. A load runs every step from the file's version up to
     /// [member version], and skips versions that have none. If a step returns nothing, the load fails.
@@ -296,28 +158,6 @@ impl KitSaveSubsystem {
 }
 
 impl KitSaveSubsystem {
-    fn save_now(
-        this: &Gd<Self>,
-        method: &str,
-        slot: &GString,
-        contents: Contents,
-    ) -> Option<Gd<KitSaveResult>> {
-        on_main_thread(method)?;
-        let outcome = Self::setup(this).and_then(|setup| setup.save(slot, &contents)?.run());
-        Some(KitSaveResult::without_data(Action::Save, slot, outcome))
-    }
-
-    fn save_later(
-        this: &Gd<Self>,
-        method: &str,
-        slot: GString,
-        contents: Contents,
-    ) -> Option<Gd<KitSaveTask>> {
-        on_main_thread(method)?;
-        let work = Self::setup(this).and_then(|setup| setup.save(&slot, &contents));
-        Some(KitSaveTask::start_save(work, slot))
-    }
-
     pub(super) fn setup(this: &Gd<Self>) -> Result<Setup> {
         // Looking at a plug-in can run its script, so the subsystem is not bound meanwhile.
         let (serializer, encryption) = {
@@ -325,10 +165,11 @@ impl KitSaveSubsystem {
             (this.serializer.clone(), this.encryption.clone())
         };
         let (serializer, cipher) = (SerializerKind::of(serializer)?, CipherKind::of(encryption)?);
+        let folder = Self::folder(this)?;
         let (subsystem, this) = (this.instance_id(), this.bind());
         Ok(Setup {
             subsystem,
-            folder: this.folder()?,
+            folder,
             serializer,
             cipher,
             compressed: this.compressed,
@@ -340,15 +181,22 @@ impl KitSaveSubsystem {
         })
     }
 
-    fn deletion(&self, slot: &GString) -> Result<Work<()>> {
-        Ok(Work::on(self.slot(slot)?, |slot| slot.delete(&System)))
+    pub(super) fn slot(this: &Gd<Self>, name: &GString) -> Result<Slot> {
+        slot_in(&Self::folder(this)?, name)
     }
 
-    pub(super) fn slot(&self, name: &GString) -> Result<Slot> {
-        slot_in(&self.folder()?, name)
+    pub(super) fn folder(this: &Gd<Self>) -> Result<Folder> {
+        let (storage, extension) = {
+            let this = this.bind();
+            (this.own_storage.clone(), this.extension.to_string())
+        };
+        match storage {
+            Some(storage) => storage::folder(storage, &extension),
+            None => this.bind().folder_on_disk(),
+        }
     }
 
-    fn folder(&self) -> Result<Folder> {
+    pub(super) fn folder_on_disk(&self) -> Result<Folder> {
         let path = ProjectSettings::singleton().globalize_path(&self.directory);
         let path = std::path::PathBuf::from(path.simplify_path().to_string());
         if !path.is_absolute() {
@@ -364,7 +212,12 @@ impl KitSaveSubsystem {
 
 pub(super) fn on_main_thread(method: &str) -> Option<()> {
     let report = |misuse: Misuse| misuse.report(&format!("KitSaveSubsystem.{method}"));
-    require_main_thread().map_err(report).ok()
+    require_free().map_err(report).ok()
+}
+
+/// Refuses a call that could not wait for the work on a slot.
+pub(super) fn require_free() -> std::result::Result<(), Misuse> {
+    require_main_thread().and_then(|()| storage::require_outside())
 }
 
 pub(super) fn misuse(error: Error) -> Misuse {

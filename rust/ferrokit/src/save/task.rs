@@ -18,7 +18,7 @@ use super::worker::{self, Work};
 use crate::runtime::exit::{ExitStage, at_exit};
 use crate::runtime::frame::poll_each_frame;
 
-/// A save, load or delete that runs in the background.
+/// A save, a load or other work on saves that runs in the background.
 ///
 /// `var result: KitSaveResult = await task.wait()` gives its outcome. The work is done whether or
 /// not you keep the task, also while the tree is paused, and before the game exits or a phone
@@ -59,17 +59,18 @@ thread_local! {
     static LATEST: RefCell<BTreeMap<Lane, Weak<Token>>> = RefCell::default();
 }
 
-/// Lives as long as a task is unfinished, and then takes its slot out of [`LATEST`].
-struct Token(Option<Lane>);
+/// Lives as long as a task is unfinished, and then takes its slots out of [`LATEST`].
+struct Token(Vec<Lane>);
 
 impl Drop for Token {
     fn drop(&mut self) {
-        let Some(lane) = &self.0 else { return };
         // The thread's variables may be gone, if its pollers were never stopped.
         _ = LATEST.try_with(|latest| {
             let mut latest = latest.borrow_mut();
-            if latest.get(lane).is_some_and(|it| it.strong_count() == 0) {
-                latest.remove(lane);
+            for lane in &self.0 {
+                if latest.get(lane).is_some_and(|it| it.strong_count() == 0) {
+                    latest.remove(lane);
+                }
             }
         });
     }
@@ -117,11 +118,36 @@ impl KitSaveTask {
         Self::poll(work, None, finish)
     }
 
-    /// Starts a save. If it fails when the game has no frame left to learn of that, it warns.
-    pub(super) fn start_save(work: Result<Work<()>>, slot: GString) -> Gd<Self> {
-        Self::poll(work, Some(slot.clone()), move |outcome| {
-            KitSaveResult::without_data(Action::Save, &slot, outcome)
+    /// Starts work that gives no data.
+    pub(super) fn start_action(action: Action, work: Result<Work<()>>, slot: GString) -> Gd<Self> {
+        let saved_slot = (action == Action::Save).then(|| slot.clone());
+        Self::poll(work, saved_slot, move |outcome| {
+            KitSaveResult::without_data(action, &slot, outcome)
         })
+    }
+
+    /// Starts a save. If it fails when the game has no frame left to learn of that, it warns.
+    pub(super) fn start_save(
+        work: Result<Work<()>>,
+        slot: GString,
+        finish: impl FnOnce(Result<()>) -> Gd<KitSaveResult> + 'static,
+    ) -> Gd<Self> {
+        Self::poll(work, Some(slot), finish)
+    }
+
+    /// A task that ends in the first frame for which `advance` gives a result.
+    pub(crate) fn of(mut advance: impl FnMut() -> Option<Gd<KitSaveResult>> + 'static) -> Gd<Self> {
+        let task = Gd::from_init_fn(|base| Self { result: None, base });
+        let mut ending = task.clone();
+        poll_each_frame(move || {
+            let Some(result) = advance() else {
+                return Poll::Pending;
+            };
+            ending.bind_mut().result = Some(result.clone());
+            ending.signals().finished().emit(&result);
+            Poll::Ready(())
+        });
+        task
     }
 
     fn poll<T: Send + 'static>(
@@ -129,34 +155,29 @@ impl KitSaveTask {
         saved_slot: Option<GString>,
         finish: impl FnOnce(Result<T>) -> Gd<KitSaveResult> + 'static,
     ) -> Gd<Self> {
-        let token = Rc::new(Token(work.as_ref().ok().map(|work| work.lane.clone())));
-        let earlier = work.as_ref().ok().and_then(|work| {
-            LATEST.with_borrow_mut(|latest| latest.insert(work.lane.clone(), Rc::downgrade(&token)))
+        let token = Rc::new(Token(
+            work.as_ref().map(|it| it.lanes.clone()).unwrap_or_default(),
+        ));
+        let mut earlier = LATEST.with_borrow_mut(|latest| {
+            let follow = |lane: &Lane| latest.insert(lane.clone(), Rc::downgrade(&token));
+            Vec::from_iter(token.0.iter().filter_map(follow))
         });
+        earlier.retain(|it| !std::ptr::eq(it.as_ptr(), &*token));
+        let (outcome, held) = match work.map(Work::start) {
+            Ok((receiver, held)) => (Ok(receiver), held),
+            Err(refusal) => (Err(refusal), Vec::new()),
+        };
         let mut pending = Pending {
-            outcome: Some(work.map(Work::start)),
+            outcome: Some(outcome),
             saved_slot,
         };
-        let task = Gd::from_init_fn(|base| Self { result: None, base });
-        let mut ending = Some((task.clone(), finish, token));
-        poll_each_frame(move || {
+        let mut ending = Some((finish, held, token));
+        Self::of(move || {
             // Two jobs can end between the polls of their tasks; the signals must keep their order.
-            if earlier
-                .as_ref()
-                .is_some_and(|token| token.strong_count() > 0)
-            {
-                return Poll::Pending;
-            }
-            let Some(outcome) = pending.try_take() else {
-                return Poll::Pending;
-            };
-            if let Some((mut task, finish, _token)) = ending.take() {
-                let result = finish(outcome);
-                task.bind_mut().result = Some(result.clone());
-                task.signals().finished().emit(&result);
-            }
-            Poll::Ready(())
-        });
-        task
+            while earlier.pop_if(|token| token.strong_count() == 0).is_some() {}
+            let outcome = earlier.is_empty().then(|| pending.try_take())??;
+            let (finish, ..) = ending.take()?;
+            Some(finish(outcome))
+        })
     }
 }

@@ -3,12 +3,16 @@
 //! A [`Disk`] does each operation once and reports what the system said. What to try again and what
 //! to pass over is decided above it, in this module, where tests can make any operation fail.
 
+mod storage;
 mod system;
 
+use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+pub(crate) use storage::Session;
+pub use storage::Storage;
 pub use system::System;
 
 use crate::{Error, ErrorKind, Result, limits};
@@ -18,11 +22,11 @@ use crate::{Error, ErrorKind, Result, limits};
 const FIRST_PAUSE: Duration = Duration::from_millis(1);
 const LAST_PAUSE: Duration = Duration::from_millis(512);
 
+/// Keeps other processes out until it is dropped.
+pub type FileLock = Box<dyn Any>;
+
 /// Every file operation behind a slot.
 pub trait Disk {
-    /// Keeps other processes out until it is dropped.
-    type Lock;
-
     /// Reads a file within the size limit.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
     /// Whether the system finds a file under this name.
@@ -36,12 +40,16 @@ pub trait Disk {
     /// Removes an empty folder.
     fn remove_folder(&self, folder: &Path) -> io::Result<()>;
     /// Locks a file, and creates it if need be. Gives `None` while another process has the lock.
-    fn try_lock(&self, path: &Path) -> io::Result<Option<Self::Lock>>;
+    fn try_lock(&self, path: &Path) -> io::Result<Option<FileLock>>;
     /// Creates a file that does not exist yet, and flushes it to the device. It gets the
     /// permissions of the file `model`, if there is one.
     fn create(&self, path: &Path, bytes: &[u8], model: &Path) -> io::Result<()>;
-    /// Atomically renames a file, over any other.
+    /// Renames a file, over any other.
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
+    /// Whether a rename that is cut short leaves the file that it replaces whole.
+    fn renames_atomically(&self) -> bool {
+        true
+    }
     /// Removes a file.
     fn remove(&self, path: &Path) -> io::Result<()>;
     /// Flushes a folder's list of files to the device.
@@ -69,14 +77,19 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// A file's next contents, flushed to disk under another name. Dropping it discards them.
-pub(crate) struct Staged<'a, D: Disk> {
-    disk: &'a D,
+pub(crate) struct Staged<'a> {
+    disk: &'a dyn Disk,
     temporary: Option<PathBuf>,
     target: PathBuf,
 }
 
-impl<'a, D: Disk> Staged<'a, D> {
-    pub fn new(disk: &'a D, temporary: PathBuf, target: &Path, bytes: &[u8]) -> Result<Self> {
+impl<'a> Staged<'a> {
+    pub fn new(
+        disk: &'a dyn Disk,
+        temporary: PathBuf,
+        target: &Path,
+        bytes: &[u8],
+    ) -> Result<Self> {
         let created = disk.create(&temporary, bytes, target);
         let staged = Self {
             disk,
@@ -97,7 +110,7 @@ impl<'a, D: Disk> Staged<'a, D> {
     }
 }
 
-impl<D: Disk> Drop for Staged<'_, D> {
+impl Drop for Staged<'_> {
     fn drop(&mut self) {
         if let Some(temporary) = &self.temporary {
             _ = remove(self.disk, temporary);
@@ -105,7 +118,7 @@ impl<D: Disk> Drop for Staged<'_, D> {
     }
 }
 
-pub(crate) fn read_from(disk: &impl Disk, path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_from(disk: &dyn Disk, path: &Path) -> Result<Vec<u8>> {
     retry(disk, is_busy, || disk.read(path)).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => not_found(path),
         io::ErrorKind::FileTooLarge => Error::new(ErrorKind::Limit, error),
@@ -113,26 +126,26 @@ pub(crate) fn read_from(disk: &impl Disk, path: &Path) -> Result<Vec<u8>> {
     })
 }
 
-pub(crate) fn list(disk: &impl Disk, folder: &Path) -> Result<Vec<String>> {
+pub(crate) fn list(disk: &dyn Disk, folder: &Path) -> Result<Vec<String>> {
     disk.list(folder).map_err(failed("list", folder))
 }
 
-pub(crate) fn create_folder(disk: &impl Disk, folder: &Path) -> Result<()> {
+pub(crate) fn create_folder(disk: &dyn Disk, folder: &Path) -> Result<()> {
     disk.create_folder(folder).map_err(failed("create", folder))
 }
 
 /// Renames a file, if there is one.
-pub(crate) fn rename(disk: &impl Disk, from: &Path, to: &Path) -> Result<()> {
+pub(crate) fn rename(disk: &dyn Disk, from: &Path, to: &Path) -> Result<()> {
     if_present(retry(disk, is_held, || disk.rename(from, to))).map_err(failed("move", from))
 }
 
 /// Removes a file, if there is one.
-pub(crate) fn remove(disk: &impl Disk, path: &Path) -> Result<()> {
+pub(crate) fn remove(disk: &dyn Disk, path: &Path) -> Result<()> {
     if_present(retry(disk, is_held, || disk.remove(path))).map_err(failed("delete", path))
 }
 
 /// Flushes a folder, unless its file system has no way to, as some network and shared ones do not.
-pub(crate) fn sync_folder(disk: &impl Disk, folder: &Path) -> Result<()> {
+pub(crate) fn sync_folder(disk: &dyn Disk, folder: &Path) -> Result<()> {
     if_supported(disk.sync_folder(folder)).map_err(failed("flush", folder))
 }
 
@@ -142,7 +155,7 @@ pub(crate) fn not_found(path: &Path) -> Error {
 }
 
 fn retry<T>(
-    disk: &impl Disk,
+    disk: &dyn Disk,
     may_pass: fn(&io::Error) -> bool,
     operation: impl Fn() -> io::Result<T>,
 ) -> io::Result<T> {

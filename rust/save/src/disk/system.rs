@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::{Disk, if_supported};
+use super::{Disk, FileLock, if_supported};
 use crate::limits;
 
 /// The operating system's files.
@@ -13,8 +13,6 @@ use crate::limits;
 pub struct System;
 
 impl Disk for System {
-    type Lock = File;
-
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let check = |size| {
             limits::check_size(size).map_err(|e| io::Error::new(io::ErrorKind::FileTooLarge, e))
@@ -64,13 +62,13 @@ impl Disk for System {
         fs::remove_dir(folder)
     }
 
-    fn try_lock(&self, path: &Path) -> io::Result<Option<File>> {
+    fn try_lock(&self, path: &Path) -> io::Result<Option<FileLock>> {
         let mut options = File::options();
         let options = options.create(true).truncate(false).write(true);
         let file = options.open(path).map_err(mark_busy)?;
         // Any other failure means a file system without locks. Replacement is still atomic there.
         let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-        Ok((!is_taken).then_some(file))
+        Ok((!is_taken).then(|| Box::new(file) as FileLock))
     }
 
     fn create(&self, path: &Path, bytes: &[u8], model: &Path) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! A save file that was found whole.
 
 use super::packed::Packed;
-use super::plain::Plain;
+use super::plain::{self, Plain};
 use super::{FORMAT_VERSION, Header, Payload, Preview};
 use crate::cipher::Cipher;
 use crate::text::{self, Syntax};
@@ -145,6 +145,14 @@ impl Source {
             None => error,
         }
     }
+}
+
+/// Whether a file that Ferrokit wrote is all there. It parses nothing, so a file that a person has
+/// edited may be whole and still fail this.
+pub(crate) fn ends_as_written(file: &[u8]) -> bool {
+    let is_ended = |syntax| file.ends_with(plain::ending(syntax).as_bytes());
+    Packed::check(file)
+        .is_ok_and(|it| it.is_some() || is_ended(Syntax::Json) || is_ended(Syntax::Yaml))
 }
 
 pub(super) fn check_format(format: i64) -> Result<u16> {

@@ -6,6 +6,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use super::known::Doubts;
 use super::name::{self, BACKUP, DAMAGED};
 use super::{Folder, MAX_BACKUPS};
 use crate::Result;
@@ -40,29 +41,34 @@ impl Slot {
         Self { folder, name }
     }
 
+    /// The folder that it is in.
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
     /// The lane that keeps the work on this slot in order.
     pub fn lane(&self) -> Lane {
         Lane::of(&self.files(&self.name).save())
     }
 
     /// Whether there is a save or a backup, whole or not.
-    pub fn exists(&self, disk: &impl Disk) -> bool {
+    pub fn exists(&self, disk: &dyn Disk) -> bool {
         matches!(self.find(disk), Ok(Some(_)))
     }
 
     /// The name of the save file, or the one that a save would give it now.
-    pub fn file_name(&self, disk: &impl Disk) -> String {
+    pub fn file_name(&self, disk: &dyn Disk) -> String {
         let files = self.find_or_guess(disk);
         files.unwrap_or_else(|_| self.free_files()).name
     }
 
     /// The path of [`file_name`](Self::file_name).
-    pub fn path(&self, disk: &impl Disk) -> PathBuf {
+    pub fn path(&self, disk: &dyn Disk) -> PathBuf {
         self.folder.path().join(self.file_name(disk))
     }
 
     /// The slot's files, if it has a save or a backup.
-    pub(super) fn find(&self, disk: &impl Disk) -> Result<Option<Files<'_>>> {
+    pub(super) fn find(&self, disk: &dyn Disk) -> Result<Option<Files<'_>>> {
         let stems = name::encodings(&self.name).into_iter();
         let stems = stems.flat_map(|name| [name::tagged(&name), name]);
         let mut candidates: Vec<_> = stems.map(|stem| self.files(&stem)).collect();
@@ -77,14 +83,14 @@ impl Slot {
     }
 
     /// Like [`find`](Self::find), for work that fails without them.
-    pub(super) fn existing(&self, disk: &impl Disk) -> Result<Files<'_>> {
+    pub(super) fn existing(&self, disk: &dyn Disk) -> Result<Files<'_>> {
         let missing = || disk::not_found(&self.free_files().save());
         self.find(disk)?.ok_or_else(missing)
     }
 
     /// The slot's files, or names for them that no system takes for another slot's. The lock must
     /// be held.
-    pub(super) fn find_or_choose(&self, disk: &impl Disk) -> Result<Files<'_>> {
+    pub(super) fn find_or_choose(&self, disk: &dyn Disk) -> Result<Files<'_>> {
         if let Some(files) = self.find(disk)? {
             return Ok(files);
         }
@@ -94,7 +100,7 @@ impl Slot {
 
     /// Like [`find_or_choose`](Self::find_or_choose), but takes the index as it is. A game that
     /// copies thousands of files to their slots' paths would otherwise list the folder for each.
-    pub(super) fn find_or_guess(&self, disk: &impl Disk) -> Result<Files<'_>> {
+    pub(super) fn find_or_guess(&self, disk: &dyn Disk) -> Result<Files<'_>> {
         if let Some(files) = self.find(disk)? {
             return Ok(files);
         }
@@ -123,6 +129,10 @@ impl Files<'_> {
         self.folder.path()
     }
 
+    pub fn doubts(&self) -> &Doubts {
+        self.folder.doubts()
+    }
+
     pub fn save(&self) -> PathBuf {
         self.folder().join(&self.name)
     }
@@ -140,26 +150,26 @@ impl Files<'_> {
         self.folder().join(format!("{}.kept", self.name))
     }
 
-    pub fn has_any(&self, disk: &impl Disk) -> bool {
+    pub fn has_any(&self, disk: &dyn Disk) -> bool {
         (0..=MAX_BACKUPS).any(|number| disk.is_file(&self.backup(number)))
     }
 
-    pub fn stage_save<'d, D: Disk>(&self, disk: &'d D, bytes: &[u8]) -> Result<Staged<'d, D>> {
+    pub fn stage_save<'d>(&self, disk: &'d dyn Disk, bytes: &[u8]) -> Result<Staged<'d>> {
         Staged::new(disk, self.temporary(NEW), &self.save(), bytes)
     }
 
     /// Stages any file of the slot other than the save, one at a time.
-    pub fn stage_copy<'d, D: Disk>(
+    pub fn stage_copy<'d>(
         &self,
-        disk: &'d D,
+        disk: &'d dyn Disk,
         target: &Path,
         bytes: &[u8],
-    ) -> Result<Staged<'d, D>> {
+    ) -> Result<Staged<'d>> {
         Staged::new(disk, self.temporary(COPY), target, bytes)
     }
 
     /// Removes the temporary files of a process that was killed. The lock must be held.
-    pub fn remove_leftovers(&self, disk: &impl Disk) -> Result<()> {
+    pub fn remove_leftovers(&self, disk: &dyn Disk) -> Result<()> {
         let random = self.folder.index().take_leftovers(&self.name);
         for name in random {
             // One that will not go is in nobody's way.
@@ -181,7 +191,7 @@ impl Files<'_> {
     }
 
     /// Whether the save or a backup is there under just this name, and not under one like it.
-    fn has(&self, disk: &impl Disk, number: usize) -> Result<bool> {
+    fn has(&self, disk: &dyn Disk, number: usize) -> Result<bool> {
         let name = self.backup_name(number);
         if !disk.is_file(&self.folder().join(&name)) {
             return Ok(false);

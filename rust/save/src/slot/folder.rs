@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::index::Index;
+use super::known::Doubts;
 use super::{Slot, name};
-use crate::disk::{self, Disk};
+use crate::disk::{self, Disk, FileLock, Session, Storage, System};
 use crate::{Error, Result};
 
 const LOCK_FILE: &str = ".ferrokit-lock";
@@ -29,6 +30,8 @@ const RECENT_FOLDERS: usize = 16;
 pub struct Folder {
     shared: Arc<Shared>,
     extension: String,
+    /// What holds the files, unless the system does.
+    storage: Option<Arc<dyn Storage>>,
 }
 
 /// What all users of one folder in this process have in common.
@@ -39,6 +42,9 @@ struct Shared {
     /// Held by the thread that writes, so that only other processes make the file lock wait.
     /// It holds the time at which a write last gave up waiting.
     writer: Mutex<Option<Instant>>,
+    doubts: Doubts,
+    /// Held during each call of a storage.
+    turn: Mutex<()>,
 }
 
 static IN_USE: Mutex<BTreeMap<PathBuf, Weak<Shared>>> = Mutex::new(BTreeMap::new());
@@ -50,7 +56,36 @@ impl Folder {
         Ok(Self {
             extension: name::check_extension(extension)?.to_owned(),
             shared: Shared::of(path.into()),
+            storage: None,
         })
+    }
+
+    /// The slots in a game's own storage. `label` tells that storage from all others, and stands
+    /// for it in messages.
+    pub fn in_storage(storage: Arc<dyn Storage>, label: &str, extension: &str) -> Result<Self> {
+        Ok(Self {
+            storage: Some(storage),
+            ..Self::new(label, extension)?
+        })
+    }
+
+    /// Whether its files are in a [`Storage`].
+    pub fn is_in_storage(&self) -> bool {
+        self.storage.is_some()
+    }
+
+    /// What reaches its files, for one piece of work.
+    pub fn disk(&self) -> Result<Box<dyn Disk + '_>> {
+        let Some(storage) = &self.storage else {
+            return Ok(Box::new(System));
+        };
+        let Shared {
+            path, doubts, turn, ..
+        } = &*self.shared;
+        let session = Session::open(&**storage, path, doubts, turn);
+        Ok(Box::new(
+            session.map_err(|error| Error::io("list", path, &error))?,
+        ))
     }
 
     /// The folder itself.
@@ -65,7 +100,7 @@ impl Folder {
     }
 
     /// The names of the slots that have a save or a backup, sorted.
-    pub fn list(&self, disk: &impl Disk) -> Result<Vec<String>> {
+    pub fn list(&self, disk: &dyn Disk) -> Result<Vec<String>> {
         let files = disk::list(disk, self.path())?;
         let slots = (files.iter()).filter_map(|file| name::slot_of(file, &self.extension));
         let names: BTreeSet<_> = slots.collect();
@@ -76,12 +111,16 @@ impl Folder {
         format!("{stem}.{}", self.extension)
     }
 
+    pub(super) fn doubts(&self) -> &Doubts {
+        &self.shared.doubts
+    }
+
     pub(super) fn index(&self) -> MutexGuard<'_, Index> {
         locked(&self.shared.index)
     }
 
     /// Waits until no other thread or process writes saves in the folder, which must exist.
-    pub(super) fn lock<'a, D: Disk>(&'a self, disk: &'a D) -> Result<Lock<'a, D>> {
+    pub(super) fn lock<'a>(&'a self, disk: &'a dyn Disk) -> Result<Lock<'a>> {
         let failed = |error| Error::io("lock", self.path(), &error);
         let mut gave_up = locked(&self.shared.writer);
         let is_hopeless = gave_up.is_some_and(|time| time.elapsed() < LOCK_GRACE);
@@ -113,17 +152,17 @@ impl Folder {
 }
 
 /// The sole right to change a folder.
-pub(super) struct Lock<'a, D: Disk> {
+pub(super) struct Lock<'a> {
     folder: &'a Folder,
-    disk: &'a D,
+    disk: &'a dyn Disk,
     /// The folder's time before the changes.
     time: Option<SystemTime>,
     // The file is unlocked first, or the next thread would find it taken.
-    _file: D::Lock,
+    _file: FileLock,
     _writer: MutexGuard<'a, Option<Instant>>,
 }
 
-impl<D: Disk> Drop for Lock<'_, D> {
+impl Drop for Lock<'_> {
     fn drop(&mut self) {
         let now = self.disk.modified(self.folder.path());
         self.folder.index().follow(self.time, now);
@@ -139,6 +178,8 @@ impl Shared {
                 path: path.clone(),
                 index: Mutex::default(),
                 writer: Mutex::default(),
+                doubts: Doubts::default(),
+                turn: Mutex::default(),
             });
             in_use.insert(path, Arc::downgrade(&shared));
             shared

@@ -28,7 +28,7 @@ pub(super) struct Index {
 
 impl Index {
     /// Lists the folder, unless that has ever been done.
-    pub fn list_once(&mut self, disk: &impl Disk, folder: &Path) -> Result<()> {
+    pub fn list_once(&mut self, disk: &dyn Disk, folder: &Path) -> Result<()> {
         match self.is_listed {
             true => Ok(()),
             false => self.list(disk, folder),
@@ -36,14 +36,14 @@ impl Index {
     }
 
     /// Lists the folder, unless it is as this process left it.
-    pub fn refresh(&mut self, disk: &impl Disk, folder: &Path) -> Result<()> {
+    pub fn refresh(&mut self, disk: &dyn Disk, folder: &Path) -> Result<()> {
         match self.is_listed && self.time == disk.modified(folder) {
             true => Ok(()),
             false => self.list(disk, folder),
         }
     }
 
-    pub fn list(&mut self, disk: &impl Disk, folder: &Path) -> Result<()> {
+    pub fn list(&mut self, disk: &dyn Disk, folder: &Path) -> Result<()> {
         let time = disk.modified(folder);
         let files = disk::list(disk, folder)?.into_iter();
         let (mut hidden, shown): (Vec<_>, Vec<_>) = files.partition(|file| file.starts_with('.'));

@@ -54,19 +54,26 @@ pub struct Kept {
 
 impl Kept {
     /// The contents, for [`open_kept`](super::open_kept).
-    pub fn read(&self, disk: &impl Disk) -> Result<Vec<u8>> {
+    pub fn read(&self, disk: &dyn Disk) -> Result<Vec<u8>> {
         disk::read_from(disk, &self.path)
     }
 }
 
 impl Reason {
     /// The reasons to keep a whole file that is about to be replaced.
-    pub(super) fn all_for(file: &SaveFile, expected: Expected, is_locked: bool) -> Vec<Self> {
+    pub(super) fn all_for(
+        files: &Files<'_>,
+        file: &SaveFile,
+        expected: Expected,
+        is_locked: bool,
+    ) -> Vec<Self> {
+        let is_unloaded =
+            UNLOADED_TO_KEEP.contains(file.bytes()) || files.doubts().may_have_missed(file.bytes());
         let version = file.header().version;
         let reasons = [
             (Self::Locked, is_locked),
             (Self::Version(version), version < expected.version),
-            (Self::Unloaded, UNLOADED_TO_KEEP.contains(file.bytes())),
+            (Self::Unloaded, is_unloaded),
         ];
         let due = reasons.into_iter().filter(|(_, is_due)| *is_due);
         // A locked file is never pushed out, so it needs no second copy.
@@ -92,12 +99,12 @@ impl Reason {
 
 impl Slot {
     /// The files that are kept aside, from the last one kept to the first.
-    pub fn list_kept(&self, disk: &impl Disk) -> Result<Vec<Kept>> {
+    pub fn list_kept(&self, disk: &dyn Disk) -> Result<Vec<Kept>> {
         self.find_or_guess(disk)?.all_kept(disk)
     }
 
     /// The kept file with this id.
-    pub fn kept(&self, disk: &impl Disk, id: i64) -> Result<Kept> {
+    pub fn kept(&self, disk: &dyn Disk, id: i64) -> Result<Kept> {
         let mut all = self.list_kept(disk)?.into_iter();
         all.find(|kept| i64::from(kept.id) == id).ok_or_else(|| {
             let cause = format!("the slot keeps no file with the id {id}");
@@ -106,7 +113,7 @@ impl Slot {
     }
 
     /// Removes the kept file with this id.
-    pub fn delete_kept(&self, disk: &impl Disk, id: i64) -> Result<()> {
+    pub fn delete_kept(&self, disk: &dyn Disk, id: i64) -> Result<()> {
         self.kept(disk, id)?;
         let _lock = self.folder.lock(disk)?;
         let kept = self.kept(disk, id)?;
@@ -114,7 +121,7 @@ impl Slot {
     }
 
     /// Keeps a copy of the slot's `file`, which the game could not load.
-    pub fn keep(&self, disk: &impl Disk, file: &[u8], reason: Reason) -> Result<()> {
+    pub fn keep(&self, disk: &dyn Disk, file: &[u8], reason: Reason) -> Result<()> {
         let keep = || {
             // A slot that has been deleted since the load has nothing left to protect.
             self.existing(disk)?;
@@ -136,12 +143,12 @@ impl Slot {
     }
 
     /// Whether the last load of the slot's `file` failed for its encryption.
-    pub fn is_locked(&self, disk: &impl Disk, file: &[u8]) -> Result<bool> {
+    pub fn is_locked(&self, disk: &dyn Disk, file: &[u8]) -> Result<bool> {
         self.existing(disk)?.is_locked(disk, file)
     }
 
     /// Takes back that `file` was [locked](Reason::Locked), since the game has found its key.
-    pub fn unlock(&self, disk: &impl Disk, file: &[u8]) -> Result<()> {
+    pub fn unlock(&self, disk: &dyn Disk, file: &[u8]) -> Result<()> {
         LOCKED_TO_KEEP.remove(file);
         let files = self.existing(disk)?;
         if files.locked_copy(disk, file)?.is_none() {
@@ -153,7 +160,7 @@ impl Slot {
 }
 
 impl Files<'_> {
-    pub fn all_kept(&self, disk: &impl Disk) -> Result<Vec<Kept>> {
+    pub fn all_kept(&self, disk: &dyn Disk) -> Result<Vec<Kept>> {
         let mut all = self.kept_in_folder(disk)?;
         let path = self.damaged();
         if disk.is_file(&path) {
@@ -169,30 +176,58 @@ impl Files<'_> {
         Ok(all)
     }
 
-    pub fn is_locked(&self, disk: &impl Disk, file: &[u8]) -> Result<bool> {
+    pub fn is_locked(&self, disk: &dyn Disk, file: &[u8]) -> Result<bool> {
         Ok(LOCKED_TO_KEEP.contains(file) || self.locked_copy(disk, file)?.is_some())
     }
 
     /// Durably copies a file aside, unless it is there. The lock must be held.
-    pub fn keep(&self, disk: &impl Disk, file: &[u8], reason: Reason) -> Result<()> {
+    pub fn keep(&self, disk: &dyn Disk, file: &[u8], reason: Reason) -> Result<()> {
         let mut peers = self.kept_in_folder(disk)?;
-        let id = peers.last().map_or(1, |last| last.id.saturating_add(1));
+        let id = next_id(&peers);
         peers.retain(|kept| discriminant(&kept.reason) == discriminant(&reason));
         let original = Fingerprint::of(file);
-        if peers.iter().any(|kept| kept.original == Some(original)) {
+        if let Some(copy) = peers.iter().find(|kept| kept.original == Some(original)) {
+            // A kill may have cut the copy short. One with another key starts otherwise.
+            let is_cut = |copy: Vec<u8>| copy.len() < file.len() && file.starts_with(&copy);
+            if !disk.renames_atomically() && is_cut(copy.read(disk)?) {
+                self.stage_copy(disk, &copy.path, file)?.commit()?;
+            }
             return Ok(());
         }
         let surplus = surplus(disk, peers, reason)?;
+        self.add_kept(disk, id, reason, original, file)?;
+        self.remove_kept(disk, surplus)
+    }
+
+    /// Durably gives a kept file `new` contents in place of its `old` ones. The lock must be held.
+    pub fn replace_kept(&self, disk: &dyn Disk, kept: Kept, old: &[u8], new: &[u8]) -> Result<()> {
+        if disk.renames_atomically() {
+            self.stage_copy(disk, &kept.path, new)?.commit()?;
+            return disk::sync_folder(disk, kept.path.parent().unwrap_or(self.folder()));
+        }
+        let id = next_id(&self.kept_in_folder(disk)?);
+        let original = kept.original.unwrap_or_else(|| Fingerprint::of(old));
+        self.add_kept(disk, id, kept.reason, original, new)?;
+        self.remove_kept(disk, [kept])
+    }
+
+    fn add_kept(
+        &self,
+        disk: &dyn Disk,
+        id: u32,
+        reason: Reason,
+        original: Fingerprint,
+        file: &[u8],
+    ) -> Result<()> {
         let folder = self.kept_folder();
         disk::create_folder(disk, &folder)?;
         let path = folder.join(format!("{id}-{}-{:016x}", reason.word(), original.0));
         self.stage_copy(disk, &path, file)?.commit()?;
-        disk::sync_folder(disk, &folder)?;
-        self.remove_kept(disk, surplus)
+        disk::sync_folder(disk, &folder)
     }
 
     /// Moves a save that is not whole aside, if there is one. The lock must be held.
-    pub fn keep_damaged(&self, disk: &impl Disk) -> Result<()> {
+    pub fn keep_damaged(&self, disk: &dyn Disk) -> Result<()> {
         if !disk.is_file(&self.save()) {
             return Ok(());
         }
@@ -205,25 +240,25 @@ impl Files<'_> {
         disk::rename(disk, &self.save(), &self.damaged())
     }
 
-    pub fn remove_all_kept(&self, disk: &impl Disk) -> Result<()> {
+    pub fn remove_all_kept(&self, disk: &dyn Disk) -> Result<()> {
         self.remove_kept(disk, self.all_kept(disk)?)
     }
 
-    fn remove_kept(&self, disk: &impl Disk, kept: impl IntoIterator<Item = Kept>) -> Result<()> {
+    fn remove_kept(&self, disk: &dyn Disk, kept: impl IntoIterator<Item = Kept>) -> Result<()> {
         (kept.into_iter()).try_for_each(|kept| disk::remove(disk, &kept.path))?;
         // This fails, as it should, unless that was the last file.
         _ = disk.remove_folder(&self.kept_folder());
         Ok(())
     }
 
-    fn locked_copy(&self, disk: &impl Disk, file: &[u8]) -> Result<Option<Kept>> {
+    fn locked_copy(&self, disk: &dyn Disk, file: &[u8]) -> Result<Option<Kept>> {
         let all = self.kept_in_folder(disk)?.into_iter();
         let mut locked = all.filter(|kept| kept.reason == Reason::Locked);
         Ok(locked.find(|kept| kept.original == Some(Fingerprint::of(file))))
     }
 
     /// From the first one kept to the last.
-    fn kept_in_folder(&self, disk: &impl Disk) -> Result<Vec<Kept>> {
+    fn kept_in_folder(&self, disk: &dyn Disk) -> Result<Vec<Kept>> {
         let folder = self.kept_folder();
         let parse = |name: &String| {
             let (id, rest) = name.split_once('-')?;
@@ -244,8 +279,12 @@ impl Files<'_> {
     }
 }
 
+fn next_id(in_folder: &[Kept]) -> u32 {
+    in_folder.last().map_or(1, |last| last.id.saturating_add(1))
+}
+
 /// The files that make way for a new one, among the `peers` that are kept for the same reason.
-fn surplus(disk: &impl Disk, mut peers: Vec<Kept>, reason: Reason) -> Result<Vec<Kept>> {
+fn surplus(disk: &dyn Disk, mut peers: Vec<Kept>, reason: Reason) -> Result<Vec<Kept>> {
     let mut surplus = Vec::new();
     if let Reason::Version(_) = reason {
         surplus.extend(peers.extract_if(.., |kept| kept.reason == reason));

@@ -1,6 +1,7 @@
 //! What this process remembers about the files that it has lately seen, in bounded room.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Tells the contents of one file from those of another.
@@ -53,6 +54,31 @@ impl<const CAPACITY: usize> RecentFiles<CAPACITY> {
 
     fn files(&self) -> MutexGuard<'_, VecDeque<Fingerprint>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Whether a game may have missed a save in a folder.
+///
+/// A game that is told that a slot cannot be read, or is not there, starts anew and autosaves. If
+/// the fault has passed by then, that save finds a whole file which the game has never had.
+#[derive(Debug, Default)]
+pub(crate) struct Doubts {
+    has_faltered: AtomicBool,
+    /// The files that were loaded or written.
+    seen: RecentFiles<4096>,
+}
+
+impl Doubts {
+    pub fn note_fault(&self) {
+        self.has_faltered.store(true, Ordering::Relaxed);
+    }
+
+    pub fn note_seen(&self, file: &[u8]) {
+        self.seen.insert(file);
+    }
+
+    pub fn may_have_missed(&self, file: &[u8]) -> bool {
+        self.has_faltered.load(Ordering::Relaxed) && !self.seen.contains(file)
     }
 }
 

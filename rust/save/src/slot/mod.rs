@@ -19,12 +19,15 @@ mod plain;
 mod rekey;
 mod seal;
 mod store;
+mod transfer;
 
 pub use contents::{Encoding, Format, Header, Payload, Preview, Save, Serializer};
+pub(crate) use file::ends_as_written;
 pub use file::{Expected, Need, SaveFile, Source};
 pub use files::Slot;
 pub use folder::Folder;
 pub use kept::{Kept, MAX_KEPT, Reason};
+pub(crate) use known::Doubts;
 pub use known::RecentFiles;
 pub(crate) use name::fold;
 pub use rekey::{Keying, Keys, Rekeying};

@@ -72,11 +72,7 @@ impl Plain {
 
     /// Reads the start of a file that ends as it was written. Any other is parsed whole.
     fn parse_head(text: &str, syntax: Syntax) -> Option<Self> {
-        let ending = match syntax {
-            Syntax::Json => "\n}\n",
-            Syntax::Yaml => "\nend: true\n",
-        };
-        text.strip_suffix(ending)?;
+        text.strip_suffix(ending(syntax))?;
         let mut start = text::parse(text, syntax, Extent::FirstEntry).ok()?;
         Self::from_head(start.take(HEAD)?, syntax).ok()
     }
@@ -141,6 +137,14 @@ impl Plain {
             preview,
             data: None,
         })
+    }
+}
+
+/// The last characters of a file as it is written.
+pub(super) fn ending(syntax: Syntax) -> &'static str {
+    match syntax {
+        Syntax::Json => "\n}\n",
+        Syntax::Yaml => "\nend: true\n",
     }
 }
 

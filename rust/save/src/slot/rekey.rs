@@ -71,7 +71,7 @@ impl Slot {
     /// Does the part of a [`write`](Self::write) that needs ciphers. It changes no file.
     pub fn plan_rekeying(
         &self,
-        disk: &impl Disk,
+        disk: &dyn Disk,
         expected: Expected,
         keys: Keys<'_>,
     ) -> Result<Rekeying> {
@@ -96,7 +96,7 @@ impl Rekeying {
     }
 
     pub(super) fn plan(
-        disk: &impl Disk,
+        disk: &dyn Disk,
         files: &Files<'_>,
         earlier: Option<&Found>,
         expected: Expected,
@@ -122,7 +122,7 @@ impl Rekeying {
             aside.push((files.save(), Reason::Damaged));
         }
         if let Some(found) = earlier {
-            let reasons = Reason::all_for(&found.file, expected, plan.is_locked_out);
+            let reasons = Reason::all_for(files, &found.file, expected, plan.is_locked_out);
             aside.extend(reasons.first().map(|it| (files.backup(found.number), *it)));
         } else {
             // Whatever backups there are, are damaged, and may still show their text.
@@ -139,16 +139,15 @@ impl Rekeying {
     }
 
     /// Gives the kept files their new contents. The lock must be held.
-    pub(super) fn apply(&self, disk: &impl Disk, files: &Files<'_>) -> Result<()> {
+    pub(super) fn apply(&self, disk: &dyn Disk, files: &Files<'_>) -> Result<()> {
         if self.replacements.is_empty() {
             return Ok(());
         }
-        for kept in files.all_kept(disk)? {
+        for kept in files.all_kept(disk)?.into_iter().rev() {
             if let Some(file) = read_if_possible(disk, &kept.path)?
                 && let Some(new) = self.replacements.get(&Fingerprint::of(&file))
             {
-                files.stage_copy(disk, &kept.path, new)?.commit()?;
-                disk::sync_folder(disk, kept.path.parent().unwrap_or(files.folder()))?;
+                files.replace_kept(disk, kept, &file, new)?;
             }
         }
         Ok(())
@@ -156,7 +155,7 @@ impl Rekeying {
 }
 
 impl<'a> Change<'a> {
-    fn of(disk: &impl Disk, files: &Files<'_>, earlier: &Found, keys: Keys<'a>) -> Result<Self> {
+    fn of(disk: &dyn Disk, files: &Files<'_>, earlier: &Found, keys: Keys<'a>) -> Result<Self> {
         let file = &earlier.file;
         Ok(if seal::opens(file, keys.current) {
             Self::None
@@ -197,7 +196,7 @@ impl<'a> Change<'a> {
 }
 
 /// Gives `None` for a file that is missing, or past the size limit.
-fn read_if_possible(disk: &impl Disk, path: &std::path::Path) -> Result<Option<Vec<u8>>> {
+fn read_if_possible(disk: &dyn Disk, path: &std::path::Path) -> Result<Option<Vec<u8>>> {
     match disk::read_from(disk, path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Limit) => Ok(None),
         file => file.map(Some),

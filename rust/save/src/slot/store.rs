@@ -29,8 +29,18 @@ pub struct Found {
 
 impl Slot {
     /// Reads the save or, if that is damaged or missing, the newest whole backup.
-    pub fn read(&self, disk: &impl Disk, expected: Expected, need: Need) -> Result<Found> {
-        self.existing(disk)?.read(disk, expected, need)
+    pub fn read(&self, disk: &dyn Disk, expected: Expected, need: Need) -> Result<Found> {
+        let found = self
+            .existing(disk)
+            .and_then(|it| it.read(disk, expected, need));
+        match &found {
+            Ok(found) if need == Need::Data => self.folder.doubts().note_seen(found.file.bytes()),
+            Err(error) if matches!(error.kind(), ErrorKind::Io(_)) => {
+                self.folder.doubts().note_fault()
+            }
+            _ => {}
+        }
+        found
     }
 
     /// Makes `bytes` the save, and the earlier save the newest of `backups` backups.
@@ -39,7 +49,7 @@ impl Slot {
     /// It is kept aside, as are the last file of an older version and one with an unknown key.
     pub fn write(
         &self,
-        disk: &impl Disk,
+        disk: &dyn Disk,
         bytes: &[u8],
         expected: Expected,
         backups: usize,
@@ -64,18 +74,21 @@ impl Slot {
             files.keep_damaged(disk)?;
         }
         if let Some(found) = &earlier {
-            for reason in Reason::all_for(&found.file, expected, rekeying.is_locked_out()) {
+            for reason in Reason::all_for(&files, &found.file, expected, rekeying.is_locked_out()) {
                 files.keep(disk, found.file.bytes(), reason)?;
             }
         }
         // The save goes last: as long as it has the old key, the next write does all this again.
         rekeying.apply(disk, &files)?;
         let backups = backups.min(MAX_BACKUPS);
+        // Where the save can be left half written, a backup stands in for it meanwhile.
+        let copies = backups.max(usize::from(!disk.renames_atomically()));
         if rekeying.replaces_backups() {
-            files.restart_backups(disk, earlier.as_ref(), bytes, backups)?;
+            files.restart_backups(disk, earlier.as_ref(), bytes, copies)?;
         } else if let Some(found) = earlier.filter(|found| found.number == 0) {
-            files.rotate(disk, found.file.bytes(), backups)?;
+            files.rotate(disk, found.file.bytes(), copies)?;
         }
+        files.doubts().note_seen(bytes);
         let committed = new.commit();
         self.folder.index().insert(&files.name);
         committed?;
@@ -89,10 +102,14 @@ impl Slot {
     }
 
     /// Removes the save, its backups and the files that were kept aside.
-    pub fn delete(&self, disk: &impl Disk) -> Result<()> {
+    pub fn delete(&self, disk: &dyn Disk) -> Result<()> {
         self.existing(disk)?;
         let _lock = self.folder.lock(disk)?;
-        let files = self.existing(disk)?;
+        self.remove(disk, &self.existing(disk)?)
+    }
+
+    /// The lock must be held.
+    pub(super) fn remove(&self, disk: &dyn Disk, files: &Files<'_>) -> Result<()> {
         files.remove_leftovers(disk)?;
         files.remove_all_kept(disk)?;
         // The save goes last, or a delete that is cut short would bring back an older one.
@@ -105,7 +122,7 @@ impl Slot {
 }
 
 impl Files<'_> {
-    fn read(&self, disk: &impl Disk, expected: Expected, need: Need) -> Result<Found> {
+    pub fn read(&self, disk: &dyn Disk, expected: Expected, need: Need) -> Result<Found> {
         let mut fault = None;
         for number in 0..=MAX_BACKUPS {
             let path = self.backup(number);
@@ -130,7 +147,7 @@ impl Files<'_> {
     }
 
     /// The file that a load would use. An error means that it must not be saved over.
-    pub fn earlier(&self, disk: &impl Disk, expected: Expected) -> Result<Option<Found>> {
+    pub fn earlier(&self, disk: &dyn Disk, expected: Expected) -> Result<Option<Found>> {
         match self.read(disk, expected, Need::Verdict) {
             Err(error) if matches!(error.kind(), ErrorKind::Newer | ErrorKind::Io(_)) => Err(error),
             found => Ok(found.ok()),
@@ -138,7 +155,7 @@ impl Files<'_> {
     }
 
     /// Copies the save rather than moving it, so that its name never stands empty.
-    fn rotate(&self, disk: &impl Disk, earlier: &[u8], backups: usize) -> Result<()> {
+    fn rotate(&self, disk: &dyn Disk, earlier: &[u8], backups: usize) -> Result<()> {
         if backups == 0 {
             return Ok(());
         }
@@ -152,7 +169,7 @@ impl Files<'_> {
     /// Replaces all backups, which have another key, by a copy of the `new` save.
     fn restart_backups(
         &self,
-        disk: &impl Disk,
+        disk: &dyn Disk,
         earlier: Option<&Found>,
         new: &[u8],
         backups: usize,
@@ -168,7 +185,7 @@ impl Files<'_> {
         disk::sync_folder(disk, self.folder())
     }
 
-    fn remove_backups(&self, disk: &impl Disk) -> Result<()> {
+    fn remove_backups(&self, disk: &dyn Disk) -> Result<()> {
         (BACKUPS.rev()).try_for_each(|number| disk::remove(disk, &self.backup(number)))
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use ferrokit_save::disk::{Disk, System};
+use ferrokit_save::disk::{Disk, FileLock, System};
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, Copy)]
@@ -122,8 +122,6 @@ impl Faulty {
 }
 
 impl Disk for Faulty {
-    type Lock = <System as Disk>::Lock;
-
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.step("read", || System.read(&self.resolve(path)))
     }
@@ -148,7 +146,7 @@ impl Disk for Faulty {
         self.step("rmdir", || System.remove_folder(&self.resolve(folder)))
     }
 
-    fn try_lock(&self, path: &Path) -> io::Result<Option<Self::Lock>> {
+    fn try_lock(&self, path: &Path) -> io::Result<Option<FileLock>> {
         self.step("lock", || System.try_lock(path))
     }
 

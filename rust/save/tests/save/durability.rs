@@ -24,7 +24,7 @@ fn history(saves: i64) -> (TempDir, Slot) {
     (root, slot)
 }
 
-fn save(slot: &Slot, disk: &impl Disk, number: i64) -> Result<()> {
+fn save(slot: &Slot, disk: &dyn Disk, number: i64) -> Result<()> {
     slot.write(
         disk,
         &support::file(Value::Int(number), JSON, false, None),

@@ -83,7 +83,7 @@ impl Game {
         save.encode(format).unwrap()
     }
 
-    fn try_save(&self, disk: &impl Disk, text: &str) -> Result<()> {
+    fn try_save(&self, disk: &dyn Disk, text: &str) -> Result<()> {
         let former: Vec<_> = self.former.iter().map(|number| key(*number)).collect();
         let keying = Keying::Keys(Keys {
             former: &former,

@@ -9,4 +9,6 @@ mod limits;
 mod links;
 mod names;
 mod round_trip;
+mod storage;
 mod support;
+mod transfer;

@@ -32,12 +32,12 @@ fn file(number: i64) -> Vec<u8> {
     support::file(Value::Int(number), JSON, false, None)
 }
 
-fn save(folder: &Folder, disk: &impl Disk, name: &str, number: i64) {
+fn save(folder: &Folder, disk: &dyn Disk, name: &str, number: i64) {
     let (slot, keying) = (folder.slot(name).unwrap(), Keying::Keys(Keys::only(None)));
     (slot.write(disk, &file(number), EXPECTED, 1, keying)).unwrap();
 }
 
-fn load(folder: &Folder, disk: &impl Disk, name: &str) -> Option<i64> {
+fn load(folder: &Folder, disk: &dyn Disk, name: &str) -> Option<i64> {
     let found = folder.slot(name).unwrap().read(disk, EXPECTED, Need::Data);
     match found.and_then(|found| support::data(found.file, None)) {
         Ok(Value::Int(number)) => Some(number),

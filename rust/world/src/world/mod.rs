@@ -4,6 +4,7 @@
 
 mod access;
 mod actions;
+mod contents;
 mod crowds;
 mod enabling;
 mod family;
@@ -22,6 +23,7 @@ mod touching;
 use std::collections::VecDeque;
 use std::ops::Deref;
 
+pub use contents::Contents;
 pub use pins::RecordPin;
 pub use rerun::Repeated;
 pub use snapshot::Snapshot;

@@ -13,6 +13,7 @@ use super::changes::{Files, State};
 use super::classes::{Classes, GENERATOR, builtin_name, is_generator};
 use super::read::{Reader, References};
 use super::{Resources, raw, resources};
+use crate::save::postponed;
 
 /// Reads the data, and then each object that was met, nearest first. So an object stands where it
 /// is least deep, and a chain of them takes no stack.
@@ -204,6 +205,9 @@ impl References for Gatherer<'_> {
             return Err(Error::invalid_data(format_args!(
                 "a {name} cannot be saved"
             )));
+        }
+        if let Some(capture) = postponed::stand_in(variant, |it| self.reference(it, depth)) {
+            return capture;
         }
         let Ok(object) = variant.try_to::<Gd<Object>>() else {
             return Err(Error::invalid_data("a freed object cannot be saved"));

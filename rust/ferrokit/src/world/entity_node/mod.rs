@@ -22,7 +22,7 @@ pub(super) use self::fields::resolve_references;
 use self::link::{Link, Stay};
 pub(super) use self::place::show_between_steps;
 pub(super) use self::presence::follow_process_modes;
-pub(super) use self::saved::{Load, despawned_paths, follow_restore, path_of};
+pub(super) use self::saved::{Load, despawned_paths, follow_restore, paths};
 pub(super) use self::surroundings::{follow_looks, move_entities};
 use super::KitWorld2D;
 use super::hosting::{ContactObject, EntityObject, KitPrefab};

@@ -2,7 +2,7 @@
 
 use ferrokit_world::{Entity, Uuid};
 use godot::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::KitEntity2D;
 use super::link::Nodes;
@@ -11,9 +11,15 @@ use crate::runtime::Misuse;
 use crate::world::KitWorld2D;
 use crate::world::hosting::{DespawnReason, Host};
 
-/// The way from the world to the node of an entity, if that finds the same node in another run.
-pub fn path_of(host: &Host, entity: Entity) -> Option<String> {
-    KitEntity2D::path(&KitEntity2D::of(host, entity)?, host)
+/// The way from the world to the node of each entity, where that finds the same node in another run.
+pub fn paths(host: &Host) -> FxHashMap<Entity, String> {
+    let path = |node: &Gd<KitEntity2D>| {
+        Some((
+            KitEntity2D::living_link(node, host)?.entity,
+            KitEntity2D::path(node, host)?,
+        ))
+    };
+    Nodes::list(host).iter().filter_map(path).collect()
 }
 
 /// The paths of the nodes whose entities are gone, which a load must not find in a fresh level.

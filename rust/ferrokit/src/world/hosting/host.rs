@@ -51,8 +51,7 @@ impl Host {
         LAST_ID.set(LAST_ID.get() + 1);
         let id = WorldId(LAST_ID.get());
         world.set_input(GodotInput { node });
-        world.set_material_reader(read_material);
-        world.set_curve_reader(super::curves::READER);
+        Self::set_readers(&mut world);
         let host = Rc::new(Self {
             id,
             node,
@@ -69,6 +68,12 @@ impl Host {
         });
         HOSTS.with_borrow_mut(|hosts| hosts.push(host.clone()));
         host
+    }
+
+    /// Tells a world how to read the engine's resources.
+    pub fn set_readers(world: &mut World) {
+        world.set_material_reader(read_material);
+        world.set_curve_reader(super::curves::READER);
     }
 
     /// From now on its proxies report that the world is gone.

@@ -233,7 +233,7 @@ impl Host {
     }
 
     /// Ends the contacts of what is about to go, and runs `_on_destroy` of its behaviours.
-    fn take_leave(
+    pub(super) fn take_leave(
         &self,
         leaving: ComponentRef,
         removal: &mut Removal,

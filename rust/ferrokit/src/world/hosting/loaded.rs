@@ -113,6 +113,14 @@ impl Host {
             .try_for_each(|it| self.discard(it.entity))
     }
 
+    /// Tells the listeners that an entity goes, and leaves it to the caller to take it away. None of
+    /// its scripts may have `_on_destroy`.
+    pub fn announce_despawn(&self, entity: Entity) -> Result<(), Misuse> {
+        let leaving = entity.transform();
+        self.removals.request(leaving);
+        self.take_leave(leaving, &mut self.removals.begin(leaving), &mut Vec::new())
+    }
+
     /// Takes an entity and those below it away with no callback.
     pub fn discard(&self, entity: Entity) -> Result<(), Misuse> {
         let subtree = self.world()?.subtree(entity)?;

@@ -101,6 +101,11 @@ impl Listeners {
         self.ask(host, 0);
     }
 
+    /// Whether the `entered` or `exited` of any query has a listener.
+    pub fn hear_any_query(&self) -> bool {
+        !self.queries.borrow().is_empty()
+    }
+
     /// Disconnects everything, for a world that is being freed.
     pub fn close(&self) {
         self.candidates.take();

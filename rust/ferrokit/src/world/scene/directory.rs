@@ -8,6 +8,7 @@ use ferrokit_world::level::is_mirror_uuid;
 use rustc_hash::FxHashMap;
 
 use super::data::{entry, expected};
+use super::pace::Pace;
 use super::{NAME, UUID};
 
 /// Which entities a scene may refer to beside its own.
@@ -36,13 +37,14 @@ pub(super) fn uuid(data: &Value) -> Result<Uuid> {
 }
 
 impl Directory {
-    pub fn of(entities: &[Value], allowed: Outside) -> Result<Self> {
+    pub async fn of(entities: &[Value], allowed: Outside, pace: &Pace) -> Result<Self> {
         let mut directory = Self {
             allowed,
             count: entities.len(),
             ..Self::default()
         };
         for (index, entity) in entities.iter().enumerate() {
+            pace.breathe().await;
             let uuid = entry(entity, UUID).and_then(|it| uuid(it).ok());
             if uuid.is_some_and(|uuid| directory.by_uuid.insert(uuid, index).is_some()) {
                 let error =

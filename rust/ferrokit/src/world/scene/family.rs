@@ -7,28 +7,12 @@ use ferrokit_world::{
 
 use super::data::expected;
 use super::mistakes::Mistakes;
+use super::pace::Pace;
 use super::plan::Planned;
 use super::{ENTITIES, PARENT};
 
 /// The fields of a transform that are relative to the world. A local one follows for each.
 const WORLD_FIELDS: usize = Transform::FIELD_COUNT;
-
-/// What is written of a living entity.
-pub(super) struct Kinship {
-    /// With the entity's transform relative to it.
-    pub parent: Option<(Entity, Transform)>,
-    pub is_enabled: bool,
-}
-
-impl Kinship {
-    pub fn of(world: &World, entity: Entity) -> ferrokit_world::Result<Self> {
-        let local = world.local_transform(entity)?;
-        Ok(Self {
-            parent: world.parent(entity)?.map(|it| (it, local)),
-            is_enabled: world.is_enabled(entity)?,
-        })
-    }
-}
 
 /// What was read of an entity.
 #[derive(Default)]
@@ -110,15 +94,17 @@ impl Family {
 
 /// Gives entities that were just spawned their parents, and disables them. A parent that the world
 /// refuses is a mistake, and leaves the plan if it is forgiven.
-pub(super) fn join(
+pub(super) async fn join(
     planned: &mut [Planned],
     targets: &[Option<Entity>],
     world: &mut World,
     mistakes: &Mistakes,
+    pace: &Pace,
 ) -> Result<()> {
     let (mut children, count) = (Vec::new(), planned.len());
     for (index, (planned, entity)) in planned.iter_mut().zip(targets.iter().flatten()).enumerate() {
         if let Some(parent) = planned.family.parent.and_then(|it| targets[it]) {
+            pace.breathe().await;
             let way = || [Step::key(ENTITIES), Step::Index(index), Step::key(PARENT)];
             let joined = (world.set_parent(*entity, Some(parent)))
                 .and_then(|()| world.transform(*entity))
@@ -137,6 +123,7 @@ pub(super) fn join(
     }
     children.sort_by_key(|(_, entity, ..)| world.hierarchy.depth(entity.slot));
     for (index, entity, spawned, is_outside) in children {
+        pace.breathe().await;
         let placed = planned[index]
             .family
             .place(world, entity, spawned, is_outside);
@@ -144,6 +131,7 @@ pub(super) fn join(
     }
     for (planned, entity) in planned.iter().zip(targets.iter().flatten()) {
         if planned.family.is_disabled {
+            pace.breathe().await;
             (world.set_enabled(*entity, false)).map_err(Error::invalid_data)?;
         }
     }

@@ -9,9 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::directory::Outside;
 use super::mistakes::Mistakes;
+use super::pace::{self, Pace};
 use super::plan::Plan;
-use super::read;
+use super::staged::Staged;
 use super::variables::Variables;
+use super::{gradual, read};
 use crate::runtime::Misuse;
 use crate::world::hosting::{CLEARING_ROUNDS, DespawnReason, Host};
 use crate::world::state::{self, Live};
@@ -24,53 +26,70 @@ pub(super) fn load(
     live: Live,
     mistakes: &Mistakes,
 ) -> Result<ferrokit_save::Result<()>, Misuse> {
-    let prepare = || {
-        let (mut plan, mut variables) = read::read(data, live, Outside::Mirrors, mistakes)?;
-        rehearse(&mut plan, &mut variables, mistakes).map(|()| (plan, variables))
+    let prepare = async |pace: &Pace| {
+        let (mut plan, mut variables) =
+            read::read(data, live, Outside::Mirrors, mistakes, pace).await?;
+        rehearse(&mut plan, &mut variables, mistakes, pace)
+            .await
+            .map(|()| (plan, variables))
     };
-    host.callback(|| match prepare() {
-        Ok((plan, variables)) => host
-            .changing(|| replace(host, plan, variables, mistakes))
-            .map(Ok),
+    host.callback(|| match pace::at_once(prepare) {
+        Ok((mut plan, mut variables)) => {
+            replace(host, &mut plan, &mut variables, mistakes, None).map(Ok)
+        }
         Err(error) => Ok(Err(error)),
     })
 }
 
 /// Meets whatever the real world would refuse, in a world of its own.
-pub(super) fn rehearse(
+pub(super) async fn rehearse(
     plan: &mut Plan,
     variables: &mut Variables,
     mistakes: &Mistakes,
+    pace: &Pace,
 ) -> ferrokit_save::Result<()> {
-    plan.spawn(&mut World::new(), mistakes)?;
-    variables.set_before_spawning(mistakes)
+    plan.spawn_paced(&mut World::new(), mistakes, pace).await?;
+    variables.set_before_spawning(mistakes, pace).await
 }
 
-fn replace(
+/// Carries out a plan that has been rehearsed. With the `staged` world, it spawns nothing if it can.
+pub(super) fn replace(
     host: &Host,
-    mut plan: Plan,
-    variables: Variables,
+    plan: &mut Plan,
+    variables: &mut Variables,
     mistakes: &Mistakes,
+    staged: Option<&Staged>,
 ) -> Result<(), Misuse> {
-    entity_node::move_entities(host)?;
-    let saved = plan.entities.iter().map(|it| (it.uuid, it.node.as_ref()));
-    let mut nodes = entity_node::Load::begin(host, saved, &plan.despawned_nodes)?;
-    host.despawning_for(DespawnReason::Load, || clear(host, &plan))?;
-    rewind_timer_ids(host)?;
-    tile_map::rewind(host, &plan.tiles);
-    tile_map::follow_all(host)?;
-    node_colliders::follow_all(host)?;
-    note_missing_nodes(host, &plan, mistakes)?;
+    gradual::supersede(host);
+    host.changing(|| {
+        entity_node::move_entities(host)?;
+        let saved = plan.entities.iter().map(|it| (it.uuid, it.node.as_ref()));
+        let mut nodes = entity_node::Load::begin(host, saved, &plan.despawned_nodes)?;
+        let swapped = host.despawning_for(DespawnReason::Load, || match staged {
+            Some(staged) if staged.swap_in(host, plan)? => Ok(Some(staged.targets.clone())),
+            _ => clear(host, plan).map(|()| None),
+        })?;
+        if swapped.is_none() && host.nodes.is_empty() {
+            rewind_timer_ids(&mut *host.world()?);
+        }
+        tile_map::rewind(host, &plan.tiles);
+        tile_map::follow_all(host)?;
+        node_colliders::follow_all(host)?;
+        note_missing_nodes(host, plan, mistakes)?;
 
-    let unforeseen =
-        |error| Misuse::new(error, "The scene passed its checks, so please report this");
-    let targets = plan
-        .spawn(&mut *host.world()?, &Mistakes::refused())
-        .map_err(unforeseen)?;
-    let entities = Vec::from_iter(targets.iter().flatten().copied());
-    nodes.hand_over(host, &entities, plan.has_parents)?;
-    start(host, &plan, &targets, variables, mistakes)?;
-    nodes.finish(host)
+        let unforeseen =
+            |error| Misuse::new(error, "The scene passed its checks, so please report this");
+        let targets = match swapped {
+            Some(targets) => targets,
+            None => plan
+                .spawn(&mut *host.world()?, &Mistakes::refused())
+                .map_err(unforeseen)?,
+        };
+        let entities = Vec::from_iter(targets.iter().flatten().copied());
+        nodes.hand_over(host, &entities, plan.has_parents)?;
+        start(host, plan, &targets, variables, mistakes)?;
+        nodes.finish(host)
+    })
 }
 
 /// Sets the variables of the entities that a plan has spawned and starts their scripts. It takes
@@ -79,7 +98,7 @@ pub(super) fn start(
     host: &Host,
     plan: &Plan,
     targets: &[Option<Entity>],
-    mut variables: Variables,
+    variables: &mut Variables,
     mistakes: &Mistakes,
 ) -> Result<Vec<Entity>, Misuse> {
     let entities = Vec::from_iter(targets[..plan.entities.len()].iter().flatten().copied());
@@ -98,13 +117,11 @@ pub(super) fn start(
 }
 
 /// Lets the ids of a scene's timers go on as they would have, unless a script is left that may know one.
-fn rewind_timer_ids(host: &Host) -> Result<(), Misuse> {
-    let mut world = host.world()?;
+pub(super) fn rewind_timer_ids(world: &mut World) {
     let has_timers = |it| world.timers(it).next().is_some();
-    if host.nodes.is_empty() && !world.entities_with_disabled(TypeKey::ANY).any(has_timers) {
+    if !world.entities_with_disabled(TypeKey::ANY).any(has_timers) {
         world.set_last_timer_id(TimerId::default());
     }
-    Ok(())
 }
 
 fn note_missing_nodes(host: &Host, plan: &Plan, mistakes: &Mistakes) -> Result<(), Misuse> {

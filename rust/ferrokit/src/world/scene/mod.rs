@@ -1,24 +1,29 @@
 //! The lasting format of a world: scene files, and data for a save slot.
 //!
 //! `docs/scene-files.md` specifies it. Both have the same data, which is a save's [`Value`] here.
-//! `write` and `spell` make it. `read` and `values` turn it into a plan, which `load` carries out,
-//! or `part` for an addition to the world.
+//! `write`, `natives` and `spell` make it. `read` and `values` turn it into a plan, which `load` carries
+//! out, `gradual` over several frames, or `part` for an addition to the world.
 
 mod data;
 mod directory;
 mod family;
 mod fields;
 mod file;
+mod given;
+mod gradual;
 mod load;
 mod marks;
 mod mistakes;
+mod natives;
 mod numbers;
+mod pace;
 mod part;
 mod plan;
 mod read;
 mod report;
 mod settings;
 mod spell;
+mod staged;
 mod tiles;
 mod timers;
 mod values;
@@ -26,17 +31,17 @@ mod variables;
 mod versions;
 mod write;
 
-use ferrokit_save::{Result, Step, Value, text};
+use ferrokit_save::text;
 use godot::prelude::*;
 
 use self::mistakes::Mistakes;
 use self::report::{name_entity, summarize};
-use self::write::{Extent, Receiver};
+use self::write::Extent;
 use super::KitWorld2D;
 use super::state::Live;
-use crate::runtime::{Misuse, UNTANGLE, as_array, as_dictionary};
-use crate::save::KitSaveResult;
-use crate::save::shared::{Reader, loaded, saved, to_value};
+use crate::runtime::{Misuse, UNTANGLE};
+use crate::save::shared::{loaded, saved, to_value};
+use crate::save::{KitSaveResult, KitWorldCapture};
 
 /// The version that is written. Every earlier one is read too.
 const VERSION: i64 = 2;
@@ -68,11 +73,21 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn to_data(this: Gd<Self>) -> VarDictionary {
         Self::call(this, "to_data", |host| {
-            let written = host.callback(|| write::write(host, Extent::World, Receiver::Game))?;
+            let written = host.callback(|| write::write(host, Extent::World))?;
             let data = written.and_then(write::Written::into_variant);
             Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
         })
         .unwrap_or_default()
+    }
+
+    /// The world as it is now, for a save's data in place of [method to_data]. It takes about as long
+    /// as [method snapshot], and [method KitSaveSubsystem.save_async] does the rest in the background.
+    #[func(gd_self)]
+    fn capture_data(this: Gd<Self>) -> Option<Gd<KitWorldCapture>> {
+        Self::call(this, "capture_data", |host| {
+            let capture = host.callback(|| write::capture(host))?;
+            capture.map_err(|error| Misuse::new(error, UNTANGLE))
+        })
     }
 
     /// Replaces the entities with those that [method to_data] gave. After a failure the world is as
@@ -89,10 +104,10 @@ impl KitWorld2D {
     fn from_data(this: Gd<Self>, data: Variant) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "from_data", |host| {
             host.require_idle()?;
-            let (mistakes, mut reader) = (Mistakes::left_out(), Reader::new(Live::default()));
-            let outcome = match convert(&data, &mut reader) {
+            let mistakes = Mistakes::left_out();
+            let outcome = match given::convert_at_once(&data) {
                 Err(error) => Err(error),
-                Ok(data) => load::load(host, &data, reader.references, &mistakes)?
+                Ok((data, live)) => load::load(host, &data, live, &mistakes)?
                     .map(|()| summarize(mistakes.into_list(), &data))
                     .map_err(|error| name_entity(error, &data)),
             };
@@ -105,12 +120,12 @@ impl KitWorld2D {
     #[func(gd_self)]
     fn save_scene(this: Gd<Self>, path: GString) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "save_scene", |host| {
-            let written = host.callback(|| write::write(host, Extent::World, Receiver::File))?;
+            let written = host.callback(|| write::write(host, Extent::World))?;
             let outcome = file::syntax(&path).and_then(|syntax| {
                 let mut written = written?;
                 let mut data = std::mem::take(&mut written.data);
                 // A save's rules name the resources among those things, and refuse the rest.
-                if !written.builder.objects.things.is_empty() {
+                if !written.things.is_empty() {
                     written.data = data.clone();
                     let value = written.into_variant().and_then(|it| to_value(&it));
                     data = value.map_err(|error| name_entity(error, &data))?;
@@ -139,39 +154,4 @@ impl KitWorld2D {
             Ok(loaded(&path, outcome))
         })
     }
-}
-
-/// Copies the game's data. Each entity has the limits of a save to itself, so that any world that
-/// [`KitWorld2D::to_data`] can write is read back.
-fn convert(data: &Variant, reader: &mut Reader<Live>) -> Result<Value> {
-    /// An entity puts four levels around a variable, and each mark two around a container.
-    const FREE_LEVELS: usize = 16;
-
-    let Some(scene) = as_dictionary(data) else {
-        return Ok(Value::Nil);
-    };
-    let (keys, parts) = (scene.keys_array(), scene.values_array());
-    let part = |(key, part): (Variant, Variant)| {
-        let key = reader.read_alone(&key, 0)?;
-        let part = match as_array(&part) {
-            None => reader.read_alone(&part, FREE_LEVELS),
-            Some(entities) => {
-                let entity = |(index, entity)| {
-                    reader
-                        .read_alone(&entity, FREE_LEVELS)
-                        .map_err(|it| it.within(Step::Index(index)))
-                };
-                entities
-                    .iter_shared()
-                    .enumerate()
-                    .map(entity)
-                    .collect::<Result<_>>()
-                    .map(Value::Array)
-            }
-        };
-        let part = part.map_err(|error| error.within(Step::Key(key.clone())))?;
-        Ok((key, part))
-    };
-    let entries = keys.iter_shared().zip(parts.iter_shared()).map(part);
-    entries.collect::<Result<_>>().map(Value::Dictionary)
 }

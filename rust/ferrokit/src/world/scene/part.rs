@@ -13,11 +13,11 @@ use super::directory::Outside;
 use super::mistakes::Mistakes;
 use super::plan::Plan;
 use super::report::{name_entity, summarize};
-use super::write::{self, Extent, Receiver, Written};
-use super::{convert, file, load, read};
+use super::write::{self, Extent, Written};
+use super::{file, given, load, pace, read};
 use crate::runtime::{Misuse, UNTANGLE};
 use crate::save::KitSaveResult;
-use crate::save::shared::{Reader, added};
+use crate::save::shared::added;
 use crate::world::hosting::Host;
 use crate::world::hosting::value::to_vec2;
 use crate::world::query::Selection;
@@ -36,7 +36,7 @@ impl KitQuery {
         let data = query.call("to_data", |host| {
             let rows = query.selection.staying_rows(host)?;
             let entities = with_descendants(&*host.world()?, &rows)?;
-            let write = || write::write(host, Extent::Part(&entities), Receiver::Game);
+            let write = || write::write(host, Extent::Part(&entities));
             let data = host.callback(write)?.and_then(Written::into_variant);
             Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
         });
@@ -62,10 +62,9 @@ impl KitWorld2D {
     ) -> Option<Gd<KitSaveResult>> {
         Self::call(this, "add_from_data", |host| {
             let addition = Addition::new(host, offset, keep_uuids, Mistakes::left_out())?;
-            let mut reader = Reader::new(Live::default());
-            let outcome = match convert(&data, &mut reader) {
+            let outcome = match given::convert_at_once(&data) {
                 Err(error) => Err(error),
-                Ok(data) => addition.run(&data, reader.references)?,
+                Ok((data, live)) => addition.run(&data, live)?,
             };
             Ok(added(&"data".into(), outcome))
         })
@@ -156,18 +155,21 @@ impl<'a> Addition<'a> {
 
     fn add(&self, data: &Value, live: Live) -> std::result::Result<Result<Vec<Entity>>, Misuse> {
         let Self { host, mistakes, .. } = self;
-        let prepare = || {
-            let (mut plan, mut variables) = read::read(data, live, Outside::Anyone, mistakes)?;
+        let prepare = async |pace: &pace::Pace| {
+            let (mut plan, mut variables) =
+                read::read(data, live, Outside::Anyone, mistakes, pace).await?;
             plan.make_addition(self.offset, self.keeps_uuids)?;
-            load::rehearse(&mut plan, &mut variables, mistakes).map(|()| (plan, variables))
+            load::rehearse(&mut plan, &mut variables, mistakes, pace)
+                .await
+                .map(|()| (plan, variables))
         };
-        let (mut plan, variables) = match prepare() {
+        let (mut plan, mut variables) = match pace::at_once(prepare) {
             Ok(prepared) => prepared,
             Err(error) => return Ok(Err(error)),
         };
         let targets = self.spawn(&mut plan, &mut *host.world()?);
         match targets {
-            Ok(targets) => load::start(host, &plan, &targets, variables, mistakes).map(Ok),
+            Ok(targets) => load::start(host, &plan, &targets, &mut variables, mistakes).map(Ok),
             Err(error) => Ok(Err(error)),
         }
     }

@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 use super::family::{self, Family};
 use super::mistakes::Mistakes;
+use super::pace::{self, Pace};
 use super::timers::Progress;
 use super::{COMPONENTS, ENTITIES};
 
@@ -73,6 +74,16 @@ impl Plan {
     /// Adds the entities to a world, and runs no script. What the world refuses is a mistake, and
     /// leaves the plan if it is forgiven. It gives them, and then those outside it that are there.
     pub fn spawn(&mut self, world: &mut World, mistakes: &Mistakes) -> Result<Vec<Option<Entity>>> {
+        pace::at_once(async |pace| self.spawn_paced(world, mistakes, pace).await)
+    }
+
+    /// Like [`spawn`](Self::spawn), for a world that nothing else uses meanwhile.
+    pub async fn spawn_paced(
+        &mut self,
+        world: &mut World,
+        mistakes: &Mistakes,
+        pace: &Pace,
+    ) -> Result<Vec<Option<Entity>>> {
         if let Some(settings) = self.settings {
             world.set_settings(settings).map_err(Error::invalid_data)?;
         }
@@ -87,14 +98,16 @@ impl Plan {
         };
         let mut entities = Vec::with_capacity(self.entities.len());
         for (index, planned) in self.entities.iter_mut().enumerate() {
+            pace.breathe().await;
             entities.push(mistakes.within(way(index), || planned.spawn(world, mistakes))?);
         }
         let outside = self.outside.iter().map(|it| world.find_by_uuid(*it));
         let targets = Vec::from_iter(entities.iter().copied().map(Some).chain(outside));
-        family::join(&mut self.entities, &targets, world, mistakes)?;
+        family::join(&mut self.entities, &targets, world, mistakes, pace).await?;
         let mut loose_joints = Vec::new();
         for (index, planned) in self.entities.iter_mut().enumerate() {
             for link in std::mem::take(&mut planned.links) {
+                pace.breathe().await;
                 let field = link.class.fields[link.field].name;
                 let steps = || {
                     [
@@ -124,6 +137,7 @@ impl Plan {
         }
         world.set_last_timer_id(world.last_timer_id().max(self.last_timer_id));
         for (planned, entity) in self.entities.iter_mut().zip(&entities) {
+            pace.breathe().await;
             planned
                 .resume(world, *entity)
                 .map_err(Error::invalid_data)?;

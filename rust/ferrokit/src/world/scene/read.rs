@@ -16,6 +16,7 @@ use super::data::{
 use super::directory::{self, Directory, Outside};
 use super::fields::{self, Fields};
 use super::mistakes::Mistakes;
+use super::pace::Pace;
 use super::plan::{Link, Plan, Planned};
 use super::timers::{self, Progress};
 use super::values::{Owner, Values};
@@ -31,11 +32,12 @@ use crate::world::hosting::{
 use crate::world::state::{Layout, Live, check_chains, for_each_reference};
 
 /// This loads resources, and runs the constructors of script components and of their objects.
-pub(super) fn read(
+pub(super) async fn read(
     data: &Value,
     live: Live,
     outside: Outside,
     mistakes: &Mistakes,
+    pace: &Pace,
 ) -> Result<(Plan, Variables)> {
     let version = check_version(data)?;
     for (key, _) in entries(data)? {
@@ -58,7 +60,8 @@ pub(super) fn read(
     let entities = mistakes.within(under(ENTITIES), || {
         items(entry(data, ENTITIES).unwrap_or(&Value::Nil))
     })?;
-    let directory = mistakes.within(under(ENTITIES), || Directory::of(entities, outside))?;
+    let directory = Directory::of(entities, outside, pace).await;
+    let directory = directory.map_err(|error| error.within(Step::key(ENTITIES)))?;
     let mut reader = Reader {
         values: Values::new(live, entry(data, OBJECTS), &directory, mistakes)?,
         builder: Builder::new(Live::default()),
@@ -69,18 +72,13 @@ pub(super) fn read(
         fields: FxHashMap::default(),
         pending: Vec::new(),
     };
-    let entity = |(index, data)| {
-        mistakes.within(
-            || [Step::key(ENTITIES), Step::Index(index)],
-            || reader.entity(index, data),
-        )
-    };
-    let entities = entities
-        .iter()
-        .enumerate()
-        .map(entity)
-        .collect::<Result<_>>()?;
-    let variables = reader.objects()?;
+    let mut planned = Vec::with_capacity(entities.len());
+    for (index, data) in entities.iter().enumerate() {
+        pace.breathe().await;
+        let way = || [Step::key(ENTITIES), Step::Index(index)];
+        planned.push(mistakes.within(way, || reader.entity(index, data))?);
+    }
+    let variables = reader.objects(pace).await?;
     let tiles = entry(data, TILES)
         .map(|it| mistakes.part(|| Step::key(TILES), || tiles::read(it, mistakes)));
     let last_timer_id = entry(data, LAST_TIMER_ID)
@@ -93,7 +91,7 @@ pub(super) fn read(
         last_timer_id: last_timer_id.transpose()?.flatten().unwrap_or_default(),
         despawned_nodes: despawned_nodes.transpose()?.flatten().unwrap_or_default(),
         settings,
-        entities,
+        entities: planned,
         outside: directory.outside.take(),
         tiles: tiles.transpose()?.flatten().unwrap_or_default(),
     };
@@ -306,11 +304,12 @@ impl Reader<'_> {
     }
 
     /// Reads the objects that the components have led to, and then those that these lead to.
-    fn objects(mut self) -> Result<Variables> {
+    async fn objects(mut self, pace: &Pace) -> Result<Variables> {
         let mut groups = vec![std::mem::take(&mut self.pending)];
         let mut indices = FxHashMap::default();
         while !self.values.made.is_empty() {
             for made in std::mem::take(&mut self.values.made) {
+                pace.breathe().await;
                 let mistakes = self.mistakes;
                 let read = || {
                     self.variables(

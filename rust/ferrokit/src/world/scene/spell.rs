@@ -3,38 +3,72 @@
 //! Where its type is declared, it needs no tag: a vector is a list, an enum is a name, a resource is
 //! a path and an entity is a UUID. Elsewhere it is as in a save, or one of the [`marks`].
 
-use ferrokit_save::{Entries, Result, Text, TypedArray, TypedDictionary, Value};
+use ferrokit_save::{Entries, Text, TypedArray, TypedDictionary, Value};
 use ferrokit_world::{Entity, Uuid};
 use godot::classes::Script;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{marks, numbers};
-use crate::save::shared::{Builder, ElementType, UNTYPED, lasting_path};
+use crate::save::shared::{ElementType, UNTYPED, lasting_path};
 use crate::world::hosting::ENTITY_CLASS;
 use crate::world::state::{
-    Class, Declared, Live, Names, Referent, Saved, State, Variable, script_index,
+    Class, Declared, Layout, Names, Referent, Saved, State, Variable, script_index,
 };
 
+/// What no file can hold stays in the data as it is, as a reference to one of these. The data thus
+/// still works in memory, and a save of it fails instead of losing something.
+#[derive(Default)]
+pub(super) struct Things {
+    pub list: Vec<Variant>,
+    indices: FxHashMap<InstanceId, u32>,
+}
+
+impl Things {
+    pub fn as_it_is(&mut self, thing: Variant) -> Value {
+        let (next, is_object) = (
+            self.list.len() as u32,
+            thing.get_type() == VariantType::OBJECT,
+        );
+        let id = is_object.then(|| thing.object_id_unchecked()).flatten();
+        let index = id.map_or(next, |id| *self.indices.entry(id).or_insert(next));
+        self.list.extend((index == next).then_some(thing));
+        Value::Reference(index)
+    }
+
+    pub fn component_class(&mut self, script: &Gd<Script>) -> Value {
+        match script.get_global_name().to_string() {
+            name if name.is_empty() => self.as_it_is(script.to_variant()),
+            name => Value::String(name.into()),
+        }
+    }
+}
+
+/// Spells the variables of scripts. Their runs of numbers are left to [`numbers::finish`].
 pub(super) struct Speller<'a> {
     state: &'a State,
     /// Gives `None` for an entity to which the scene cannot refer.
     uuid_of: &'a dyn Fn(Entity) -> Option<Uuid>,
     names: Names,
-    /// What no file can hold stays in the data as it is. The data thus still works in memory, and a
-    /// save of it fails instead of losing something.
-    pub builder: Builder<Live>,
+    component_classes: FxHashMap<Class, Value>,
+    things: &'a mut Things,
     pub mark_count: usize,
     /// The component whose declarations name the classes.
     root: usize,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(state: &'a State, uuid_of: &'a dyn Fn(Entity) -> Option<Uuid>) -> Self {
+    pub fn new(
+        state: &'a State,
+        uuid_of: &'a dyn Fn(Entity) -> Option<Uuid>,
+        things: &'a mut Things,
+    ) -> Self {
         Self {
             state,
             uuid_of,
             names: Names::default(),
-            builder: Builder::new(Live::default()),
+            component_classes: FxHashMap::default(),
+            things,
             mark_count: 0,
             root: 0,
         }
@@ -44,9 +78,9 @@ impl<'a> Speller<'a> {
     pub fn holder(&mut self, index: usize) -> Value {
         let holder = &self.state.holders[index];
         self.root = holder.root;
-        let class = match holder.layout.script() {
-            Some(script) if index < self.state.component_count => self.component_class(&script),
-            script => self.class(&holder.layout.class, script.to_variant()),
+        let class = match index < self.state.component_count {
+            true => self.component_class(&holder.layout),
+            false => self.class(&holder.layout.class, holder.layout.script().to_variant()),
         };
         let variables = holder.layout.variables.iter().zip(&holder.values);
         let entry = |(variable, saved): (&Variable, &Option<_>)| {
@@ -65,36 +99,29 @@ impl<'a> Speller<'a> {
         Value::String(format!("object_{}", holder - self.state.component_count + 1).into())
     }
 
-    pub fn component_class(&mut self, script: &Gd<Script>) -> Value {
-        match script.get_global_name().to_string() {
-            name if name.is_empty() => self.as_it_is(script.to_variant()),
-            name => Value::String(name.into()),
-        }
+    fn component_class(&mut self, layout: &Layout) -> Value {
+        let name = || {
+            layout
+                .script()
+                .map(|it| self.things.component_class(&it))
+                .unwrap_or_default()
+        };
+        self.component_classes
+            .entry(layout.class.clone())
+            .or_insert_with(name)
+            .clone()
     }
 
     fn class(&mut self, class: &Class, script: Variant) -> Value {
         let name = self
             .names
             .name(&self.state.holders[self.root].layout, class);
-        name.map_or_else(|| self.as_it_is(script), Value::String)
-    }
-
-    pub fn as_it_is(&mut self, thing: Variant) -> Value {
-        Value::Reference(self.builder.objects.add(thing))
-    }
-
-    /// Turns data into a variant, and gives what stands for that.
-    pub fn built(&mut self, data: Value) -> Result<Value> {
-        self.builder
-            .variant(data)
-            .map(|variant| self.as_it_is(variant))
+        name.map_or_else(|| self.things.as_it_is(script), Value::String)
     }
 
     /// Null for an entity to which the scene cannot refer.
-    pub fn entity(&self, entity: Entity) -> Value {
-        let uuid = (self.uuid_of)(entity);
-        uuid.map(|uuid| Value::String(uuid.to_string().into()))
-            .unwrap_or_default()
+    fn entity(&self, entity: Entity) -> Value {
+        (self.uuid_of)(entity).map(uuid).unwrap_or_default()
     }
 
     fn variable(&mut self, value: &Value, variable: &Variable) -> Value {
@@ -108,18 +135,8 @@ impl<'a> Speller<'a> {
                 let entries = self.entries(&typed.entries, &typed.key, &typed.value);
                 self.dictionary(entries)
             }
-            _ => self.declared(value, &variable.declared),
-        }
-    }
-
-    pub fn declared(&mut self, value: &Value, declared: &Declared) -> Value {
-        let constant = declared
-            .constants
-            .iter()
-            .find(|(_, it)| Value::Int(*it) == *value);
-        match constant {
-            Some((name, _)) => Value::String(name.clone()),
-            None => self.value(value, &declared.name),
+            _ => constant(value, &variable.declared)
+                .unwrap_or_else(|| self.value(value, &variable.declared.name)),
         }
     }
 
@@ -140,7 +157,8 @@ impl<'a> Speller<'a> {
                 (Referent::File(_, path), _) => Value::String(path.clone()),
                 _ => self.untyped(value),
             },
-            _ => numbers::spell(value).unwrap_or_else(|| self.untyped(value)),
+            Value::Floats(..) | Value::Ints(..) => numbers::postpone(value),
+            _ => self.untyped(value),
         }
     }
 
@@ -193,7 +211,7 @@ impl<'a> Speller<'a> {
             Referent::File(it, _)
             | Referent::Component(_, it)
             | Referent::Unfiled(it)
-            | Referent::Foreign(it) => self.as_it_is(it.clone()),
+            | Referent::Foreign(it) => self.things.as_it_is(it.clone()),
             Referent::Missing => Value::Nil,
         }
     }
@@ -252,6 +270,17 @@ impl<'a> Speller<'a> {
         self.mark_count += 1;
         Value::record([(mark, content)])
     }
+}
+
+pub(super) fn uuid(uuid: Uuid) -> Value {
+    Value::from(&*uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()))
+}
+
+/// The name that an enum has for a value.
+pub(super) fn constant(value: &Value, declared: &Declared) -> Option<Value> {
+    let mut constants = declared.constants.iter();
+    let (name, _) = constants.find(|(_, it)| Value::Int(*it) == *value)?;
+    Some(Value::String(name.clone()))
 }
 
 /// Whether a save knows the type of a container's elements by this name.

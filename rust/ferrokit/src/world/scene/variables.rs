@@ -7,6 +7,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::mistakes::Mistakes;
+use super::pace::Pace;
 use super::values::Owner;
 use crate::runtime::describe;
 use crate::save::shared::{Assignments, Builder, Undo, has_same_contents};
@@ -53,8 +54,9 @@ impl Variables {
     }
 
     /// Sets what needs no world, and tries the rest with null for each entity.
-    pub fn set_before_spawning(&mut self, mistakes: &Mistakes) -> Result<()> {
+    pub async fn set_before_spawning(&mut self, mistakes: &Mistakes, pace: &Pace) -> Result<()> {
         for pending in std::mem::take(&mut self.pending) {
+            pace.breathe().await;
             let mut waits = pending.access() == Access::Accessors;
             for_each_reference(&pending.value, &mut |it| {
                 waits |= self.entities.contains_key(&it)
@@ -104,7 +106,7 @@ impl Variables {
 
     /// Sets what has a getter and a setter, after `_on_create`, which those may rely on. Where they
     /// only pass on something else, the value is there already.
-    pub fn set_accessors(mut self, mistakes: &Mistakes) {
+    pub fn set_accessors(&mut self, mistakes: &Mistakes) {
         let mut due = std::mem::take(&mut self.pending);
         due.retain(
             |Pending {
@@ -119,6 +121,14 @@ impl Variables {
             },
         );
         self.set_all(&due, mistakes);
+    }
+
+    /// Frees what is left of it, a little for each item.
+    pub fn dismantle(self) -> impl Iterator<Item = ()> {
+        self.done
+            .into_values()
+            .map(drop)
+            .chain(self.builder.objects.things.into_iter().map(drop))
     }
 
     fn set_all(&mut self, due: &[Pending], mistakes: &Mistakes) {

@@ -118,6 +118,10 @@ internal sealed class Catalog
         {
             return new Unsupported(type, $"a {TypeNames.Display(type)} cannot be saved. Mark the member with [JsonIgnore]");
         }
+        if (type == typeof(KitWorldCapture))
+        {
+            return new Unsupported(type, "a KitWorldCapture loads as a Dictionary. Declare the member as a Variant");
+        }
         if (Collections.WrapperOf(type) is { } wrapper)
         {
             return wrapper;
