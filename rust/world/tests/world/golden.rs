@@ -8,10 +8,10 @@ use std::hash::Hasher;
 use ferrokit_world::declare::register_script;
 use ferrokit_world::level::Terrain;
 use ferrokit_world::{
-    CapsuleCollider, ChainCollider, Character, ChunkCollider, Contact, Context, Entity, Filter,
-    FixedJoint, Motion, MotionMode, NativeScript, Phase, PinJoint, PolygonCollider, Result,
-    RigidBody, Script, SliderJoint, SpringJoint, Sprite, Template, Transform, TypeKey, Vec2, World,
-    component,
+    CapsuleCollider, ChainCollider, Character, ChunkCollider, Contact, Context, Entity, Facing,
+    Filter, FixedJoint, FlowField, Motion, MotionMode, NativeScript, Phase, PinJoint,
+    PolygonCollider, Result, RigidBody, Script, SliderJoint, SolidResponse, SpringJoint, Sprite,
+    Steering, SteeringMode, Template, Transform, TypeKey, Vec2, World, component,
 };
 use twox_hash::XxHash64;
 
@@ -20,7 +20,7 @@ use crate::support::*;
 const STEPS: usize = 600;
 
 /// Every platform must give this.
-const GOLDEN: u64 = 18_248_449_639_646_705_313;
+const GOLDEN: u64 = 17_982_803_901_214_257_870;
 
 component! {
     /// Jumps off whatever it meets, until it has no jumps left.
@@ -50,6 +50,8 @@ struct Level {
     lift: Entity,
     walker: Entity,
     flier: Entity,
+    /// A child that is switched off and on.
+    shield: Entity,
     /// Each entity that there has been, so that events can name it by its index.
     cast: Vec<Entity>,
     hash: XxHash64,
@@ -81,12 +83,15 @@ impl Level {
             -60.0,
         );
         let flier = spawn(&parts![floating, circle(8.0)], 300.0, -200.0);
+        build_crowd(&mut world, flier);
+        let shield = build_family(&mut world);
         Self {
             cast: world.entities(TypeKey::ANY).collect(),
             world,
             lift,
             walker,
             flier,
+            shield,
             hash: XxHash64::with_seed(0),
             events: 0,
             sights: 0,
@@ -113,6 +118,8 @@ impl Level {
         for character in [self.walker, self.flier] {
             world.move_and_slide(character).unwrap();
         }
+
+        world.set_enabled(self.shield, sway > 0.0).unwrap();
 
         let spread = (step % 7) as f32;
         if step.is_multiple_of(5) {
@@ -291,6 +298,38 @@ fn build_joints(world: &mut World) {
     hang(520.0, rail.into());
     let spring = with(SpringJoint::default(), |it| it.anchor = at(10.0, 0.0));
     hang(620.0, spring.into());
+}
+
+fn build_crowd(world: &mut World, prey: Entity) {
+    world.add(prey, &FlowField::default().into()).unwrap();
+    let mover = with(Motion::default(), |it| {
+        (it.collision_layer, it.collision_mask, it.solid_mask) = (4, 0, 1);
+        (it.hit_radius, it.separation_radius) = (5.0, 5.0);
+        it.face_velocity = Facing::Turn;
+    });
+    for number in 0..16 {
+        let steering = with(Steering::default(), |it| match number % 2 {
+            0 => (it.mode, it.target) = (SteeringMode::FollowField, Some(prey)),
+            _ => (it.mode, it.alignment, it.cohesion) = (SteeringMode::Wander, 1.0, 0.5),
+        });
+        let place = at(number as f32 * 3.0 - 400.0, -40.0);
+        (world.spawn(&parts![mover.clone(), steering], place)).unwrap();
+    }
+    let grenade = with(mover, |it| {
+        (it.velocity, it.acceleration) = (at(90.0, -50.0), at(0.0, 400.0));
+        (it.damping, it.on_solid) = (0.3, SolidResponse::Bounce);
+    });
+    world.spawn(&parts![grenade], at(60.0, -200.0)).unwrap();
+}
+
+/// A rolling body with a collider on a lopsided arm, which it gives.
+fn build_family(world: &mut World) -> Entity {
+    let wheel = ball(world, at(700.0, -40.0), at(-120.0, 0.0));
+    let arm = world.spawn_child(wheel, &[], at(4.0, 0.0)).unwrap();
+    let lopsided = with(Transform::default(), |it| it.scale = at(1.5, 0.8));
+    world.set_local_transform(arm, lopsided).unwrap();
+    let spin = with(Motion::default(), |it| it.angular_velocity = 2.0);
+    (world.spawn_child(arm, &parts![spin, circle(4.0)], at(8.0, 0.0))).unwrap()
 }
 
 /// The hash of the whole run. With `is_restored`, the world goes through bytes now and then.
