@@ -66,9 +66,9 @@ func test_disjoint_chain_is_open_between_its_pairs():
 	check_eq(balls.map(func(it): return it.transform.position.y < 41), [true, false, true])
 
 
-func test_scale_that_leaves_no_shape_is_refused():
+func test_scale_that_flattens_a_polygon_leaves_its_line():
 	var points := PackedVector2Array([Vector2(0, 4), Vector2(0, 8), Vector2(0.1, 8)])
 	var shard := world.spawn([make(KitPolygonCollider2D, {points = points, rotation = PI / 2})])
 	shard.transform.scale = Vector2(9000, 0.00002)
-	check_error("leaves a KitPolygonCollider2D its shape")
-	check_eq(shard.transform.scale, Vector2.ONE)
+	var crosses := func(x): return world.raycast(Vector2(x, -10), Vector2(x, 10)) != null
+	check_eq([-73000, -71000, -37000, -35000, 0].map(crosses), [false, true, true, false, false])

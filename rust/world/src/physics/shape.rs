@@ -54,7 +54,7 @@ pub(crate) fn check_shape(component: &dyn AnyComponent) -> Result<()> {
 }
 
 /// A collider's shape on an entity with this scale, and its pose relative to the entity. A shape of
-/// which the scale leaves too little to tell its points apart becomes a speck.
+/// which the scale leaves too little to tell its points apart becomes the line or point that is left.
 pub(crate) fn build_shape(
     component: &dyn AnyComponent,
     scale: Vec2,
@@ -62,8 +62,27 @@ pub(crate) fn build_shape(
     let collider = (component.cast::<Collider>())
         .ok_or_else(|| Error::bad_value("shape", "a collider", component.dyn_class().name))?;
     let (pose, stretch) = pose_and_stretch(collider, scale);
-    let shape = stretched(component, stretch)?.unwrap_or_else(|| SharedShape::ball(SPECK));
+    let shape = match stretched(component, stretch)? {
+        Some(shape) => shape,
+        None => crushed(stretched(component, DMat2::IDENTITY)?, stretch),
+    };
     Ok((shape, pose))
+}
+
+/// What a stretch that has next to no area leaves of a shape.
+fn crushed(whole: Option<SharedShape>, stretch: DMat2) -> SharedShape {
+    let longer = |a: DVec2, b: DVec2| if a.length() > b.length() { a } else { b };
+    let line = longer(stretch.x_axis, stretch.y_axis).normalize_or(DVec2::X);
+    // A point of the whole shape ends up as far along the line as it is along `axis`, times `factor`.
+    let (axis, factor) = (stretch.transpose() * line).normalize_and_length();
+    let turn = Rotation::from_cos_sin_unchecked(axis.x as f32, -axis.y as f32);
+    let bounds = whole.map(|it| it.compute_aabb(&Pose::from_parts(Vec2::ZERO, turn)));
+    let [a, b] = (bounds.map_or([0.0; 2], |it| [it.mins.x, it.maxs.x]))
+        .map(|it| (line * factor * f64::from(it)).as_vec2());
+    match a.distance(b) > SPECK {
+        true => SharedShape::capsule(a, b, SPECK),
+        false => SharedShape::ball(SPECK),
+    }
 }
 
 /// The pose that [`build_shape`] gives.
