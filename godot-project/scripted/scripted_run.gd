@@ -8,6 +8,8 @@ const WallWatch := preload("wall_watch.gd")
 ## Fewer waves than the real campaign, so that the run is quick in an unoptimised build.
 const CAMPAIGN := preload("short_campaign.tres")
 const SAWS := preload("res://game/loot/pickups/saws.tres")
+const WASP := preload("res://game/mites/wasp.tres")
+const BEHIND_LAVA := Vector2(-620, -140)
 ## The middle of the level. Walls hide it from every vent in the corners, the north and the south.
 const COURT := Rect2(-420, -300, 840, 600)
 
@@ -40,6 +42,7 @@ func _play(co: KitCoroutine) -> void:
 	await _enter_arena(co, "Continue")
 	_check(_world_on_arrival == saved, "the loaded world equals the saved one")
 	await _collect_saws(co)
+	await _send_wasp_over_lava(co)
 	var outcome := await _win(co)
 	await _delete_save(co)
 	print("Demo: %s, after a save, a defeat, three rewinds and a reload; %s" % [outcome, examples])
@@ -170,6 +173,14 @@ func _collect_saws(co: KitCoroutine) -> void:
 	_check(start.angle_to(saws[0].transform.position - hero.position) > 0.5, "the saws circle it")
 
 
+func _send_wasp_over_lava(co: KitCoroutine) -> void:
+	var wasp := _arena.world.spawn([WASP], BEHIND_LAVA)
+	var steering: KitSteering2D = wasp.get_component(KitSteering2D)
+	steering.target = _arena.hero.beacon.entity
+	var has_crossed := func() -> bool: return _wall_watch.has_seen_flight_over_lava
+	await _expect(co, has_crossed, 2.0, "a wasp flies over the lava")
+
+
 func _win(co: KitCoroutine) -> String:
 	# A stronger hull, so that the victory does not hang on lucky drops.
 	_arena.hero.health.maximum = 500
@@ -190,7 +201,6 @@ func _win(co: KitCoroutine) -> String:
 	_check(ending.is_victory and mites.count() == 0, "the last wave is won")
 	_check(_most_mites >= 1000, "a thousand mites come at once")
 	_check(arrived.size() == 6, "all six kinds of mite find their way to the court")
-	_check(_wall_watch.has_seen_flight_over_lava, "wasps fly over the lava")
 	var progress := _arena.hero.progress
 	var figures := [progress.wave + 1, _most_mites, progress.kills, progress.score]
 	Controls.press(ending.get_node("%Quit"))

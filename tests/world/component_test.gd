@@ -191,7 +191,7 @@ func test_bad_values_are_refused_and_the_world_runs_on():
 	var cases := [
 		[entity.transform, "position", Vector2(NAN, 0)],
 		[entity.transform, "rotation", INF],
-		[entity.transform, "scale", Vector2(1, 0)],
+		[entity.transform, "scale", Vector2(1, 1e5)],
 		[entity.get_component(KitCircleCollider2D), "radius", 0.0],
 		[entity.get_component(KitRigidBody2D), "mass", -1.0],
 		[entity.get_component(KitRigidBody2D), "body_type", 7],

@@ -416,10 +416,11 @@ func scrambled(type: String, dice: RandomNumberGenerator, partner: KitEntity) ->
 	for property in ClassDB.class_get_property_list(type):
 		if property.name.begins_with("resource_"):
 			continue
+		var starts_at_one: bool = property.hint_string.get_slice(",", 0).to_float() == 1.0
 		var values := {
 			TYPE_BOOL: dice.randf() < 0.5,
 			TYPE_INT: dice.randi_range(1, 2) if property.hint != PROPERTY_HINT_ENUM else 1,
-			TYPE_FLOAT: number.call(),
+			TYPE_FLOAT: number.call() + float(starts_at_one),
 			TYPE_VECTOR2: Vector2(number.call(), number.call()),
 			TYPE_COLOR: Color(number.call(), 0, 2, 0.5),
 			TYPE_PACKED_VECTOR2_ARRAY:

@@ -32,7 +32,7 @@ public partial class CrowdTest : WorldCase
             new KitSteering2D { Mode = SteeringMode.FollowField, Target = goal, OnTargetLost = TargetLost.Despawn },
         ]);
         Step(150);
-        Check(follower.GetComponent<KitSteering2D>()!.IsTargetReached);
+        Check(follower.GetComponent<KitSteering2D>()!.IsTargetReached());
         goal.Despawn();
         Step();
         Check(!follower.IsAlive);

@@ -301,6 +301,8 @@ func _use_world():
 		func():
 			keep(world.spawn([Hooks.Behaviour.new(), Hooks.Part.new(), KitBoxCollider2D.new()])),
 		func(): _hang_from_a_thread(),
+		func(): _end_an_animation(),
+		func(): world.add_child(keep(KitEntity2D.new())),
 		func(): world.step(0.01),
 		func(): world.restore(world.snapshot()),
 		func(): world.query([Hooks.Part]).read(Hooks.Part, &"points"),
@@ -321,6 +323,14 @@ func _hang_from_a_thread():
 	var body := KitRigidBody2D.new()
 	body.constant_force = Vector2.ONE
 	world.spawn([body, thread])
+
+
+func _end_an_animation():
+	var sprite := KitSprite2D.new()
+	sprite.hframes = 2
+	sprite.fps = 1000.0
+	sprite.looping = false
+	world.spawn([sprite])
 
 
 func _add_to_parts():
