@@ -5,7 +5,7 @@ use std::ops::DerefMut;
 use ferrokit_world::{ComponentRef, Entity, Event, Stages, World};
 use godot::prelude::*;
 
-use super::hosting::{Callback, Host};
+use super::hosting::{Callback, Host, timers};
 use super::query::Listeners;
 use super::{KitSystem, entity_node, node_colliders, tile_map};
 use crate::runtime::{Misuse, to_gstring};
@@ -100,7 +100,7 @@ impl Stages for GameStages<'_> {
 
     fn call_timer(&mut self, script: ComponentRef, method: &str) -> Result<(), Misuse> {
         self.host.move_nodes()?;
-        self.host.call_timer(script, method)
+        timers::call_timer(self.host, script, method)
     }
 
     fn remove(&mut self, doomed: ComponentRef) -> Result<(), Misuse> {

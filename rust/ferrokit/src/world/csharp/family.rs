@@ -5,8 +5,8 @@ use godot::prelude::*;
 use super::entity::blueprint;
 use super::handle::Handle;
 use crate::runtime::Misuse;
-use crate::world::hosting::WorldId;
 use crate::world::hosting::value::to_vec2;
+use crate::world::hosting::{WorldId, family};
 
 pub(super) fn get_parent(this: &Handle, parent: &mut Handle) -> Result<(), Misuse> {
     let host = this.host()?;
@@ -16,11 +16,16 @@ pub(super) fn get_parent(this: &Handle, parent: &mut Handle) -> Result<(), Misus
 
 pub(super) fn set_parent(this: &Handle, parent: &Handle) -> Result<(), Misuse> {
     let parent = (WorldId(parent.world) != WorldId::NONE).then(|| parent.to_entity());
-    this.host()?.set_parent(this.to_entity(), parent)
+    family::set_parent(&*this.host()?, this.to_entity(), parent)
 }
 
 pub(super) fn attach_to(this: &Handle, parent: &Handle, offset: &Vector2) -> Result<(), Misuse> {
-    (this.host()?).attach_to(this.to_entity(), parent.to_entity(), to_vec2(*offset))
+    family::attach_to(
+        &*this.host()?,
+        this.to_entity(),
+        parent.to_entity(),
+        to_vec2(*offset),
+    )
 }
 
 pub(super) fn spawn_child(
@@ -30,7 +35,12 @@ pub(super) fn spawn_child(
     child: &mut Handle,
 ) -> Result<(), Misuse> {
     let host = this.host()?;
-    let entity = host.spawn_child(this.to_entity(), &blueprint(components)?, to_vec2(*offset))?;
+    let entity = family::spawn_child(
+        &host,
+        this.to_entity(),
+        &blueprint(components)?,
+        to_vec2(*offset),
+    )?;
     *child = Handle::new(host.id, entity.transform());
     Ok(())
 }

@@ -5,7 +5,7 @@ use ferrokit_world::TimerId;
 use super::cell::Cell;
 use super::handle::{self, Handle};
 use crate::runtime::{Misuse, require_main_thread};
-use crate::world::hosting::Blueprint;
+use crate::world::hosting::{Blueprint, timers};
 
 pub(super) fn start(
     this: &Handle,
@@ -17,7 +17,14 @@ pub(super) fn start(
 ) -> Result<(), Misuse> {
     let method = method.open().into_text();
     let (host, component) = (this.host()?, handle::variant(component)?);
-    let timer = host.start_timer(this.to_entity(), &component, &method, seconds, repeats != 0)?;
+    let timer = timers::start_timer(
+        &host,
+        this.to_entity(),
+        &component,
+        &method,
+        seconds,
+        repeats != 0,
+    )?;
     *id = timer.0.cast_unsigned();
     Ok(())
 }
@@ -50,6 +57,11 @@ pub(super) fn add_component_for(
 ) -> Result<(), Misuse> {
     let host = this.host()?;
     let blueprint = Blueprint::of_one(&handle::variant(template)?)?;
-    *result = Cell::object(host.add_for(this.to_entity(), &blueprint, seconds)?);
+    *result = Cell::object(timers::add_for(
+        &host,
+        this.to_entity(),
+        &blueprint,
+        seconds,
+    )?);
     Ok(())
 }

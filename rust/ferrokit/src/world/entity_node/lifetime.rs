@@ -8,7 +8,7 @@ use super::link::{Nodes, Stay};
 use crate::pool;
 use crate::runtime::{Misuse, OrReport, direct};
 use crate::world::KitWorld2D;
-use crate::world::hosting::{Blueprint, DespawnReason, Host};
+use crate::world::hosting::{Blueprint, DespawnReason, Host, family};
 
 impl KitEntity2D {
     /// Gives a node that has entered the tree or left its pool its entity: the one it had, or a new one.
@@ -68,7 +68,7 @@ impl KitEntity2D {
         let items = this.bind().blueprint_items();
         let blueprint = host.callback(|| Blueprint::of(items))?;
         let (parent, place) = Self::first_place(this, host);
-        let (entity, entities) = host.spawn_placed(&blueprint, parent, place)?;
+        let (entity, entities) = family::spawn_placed(host, &blueprint, parent, place)?;
         if !this.is_instance_valid() {
             return host.discard(entity);
         }

@@ -49,35 +49,23 @@ impl EntityNodes {
         let find = |(node, _): &(InstanceId, _)| Gd::try_from_instance_id(*node).ok();
         nodes.len() > MOST_ASKED || nodes.values().filter_map(find).any(|it| is_heard(&it))
     }
-}
 
-impl Host {
-    /// Moves the nodes whose entities have moved. Call it after whatever may move an entity, before
-    /// the game's code goes on.
-    #[inline]
-    pub fn move_nodes(&self) -> Result<(), Misuse> {
-        match self.nodes.is_empty() {
-            true => Ok(()),
-            false => self.tell_nodes_of_moves(),
-        }
-    }
-
-    fn tell_nodes_of_moves(&self) -> Result<(), Misuse> {
-        let moved = self.world()?.take_moved();
+    pub(super) fn tell_of_moves(&self, host: &Host) -> Result<(), Misuse> {
+        let moved = host.world()?.take_moved();
         for entity in moved {
-            let entry = self.nodes.0.borrow().get(&entity).copied();
+            let entry = self.0.borrow().get(&entity).copied();
             if let Some((node, hooks)) = entry {
-                self.callback(|| (hooks.moved)(self, node));
+                host.callback(|| (hooks.moved)(host, node));
             }
         }
         Ok(())
     }
 
     /// Tells the node of an entity that was despawned.
-    pub(super) fn tell_node_of_despawn(&self, entity: Entity, reason: DespawnReason) {
-        let entry = self.nodes.0.borrow_mut().remove(&entity);
+    pub(super) fn tell_of_despawn(&self, host: &Host, entity: Entity, reason: DespawnReason) {
+        let entry = self.0.borrow_mut().remove(&entity);
         if let Some((node, hooks)) = entry {
-            self.callback(|| (hooks.despawned)(self, node, reason));
+            host.callback(|| (hooks.despawned)(host, node, reason));
         }
     }
 }

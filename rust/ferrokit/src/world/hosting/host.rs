@@ -13,7 +13,7 @@ use super::entity_nodes::EntityNodes;
 use super::handle::{CONTACT_CLASS, CONTACTS, ComponentData, WorldId};
 use super::input::GodotInput;
 use super::objects::Objects;
-use super::observer::Observation;
+use super::observer::{Observation, Observer};
 use super::removals::{Delivery, Removals};
 use super::tweens::Tweens;
 use super::value::{field_to_variant, read_material};
@@ -241,6 +241,28 @@ impl Host {
             Ok(())
         } else {
             Err(Error::Stepping.into())
+        }
+    }
+
+    /// Sets the world's one observer, unless it has it.
+    pub fn observe(&self, observer: Rc<dyn Observer>) {
+        self.observation.begin(observer);
+    }
+
+    /// Runs something that may change which entities there are, or what they consist of. The
+    /// observer hears of it once the outermost such call is over, and so never of half a change.
+    #[inline]
+    pub fn changing<R>(&self, change: impl FnOnce() -> Result<R, Misuse>) -> Result<R, Misuse> {
+        self.observation.around(self, change)
+    }
+
+    /// Moves the nodes whose entities have moved. Call it after whatever may move an entity, before
+    /// the game's code goes on.
+    #[inline]
+    pub fn move_nodes(&self) -> Result<(), Misuse> {
+        match self.nodes.is_empty() {
+            true => Ok(()),
+            false => self.nodes.tell_of_moves(self),
         }
     }
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::blueprint::Blueprint;
 use super::despawn_reason::DespawnReason;
+use super::family;
 use super::handle::{Attachment, WorldId};
 use super::host::Host;
 use super::record_loop;
@@ -41,7 +42,7 @@ impl Host {
         positions: &[Vec2],
     ) -> Result<Vec<Entity>, Misuse> {
         if !blueprint.descendants().is_empty() {
-            return self.spawn_families(None, blueprint, positions);
+            return family::spawn_families(self, None, blueprint, positions);
         }
         let mut first = self.callback(|| blueprint.build())?;
         let has_scripts = blueprint.has_scripts();
@@ -239,7 +240,11 @@ impl Host {
         removal: &mut Removal,
         held: &mut Vec<Hosted>,
     ) -> Result<(), Misuse> {
-        if let Some(observer) = self.observer().filter(|_| leaving.is_transform()) {
+        if let Some(observer) = self
+            .observation
+            .observer()
+            .filter(|_| leaving.is_transform())
+        {
             observer.before_despawn(self, leaving.entity)?;
         }
         // Each round looks anew, since a callback may add or remove anything, even the entity.
@@ -266,7 +271,8 @@ impl Host {
         if is_there && leaving.is_transform() {
             self.world()?.despawn(leaving.entity)?;
             self.release_objects(leaving.entity);
-            self.tell_node_of_despawn(leaving.entity, self.removals.reason.get());
+            self.nodes
+                .tell_of_despawn(self, leaving.entity, self.removals.reason.get());
         } else if is_there {
             self.world()?.remove(leaving)?;
         }
@@ -353,7 +359,10 @@ impl Host {
     pub fn has_listeners(&self) -> Result<bool, Misuse> {
         let behaviours = [Callback::CollisionStarted, Callback::CollisionEnded].map(Callback::key);
         let world = self.world()?;
-        Ok(self.observer().is_some_and(|it| it.wants_collisions())
+        Ok(self
+            .observation
+            .observer()
+            .is_some_and(|it| it.wants_collisions())
             || behaviours
                 .into_iter()
                 .any(|key| world.count_with_disabled(key) > 0)
@@ -382,7 +391,8 @@ impl Host {
             emit(self.nodes.find(side.collider.entity), side);
         }
         emit(self.node(), contact);
-        (self.observer()).map_or(Ok(()), |it| it.collision(self, Event { phase, contact }))
+        (self.observation.observer())
+            .map_or(Ok(()), |it| it.collision(self, Event { phase, contact }))
     }
 
     pub fn report_script_failures(&self) -> Result<(), Misuse> {
@@ -397,6 +407,29 @@ impl Host {
                 "The script is now disabled on this entity; set its `enabled` to run it again";
             Misuse::new(message, fix).report(&format!("{class}.{callback}"));
         }
+        Ok(())
+    }
+
+    /// Switches an entity on or off.
+    pub fn set_enabled(&self, entity: Entity, is_enabled: bool) -> Result<(), Misuse> {
+        self.changing(|| Ok(self.world()?.set_enabled(entity, is_enabled)?))
+    }
+
+    /// Tells the listeners that an entity goes, and leaves it to the caller to take it away. None of
+    /// its scripts may have `_on_destroy`.
+    pub fn announce_despawn(&self, entity: Entity) -> Result<(), Misuse> {
+        let leaving = entity.transform();
+        self.removals.request(leaving);
+        self.take_leave(leaving, &mut self.removals.begin(leaving), &mut Vec::new())
+    }
+
+    /// Takes an entity and those below it away with no callback.
+    pub fn discard(&self, entity: Entity) -> Result<(), Misuse> {
+        let subtree = self.world()?.subtree(entity)?;
+        // Held to the end, so that no script is freed while the world is borrowed.
+        let _scripts = Vec::from_iter(subtree.iter().map(|it| self.scripts(*it, TypeKey::ANY)));
+        self.world()?.discard(entity)?;
+        subtree.into_iter().for_each(|it| self.release_objects(it));
         Ok(())
     }
 }

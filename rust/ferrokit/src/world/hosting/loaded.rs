@@ -14,120 +14,104 @@ use crate::runtime::{Misuse, get_property, set_property};
 /// itself for ever, so what is left after these rounds goes without callbacks.
 pub const CLEARING_ROUNDS: usize = 3;
 
-impl Host {
-    /// Like [`start_scripts`](Self::start_scripts), for entities from a file.
-    ///
-    /// A script that `was_created` before it was saved makes nothing twice: see
-    /// [`begin_rerun`](ferrokit_world::World::begin_rerun). If it tries to, `reload` must set its
-    /// variables again, since they would refer to what is taken back.
-    pub fn start_loaded_scripts(
-        &self,
-        entities: &[Entity],
-        was_created: impl Fn(ComponentRef) -> bool,
-        mut reload: impl FnMut(&Variant),
-    ) -> Result<(), Misuse> {
-        if self.world()?.is_rerunning() {
-            // A loaded script is adding them, so they are about to go again.
-            return self.start_scripts(entities);
+/// Like [`start_scripts`](Host::start_scripts), for entities from a file.
+///
+/// A script that `was_created` before it was saved makes nothing twice: see
+/// [`begin_rerun`](ferrokit_world::World::begin_rerun). If it tries to, `reload` must set its
+/// variables again, since they would refer to what is taken back.
+pub fn start_loaded_scripts(
+    host: &Host,
+    entities: &[Entity],
+    was_created: impl Fn(ComponentRef) -> bool,
+    mut reload: impl FnMut(&Variant),
+) -> Result<(), Misuse> {
+    if host.world()?.is_rerunning() {
+        // A loaded script is adding them, so they are about to go again.
+        return host.start_scripts(entities);
+    }
+    for script in &host.attach_scripts(entities)? {
+        let create = || host.call_each(std::slice::from_ref(script), Callback::Create, &[]);
+        if !was_created(script.0) || !script.1.types.contains(&Callback::Create.key()) {
+            create()?;
+            continue;
         }
-        for script in &self.attach_scripts(entities)? {
-            let create = || self.call_each(std::slice::from_ref(script), Callback::Create, &[]);
-            if !was_created(script.0) || !script.1.types.contains(&Callback::Create.key()) {
-                create()?;
-                continue;
-            }
-            self.world()?.begin_rerun(script.0.entity);
-            let outcome = create();
-            let repeated = self.world()?.end_rerun();
-            if repeated.is_any {
-                self.reload_variables(&script.1, &mut reload)?;
-            }
-            outcome.and(self.remove_surplus(script.0.entity, repeated.surplus))?;
+        host.world()?.begin_rerun(script.0.entity);
+        let outcome = create();
+        let repeated = host.world()?.end_rerun();
+        if repeated.is_any {
+            reload_variables(host, &script.1, &mut reload)?;
         }
-        for entity in entities {
-            let world = self.world()?;
-            let natives = world.find_all(*entity, TypeKey::of::<Script>());
-            let natives = Vec::from_iter(natives.into_iter().flatten());
+        outcome.and(remove_surplus(host, script.0.entity, repeated.surplus))?;
+    }
+    for entity in entities {
+        let world = host.world()?;
+        let natives = world.find_all(*entity, TypeKey::of::<Script>());
+        let natives = Vec::from_iter(natives.into_iter().flatten());
+        drop(world);
+        for script in natives.into_iter().filter(|it| was_created(*it)) {
+            let mut world = host.world()?;
+            world.begin_rerun(*entity);
+            world.create_script(script);
+            let surplus = world.end_rerun().surplus;
             drop(world);
-            for script in natives.into_iter().filter(|it| was_created(*it)) {
-                let mut world = self.world()?;
-                world.begin_rerun(*entity);
-                world.create_script(script);
-                let surplus = world.end_rerun().surplus;
-                drop(world);
-                self.remove_surplus(*entity, surplus)?;
-            }
+            remove_surplus(host, *entity, surplus)?;
         }
-        self.report_script_failures()
     }
+    host.report_script_failures()
+}
 
-    /// Where a variable held a new entity and gets its loaded one back, the variables that hold the
-    /// new one's components get those of the loaded one.
-    fn reload_variables(
-        &self,
-        script: &Hosted,
-        reload: &mut impl FnMut(&Variant),
-    ) -> Result<(), Misuse> {
-        let (object, script) = (from_asset(&script.object), ScriptType::of_hosted(script));
-        let names = script
-            .iter()
-            .flat_map(|it| it.variables())
-            .map(|it| &it.name);
-        let values = || Vec::from_iter(names.clone().map(|name| get_property(&object, name)));
-        let before = values();
-        reload(&object);
-        let after = values();
-        let pair = |(new, loaded)| Some((handle_of(new)?.entity, handle_of(loaded)?.entity));
-        let pairs = before.iter().zip(&after).filter_map(pair);
-        let pairs = Vec::from_iter(pairs.filter(|(new, loaded)| new != loaded));
-        for (name, value) in names.zip(&after) {
-            let counterpart = attachment_of(value).and_then(|it| {
-                let (_, loaded) = pairs.iter().find(|(new, _)| *new == it.component.entity)?;
-                self.world().ok()?.counterpart(it.component, *loaded)
-            });
-            if let Some(component) = counterpart {
-                set_property(&object, name, &self.component_object(component)?);
-            }
+/// Where a variable held a new entity and gets its loaded one back, the variables that hold the
+/// new one's components get those of the loaded one.
+fn reload_variables(
+    host: &Host,
+    script: &Hosted,
+    reload: &mut impl FnMut(&Variant),
+) -> Result<(), Misuse> {
+    let (object, script) = (from_asset(&script.object), ScriptType::of_hosted(script));
+    let names = script
+        .iter()
+        .flat_map(|it| it.variables())
+        .map(|it| &it.name);
+    let values = || Vec::from_iter(names.clone().map(|name| get_property(&object, name)));
+    let before = values();
+    reload(&object);
+    let after = values();
+    let pair = |(new, loaded)| Some((handle_of(new)?.entity, handle_of(loaded)?.entity));
+    let pairs = before.iter().zip(&after).filter_map(pair);
+    let pairs = Vec::from_iter(pairs.filter(|(new, loaded)| new != loaded));
+    for (name, value) in names.zip(&after) {
+        let counterpart = attachment_of(value).and_then(|it| {
+            let (_, loaded) = pairs.iter().find(|(new, _)| *new == it.component.entity)?;
+            host.world().ok()?.counterpart(it.component, *loaded)
+        });
+        if let Some(component) = counterpart {
+            set_property(&object, name, &host.component_object(component)?);
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    fn remove_surplus(&self, owner: Entity, mut surplus: Vec<ComponentRef>) -> Result<(), Misuse> {
-        let is_there = |it: &ComponentRef| self.world().is_ok_and(|world| world.part(*it).is_ok());
-        for _ in 0..CLEARING_ROUNDS {
-            if surplus.is_empty() {
-                return Ok(());
-            }
-            let mark = ComponentRef::promise(owner);
-            let outcome = self.despawning_for(DespawnReason::Load, || {
-                (surplus.iter().filter(|it| is_there(it))).try_for_each(|it| self.remove(*it))
-            });
-            surplus = self.world()?.spawned_since(mark);
-            outcome?;
+fn remove_surplus(
+    host: &Host,
+    owner: Entity,
+    mut surplus: Vec<ComponentRef>,
+) -> Result<(), Misuse> {
+    let is_there = |it: &ComponentRef| host.world().is_ok_and(|world| world.part(*it).is_ok());
+    for _ in 0..CLEARING_ROUNDS {
+        if surplus.is_empty() {
+            return Ok(());
         }
-        let spawned = surplus
-            .iter()
-            .filter(|it| it.is_transform() && is_there(it));
-        spawned
-            .into_iter()
-            .try_for_each(|it| self.discard(it.entity))
+        let mark = ComponentRef::promise(owner);
+        let outcome = host.despawning_for(DespawnReason::Load, || {
+            (surplus.iter().filter(|it| is_there(it))).try_for_each(|it| host.remove(*it))
+        });
+        surplus = host.world()?.spawned_since(mark);
+        outcome?;
     }
-
-    /// Tells the listeners that an entity goes, and leaves it to the caller to take it away. None of
-    /// its scripts may have `_on_destroy`.
-    pub fn announce_despawn(&self, entity: Entity) -> Result<(), Misuse> {
-        let leaving = entity.transform();
-        self.removals.request(leaving);
-        self.take_leave(leaving, &mut self.removals.begin(leaving), &mut Vec::new())
-    }
-
-    /// Takes an entity and those below it away with no callback.
-    pub fn discard(&self, entity: Entity) -> Result<(), Misuse> {
-        let subtree = self.world()?.subtree(entity)?;
-        // Held to the end, so that no script is freed while the world is borrowed.
-        let _scripts = Vec::from_iter(subtree.iter().map(|it| self.scripts(*it, TypeKey::ANY)));
-        self.world()?.discard(entity)?;
-        subtree.into_iter().for_each(|it| self.release_objects(it));
-        Ok(())
-    }
+    let spawned = surplus
+        .iter()
+        .filter(|it| it.is_transform() && is_there(it));
+    spawned
+        .into_iter()
+        .try_for_each(|it| host.discard(it.entity))
 }

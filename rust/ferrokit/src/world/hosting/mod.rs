@@ -12,7 +12,7 @@ mod despawn_reason;
 mod entity_array;
 mod entity_nodes;
 mod expansion;
-mod family;
+pub mod family;
 mod field_type;
 mod handle;
 mod host;
@@ -28,7 +28,7 @@ mod record_loop;
 mod removals;
 mod script;
 mod source_nodes;
-mod timers;
+pub mod timers;
 mod tweens;
 pub mod value;
 mod waiting;
@@ -48,7 +48,7 @@ pub use handle::{
     with_template,
 };
 pub use host::Host;
-pub use loaded::CLEARING_ROUNDS;
+pub use loaded::{CLEARING_ROUNDS, start_loaded_scripts};
 pub use observer::Observer;
 pub use prefab::KitPrefab;
 pub use record_loop::RecordLoop;

@@ -33,31 +33,31 @@ pub(super) struct Observation {
     depth: Cell<u32>,
 }
 
-impl Host {
-    /// Sets the world's one observer, unless it has it.
-    pub fn observe(&self, observer: Rc<dyn Observer>) {
-        self.observation.observer.get_or_init(|| observer);
+impl Observation {
+    pub fn begin(&self, observer: Rc<dyn Observer>) {
+        self.observer.get_or_init(|| observer);
     }
 
     #[inline]
-    pub(super) fn observer(&self) -> Option<&dyn Observer> {
-        self.observation.observer.get().map(|it| &**it)
+    pub fn observer(&self) -> Option<&dyn Observer> {
+        self.observer.get().map(|it| &**it)
     }
 
-    /// Runs something that may change which entities there are, or what they consist of. The
-    /// observer hears of it once the outermost such call is over, and so never of half a change.
     #[inline]
-    pub fn changing<R>(&self, change: impl FnOnce() -> Result<R, Misuse>) -> Result<R, Misuse> {
-        let depth = &self.observation.depth;
-        depth.update(|it| it + 1);
-        scopeguard::defer! { depth.update(|it| it - 1) }
+    pub fn around<R>(
+        &self,
+        host: &Host,
+        change: impl FnOnce() -> Result<R, Misuse>,
+    ) -> Result<R, Misuse> {
+        self.depth.update(|it| it + 1);
+        scopeguard::defer! { self.depth.update(|it| it - 1) }
         if let Some(observer) = self.observer() {
-            observer.before_changes(self);
+            observer.before_changes(host);
         }
         let result = change()?;
         match self.observer() {
-            Some(observer) if depth.get() == 1 && !self.is_looping() => {
-                observer.after_changes(self).map(|()| result)
+            Some(observer) if self.depth.get() == 1 && !host.is_looping() => {
+                observer.after_changes(host).map(|()| result)
             }
             _ => Ok(result),
         }

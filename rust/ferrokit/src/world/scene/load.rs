@@ -15,7 +15,7 @@ use super::staged::Staged;
 use super::variables::Variables;
 use super::{gradual, read};
 use crate::runtime::Misuse;
-use crate::world::hosting::{CLEARING_ROUNDS, DespawnReason, Host};
+use crate::world::hosting::{CLEARING_ROUNDS, DespawnReason, Host, start_loaded_scripts};
 use crate::world::state::{self, Live};
 use crate::world::{entity_node, node_colliders, tile_map};
 
@@ -107,7 +107,8 @@ pub(super) fn start(
         mistakes,
     );
     let created = FxHashSet::from_iter(plan.entities.iter().flat_map(|it| &it.created));
-    host.start_loaded_scripts(
+    start_loaded_scripts(
+        host,
         &entities,
         |it| created.contains(&it),
         |it| variables.set_again(it),

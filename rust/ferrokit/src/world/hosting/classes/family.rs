@@ -10,6 +10,7 @@ use super::entity::no_entity;
 use crate::runtime::Misuse;
 use crate::world::classdb::{ClassSpec, Parameter, Type, typed_array};
 use crate::world::hosting::blueprint::Blueprint;
+use crate::world::hosting::family;
 use crate::world::hosting::handle::{ENTITY_CLASS, EntityHandle, handle_of};
 use crate::world::hosting::host::Host;
 use crate::world::hosting::misuse::wrong_type;
@@ -44,7 +45,7 @@ pub(super) fn add_to_entity(class: &mut ClassSpec<EntityHandle>) {
         },
         |this, value| {
             let parent: Option<Entity> = argument("parent", value)?;
-            Host::find(this.world)?.set_parent(this.entity, parent)
+            family::set_parent(&*Host::find(this.world)?, this.entity, parent)
         },
     );
     class.property(
@@ -113,7 +114,7 @@ pub(super) fn add_to_entity(class: &mut ClassSpec<EntityHandle>) {
                 .map_err(|_| wrong_type("components", "an array", arguments[0]))?;
             let offset: Vec2 = argument("offset", arguments[1])?;
             let blueprint = Blueprint::of(components.iter_shared().collect())?;
-            host.entity_object(host.spawn_child(this.entity, &blueprint, offset)?)
+            host.entity_object(family::spawn_child(&host, this.entity, &blueprint, offset)?)
         },
     );
     class.or_else(no_entity);
@@ -131,7 +132,8 @@ pub(super) fn add_to_entity(class: &mut ClassSpec<EntityHandle>) {
             let host = Host::find(this.world)?;
             let parent = handle_of(arguments[0])
                 .ok_or_else(|| wrong_type("parent", "a KitEntity", arguments[0]))?;
-            host.attach_to(
+            family::attach_to(
+                &host,
                 this.entity,
                 parent.entity,
                 argument("offset", arguments[1])?,

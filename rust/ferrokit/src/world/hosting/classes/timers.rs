@@ -10,6 +10,7 @@ use crate::world::hosting::blueprint::Blueprint;
 use crate::world::hosting::handle::EntityHandle;
 use crate::world::hosting::host::Host;
 use crate::world::hosting::misuse::wrong_type;
+use crate::world::hosting::timers;
 
 pub fn add_members(class: &mut ClassSpec<EntityHandle>) {
     let of = |name, builtin| Parameter::new(name, Type::Builtin(builtin));
@@ -75,7 +76,7 @@ pub fn add_members(class: &mut ClassSpec<EntityHandle>) {
         Type::Object(COMPONENT),
         |this, arguments| {
             let (host, seconds) = (Host::find(this.world)?, seconds(arguments[1])?);
-            host.add_for(this.entity, &Blueprint::of_one(arguments[0])?, seconds)
+            timers::add_for(&host, this.entity, &Blueprint::of_one(arguments[0])?, seconds)
         },
     );
     class.or_else(|arguments| no_component(class_of(arguments[0])));
@@ -114,7 +115,7 @@ fn start(this: &EntityHandle, arguments: Arguments, repeats: bool) -> Result<Var
     }
     let (object, name) = (method.object(), method.method_name().unwrap_or_default());
     let (object, name) = (object.to_variant(), name.to_string());
-    let id = host.start_timer(this.entity, &object, &name, seconds, repeats)?;
+    let id = timers::start_timer(&host, this.entity, &object, &name, seconds, repeats)?;
     Ok(id.0.to_variant())
 }
 
