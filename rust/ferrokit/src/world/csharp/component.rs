@@ -87,23 +87,27 @@ fn get_template_field(this: &Handle, field: u32, result: &mut Cell) -> Result<()
 
 #[inline]
 pub(super) fn set_field(this: &Handle, index: u32, value: &Cell) -> Result<(), Misuse> {
-    let position = Vec2::from(split(value.low));
-    let place = |world: &mut World| world.set_position(this.to_entity(), position).ok();
-    if !this.is_template()
-        && is_position(this, index)
-        && Host::try_world(WorldId(this.world), place).is_some()
-    {
-        return Ok(());
-    }
-    let (index, cell) = (index as usize, value.open());
+    let field = index as usize;
     if this.is_template() {
-        let value = accept(cell, &template(this, |it| it.dyn_class())?.fields[index])?;
-        return Ok(template(this, |it| it.set_field(index, value))??);
+        let value = accept(
+            value.open(),
+            &template(this, |it| it.dyn_class())?.fields[field],
+        )?;
+        return Ok(template(this, |it| it.set_field(field, value))??);
     }
     let (host, component) = (this.host()?, this.to_component());
-    let class = host.world()?.read(component)?.dyn_class();
-    let value = accept(cell, &class.fields[index])?;
-    host.world()?.set_field(component, index, value)?;
+    let position = Vec2::from(split(value.low));
+    // The long way has the right words for whatever the short one refuses.
+    if !is_position(this, index)
+        || host
+            .world()?
+            .set_position(component.entity, position)
+            .is_err()
+    {
+        let class = host.world()?.read(component)?.dyn_class();
+        let value = accept(value.open(), &class.fields[field])?;
+        host.world()?.set_field(component, field, value)?;
+    }
     host.move_nodes()
 }
 
