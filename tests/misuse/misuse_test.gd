@@ -14,6 +14,7 @@ const MAX_ROUNDS := 300
 
 ## The engine itself crashes when a node is freed while the tree is changing, as it may be here.
 const UNSAFE_FOR_FREE := [
+	"KitEntity2D.entity_assigned",
 	"child_entered_tree",
 	"component constructor",
 	"component destructor",

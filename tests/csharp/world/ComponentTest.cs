@@ -149,7 +149,9 @@ public partial class ComponentTest : WorldCase
         bool value => Both(!value),
         int value => Both(value + 1),
         uint => Both(0x8000_0001),
-        float => Both(0.25f),
+        float value => Both(value > 1 ? value + 0.25f : 0.25f),
+        string => Both("other"),
+        StringName => Both(new StringName("other")),
         Vector2 => Both(new Vector2(3, 4)),
         Color => Both(new Color(0.25f, 0.5f, 0.75f, 0.125f)),
         long value => Both(value + 1),
@@ -158,8 +160,18 @@ public partial class ComponentTest : WorldCase
         _ when type == typeof(KitEntity) => (other, other),
         _ when type == typeof(Material) => Both(new CanvasItemMaterial()),
         _ when type == typeof(PhysicsMaterial) => Both(new PhysicsMaterial()),
+        _ when type == typeof(Curve2D) => Both(new Curve2D()),
+        _ when type == typeof(Font) => Both(new FontVariation()),
+        _ when type == typeof(SpriteFrames) => Both(Animations()),
         _ => Both(new PlaceholderTexture2D()),
     };
+
+    private static SpriteFrames Animations()
+    {
+        var frames = new SpriteFrames();
+        frames.AddAnimation("other");
+        return frames;
+    }
 
     private static (object?, Variant) Both<[MustBeVariant] T>(T value) => (value, Variant.From(value));
 }

@@ -14,7 +14,7 @@ public partial class KitPathFollow2D : KitNativeComponent
     internal KitPathFollow2D(Ferrokit.Interop.Origin origin) : base(origin) { }
 
     /// <summary>What it follows. Entities can share one, and follow its changes.</summary>
-    public Resource? Curve { get => (Resource?)ReadField(0).TakeObject(); set => WriteField(0, Ferrokit.Interop.Cell.Of(value)); }
+    public Curve2D? Curve { get => (Curve2D?)ReadField(0).TakeObject(); set => WriteField(0, Ferrokit.Interop.Cell.Of(value)); }
 
     /// <summary>Where the curve's origin is, such as the position of its <c>Path2D</c>. It is relative to the entity's parent, if it has one.</summary>
     public Vector2 CurveOffset { get => ReadField(1).AsVector(); set => WriteField(1, Ferrokit.Interop.Cell.Of(value)); }

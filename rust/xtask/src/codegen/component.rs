@@ -208,6 +208,7 @@ fn type_name(of: &FieldType) -> &str {
             "Texture2D" => "Texture2D?",
             "SpriteFrames" => "SpriteFrames?",
             "Font" => "Font?",
+            "Curve2D" => "Curve2D?",
             "PackedScene" => "PackedScene?",
             "AudioStream" => "AudioStream?",
             "PhysicsMaterial" => "PhysicsMaterial?",
