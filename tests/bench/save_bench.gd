@@ -52,7 +52,7 @@ func bench_main_thread_of_save_async():
 		times.sort()
 		return times[1]
 	var best := await best_of(5, start_saves, median_ms.bind(func(): var_to_bytes(data), 3))
-	report_cost("main thread of an encrypted save_async", best[0], best[1], 1.5)
+	report_cost("main thread of an encrypted save_async", best[0], best[1], 0.6)
 
 
 ## A save and a load of 500,000 records against 50,000. The data itself is not counted as memory.

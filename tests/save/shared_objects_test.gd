@@ -95,10 +95,12 @@ func test_failed_load_leaves_no_circle_behind():
 	check_fails(saves.load("a"), ERR_SCRIPT_FAILED)
 	check_eq(seen.map(func(item): return item.get_ref()), [null, null])
 
+	seen.clear()
 	var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
 	for mistake in ['{"$Array[int]": ["x"]}', '{"$Resource": "res://gone.tres"}', '{"$ref": 2}']:
 		write_json("[%s, %s]" % [circle, mistake])
 		check(not saves.load("a").ok)
+	seen.clear()
 	check_eq(Performance.get_monitor(Performance.OBJECT_COUNT), objects)
 
 

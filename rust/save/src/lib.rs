@@ -3,7 +3,7 @@
 //! A [`Value`] is a copy of a Godot `Variant` that any thread may hold. [`text`] and [`binary`]
 //! turn it into bytes and back, [`disk`] replaces files safely, and [`slot`] joins them into save
 //! files with versions, previews, encryption and backups. [`links`] handles objects that are shared.
-//! `docs/save-format.md` specifies the bytes.
+//! `docs/save-format.md` specifies the bytes. [`import`] reads what Godot's own classes wrote.
 //!
 //! ```
 //! use ferrokit_save::text::{self, Syntax};
@@ -22,6 +22,7 @@
 pub mod binary;
 pub mod cipher;
 pub mod disk;
+pub mod import;
 pub mod limits;
 pub mod links;
 pub mod queue;

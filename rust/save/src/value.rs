@@ -197,29 +197,59 @@ impl Value {
     }
 
     /// Like [`try_for_each_child`](Self::try_for_each_child), to change the values.
-    pub fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
-        let mut entries = |entries: &mut Entries| {
-            for (key, value) in entries {
-                visit(key);
-                visit(value);
-            }
-        };
+    pub fn try_for_each_child_mut(
+        &mut self,
+        mut visit: impl FnMut(&mut Value) -> Result<()>,
+    ) -> Result<()> {
         match self {
-            Self::Dictionary(plain) => entries(plain),
-            Self::TypedDictionary(typed) => entries(&mut typed.entries),
-            Self::Array(items) => items.iter_mut().for_each(visit),
-            Self::TypedArray(array) => array.items.iter_mut().for_each(visit),
-            Self::Object(object) => object.fields.iter_mut().for_each(|it| visit(&mut it.1)),
-            Self::ChangedResource(changed) => {
-                changed.fields.iter_mut().for_each(|it| visit(&mut it.1));
-            }
+            Self::Array(items) => change_items(items, visit),
+            Self::TypedArray(array) => change_items(&mut array.items, visit),
+            Self::Dictionary(entries) => change_entries(entries, visit),
+            Self::TypedDictionary(typed) => change_entries(&mut typed.entries, visit),
+            Self::Object(object) => change_fields(&mut object.fields, visit),
+            Self::ChangedResource(changed) => change_fields(&mut changed.fields, visit),
             Self::Linked(linked) => {
-                visit(&mut linked.data);
-                linked.rest.iter_mut().for_each(visit);
+                visit(&mut linked.data).map_err(|error| error.within(Step::key(Linked::DATA)))?;
+                change_items(&mut linked.rest, visit)
+                    .map_err(|error| error.within(Step::key(Linked::REST)))
             }
-            _ => {}
+            _ => Ok(()),
         }
     }
+
+    /// Like [`try_for_each_child_mut`](Self::try_for_each_child_mut), where nothing can fail.
+    pub fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+        _ = self.try_for_each_child_mut(|child| {
+            visit(child);
+            Ok(())
+        });
+    }
+}
+
+fn change_items(
+    items: &mut [Value],
+    mut visit: impl FnMut(&mut Value) -> Result<()>,
+) -> Result<()> {
+    let mut items = items.iter_mut().enumerate();
+    items.try_for_each(|(index, item)| visit(item).map_err(|e| e.within(Step::Index(index))))
+}
+
+fn change_entries(
+    entries: &mut Entries,
+    mut visit: impl FnMut(&mut Value) -> Result<()>,
+) -> Result<()> {
+    entries.iter_mut().try_for_each(|(key, value)| {
+        visit(key)?;
+        visit(value).map_err(|error| error.within(Step::Key(key.clone())))
+    })
+}
+
+fn change_fields(
+    fields: &mut Fields,
+    mut visit: impl FnMut(&mut Value) -> Result<()>,
+) -> Result<()> {
+    let mut fields = fields.iter_mut();
+    fields.try_for_each(|(name, value)| visit(value).map_err(|e| e.within(Step::key(name))))
 }
 
 fn visit_items(items: &[Value], mut visit: impl FnMut(&Value) -> Result<()>) -> Result<()> {

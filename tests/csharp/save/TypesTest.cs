@@ -37,7 +37,7 @@ public partial class TypesTest : SaveCase
         CheckRefused(new object[] { new { Level = 1 } }, "$[0]", "has a name");
         CheckThrows<KitException>(() => Subsystem.RegisterClass<Potion>("Gear"), "another class is called Gear");
         CheckThrows<KitException>(() => Subsystem.RegisterClass<Potion>("a<b"), "cannot name a class");
-        CheckThrows<KitException>(() => Subsystem.RegisterClass<Relic>(), "by its script");
+        CheckThrows<KitException>(() => Subsystem.RegisterClass<Godot.Curve>(), "has no script");
     }
 
     public void TestRootThatIsPassedAsAnObjectLoadsAsItsOwnType()

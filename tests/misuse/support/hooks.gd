@@ -38,6 +38,10 @@ const PLACES := [
 	"migration",
 	"saved constructor",
 	"saved getter",
+	"to_data",
+	"from_data",
+	"on_missing",
+	"importer",
 ]
 
 ## Gets the place, and the objects that the callback has at hand.
@@ -215,6 +219,22 @@ class Routines:
 	func migrate(data):
 		Hooks.reach("migration")
 		return data
+
+	func curve_to_data(_curve):
+		Hooks.reach("to_data")
+		return 1
+
+	func curve_from_data(_data):
+		Hooks.reach("from_data")
+		return Curve.new()
+
+	func on_missing(missing):
+		Hooks.reach("on_missing", [missing])
+		missing.remove()
+
+	func import(bytes):
+		Hooks.reach("importer")
+		return KitImport.config_file(bytes)
 
 
 static func reach(place: String, at_hand := []):

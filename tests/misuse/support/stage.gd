@@ -253,6 +253,11 @@ func _build_saves():
 		subsystem.backups = 0
 		subsystem.register_class(Hooks.Saved, "Saved")
 		subsystem.add_migration(1, routines.migrate)
+	_plain.register_type("Curve", routines.curve_to_data, routines.curve_from_data)
+	_plain.on_missing(routines.on_missing)
+	_plain.add_importer(routines.import)
+	keep(KitMissing.new())
+	keep(KitImport.new())
 	_scripted.serializer = keep(Hooks.Serializer.new())
 	_scripted.encryption = keep(Hooks.Cipher.new())
 	keep(_remote).storage = keep(Hooks.Storage.new())
@@ -361,7 +366,12 @@ func _use_coroutines():
 
 func _use_saves():
 	_plain.delete("own")
-	_plain.save("own", Hooks.Saved.new())
+	_plain.save("own", [Hooks.Saved.new(), Curve.new()])
+	var old := FileAccess.open(_plain.slot_path("old"), FileAccess.WRITE)
+	if old:
+		old.store_string('key=Resource("res://gone.tres")')
+		old.close()
+	_plain.load("old")
 	_plain.version = 2
 	_plain.load("own")
 	_scripted.delete("scripted")

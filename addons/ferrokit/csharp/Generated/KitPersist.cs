@@ -31,6 +31,6 @@ public sealed partial class KitPersist : KitNode
         remove => Unsubscribe(EngineCalls.Name("restored"), value);
     }
 
-    /// <summary>The parent's properties to save, such as <c>position</c>, <c>health</c> or <c>modulate:a</c>. They are set in this order, and once more if a setter has changed one. One that holds another node of the level is saved as a link to it.</summary>
+    /// <summary>The parent's properties to save, such as <c>position</c>, <c>health</c> or <c>modulate:a</c>. They are set in this order, and once more if a setter has changed one. The nodes that they hold, also in arrays and dictionaries, are saved as links.</summary>
     public string[] Properties { get => Live().Read("properties").Take<string[]>(); set => Live().Write("properties", value); }
 }

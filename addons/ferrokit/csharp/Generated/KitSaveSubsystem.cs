@@ -74,7 +74,7 @@ public sealed partial class KitSaveSubsystem : KitObject
     public string[] ListSlots() =>
         Live().Invoke("list_slots").Take<string[]>();
 
-    /// <summary>Makes saves that refer to a resource at <c>oldPath</c> load the one at <c>newPath</c>. Use it after moving a file in your project. Either may be a <c>uid://</c> path.</summary>
+    /// <summary>Makes saves that refer to a resource at <c>oldPath</c> load the one at <c>newPath</c>. Use it after moving a file or a whole folder in your project. Either may be a <c>uid://</c> path. It also reaches captured levels and saved worlds.</summary>
     public void RedirectResource(string oldPath, string newPath) =>
         Live().Invoke("redirect_resource", oldPath, newPath);
 

@@ -4,6 +4,7 @@ using Godot;
 using Godot.Collections;
 using System;
 using System.Linq;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Text.Json;
 using System.Text.Json.Serialization.Metadata;
@@ -48,6 +49,42 @@ public static partial class Saves
     /// <inheritdoc cref="KitSaveSubsystem.LoadKept{T}(string, long, KitSaveEncryption[], JsonTypeInfo{T})"/>
     public static KitSaveResult<T> LoadKept<T>(string slot, long keptId, KitSaveEncryption[]? otherEncryptions = null, JsonTypeInfo<T>? typeInfo = null) =>
         DefaultSubsystem.LoadKept<T>(slot, keptId, otherEncryptions, typeInfo);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass(Script, string)"/>
+    public static void RegisterClass(Script script, string name = "") =>
+        DefaultSubsystem.RegisterClass(script, name);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass{T}(string)"/>
+    public static void RegisterClass<T>(string name = "") =>
+        DefaultSubsystem.RegisterClass<T>(name);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RegisterType{T, TData}(Func{T, TData}, Func{TData, T})"/>
+    public static void RegisterType<T, TData>(Func<T, TData> toData, Func<TData, T> fromData) where T : RefCounted =>
+        DefaultSubsystem.RegisterType<T, TData>(toData, fromData);
+
+    /// <inheritdoc cref="KitSaveSubsystem.SkipFields(Script, string[])"/>
+    public static void SkipFields(Script script, params string[] names) =>
+        DefaultSubsystem.SkipFields(script, names);
+
+    /// <inheritdoc cref="KitSaveSubsystem.SkipFields{T}(string[])"/>
+    public static void SkipFields<T>(params string[] names) where T : RefCounted =>
+        DefaultSubsystem.SkipFields<T>(names);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RenameField(Script, string, string)"/>
+    public static void RenameField(Script script, string oldName, string newName) =>
+        DefaultSubsystem.RenameField(script, oldName, newName);
+
+    /// <inheritdoc cref="KitSaveSubsystem.RenameField{T}(string, string)"/>
+    public static void RenameField<T>(string oldName, string newName) =>
+        DefaultSubsystem.RenameField<T>(oldName, newName);
+
+    /// <inheritdoc cref="KitSaveSubsystem.OnMissing(Action{KitMissing})"/>
+    public static void OnMissing(Action<KitMissing> handler) =>
+        DefaultSubsystem.OnMissing(handler);
+
+    /// <inheritdoc cref="KitSaveSubsystem.AddImporter{T}(Func{byte[], T})"/>
+    public static void AddImporter<T>(Func<byte[], T> importer) =>
+        DefaultSubsystem.AddImporter<T>(importer);
 
     /// <inheritdoc cref="KitSaveSubsystem.Open(string)"/>
     public static KitSaveStore Open(string slot) =>
@@ -112,14 +149,6 @@ public static partial class Saves
     /// <inheritdoc cref="KitSaveSubsystem.AddMigration{TOld, TNew}(long, Func{TOld, TNew})"/>
     public static void AddMigration<TOld, TNew>(long fromVersion, Func<TOld, TNew> migration) =>
         DefaultSubsystem.AddMigration<TOld, TNew>(fromVersion, migration);
-
-    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass(Script, string)"/>
-    public static void RegisterClass(Script script, string name = "") =>
-        DefaultSubsystem.RegisterClass(script, name);
-
-    /// <inheritdoc cref="KitSaveSubsystem.RegisterClass{T}(string)"/>
-    public static void RegisterClass<T>(string name = "") =>
-        DefaultSubsystem.RegisterClass<T>(name);
 
     /// <inheritdoc cref="KitSaveSubsystem.Copy(string, string)"/>
     public static KitSaveResult Copy(string slot, string to) =>

@@ -39,7 +39,7 @@ public sealed partial class KitSaveSubsystem
         GodotObject native = Live();
         try
         {
-            return native.Invoke("to_bytes", _codec.Encode(data, typeInfo)).Take<byte[]>() is { Length: > 0 } bytes ? bytes : throw Refused();
+            return native.Invoke("to_bytes", _codec.Pack(data, typeInfo)).Take<byte[]>() is { Length: > 0 } bytes ? bytes : throw Refused();
         }
         catch (Exception exception) when (SaveCodec.IsAboutTheData(exception))
         {
@@ -49,5 +49,5 @@ public sealed partial class KitSaveSubsystem
 
     /// <summary>Like <c>Load</c>, for what <c>ToBytes</c> gave or for the contents of a slot's file.</summary>
     public KitSaveResult<T> FromBytes<T>(byte[] bytes, JsonTypeInfo<T>? typeInfo = null) =>
-        Decoded(Start("from_bytes", [bytes]), "bytes", typeInfo);
+        Decoded(StartLoad<T>("from_bytes", [bytes]), "bytes", typeInfo);
 }

@@ -26,26 +26,26 @@ public sealed partial class KitSaveSubsystem
     /// trimmed build, pass a <paramref name="typeInfo"/> from a source-generated context.
     /// </remarks>
     public KitSaveResult Save<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
-        Store("save", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made) ?? Saved(made);
+        Store("save", slot, () => [slot, _codec.Pack(data, typeInfo)], out var made) ?? Saved(made);
 
     /// <summary>Like <c>Save</c>, but only copies the data now, and writes it in the background.</summary>
     public Task<KitSaveResult> SaveAsync<T>(string slot, T data, JsonTypeInfo<T>? typeInfo = null) =>
-        Later(Store("save_async", slot, () => [slot, _codec.Encode(data, typeInfo)], out var made), made);
+        Later(Store("save_async", slot, () => [slot, _codec.Pack(data, typeInfo)], out var made), made);
 
     /// <summary>Like <c>Save</c>, with a small summary and a thumbnail for <c>SlotInfo</c> to give to a menu.</summary>
     public KitSaveResult SaveWithPreview<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
-        Store("save_with_preview", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made) ?? Saved(made);
+        Store("save_with_preview", slot, () => [slot, _codec.Pack(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made) ?? Saved(made);
 
     /// <summary>Like <c>SaveWithPreview</c>, but writes in the background.</summary>
     public Task<KitSaveResult> SaveWithPreviewAsync<T, TSummary>(string slot, T data, TSummary summary, Image? thumbnail = null, JsonTypeInfo<T>? typeInfo = null, JsonTypeInfo<TSummary>? summaryInfo = null) =>
-        Later(Store("save_with_preview_async", slot, () => [slot, _codec.Encode(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made), made);
+        Later(Store("save_with_preview_async", slot, () => [slot, _codec.Pack(data, typeInfo), _codec.Encode(summary, summaryInfo), thumbnail!], out var made), made);
 
     /// <summary>Reads a slot, from a backup if the save is damaged, and migrates it. As a <see cref="Variant"/>, the data is what GDScript would get.</summary>
-    public KitSaveResult<T> Load<T>(string slot, JsonTypeInfo<T>? typeInfo = null) => Loaded(Start("load", [slot]), slot, typeInfo);
+    public KitSaveResult<T> Load<T>(string slot, JsonTypeInfo<T>? typeInfo = null) => Loaded(StartLoad<T>("load", [slot]), slot, typeInfo);
 
     /// <summary>Like <c>Load</c>, but reads, decrypts and parses in the background.</summary>
     public Task<KitSaveResult<T>> LoadAsync<T>(string slot, JsonTypeInfo<T>? typeInfo = null) =>
-        Then(Start("load_async", [slot]), result => Loaded(result, slot, typeInfo));
+        Then(StartLoad<T>("load_async", [slot]), result => Loaded(result, slot, typeInfo));
 
     /// <summary>Like <c>Delete</c>, but in the background.</summary>
     public Task<KitSaveResult> DeleteAsync(string slot) => Then(Start("delete_async", [slot]), KitSaveResult.Of);
@@ -59,23 +59,6 @@ public sealed partial class KitSaveSubsystem
     /// </summary>
     public void AddMigration<TOld, TNew>(long fromVersion, Func<TOld, TNew> migration) =>
         Live().Invoke("add_migration", fromVersion, Step(migration ?? throw new ArgumentNullException(nameof(migration)), _codec));
-
-    /// <summary>Lets saves hold instances of a script class that extends <see cref="RefCounted"/>.</summary>
-    public void RegisterClass(Script script, string name = "") => Live().Invoke("register_class", Existing(script), name);
-
-    /// <summary>
-    /// Lets a member of type <c>object</c> hold a plain C# type and its subclasses, and sets the name that
-    /// saves have for the type. Members of other types need no registration. Earlier names still load.
-    /// </summary>
-    public void RegisterClass<T>(string name = "")
-    {
-        Live();
-        string? cause = typeof(T).IsAssignableTo(typeof(GodotObject)) ? $"{typeof(T).Name} is an engine class, which is registered by its script" : _codec.Register(typeof(T), name);
-        if (cause is not null)
-        {
-            throw new KitException(NameOf(nameof(RegisterClass)), cause, "Pass a plain C# type, and a name of its own made of letters and digits");
-        }
-    }
 
     private static Callable Step<TOld, TNew>(Func<TOld, TNew> migration, SaveCodec codec) =>
         Callable.From((Variant data) => codec.Encode(migration(codec.Decode<TOld>(data, null)!), null));
@@ -94,6 +77,17 @@ public sealed partial class KitSaveSubsystem
 
     private GodotObject Start(string method, Variant[] arguments, [CallerMemberName] string member = "") =>
         Live(member).Invoke(method, arguments).Take<GodotObject>() ?? throw Refused(member);
+
+    /// <summary>Like <c>Start</c>, for a load. Unless it is for a Variant, its data comes in the form that is quickest to decode.</summary>
+    private GodotObject StartLoad<T>(string method, Variant[] arguments, [CallerMemberName] string member = "")
+    {
+        if (typeof(T) == typeof(Variant))
+        {
+            return Start(method, arguments, member);
+        }
+        using var list = new Godot.Collections.Array(arguments);
+        return Start("_load_packed", [EngineCalls.Name(method), list], member);
+    }
 
     /// <summary>Starts a save, or gives the failure if its data cannot be encoded.</summary>
     private KitSaveResult? Store(string method, string slot, Func<Variant[]> encode, out GodotObject made, [CallerMemberName] string member = "")

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ferrokit_save::Result;
 use godot::prelude::*;
 
-use super::script::{check_data, is_blank, script_failed};
-use crate::runtime::Callback;
+use super::convert::{Built, Classes};
+use super::script::{call_back, check_data, is_blank};
 
 /// The steps, by the version that each starts from.
 #[derive(Clone, Default)]
@@ -17,20 +17,29 @@ impl Migrations {
         self.0.insert(from_version, step);
     }
 
-    /// Runs the steps from the `saved` version up to the `current` one, in order.
-    pub fn apply(&self, mut data: Variant, saved: i64, current: i64) -> Result<Variant> {
+    /// Whether there is a step from the `saved` version up to the `current` one.
+    pub fn are_due(&self, saved: i64, current: i64) -> bool {
+        self.0.range(saved.min(current)..current).next().is_some()
+    }
+
+    /// Runs those steps in order, and lets the load stand if they leave nothing missing.
+    pub fn apply(
+        &self,
+        mut built: Built,
+        saved: i64,
+        current: i64,
+        classes: &Classes,
+    ) -> Result<Variant> {
+        built.mend(classes)?;
         for (version, step) in self.0.range(saved.min(current)..current) {
             let name = format_args!("the migration from version {version}");
-            let was_blank = is_blank(&data);
-            let given = (Callback::new(step.clone()).and_then(|step| step.call([&data])))
-                .map_err(|_| {
-                    script_failed(name, "cannot be called with the data as its one argument")
-                })?
-                .ok_or_else(|| script_failed(name, "belongs to an object that was freed"))?;
+            let was_blank = is_blank(&built.data);
+            let given = call_back(name, step, &built.data)?;
             // Null is also what a step gives that changes its argument and forgets to return it.
-            let may_be_blank = was_blank && (data.is_nil() || !given.is_nil());
-            data = check_data(given, may_be_blank, name)?;
+            let may_be_blank = was_blank && (built.data.is_nil() || !given.is_nil());
+            built.data = check_data(given, may_be_blank, name)?;
+            built.mend(classes)?;
         }
-        Ok(data)
+        built.finish(classes)
     }
 }

@@ -4,12 +4,15 @@
 //! queues the rest as work for [`ferrokit_save`]. [`KitSaves`] forwards to its default subsystem.
 
 mod convert;
+mod csharp;
 mod encryption;
+mod import;
 mod info;
 mod kept;
 mod keyring;
 mod migration;
 mod operation;
+mod patches;
 mod pause;
 mod persist;
 mod postponed;
@@ -28,11 +31,13 @@ mod thumbnail;
 mod transfer;
 mod worker;
 
+pub use convert::KitMissing;
 pub use encryption::KitSaveEncryption;
 pub use ferrokit_save::cipher::{Cipher, wrong_key};
 pub use ferrokit_save::disk::Storage;
 pub use ferrokit_save::slot::Serializer;
 pub use ferrokit_save::{Error, ErrorKind, Result, Value};
+pub use import::KitImport;
 pub use info::KitSlotInfo;
 pub use kept::Encryptions;
 pub use persist::KitPersist;

@@ -12,8 +12,9 @@ use ferrokit_save::{Error, ErrorKind, Result};
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::convert::{self, Classes, Undo};
+use super::convert::{self, Built, Classes, Manner};
 use super::encryption::{self, CipherKind};
+use super::import::Importers;
 use super::info::Glance;
 use super::keyring::{self, Keyring};
 use super::migration::Migrations;
@@ -36,6 +37,9 @@ pub(super) struct Setup {
     pub thumbnail_size: i32,
     pub classes: Classes,
     pub migrations: Migrations,
+    pub importers: Importers,
+    /// Whether a load gives its data to C#.
+    pub is_for_csharp: bool,
 }
 
 /// Gives the bytes of a file with this key.
@@ -245,16 +249,21 @@ impl Setup {
 
     /// The game's data from a file of this `version`, migrated.
     pub fn build(&self, (payload, source): (Payload, Source), version: i64) -> Result<Variant> {
-        let (data, undo) = match payload {
-            Payload::Value(value) => convert::load(value, &source, &self.classes)?,
-            Payload::Custom { bytes, is_blank } => (
-                self.serializer.deserialize_in_script(&bytes, is_blank)?,
-                Undo::default(),
-            ),
+        let manner = Manner {
+            is_old: version < self.version,
+            is_packed: self.is_for_csharp && !self.migrations.are_due(version, self.version),
         };
-        let data = self.migrations.apply(data, version, self.version)?;
-        undo.dismiss();
-        Ok(data)
+        let built = match payload {
+            Payload::Value(value) => convert::load(value, &source, &self.classes, manner)?,
+            Payload::Custom { bytes, is_blank } => {
+                Built::of(self.serializer.deserialize_in_script(&bytes, is_blank)?)
+            }
+            Payload::Foreign { bytes, plain } => {
+                self.importers.run(&bytes, plain, &self.classes)?
+            }
+        };
+        self.migrations
+            .apply(built, version, self.version, &self.classes)
     }
 
     /// Reads what a menu shows of a slot.
@@ -273,6 +282,7 @@ impl Setup {
     pub fn expected(&self) -> Expected {
         Expected {
             version: self.version,
+            imports: !self.importers.is_empty(),
             syntax: match self.serializer.encoding() {
                 Encoding::Text(syntax) => syntax,
                 Encoding::Binary => Syntax::Json,

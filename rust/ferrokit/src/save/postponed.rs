@@ -138,6 +138,7 @@ pub(super) fn stand_in(
 
 /// The data with a dictionary in the place of each capture, for a script's serializer.
 pub(super) fn expand(data: &Variant) -> Result<Variant> {
+    let data = &convert::unpack(data)?;
     if !any_exists() {
         return Ok(data.clone());
     }

@@ -97,8 +97,8 @@ impl KitSaves {
     /// Puts the nodes under `root` back as [method capture] found them: it sets their properties,
     /// spawns those that are missing and removes those that were not there. `root` may be a fresh
     /// instance of the level or the running one, and must be in the tree. If the data cannot be
-    /// used, the result says why and nothing is changed. Otherwise its `data` lists the paths of
-    /// saved nodes that the level no longer has a place for. Do not call it in a physics callback.
+    /// used, the result says why and nothing is changed. Otherwise its `data` and `message` name
+    /// the saved nodes and properties that the level no longer has a place for. Do not call it in a physics callback.
     #[func(gd_self)]
     pub fn restore(
         _this: Gd<Self>,
@@ -107,8 +107,12 @@ impl KitSaves {
     ) -> Option<Gd<KitSaveResult>> {
         let root = checked_root(root).or_report("KitSaves.restore")?;
         let name = GString::from(&root.get_name());
-        let outcome = persist::restore(&root, &data).map(|skipped| (skipped.to_variant(), None));
-        Some(KitSaveResult::new(Action::Restore, &name, outcome))
+        Some(match persist::restore(&root, &data) {
+            Ok(left_out) => {
+                KitSaveResult::with_message(&persist::summary(&left_out), left_out.to_variant())
+            }
+            Err(error) => KitSaveResult::without_data(Action::Restore, &name, Err(error)),
+        })
     }
 
     /// See [method KitSaveSubsystem.save].

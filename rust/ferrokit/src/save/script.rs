@@ -4,7 +4,7 @@
 use ferrokit_save::{Error, ErrorKind, Result};
 use godot::prelude::*;
 
-use crate::runtime::as_packed;
+use crate::runtime::{Callback, as_packed};
 
 /// Whether a resource has both methods of a plug-in. It need not extend any class of ours.
 pub(super) fn has_methods(plugin: &Gd<Resource>, methods: [&str; 2]) -> bool {
@@ -17,6 +17,17 @@ pub(super) fn call(plugin: &Gd<Resource>, method: &str, argument: Variant) -> Va
         .clone()
         .try_call(method, &[argument])
         .unwrap_or_default()
+}
+
+/// Calls one of the game's functions, which messages call `name`.
+pub(super) fn call_back(
+    name: impl std::fmt::Display,
+    function: &Callable,
+    argument: &Variant,
+) -> Result<Variant> {
+    (Callback::new(function.clone()).and_then(|function| function.call([argument])))
+        .map_err(|_| script_failed(&name, "cannot be called with the data as its one argument"))?
+        .ok_or_else(|| script_failed(&name, "belongs to an object that was freed"))
 }
 
 /// Calls a method that must give at least one byte.

@@ -9,7 +9,7 @@ pub(crate) use super::convert::assign::{Assignments, has_same_contents, is_conta
 use super::convert::{self, Classes, Resources};
 pub(crate) use super::convert::{
     Builder, Copies, ElementType, GENERATOR, Reader, References, Resolver, UNTYPED, Undo,
-    builtin_name, lasting_path, project_path, registered_classes, type_name,
+    builtin_name, lasting_path, project_path, redirected, registered_classes, type_name,
 };
 use super::result::Action;
 

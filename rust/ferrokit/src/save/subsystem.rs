@@ -2,6 +2,8 @@
 
 #![allow(missing_docs, reason = "`#[var]` generates accessors without docs")]
 
+use std::cell::Cell;
+
 use ferrokit_save::slot::{Folder, MAX_BACKUPS, Slot};
 use ferrokit_save::{Error, ErrorKind, Result};
 use godot::classes::{ProjectSettings, Script};
@@ -9,6 +11,7 @@ use godot::prelude::*;
 
 use super::convert::{self, Classes};
 use super::encryption::CipherKind;
+use super::import::Importers;
 use super::migration::Migrations;
 use super::operation::{Setup, slot_in};
 use super::serializer::SerializerKind;
@@ -76,8 +79,11 @@ pub struct KitSaveSubsystem {
     #[var(set)]
     #[init(val = 320)]
     thumbnail_size: i64,
-    classes: Classes,
+    pub(super) classes: Classes,
     migrations: Migrations,
+    pub(super) importers: Importers,
+    /// Whether C# has made the call that is beginning.
+    pub(super) is_for_csharp: Cell<bool>,
 }
 
 #[godot_api]
@@ -120,20 +126,22 @@ impl KitSaveSubsystem {
     }
 
     /// Makes saves that refer to a resource at `old_path` load the one at `new_path`. Use it after
-    /// moving a file in your project. Either may be a `uid://` path.
+    /// moving a file or a whole folder in your project. Either may be a `uid://` path. It also
+    /// reaches captured levels and saved worlds.
     #[func]
     pub fn redirect_resource(&mut self, old_path: GString, new_path: GString) {
         let new_path = new_path.to_string();
         let checked = require_main_thread().and_then(|()| {
-            convert::check_resource_path(&new_path).map_err(|error| {
-                Misuse::new(error, "Pass the path of one of the project's resources")
-            })
+            convert::check_resource_path(new_path.strip_suffix('/').unwrap_or(&new_path)).map_err(
+                |error| Misuse::new(error, "Pass the path of one of the project's resources"),
+            )
         });
         if checked
             .or_report("KitSaveSubsystem.redirect_resource")
             .is_some()
         {
-            self.classes.redirect(&old_path.to_string(), &new_path);
+            self.classes
+                .change_rules(|rules| rules.redirect(&old_path.to_string(), &new_path));
         }
     }
 
@@ -159,6 +167,7 @@ impl KitSaveSubsystem {
 
 impl KitSaveSubsystem {
     pub(super) fn setup(this: &Gd<Self>) -> Result<Setup> {
+        let is_for_csharp = this.bind().is_for_csharp.take();
         // Looking at a plug-in can run its script, so the subsystem is not bound meanwhile.
         let (serializer, encryption) = {
             let this = this.bind();
@@ -178,6 +187,8 @@ impl KitSaveSubsystem {
             thumbnail_size: this.thumbnail_size as i32,
             classes: this.classes.clone(),
             migrations: this.migrations.clone(),
+            importers: this.importers.clone(),
+            is_for_csharp,
         })
     }
 

@@ -68,6 +68,13 @@ pub enum Payload {
         /// only then may a script's deserializer give one.
         is_blank: bool,
     },
+    /// A file from before the game used Ferrokit, for the game's importers. It is never written.
+    Foreign {
+        /// The whole file.
+        bytes: Vec<u8>,
+        /// What it loads as if no importer takes it.
+        plain: Result<Value>,
+    },
 }
 
 /// Everything that goes into a save file.

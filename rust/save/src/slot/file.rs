@@ -5,7 +5,7 @@ use super::plain::{self, Plain};
 use super::{FORMAT_VERSION, Header, Payload, Preview};
 use crate::cipher::Cipher;
 use crate::text::{self, Syntax};
-use crate::{Error, ErrorKind, Result, Step};
+use crate::{Error, ErrorKind, Result, Step, Value, import};
 
 /// What the game expects of its files.
 #[derive(Debug, Clone, Copy)]
@@ -14,6 +14,8 @@ pub struct Expected {
     pub version: i64,
     /// The syntax to assume for a text that could be either.
     pub syntax: Syntax,
+    /// Whether it has importers, so that a file which Ferrokit did not write is a save of version 0.
+    pub imports: bool,
 }
 
 /// How much of a file will be used.
@@ -38,6 +40,8 @@ pub struct SaveFile {
 enum Body {
     Plain(Plain),
     Packed(Packed),
+    /// With its data as JSON or YAML, or with what is wrong with it as such.
+    Foreign(Result<Value>),
 }
 
 /// What data was read from.
@@ -53,7 +57,19 @@ impl SaveFile {
     pub fn check(bytes: Vec<u8>, expected: Expected, need: Need) -> Result<Self> {
         let body = match Packed::check(&bytes)? {
             Some(packed) => Body::Packed(packed),
-            None => Body::Plain(Plain::parse(&bytes, expected.syntax, need)?),
+            None => match Plain::parse(&bytes, expected.syntax, need) {
+                Ok(plain) if expected.imports && plain.format == 0 => {
+                    Body::Foreign(Ok(plain.data.unwrap_or_default()))
+                }
+                Err(error)
+                    if expected.imports
+                        && error.kind() != ErrorKind::Newer
+                        && plain::may_be_foreign(&bytes) =>
+                {
+                    Body::Foreign(Err(error))
+                }
+                plain => Body::Plain(plain?),
+            },
         };
         let file = Self { bytes, body };
         let (version, known) = (file.header().version, expected.version);
@@ -69,6 +85,7 @@ impl SaveFile {
         match &self.body {
             Body::Plain(plain) => plain.header,
             Body::Packed(packed) => packed.header,
+            Body::Foreign(_) => Header::default(),
         }
     }
 
@@ -79,18 +96,25 @@ impl SaveFile {
 
     /// The preview, without decrypting or decoding the data.
     pub fn preview(&self, cipher: Option<&dyn Cipher>) -> Result<Preview> {
-        self.check_cipher(cipher)?;
+        let checked = self.check_cipher(cipher);
         match &self.body {
-            Body::Plain(plain) => Ok(plain.preview.clone()),
-            Body::Packed(packed) => packed.preview(&self.bytes, cipher),
+            Body::Plain(plain) => checked.map(|()| plain.preview.clone()),
+            Body::Packed(packed) => checked.and_then(|()| packed.preview(&self.bytes, cipher)),
+            Body::Foreign(_) => Ok(Preview::default()),
         }
     }
 
     /// The data. The file must have been checked with [`Need::Data`].
     pub fn data(self, cipher: Option<&dyn Cipher>) -> Result<(Payload, Source)> {
-        self.check_cipher(cipher)?;
+        let checked = self.check_cipher(cipher);
         match self.body {
+            // The game's importers decide what they take, whatever its encryption is now.
+            Body::Foreign(plain) => {
+                let (bytes, plain) = (self.bytes, plain.and_then(|it| checked.map(|()| it)));
+                Ok((Payload::Foreign { bytes, plain }, Source::FOREIGN))
+            }
             Body::Plain(plain) => {
+                checked?;
                 let data = plain.data.expect("the file was checked for its data");
                 let source = Source {
                     format: plain.format,
@@ -99,12 +123,28 @@ impl SaveFile {
                 Ok((Payload::Value(data), source))
             }
             Body::Packed(packed) => {
+                checked?;
                 let source = Source {
                     format: packed.format,
                     text: None,
                 };
                 Ok((packed.data(&self.bytes, cipher)?, source))
             }
+        }
+    }
+
+    pub(super) fn is_foreign(&self) -> bool {
+        matches!(self.body, Body::Foreign(_))
+    }
+
+    /// Only an importer can tell a game's own format from a damaged save. Ferrokit has written to a
+    /// slot that has a backup, so there a file of no known kind is the latter.
+    pub(super) fn unless_junk(self, has_backup: impl FnOnce() -> bool) -> Result<Self> {
+        match &self.body {
+            Body::Foreign(Err(fault)) if has_backup() && !import::is_recognised(&self.bytes) => {
+                Err(fault.clone())
+            }
+            _ => Ok(self),
         }
     }
 
@@ -116,7 +156,7 @@ impl SaveFile {
     pub(super) fn without_encryption(self, cipher: Option<&dyn Cipher>) -> Result<Vec<u8>> {
         self.check_cipher(cipher)?;
         match &self.body {
-            Body::Plain(_) => Ok(self.bytes),
+            Body::Plain(_) | Body::Foreign(_) => Ok(self.bytes),
             Body::Packed(packed) => packed.without_encryption(&self.bytes, cipher),
         }
     }
@@ -132,6 +172,12 @@ impl SaveFile {
 }
 
 impl Source {
+    /// Of a file that Ferrokit did not write.
+    pub const FOREIGN: Self = Self {
+        format: 0,
+        text: None,
+    };
+
     /// Whether the data has every change to the resources that it holds. Format 1 has only their
     /// paths, and so does not say that they were as in their files.
     pub fn has_resource_changes(&self) -> bool {

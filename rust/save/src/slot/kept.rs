@@ -72,7 +72,10 @@ impl Reason {
         let version = file.header().version;
         let reasons = [
             (Self::Locked, is_locked),
-            (Self::Version(version), version < expected.version),
+            (
+                Self::Version(version),
+                version < expected.version || file.is_foreign(),
+            ),
             (Self::Unloaded, is_unloaded),
         ];
         let due = reasons.into_iter().filter(|(_, is_due)| *is_due);
@@ -286,7 +289,8 @@ fn next_id(in_folder: &[Kept]) -> u32 {
 /// The files that make way for a new one, among the `peers` that are kept for the same reason.
 fn surplus(disk: &dyn Disk, mut peers: Vec<Kept>, reason: Reason) -> Result<Vec<Kept>> {
     let mut surplus = Vec::new();
-    if let Reason::Version(_) = reason {
+    // Junk can pass for a file of version 0, and must not push out the real one.
+    if let Reason::Version(1..) = reason {
         surplus.extend(peers.extract_if(.., |kept| kept.reason == reason));
     }
     // The damaged file beside the save counts too.

@@ -12,7 +12,6 @@ mod folder;
 mod index;
 mod kept;
 mod known;
-mod legacy;
 mod name;
 mod packed;
 mod plain;

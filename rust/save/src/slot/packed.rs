@@ -39,6 +39,9 @@ pub(super) struct Packed {
 pub(super) fn encode(save: &Save, format: Format<'_>) -> Result<Vec<u8>> {
     let (encoding, mut data) = match (&save.payload, format.encoding) {
         (Payload::Custom { bytes, .. }, _) => (CUSTOM, Cow::from(bytes)),
+        (Payload::Foreign { .. }, _) => {
+            return Err(Error::invalid_data("a game's old file is only read"));
+        }
         (Payload::Value(data), Encoding::Binary) => (BINARY, binary::encode(data)?.into()),
         (Payload::Value(data), Encoding::Text(syntax)) => {
             let code = if syntax == Syntax::Json { JSON } else { YAML };

@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::file::check_format;
-use super::{FORMAT_VERSION, Header, Need, Preview, known, legacy};
+use super::{FORMAT_VERSION, Header, Need, Preview, known};
 use crate::text::{self, Extent, Syntax};
-use crate::{Error, Result, Step, Value};
+use crate::{Error, Result, Step, Value, import};
 
 const HEAD: &str = "ferrokit";
 const DATA: &str = "data";
@@ -34,17 +34,25 @@ pub(super) fn encode(
         ("time", Value::Float(header.time)),
     ];
     if preview.summary != Value::Nil {
-        head.push(("summary", text::tag(&preview.summary)?));
+        head.push(("summary", preview.summary.clone()));
     }
     if !preview.thumbnail.is_empty() {
         let thumbnail = BASE64_STANDARD.encode(&preview.thumbnail);
         head.push(("thumbnail", Value::String(thumbnail.into())));
     }
-    let mut document = vec![(HEAD, Value::record(head)), (DATA, text::tag(data)?)];
+    let head = Value::record(head);
+    let mut document = vec![(HEAD, &head), (DATA, data)];
     if syntax == Syntax::Yaml {
-        document.push((END, Value::Bool(true)));
+        document.push((END, &Value::Bool(true)));
     }
-    text::write(&Value::record(document), syntax).inspect(|file| known::remember_whole(file))
+    text::write_document(&document, syntax).inspect(|file| known::remember_whole(file))
+}
+
+/// Whether a file that does not parse may be the game's own, and no damaged save.
+pub(super) fn may_be_foreign(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(64)]);
+    let has_head = start.contains(&format!("\"{HEAD}\"")) || start.contains(&format!("{HEAD}:"));
+    !has_head && bytes.iter().any(|it| *it != 0 && !it.is_ascii_whitespace())
 }
 
 impl Plain {
@@ -155,7 +163,8 @@ fn parse_document(text: &str, syntax: Syntax, assumed: Syntax) -> Result<(Syntax
         // YAML in flow style starts as JSON does.
         (Syntax::Json, Syntax::Yaml) => parse(Syntax::Yaml),
         (Syntax::Json, _) if !text.contains(HEAD) => {
-            legacy::parse(text).map(|data| (syntax, data)).ok_or(error)
+            let data = import::parse_leniently(text);
+            data.map(|data| (syntax, data)).ok_or(error)
         }
         _ => Err(error),
     })

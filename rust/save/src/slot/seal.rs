@@ -69,14 +69,14 @@ pub(super) fn decrypt(file: SaveFile, key: Key<'_>) -> Result<Vec<u8>> {
     }
     match file.data(key)?.0 {
         Payload::Custom { bytes, .. } => Ok(bytes),
-        Payload::Value(_) => Err(Error::corrupt("the file is malformed")),
+        _ => Err(Error::corrupt("the file is malformed")),
     }
 }
 
 pub(super) fn opens(file: &SaveFile, key: Key<'_>) -> bool {
     match key {
         None => !file.is_encrypted(),
-        Some(_) => file.preview(key).is_ok(),
+        Some(_) => file.is_encrypted() && file.preview(key).is_ok(),
     }
 }
 
@@ -90,6 +90,7 @@ pub(super) fn whole(file: &[u8]) -> Option<SaveFile> {
     let any = Expected {
         version: i64::MAX,
         syntax: Syntax::Json,
+        imports: false,
     };
     SaveFile::check(file.to_vec(), any, Need::Data).ok()
 }

@@ -127,7 +127,9 @@ impl Files<'_> {
         for number in 0..=MAX_BACKUPS {
             let path = self.backup(number);
             let bytes = disk::read_from(disk, &path);
-            match bytes.and_then(|bytes| SaveFile::check(bytes, expected, need)) {
+            let has_backup = || (number + 1..=MAX_BACKUPS).any(|it| disk.is_file(&self.backup(it)));
+            let file = bytes.and_then(|bytes| SaveFile::check(bytes, expected, need));
+            match file.and_then(|file| file.unless_junk(has_backup)) {
                 Ok(file) => {
                     return Ok(Found {
                         file,

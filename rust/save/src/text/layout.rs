@@ -1,27 +1,35 @@
-//! Plain values to text, laid out for people: one entry a line, and a vector on one line.
+//! Values to text, laid out for people: one entry a line, and a vector on one line.
 
+use std::borrow::Cow;
 use std::io::Write;
 
-use super::{Syntax, tag};
+use super::Syntax;
+use super::tag::{self, Tagger};
 use crate::limits::{self, Budget};
 use crate::{Result, Value};
 
 /// YAML allows a key of 1024 characters without the `?` form, and an escape takes up to six.
 const LONGEST_SIMPLE_KEY: usize = 160;
 
-pub(crate) fn write(plain: &Value, syntax: Syntax) -> Result<Vec<u8>> {
-    count(plain, &mut Budget::default())?;
-    let mut writer = Writer {
-        out: Vec::new(),
-        syntax,
-    };
-    match syntax {
-        Syntax::Json => writer.json(plain, 0)?,
-        Syntax::Yaml => writer.yaml(plain, 0)?,
-    }
-    writer.new_line(0)?;
-    Ok(writer.out)
+pub(super) fn write(value: &Value, syntax: Syntax) -> Result<Vec<u8>> {
+    let mut writer = Writer::new(syntax);
+    let (value, depth) = writer.spell(value, Some(0))?;
+    writer.value(&value, depth, 0)?;
+    writer.finish()
 }
+
+/// Writes a dictionary, each of whose values has the nesting limit to itself.
+pub(crate) fn write_document(entries: &[(&str, &Value)], syntax: Syntax) -> Result<Vec<u8>> {
+    let mut writer = Writer::new(syntax);
+    writer.budget.spend(1 + entries.len())?;
+    let keys = Vec::from_iter(entries.iter().map(|entry| Value::from(entry.0)));
+    let values = entries.iter().map(|entry| entry.1);
+    writer.entries(keys.iter().zip(values), Some(0), 0)?;
+    writer.finish()
+}
+
+/// How deep a value stands in the data, or `None` once it is plain through and through and counted.
+type Depth = Option<usize>;
 
 /// Counts values as the parsers do.
 fn count(plain: &Value, budget: &mut Budget) -> Result<()> {
@@ -50,73 +58,119 @@ fn fits_a_line(plain: &Value) -> bool {
     }
 }
 
-/// Writes to memory, which cannot fail, so the results of `Write` are dropped.
+/// Tags each value when its turn comes, so that the data is not copied as a whole. It writes to
+/// memory, which cannot fail, so the results of `Write` are dropped.
 struct Writer {
     out: Vec<u8>,
     syntax: Syntax,
+    tagger: Tagger,
+    budget: Budget,
 }
 
 impl Writer {
-    fn json(&mut self, plain: &Value, indent: usize) -> Result<()> {
-        let closer = match plain {
-            Value::Array(items) if !fits_a_line(plain) => {
-                for (index, item) in items.iter().enumerate() {
-                    self.put(if index == 0 { "[" } else { "," });
-                    self.new_line(indent + 1)?;
-                    self.json(item, indent + 1)?;
-                }
-                "]"
-            }
-            Value::Dictionary(entries) if !fits_a_line(plain) => {
-                for (index, (key, value)) in entries.iter().enumerate() {
-                    self.put(if index == 0 { "{" } else { "," });
-                    self.new_line(indent + 1)?;
-                    match key {
-                        Value::Int(key) => _ = write!(self.out, "\"#{key}\""),
-                        key => self.inline(key),
-                    }
-                    self.put(": ");
-                    self.json(value, indent + 1)?;
-                }
-                "}"
-            }
-            _ => {
-                self.inline(plain);
-                return Ok(());
-            }
-        };
-        self.new_line(indent)?;
-        self.put(closer);
-        Ok(())
+    fn new(syntax: Syntax) -> Self {
+        Self {
+            out: Vec::new(),
+            syntax,
+            tagger: Tagger::default(),
+            budget: Budget::default(),
+        }
     }
 
-    /// Writes from the current column, which is that of `indent`.
-    fn yaml(&mut self, plain: &Value, indent: usize) -> Result<()> {
-        match plain {
-            Value::Array(items) if !fits_a_line(plain) => {
-                for (index, item) in items.iter().enumerate() {
-                    if index > 0 {
-                        self.new_line(indent)?;
-                    }
-                    self.put("- ");
-                    self.yaml(item, indent + 1)?;
-                }
+    fn finish(mut self) -> Result<Vec<u8>> {
+        self.new_line(0).map(|()| self.out)
+    }
+
+    /// The value with its tag, if it needs one, and the depth of the values inside it.
+    #[inline]
+    fn spell<'a>(&mut self, value: &'a Value, depth: Depth) -> Result<(Cow<'a, Value>, Depth)> {
+        let Some(depth) = depth else {
+            return Ok((Cow::Borrowed(value), None));
+        };
+        if !tag::needs_no_tag(value) {
+            let plain = self.tagger.plain(value, depth)?;
+            count(&plain, &mut self.budget)?;
+            return Ok((Cow::Owned(plain), None));
+        }
+        let (values, inner) = match value {
+            Value::Array(items) if fits_a_line(value) => (items.len(), limits::deeper(depth)?),
+            Value::Array(_) => (0, limits::deeper(depth)?),
+            Value::Dictionary(entries) => (entries.len(), limits::deeper(depth)?),
+            _ => (0, depth),
+        };
+        self.budget.spend(1 + values)?;
+        Ok((Cow::Borrowed(value), Some(inner)))
+    }
+
+    /// Writes from the current column, which in YAML is that of `indent`.
+    fn value(&mut self, value: &Value, inner: Depth, indent: usize) -> Result<()> {
+        match value {
+            Value::Array(items) if !fits_a_line(value) => self.items(items, inner, indent),
+            Value::Dictionary(entries) if !fits_a_line(value) => {
+                self.entries(entries.iter().map(|it| (&it.0, &it.1)), inner, indent)
             }
-            Value::Dictionary(entries) if !fits_a_line(plain) => {
-                for (index, (key, value)) in entries.iter().enumerate() {
-                    if index > 0 {
-                        self.new_line(indent)?;
-                    }
+            _ => {
+                self.inline(value);
+                Ok(())
+            }
+        }
+    }
+
+    fn items(&mut self, items: &[Value], depth: Depth, indent: usize) -> Result<()> {
+        for (index, item) in items.iter().enumerate() {
+            self.begin_entry(index, "[", indent)?;
+            if self.syntax == Syntax::Yaml {
+                self.put("- ");
+            }
+            let (item, inner) = self.spell(item, depth)?;
+            self.value(&item, inner, indent + 1)?;
+        }
+        self.close("]", indent)
+    }
+
+    fn entries<'a>(
+        &mut self,
+        entries: impl Iterator<Item = (&'a Value, &'a Value)>,
+        depth: Depth,
+        indent: usize,
+    ) -> Result<()> {
+        for (index, (key, value)) in entries.enumerate() {
+            self.begin_entry(index, "{", indent)?;
+            let (value, inner) = self.spell(value, depth)?;
+            match (self.syntax, key) {
+                (Syntax::Json, Value::Int(key)) => _ = write!(self.out, "\"#{key}\": "),
+                (Syntax::Json, key) => {
+                    self.inline(key);
+                    self.put(": ");
+                }
+                (Syntax::Yaml, key) => {
                     self.yaml_key(key, indent)?;
-                    if fits_a_line(value) {
-                        self.put(" ");
-                    } else {
-                        self.new_line(indent + 1)?;
+                    match fits_a_line(&value) {
+                        true => self.put(" "),
+                        false => self.new_line(indent + 1)?,
                     }
-                    self.yaml(value, indent + 1)?;
                 }
             }
-            _ => self.inline(plain),
+            self.value(&value, inner, indent + 1)?;
+        }
+        self.close("}", indent)
+    }
+
+    fn begin_entry(&mut self, index: usize, opener: &str, indent: usize) -> Result<()> {
+        match self.syntax {
+            Syntax::Json => {
+                self.put(if index == 0 { opener } else { "," });
+                self.new_line(indent + 1)
+            }
+            Syntax::Yaml if index > 0 => self.new_line(indent),
+            Syntax::Yaml => Ok(()),
+        }
+    }
+
+    fn close(&mut self, closer: &str, indent: usize) -> Result<()> {
+        if self.syntax == Syntax::Json {
+            self.new_line(indent)?;
+            self.put(closer);
         }
         Ok(())
     }

@@ -12,8 +12,8 @@ mod untag;
 mod yaml;
 
 pub(crate) use charset::to_utf8;
-pub(crate) use layout::write;
-pub(crate) use tag::tag;
+pub(crate) use layout::write_document;
+pub(crate) use position::of_offset;
 pub(crate) use untag::untag;
 
 use crate::limits::MAX_DEPTH;
@@ -41,7 +41,7 @@ pub(crate) enum Extent {
 
 /// Writes a value as UTF-8, unless it is past the [`limits`](crate::limits).
 pub fn encode(value: &Value, syntax: Syntax) -> Result<Vec<u8>> {
-    write(&tag(value)?, syntax)
+    layout::write(value, syntax)
 }
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. An error has a [`Position`].

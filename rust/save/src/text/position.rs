@@ -13,7 +13,7 @@ pub(super) enum Token {
 }
 
 /// The position of a byte offset. Lines end with LF, CRLF or CR.
-pub(super) fn of_offset(text: &str, offset: usize) -> Position {
+pub(crate) fn of_offset(text: &str, offset: usize) -> Position {
     let before = &text[..text.floor_char_boundary(offset)];
     let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();

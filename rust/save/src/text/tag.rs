@@ -36,26 +36,42 @@ pub(super) fn key(key: &Value) -> Option<Value> {
     })
 }
 
+fn needs_escape(key: &str) -> bool {
+    key.starts_with(['$', '&']) || int_key(key).is_some()
+}
+
 fn string_key(text: &crate::Text) -> Value {
-    if text.starts_with(['$', '&']) || int_key(text).is_some() {
+    if needs_escape(text) {
         Value::String(format_smolstr!("${text}"))
     } else {
         Value::String(text.clone())
     }
 }
 
-pub(crate) fn tag(value: &Value) -> Result<Value> {
-    Tagger::default().plain(value, 0)
+/// Whether a value is laid out as it stands. The values inside it may still need tags.
+pub(super) fn needs_no_tag(value: &Value) -> bool {
+    let is_endless = |value: &Value| matches!(value, Value::Float(it) if !it.is_finite());
+    match value {
+        Value::Nil | Value::Bool(_) | Value::Int(_) | Value::String(_) => true,
+        Value::Float(number) => number.is_finite(),
+        // Such a list is not one of numbers alone, which would stand on one line.
+        Value::Array(items) => !items.iter().any(is_endless),
+        Value::Dictionary(entries) => entries.iter().all(|(key, _)| match key {
+            Value::String(text) => !needs_escape(text),
+            other => matches!(other, Value::Int(_)),
+        }),
+        _ => false,
+    }
 }
 
 #[derive(Default)]
-struct Tagger {
+pub(super) struct Tagger {
     /// Of the numbers in packed arrays, which take far more memory as plain values.
     budget: Budget,
 }
 
 impl Tagger {
-    fn plain(&mut self, value: &Value, depth: usize) -> Result<Value> {
+    pub fn plain(&mut self, value: &Value, depth: usize) -> Result<Value> {
         let content = match value {
             Value::Float(number) if !number.is_finite() => double(*number),
             Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => {
@@ -178,6 +194,19 @@ fn single(number: f32) -> Value {
             super::untag::NAN_32 => "nan".into(),
             bits => Value::String(format_smolstr!("nan:{bits:x}")),
         };
+    }
+    // Most numbers have few decimals, which are found sooner by trying than by printing. The
+    // products are exact, and the division rounds as reading the digits would.
+    if (1e-3..1e7).contains(&number.abs()) {
+        let scales = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11];
+        let rounded = |scale: f64| (f64::from(number.abs()) * scale + 0.5) as u64 as f64 / scale;
+        if let Some(found) = scales
+            .into_iter()
+            .map(rounded)
+            .find(|it| *it as f32 == number.abs())
+        {
+            return Value::Float(found.copysign(number.into()));
+        }
     }
     let shortest = format_smolstr!("{number:e}").parse::<f64>().ok();
     // Rounding twice, to a double and then to a single, can land on a neighbour.

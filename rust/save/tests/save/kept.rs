@@ -61,6 +61,7 @@ impl Game {
     fn expected(&self) -> Expected {
         let version = self.version;
         Expected {
+            imports: false,
             version,
             ..EXPECTED
         }

@@ -4,6 +4,7 @@ mod disks;
 mod durability;
 mod editing;
 mod fuzz;
+mod import;
 mod kept;
 mod limits;
 mod links;

@@ -20,6 +20,7 @@ pub const YAML: Encoding = Encoding::Text(Syntax::Yaml);
 pub const EXPECTED: Expected = Expected {
     version: 1,
     syntax: Syntax::Json,
+    imports: false,
 };
 
 /// Seeded, so that a run can be repeated. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` search further.
@@ -60,7 +61,9 @@ pub fn file(
 pub fn data(file: SaveFile, cipher: Option<&dyn Cipher>) -> Result<Value> {
     Ok(match file.data(cipher)?.0 {
         Payload::Value(value) => value,
-        Payload::Custom { bytes, .. } => Value::Bytes(bytes.into()),
+        Payload::Custom { bytes, .. } | Payload::Foreign { bytes, .. } => {
+            Value::Bytes(bytes.into())
+        }
     })
 }
 

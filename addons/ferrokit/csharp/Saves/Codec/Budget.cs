@@ -23,7 +23,12 @@ internal sealed class Budget
         {
             throw new NotSupportedException($"the data passes the limit of {MaxValues} values");
         }
-        if ((_bytes += bytes) > MaxMebibytes << 20)
+        CheckSize(_bytes += bytes);
+    }
+
+    public static void CheckSize(long bytes)
+    {
+        if (bytes > MaxMebibytes << 20)
         {
             throw new NotSupportedException($"the data passes the size limit of {MaxMebibytes} MiB");
         }

@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Collections.Generic;
 using Godot;
 
@@ -25,6 +24,9 @@ internal sealed class Draft(Shape shape, Place place, bool isCopy, bool isApart)
 
     public bool HasPlainKeys { get; set; }
 
+    /// <summary>The object itself, if its shape is <see cref="Flat"/>. Its members are read when it is emitted.</summary>
+    public object? FlatValue { get; set; }
+
     public void Add(string key, object? value) => (Entries ??= []).Add((key, value));
 }
 
@@ -34,166 +36,161 @@ internal sealed record Repeat(Draft First);
 /// <summary>A value with the name of its type, and the key under which that is written.</summary>
 internal sealed record Typed(string Key, object Name, object? Content);
 
-/// <summary>Turns what the <see cref="Writer"/> found into Godot's dictionaries and arrays.</summary>
-internal sealed class Emitter : IDisposable
+/// <summary>Writes what the <see cref="Writer"/> found as dictionaries and arrays.</summary>
+internal sealed class Emitter(Packer packer)
 {
-    /// <summary>The names of members and marks, which repeat.</summary>
-    private readonly Dictionary<string, Variant> _names = [];
-
-    public void Dispose()
-    {
-        foreach (Variant name in _names.Values)
-        {
-            name.Dispose();
-        }
-    }
-
-    /// <summary>Gives a Variant that the caller owns. It takes over the Variants in the value.</summary>
-    public Variant Emit(object? value)
+    /// <summary>It takes over the Variants in the value.</summary>
+    public void Emit(object? value)
     {
         switch (value)
         {
-            case Variant owned:
-                return owned;
             case Draft { Shape: Wrapper } wrapper:
-                return Emit(wrapper.Items![0]);
+                Emit(wrapper.Items![0]);
+                break;
             case Draft { Items: not null, Entries: null, Id: null, HasPlainKeys: false } list:
-                return EmitList(list);
+                EmitList(list);
+                break;
             case List<object?> objects:
-                return EmitList(objects, hasPairs: false);
+                EmitList(objects, hasPairs: false);
+                break;
             case Draft or Repeat or Typed:
-                using (var entries = new Godot.Collections.Dictionary())
-                {
-                    Fill(entries, value);
-                    return entries;
-                }
+                packer.EndMap(packer.BeginMap(), Fill(value));
+                break;
             default:
-                return Plain.ToVariant(value);
+                packer.Write(value);
+                break;
         }
     }
 
     /// <summary>An object carries its own type. That of any other value goes to its holder, if that has keys.</summary>
     private static bool IsMarkedBeside(Typed typed) => typed is { Key: Marks.Type, Content: not (Repeat or Draft { Shape: Composite { Items: null } }) };
 
-    private void Fill(Godot.Collections.Dictionary entries, object? value)
+    /// <summary>Writes the entries of a dictionary, and gives their count, as the methods that it calls do.</summary>
+    private int Fill(object? value)
     {
         var typed = value as Typed;
-        if (typed is not null)
+        int count = typed is null ? 0 : Set(typed.Key, typed.Name);
+        return count + (typed is null ? value : typed.Content) switch
         {
-            Set(entries, typed.Key, typed.Name);
-            value = typed.Content;
-        }
-        switch (value)
-        {
-            case Repeat repeat:
-                Set(entries, Marks.Reference, repeat.First.Id);
-                break;
-            case Draft { Shape: Composite } draft:
-                FillDraft(entries, draft, typed?.Key);
-                break;
-            default:
-                Set(entries, Marks.Value, value);
-                break;
-        }
+            Repeat repeat => Set(Marks.Reference, repeat.First.Id),
+            Draft { Shape: Composite } draft => FillDraft(draft, typed?.Key),
+            var other => Set(Marks.Value, other),
+        };
     }
 
-    private void FillDraft(Godot.Collections.Dictionary entries, Draft draft, string? typeKey)
+    private int FillDraft(Draft draft, string? typeKey)
     {
-        if (draft.Id is { } id)
+        var shape = (Composite)draft.Shape;
+        int count = draft.Id is { } id ? Set(Marks.Id, id) : 0;
+        if (draft.FlatValue is not null)
         {
-            Set(entries, Marks.Id, id);
+            shape.Flat!.Value!.Write(draft, packer);
+            return count + shape.Members.Length;
         }
-        Godot.Collections.Dictionary? types = null;
+        List<(string Key, object Name)>? types = null;
         foreach (var (key, value) in draft.Entries ?? [])
         {
             // A computed property may repeat the discriminator, and must not replace it.
-            if (key != typeKey)
-            {
-                Set(entries, Name(key), value, ref types);
-            }
+            count += key == typeKey ? 0 : Set(key, WithoutType(key, value, ref types));
         }
-        SetTypes(entries, types);
+        count += SetTypes(types);
         if (draft.Items is null)
         {
-            return;
+            return count;
         }
-        if (!draft.HasPlainKeys)
+        if (draft.HasPlainKeys && shape.Members.Length == 0 && types is null)
         {
-            Set(entries, Marks.Value, EmitList(draft));
+            return count + FillKeyed(draft, typeKey);
         }
-        else if (((Composite)draft.Shape).Members.Length == 0 && types is null)
+        packer.Write(Marks.Value);
+        if (draft.HasPlainKeys)
         {
-            FillKeyed(entries, draft);
+            packer.EndMap(packer.BeginMap(), FillKeyed(draft, null));
         }
         else
         {
-            using var inner = new Godot.Collections.Dictionary();
-            FillKeyed(inner, draft);
-            Set(entries, Marks.Value, Variant.From(inner));
+            EmitList(draft);
+        }
+        return count + 1;
+    }
+
+    private int FillKeyed(Draft draft, string? typeKey)
+    {
+        RefuseEqualKeys(draft, typeKey);
+        List<(string Key, object Name)>? types = null;
+        for (int at = 0; at < draft.Items!.Count; at += 2)
+        {
+            var (key, value) = (draft.Items[at], draft.Items[at + 1]);
+            Set(key, Plain.KindOf(key) == Variant.Type.String ? WithoutType(Plain.TextOf(key)!, value, ref types) : value);
+        }
+        return (draft.Items.Count / 2) + SetTypes(types);
+    }
+
+    /// <summary>The writer has compared the texts. Only the engine can tell which other keys it takes for the same.</summary>
+    private static void RefuseEqualKeys(Draft draft, string? typeKey)
+    {
+        Godot.Collections.Dictionary? others = null;
+        var (count, hasTypeKey) = (0, false);
+        for (int at = 0; at < draft.Items!.Count; at += 2)
+        {
+            if (Plain.TextOf(draft.Items[at]) is { } text)
+            {
+                hasTypeKey |= text == typeKey;
+                continue;
+            }
+            using Variant key = Plain.ToVariant(draft.Items[at]);
+            (others ??= [])[key] = ++count;
+        }
+        using (others)
+        {
+            if (hasTypeKey || count != (others?.Count ?? 0))
+            {
+                throw draft.Place.Unfit("two keys of the dictionary would be saved as the same key");
+            }
         }
     }
 
-    private void FillKeyed(Godot.Collections.Dictionary entries, Draft draft)
-    {
-        int expected = entries.Count + (draft.Items!.Count / 2);
-        Godot.Collections.Dictionary? types = null;
-        for (int at = 0; at < draft.Items.Count; at += 2)
-        {
-            using Variant key = Emit(draft.Items[at]);
-            Set(entries, key, draft.Items[at + 1], ref types, canMarkBeside: key.VariantType == Variant.Type.String);
-        }
-        if (entries.Count != expected)
-        {
-            throw draft.Place.Unfit("two keys of the dictionary would be saved as the same key");
-        }
-        SetTypes(entries, types);
-    }
+    private void EmitList(Draft draft) => EmitList(draft.Items!, hasPairs: ((Composite)draft.Shape).Items!.Key is not null);
 
-    private Variant EmitList(Draft draft) => EmitList(draft.Items!, hasPairs: ((Composite)draft.Shape).Items!.Key is not null);
-
-    private Variant EmitList(List<object?> items, bool hasPairs)
+    private void EmitList(List<object?> items, bool hasPairs)
     {
-        using var list = new Godot.Collections.Array();
+        packer.BeginList(hasPairs ? items.Count / 2 : items.Count);
         for (int at = 0; at < items.Count; at++)
         {
-            using Variant item = hasPairs ? EmitPair(items[at], items[++at]) : Emit(items[at]);
-            list.Add(item);
+            if (hasPairs && at % 2 == 0)
+            {
+                packer.BeginList(2);
+            }
+            Emit(items[at]);
         }
-        return list;
     }
 
-    private Variant EmitPair(object? key, object? value)
+    private static object? WithoutType(string key, object? value, ref List<(string Key, object Name)>? types)
     {
-        using Variant first = Emit(key), second = Emit(value);
-        using var pair = new Godot.Collections.Array { first, second };
-        return pair;
-    }
-
-    private void Set(Godot.Collections.Dictionary entries, Variant key, object? value, ref Godot.Collections.Dictionary? types, bool canMarkBeside = true)
-    {
-        if (canMarkBeside && value is Typed typed && IsMarkedBeside(typed))
+        if (value is not Typed typed || !IsMarkedBeside(typed))
         {
-            (types ??= [])[key] = Name((string)typed.Name);
-            value = typed.Content;
+            return value;
         }
-        using Variant emitted = Emit(value);
-        entries[key] = emitted;
+        (types ??= []).Add((key, typed.Name));
+        return typed.Content;
     }
 
-    private void Set(Godot.Collections.Dictionary entries, string mark, object? value)
+    private int Set(object? key, object? value)
     {
-        using Variant emitted = Emit(value);
-        entries[Name(mark)] = emitted;
+        packer.Write(key);
+        Emit(value);
+        return 1;
     }
 
-    private void SetTypes(Godot.Collections.Dictionary entries, Godot.Collections.Dictionary? types)
+    private int SetTypes(List<(string Key, object Name)>? types)
     {
-        if (types is not null)
+        if (types is null)
         {
-            Set(entries, Marks.Types, Variant.From(types));
-            types.Dispose();
+            return 0;
         }
+        packer.Write(Marks.Types);
+        packer.EndMap(packer.BeginMap(), types.Count);
+        types.ForEach(type => Set(type.Key, type.Name));
+        return 1;
     }
-
-    private Variant Name(string text) => _names.TryGetValue(text, out Variant known) ? known : _names[text] = Plain.ToVariant(text);
 }

@@ -43,6 +43,7 @@ internal static class Plain
         double => Variant.Type.Float,
         string => Variant.Type.String,
         Variant other => other.VariantType,
+        Slice slice => slice.IsMap ? Variant.Type.Dictionary : Variant.Type.Array,
         _ => Variant.Type.Nil,
     };
 

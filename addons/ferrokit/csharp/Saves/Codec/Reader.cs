@@ -13,14 +13,16 @@ namespace Ferrokit.Codec;
 /// Matches loaded data with the game's types, and gives a graph of <see cref="Part"/>s for the
 /// <see cref="Builder"/>. It does not recurse, since references can chain any number of objects.
 /// </summary>
-internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
+internal sealed partial class Reader(Catalog catalog, TypeNames names, Patches patches) : IDisposable
 {
     private readonly Source _source = new();
     private readonly Queue<(Part Part, object? Content, Table? Table)> _unexpanded = new();
     private readonly Queue<Link> _unresolved = new();
     private readonly Dictionary<object, List<Part>> _shared = [];
     private readonly Dictionary<(Type Declared, string Name), Type?> _types = [];
+    private readonly Dictionary<Flat, object> _scratches = [];
     private Dictionary<object, object>? _definitions;
+    private object? _whole;
 
     /// <summary>Whether the data was written under <see cref="ReferenceHandler.Preserve"/>, so that a dictionary's <c>$id</c> is no entry.</summary>
     private bool _hasJsonMarks = catalog.Options.ReferenceHandler is { } handler && handler != ReferenceHandler.IgnoreCycles;
@@ -29,7 +31,20 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
 
     public object? Read(Variant data, Type declared)
     {
-        object? whole = Plain.Of(data), root = Visit(whole, declared, default);
+        _whole = _source.Open(data);
+        return Finish(OrNull(Visit(_whole, declared, default)));
+    }
+
+    /// <summary>Sets the members of an engine object that the engine does not save.</summary>
+    public void ReadUnexported(GodotObject owner, Variant data)
+    {
+        _whole = _source.Open(data);
+        var part = new Part(catalog.UnexportedOf(owner.GetType()), default) { Instance = owner, IsAdopted = true };
+        Finish(Later(part, _whole, _source.TableOf(_whole)));
+    }
+
+    private object? Finish(object? root)
+    {
         while (_unexpanded.Count + _unresolved.Count > 0)
         {
             Place place = _unexpanded.TryPeek(out var next) ? next.Part.Place : _unresolved.Peek().Place;
@@ -41,7 +56,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
                 }
                 else
                 {
-                    Resolve(_unresolved.Dequeue(), whole);
+                    Resolve(_unresolved.Dequeue());
                 }
             }
             catch (Exception exception)
@@ -52,13 +67,14 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         return Builder.Build(root);
     }
 
-    /// <summary>Gives a finished value, a <see cref="Part"/> or a <see cref="Link"/>.</summary>
+    /// <summary>Gives a finished value, a <see cref="Part"/>, a <see cref="Link"/> or <see cref="Removed"/>.</summary>
     /// <param name="plain">The data.</param>
     /// <param name="declared">The type of the member or item.</param>
     /// <param name="place">Where it is.</param>
     /// <param name="mark">The type's name, if the holder gives one.</param>
     /// <param name="converter">The member's own converter.</param>
-    private object? Visit(object? plain, Type declared, Place place, object? mark = null, Leaf? converter = null)
+    /// <param name="populates">Whether an object that is already there may get the data.</param>
+    private object? Visit(object? plain, Type declared, Place place, object? mark = null, Leaf? converter = null, bool populates = false)
     {
         try
         {
@@ -68,6 +84,10 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
                 return null;
             }
             shape = mark is null ? shape : Named(mark, shape, place);
+            if (plain is Slice { IsMap: true } entries && !populates && ReadFlat(entries, shape) is { } flat)
+            {
+                return flat;
+            }
             Table? table = shape is Leaf { IsOpaque: true } or Wrapper ? null : _source.TableOf(plain);
             if (table is null)
             {
@@ -75,6 +95,10 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
             }
             _hasJsonMarks |= table is { Names: [Marks.JsonId, ..], Values: ["1", ..] } && CanBeFirstObject(place);
             Shape chosen = mark is null ? Choose(table, shape, place) : shape;
+            if (chosen is Gone gone)
+            {
+                return Decide(gone, plain, table, place);
+            }
             if (MarkOf(table, Marks.Reference, Marks.JsonReference, chosen) is { } id)
             {
                 var link = new Link(id, chosen, place);
@@ -91,12 +115,18 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         }
     }
 
+    private object? ReadFlat(Slice entries, Shape shape) => shape is Composite composite && catalog.FlatOf(composite) is { } flat
+        ? flat.Read(_source.Bytes!, entries, _scratches.GetValueOrDefault(flat) ?? (_scratches[flat] = flat.NewScratch()))
+        : null;
+
     private object? Content(object? plain, Table? table, Shape shape, Place place, bool isApart = false)
     {
         switch (shape)
         {
             case Leaf leaf when plain is not null || leaf.TakesNull:
-                return leaf.Read(plain);
+                return leaf.Read(_source.Whole(plain));
+            case Gone gone:
+                return Decide(gone, plain, table, place);
             case Wrapper:
                 return Later(new(shape, place), plain, null);
             case var _ when plain is null:
@@ -106,7 +136,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
             case Unsupported unsupported:
                 throw place.Unfit(unsupported.Cause);
             case Open when shape.Type == typeof(object):
-                return plain is Variant value ? value.Obj : plain;
+                return _source.Whole(plain) is Variant value ? value.Obj : plain;
             case var _ when plain is Variant { VariantType: Variant.Type.Object }:
                 return GodotValues.Object(shape.Type).Read(plain);
             case Open open:
@@ -162,7 +192,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
             JsonDerivedType found = listed.DerivedTypes.FirstOrDefault(derived => given.Equals(derived.TypeDiscriminator is int number ? (long)number : derived.TypeDiscriminator));
             return found.DerivedType is not null ? catalog.Of(found.DerivedType)
                 : listed.IgnoreUnrecognizedTypeDiscriminators ? declared
-                : throw place.Unfit($"no [JsonDerivedType] of {TypeNames.Display(declared.Type)} has the discriminator {Quoted(given)}");
+                : new Gone(declared.Type, given, $"no [JsonDerivedType] of {TypeNames.Display(declared.Type)} has the discriminator {Quoted(given)}");
         }
         return table[Marks.Type] is { } mark ? Named(mark, declared, place) : declared;
     }
@@ -184,18 +214,18 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         bool isFreeToDiffer = declared is Composite { Constructor: null } or Open { Usual: not null } || (place.IsRoot && declared is Composite && !names.HasHeirs(declared.Type));
         return type is not null ? catalog.Of(type)
             : isFreeToDiffer ? declared
-            : throw place.Unfit($"the save names the type {Quoted(name)}, which is not known as a {TypeNames.Display(declared.Type)}. If it is right, pass that name to RegisterClass");
+            : new Gone(declared.Type, name, $"the save names the type {Quoted(name)}, which is not known as a {TypeNames.Display(declared.Type)}. If it is right, pass that name to RegisterClass");
     }
 
     private static string Quoted(object mark) => Convert.ToString(mark, CultureInfo.InvariantCulture) is { Length: <= 100 } text ? $"\"{text}\"" : "(too long)";
 
     /// <summary>Finds the object of a reference. It may lie apart, or in a member that a patch has removed or retyped.</summary>
-    private void Resolve(Link link, object? whole)
+    private void Resolve(Link link)
     {
         link.Target = _shared.GetValueOrDefault(link.Id)?.Find(part => link.Shape.Type.IsAssignableFrom(part.Shape.Type));
         if (link.Target is null)
         {
-            object definition = (_definitions ??= FindDefinitions(whole)).GetValueOrDefault(link.Id)
+            object definition = (_definitions ??= FindDefinitions()).GetValueOrDefault(link.Id)
                 ?? throw link.Place.Unfit($"the save has no object with the id {Quoted(link.Id)}");
             Table table = _source.TableOf(definition)!;
             Shape shape = link.Id is string ? Choose(table, link.Shape, link.Place) : link.Shape;
@@ -203,9 +233,9 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         }
     }
 
-    private Dictionary<object, object> FindDefinitions(object? whole)
+    private Dictionary<object, object> FindDefinitions()
     {
-        var (found, waiting) = (new Dictionary<object, object>(), new Queue<object?>([whole]));
+        var (found, waiting) = (new Dictionary<object, object>(), new Queue<object?>([_whole]));
         _source.AllowAnotherPass();
         while (waiting.TryDequeue(out object? plain))
         {
@@ -227,7 +257,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
     {
         if (part.Shape is Wrapper wrapper)
         {
-            part.Items = [Visit(content, wrapper.Inner, new(part, null))];
+            part.Items = [OrNull(Visit(content, wrapper.Inner, new(part, null)))];
             return;
         }
         var shape = (Composite)part.Shape;
@@ -243,9 +273,10 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         {
             table = _source.TableOf(content = table![itemsKey]);
         }
-        part.Items = shape.Items.Key is not null && table is not null
+        object?[] items = shape.Items.Key is not null && table is not null
             ? ReadEntries(part, shape, table)
             : ReadList(part, shape.Items, _source.ListOf(content) ?? throw Plain.Mismatch(shape.Type, content));
+        part.Items = WithoutRemoved(items, part);
     }
 
     private void ReadMembers(Part part, Composite shape, Table table)
@@ -260,7 +291,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
             string name = table.Names[entry] ?? Convert.ToString(table.Keys[entry], CultureInfo.InvariantCulture)!;
             var place = new Place(part, name);
             object? mark = types?.GetValueOrDefault(name);
-            int at = shape.IndexOf(name);
+            int at = shape.IndexOf(name) is >= 0 and int found ? found : patches.IndexOfRenamed(shape, name, table);
             if (at >= 0)
             {
                 ReadMember(part, at, table, table.Values[entry], place, mark);
@@ -270,7 +301,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
                 object? value = shape.RefusesUnknown
                     ? throw place.Unfit($"{TypeNames.Display(shape.Type)} has no such member")
                     : Visit(table.Values[entry], shape.ExtensionType, place, mark);
-                (extension ??= []).AddRange([name, value]);
+                (extension ??= []).AddRange([name, OrNull(value)]);
             }
         }
         part.Extension = extension?.ToArray() ?? [];
@@ -292,7 +323,7 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
         {
             return;
         }
-        object? value = owner.Members[at] = Visit(plain, isAlsoItsTwin ? shape.Members[member.Twin].Type : member.Type, place, mark, member.Converter);
+        object? value = owner.Members[at] = OrNull(Visit(plain, isAlsoItsTwin ? shape.Members[member.Twin].Type : member.Type, place, mark, member.Converter, member.Populates));
         if (isAlsoItsTwin)
         {
             owner.Members[member.Twin] = value;
@@ -311,73 +342,4 @@ internal sealed class Reader(Catalog catalog, TypeNames names) : IDisposable
     private Dictionary<string, object?>? TypesIn(Table table) => _source.TableOf(table[Marks.Types]) is { } types
         ? types.Names.Zip(types.Values).Where(pair => pair.First is not null).DistinctBy(pair => pair.First).ToDictionary(pair => pair.First!, pair => pair.Second)
         : null;
-
-    private void ReadTraits(Part part, Composite shape, Table? table)
-    {
-        part.Size = _source.ListOf(table?[Marks.Size])?.Select(length => (int)Scalars.All[typeof(int)].Read(length)!).ToArray();
-        part.Comparers = shape.Items!.Comparers.Length == 0 ? [] : new object?[shape.Items.Comparers.Length];
-        for (int at = 0; at < part.Comparers.Length; at++)
-        {
-            string key = Marks.Comparers[at];
-            part.StatesComparers |= table?.Has(key) == true;
-            part.Comparers[at] = table?[key] is string name ? Comparers.Find(name) : Visit(table?[key], shape.Items.ComparerType(at), new(part, key));
-        }
-    }
-
-    private object?[] ReadList(Part part, Collection kind, object?[] list)
-    {
-        if (kind.Key is null)
-        {
-            for (int at = 0; at < list.Length; at++)
-            {
-                list[at] = Visit(list[at], kind.Item, new(part, null, at));
-            }
-            return list;
-        }
-        var items = new object?[list.Length * 2];
-        for (int at = 0; at < list.Length; at++)
-        {
-            var place = new Place(part, null, at);
-            object?[] pair = _source.ListOf(list[at]) is { Length: 2 } two ? two : throw place.Unfit("expected a key and a value");
-            (items[at * 2], items[(at * 2) + 1]) = (Visit(pair[0], kind.Key, place), Visit(pair[1], kind.Item, place));
-        }
-        return items;
-    }
-
-    private object?[] ReadEntries(Part part, Composite shape, Table table)
-    {
-        var items = new List<object?>(table.Keys.Length * 2);
-        Dictionary<string, object?>? types = TypesIn(table);
-        Shape keys = catalog.Of(shape.Items!.Key!);
-        for (int at = 0; at < table.Keys.Length; at++)
-        {
-            string? name = table.Names[at];
-            if (name is not null && (shape.Constructor is null ? Marks.IsOwn(name) || (Marks.IsJsons(name) && _hasJsonMarks) : IsMark(name, part)))
-            {
-                continue;
-            }
-            var place = new Place(part, name ?? table.Keys[at], at);
-            items.Add(ReadKey(table.Keys[at], keys, place));
-            items.Add(Visit(table.Values[at], shape.Items.Item, place, name is null ? null : types?.GetValueOrDefault(name)));
-        }
-        return [.. items];
-    }
-
-    private object? ReadKey(object? key, Shape shape, Place place)
-    {
-        try
-        {
-            return shape switch
-            {
-                Leaf { ReadKey: { } read } => read(key),
-                // GDScript's integer and boolean keys also load into a dictionary of strings.
-                Leaf { IsOpaque: false } leaf when key is long or bool => leaf.Read(Convert.ToString(key, CultureInfo.InvariantCulture)!.ToLowerInvariant()),
-                _ => Visit(key, shape.Type, place),
-            };
-        }
-        catch (Exception exception)
-        {
-            throw place.Unfit(exception);
-        }
-    }
 }

@@ -5,13 +5,34 @@ using Godot;
 
 namespace Ferrokit.Codec;
 
-/// <summary>Opens the containers of loaded data, one level at a time, as <see cref="Plain"/> values.</summary>
+/// <summary>Opens the containers of loaded data, one level at a time, as <see cref="Plain"/> values and <see cref="Slice"/>s.</summary>
 internal sealed class Source : IDisposable
 {
     private readonly List<Variant> _owned = [];
     private Budget _budget = new();
 
-    public void Dispose() => _owned.ForEach(variant => variant.Dispose());
+    /// <summary>Null unless the data is packed.</summary>
+    public Unpacker? Bytes { get; private set; }
+
+    public void Dispose()
+    {
+        _owned.ForEach(variant => variant.Dispose());
+        Bytes?.Dispose();
+    }
+
+    /// <summary>The whole data.</summary>
+    public object? Open(Variant data) => (Bytes = Unpacker.Of(data)) is { } bytes ? bytes.Root() : Plain.Of(data);
+
+    /// <summary>A value with all that is in it, for what does not open it level by level.</summary>
+    public object? Whole(object? plain)
+    {
+        if (plain is not Slice slice)
+        {
+            return plain;
+        }
+        _owned.Add(Bytes!.ToVariant(slice));
+        return _owned[^1];
+    }
 
     /// <summary>Counts the values from zero again, for data that is opened a second time.</summary>
     public void AllowAnotherPass() => _budget = new();
@@ -19,6 +40,16 @@ internal sealed class Source : IDisposable
     /// <summary>The items of an array or a packed array. Null for any other value.</summary>
     public object?[]? ListOf(object? plain)
     {
+        if (plain is Slice { IsMap: false } slice)
+        {
+            var values = new object?[Bytes!.Enter(slice)];
+            _budget.Spend(values.Length);
+            for (int at = 0; at < values.Length; at++)
+            {
+                values[at] = Bytes.Next();
+            }
+            return values;
+        }
         if (plain is not Variant { VariantType: >= Variant.Type.Array } list)
         {
             return null;
@@ -31,6 +62,10 @@ internal sealed class Source : IDisposable
     /// <summary>The entries of a dictionary. Null for any other value.</summary>
     public Table? TableOf(object? plain)
     {
+        if (plain is Slice { IsMap: true } slice)
+        {
+            return TableOf(slice, Bytes!);
+        }
         if (plain is not Variant { VariantType: Variant.Type.Dictionary } dictionary)
         {
             return null;
@@ -40,6 +75,18 @@ internal sealed class Source : IDisposable
         using Godot.Collections.Array keys = (Godot.Collections.Array)entries.Keys, values = (Godot.Collections.Array)entries.Values;
         _budget.Spend(keys.Count * 2L);
         return new(Take(keys), Take(values));
+    }
+
+    private Table TableOf(Slice slice, Unpacker bytes)
+    {
+        int count = bytes.Enter(slice);
+        _budget.Spend(count * 2L);
+        var (keys, values) = (new object?[count], new object?[count]);
+        for (int at = 0; at < count; at++)
+        {
+            (keys[at], values[at]) = (Whole(bytes.Next()), bytes.Next());
+        }
+        return new(keys, values);
     }
 
     private object?[] Take(Godot.Collections.Array items)

@@ -28,10 +28,18 @@ internal sealed class Writer(Catalog catalog, TypeNames names)
     private Draft? _top;
     private long _lastId;
 
-    /// <summary>Gives a Variant that the caller owns.</summary>
-    public Variant Write(object? data, Type declared)
+    public void Write(object? data, Type declared, Packer packer) => Finish(Visit(data, declared, default), packer);
+
+    /// <summary>Writes the members of an engine object that the engine does not save.</summary>
+    public void WriteUnexported(GodotObject owner, Packer packer)
     {
-        object? root = Visit(data, declared, default);
+        _top = new(catalog.UnexportedOf(owner.GetType()), default, isCopy: false, isApart: false);
+        _unexpanded.Enqueue((_top, owner));
+        Finish(_top, packer);
+    }
+
+    private void Finish(object? root, Packer packer)
+    {
         while (_unexpanded.TryDequeue(out var next))
         {
             try
@@ -47,8 +55,14 @@ internal sealed class Writer(Catalog catalog, TypeNames names)
         {
             _top!.Add(Marks.Objects, _apart);
         }
-        using var emitter = new Emitter();
-        return emitter.Emit(root);
+        try
+        {
+            new Emitter(packer).Emit(root);
+        }
+        catch (NotSupportedException limit)
+        {
+            throw default(Place).Unfit(limit);
+        }
     }
 
     /// <summary>Gives a <see cref="Plain"/> value, a <see cref="Draft"/>, a <see cref="Repeat"/> or a <see cref="Typed"/>.</summary>
@@ -119,7 +133,15 @@ internal sealed class Writer(Catalog catalog, TypeNames names)
             _seen.Add(value, draft);
         }
         _top ??= shape is Composite ? draft : null;
-        _unexpanded.Enqueue((draft, value));
+        if (shape is Composite composite && catalog.FlatOf(composite) is { } flat)
+        {
+            _budget.Spend(flat.Count * 2);
+            draft.FlatValue = value;
+        }
+        else
+        {
+            _unexpanded.Enqueue((draft, value));
+        }
         if (!isApart)
         {
             return draft;
@@ -145,7 +167,7 @@ internal sealed class Writer(Catalog catalog, TypeNames names)
     private object? Marked(object? content, object value, Shape declared, Shape actual, Place place)
     {
         JsonPolymorphismOptions? listed = catalog.PolymorphismOf(declared);
-        object? discriminator = listed?.DerivedTypes.FirstOrDefault(derived => derived.DerivedType == actual.Type).TypeDiscriminator;
+        object? discriminator = listed is null ? null : DiscriminatorOf(actual.Type, listed);
         if (actual is Composite composite && composite.IndexOf(listed?.TypeDiscriminatorPropertyName) is >= 0 and int at
             && (discriminator is null || composite.Members[at].Kind != MemberKind.Computed))
         {
@@ -178,6 +200,8 @@ internal sealed class Writer(Catalog catalog, TypeNames names)
             : listed is not null ? "List it in a [JsonDerivedType]"
             : "Pass each class in it to RegisterClass"));
     }
+
+    private static object? DiscriminatorOf(Type type, JsonPolymorphismOptions listed) => listed.DerivedTypes.FirstOrDefault(derived => derived.DerivedType == type).TypeDiscriminator;
 
     private static bool HasMarks(object value) => value is Godot.Collections.Dictionary entries && entries.Keys.Any(key => Marks.IsOwn(Plain.TextOf(key)));
 

@@ -49,6 +49,27 @@ impl Assignments {
         declared: VariantType,
         value: &Variant,
     ) -> bool {
+        self.fit(object, Property::Named(property.clone()), declared, value)
+    }
+
+    /// Like [`set`](Self::set), for a part of a property, such as `stats:health`.
+    pub fn set_indexed(
+        &mut self,
+        object: &Gd<Object>,
+        path: NodePath,
+        declared: VariantType,
+        value: &Variant,
+    ) -> bool {
+        self.fit(object, Property::Indexed(path), declared, value)
+    }
+
+    fn fit(
+        &mut self,
+        object: &Gd<Object>,
+        property: Property,
+        declared: VariantType,
+        value: &Variant,
+    ) -> bool {
         let mut fitter = Fitter::default();
         // Only the object knows whether it takes null, as a C# array does.
         let wanted = if value.is_nil() {
@@ -61,7 +82,7 @@ impl Assignments {
         };
         let mut assignment = Assignment {
             object: object.to_variant(),
-            property: Property::Named(property.clone()),
+            property,
             value,
             is_shared: false,
         };
@@ -79,18 +100,6 @@ impl Assignments {
         }
         self.0.push(assignment);
         !fitter.is_lossy
-    }
-
-    /// Sets a part of a property, such as `stats:health`.
-    pub fn set_indexed(&mut self, object: &Gd<Object>, path: NodePath, value: Variant) {
-        let mut assignment = Assignment {
-            object: object.to_variant(),
-            property: Property::Indexed(path),
-            value,
-            is_shared: false,
-        };
-        assignment.set();
-        self.0.push(assignment);
     }
 
     /// Makes a property keep its present `value`, should a setter change it.
@@ -166,9 +175,17 @@ impl Assignment {
         };
         match &self.property {
             Property::Named(name) => set_property(&self.object, name, &value),
-            Property::Indexed(path) => (self.object.try_to::<Gd<Object>>())
-                .map(|mut object| object.set_indexed(path, &value))
-                .is_ok(),
+            // Godot does not tell whether that worked, but an object or a container that
+            // is refused for its class leaves the earlier value there.
+            Property::Indexed(path) => {
+                let before = self.get();
+                let is_alive = (self.object.try_to::<Gd<Object>>())
+                    .map(|mut object| object.set_indexed(path, &value))
+                    .is_ok();
+                let is_comparable =
+                    value.get_type().ord() < VariantType::OBJECT.ord() && !value.is_nil();
+                is_alive && (is_comparable || self.holds() || !is_same(&self.get(), &before))
+            }
         }
     }
 

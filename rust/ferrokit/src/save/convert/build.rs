@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::classes::ElementType;
 use super::{fit, numbers, raw};
-use crate::runtime::to_gstring;
+use crate::runtime::{to_gstring, zero};
 
 /// What a [`Builder`] makes of the values that are no plain data.
 pub(crate) trait Resolver: Sized {
@@ -20,6 +20,15 @@ pub(crate) trait Resolver: Sized {
     fn original(&mut self) -> Option<Variant> {
         None
     }
+
+    /// Whether a variant stands for something that is missing. A typed container that holds one is
+    /// left untyped.
+    fn is_missing(&self, _: &Variant) -> bool {
+        false
+    }
+
+    /// Hears of such a container, and of an empty one with the types that it was saved with.
+    fn left_untyped(&mut self, _container: &Variant, _model: Variant) {}
 }
 
 /// Consumes what it builds from, so that the engine reuses that memory while it is in the cache.
@@ -27,6 +36,8 @@ pub(crate) struct Builder<R> {
     pub objects: R,
     /// Records repeat their keys, so recent ones are shared instead of being made again.
     recent_keys: [Option<Box<(Value, Variant)>>; 256],
+    /// Whether the typed container that is being filled holds something that is missing.
+    has_missing: bool,
 }
 
 impl<R: Resolver> Builder<R> {
@@ -34,6 +45,7 @@ impl<R: Resolver> Builder<R> {
         Self {
             objects,
             recent_keys: [const { None }; 256],
+            has_missing: false,
         }
     }
 
@@ -65,23 +77,38 @@ impl<R: Resolver> Builder<R> {
             }
             Value::TypedArray(array) => {
                 let element = self.objects.element_type(&array.element)?;
-                let items = self.array(array.items, Some((&array.element, &element)))?;
-                self.container(items, |items| match element.builtin {
+                let fill =
+                    |this: &mut Self| this.array(array.items, Some((&array.element, &element)));
+                self.typed(fill, |items| match element.builtin {
                     VariantType::NIL => items,
                     _ => raw::typed_array(&element, items),
-                })
+                })?
             }
             Value::TypedDictionary(typed) => {
+                let typed = *typed;
                 let key = self.objects.element_type(&typed.key)?;
                 let value = self.objects.element_type(&typed.value)?;
                 let types = (Some((&typed.key, &key)), Some((&typed.value, &value)));
-                let entries = self.dictionary(typed.entries, types.0, types.1)?;
-                self.container(entries, |entries| {
-                    raw::typed_dictionary(&key, &value, entries)
-                })
+                let fill = |this: &mut Self| this.dictionary(typed.entries, types.0, types.1);
+                self.typed(fill, |entries| raw::typed_dictionary(&key, &value, entries))?
             }
             other => R::resolve(self, other)?,
         })
+    }
+
+    fn typed(
+        &mut self,
+        fill: impl FnOnce(&mut Self) -> Result<Variant>,
+        new: impl FnOnce(Variant) -> Variant,
+    ) -> Result<Variant> {
+        let outer = std::mem::take(&mut self.has_missing);
+        let contents = fill(self)?;
+        if !std::mem::replace(&mut self.has_missing, outer) {
+            return Ok(self.container(contents, new));
+        }
+        self.objects
+            .left_untyped(&contents, new(zero(contents.get_type())));
+        Ok(contents)
     }
 
     /// Puts the contents of an untyped container into the original, or else into a `new` one.
@@ -113,6 +140,9 @@ impl<R: Resolver> Builder<R> {
             value => self.variant(value)?,
         };
         if element.accepts(&variant) {
+            Ok(variant)
+        } else if self.objects.is_missing(&variant) {
+            self.has_missing = true;
             Ok(variant)
         } else {
             Err(Error::invalid_data(format_args!(

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use ferrokit_save::Text;
 use godot::prelude::*;
 
 use super::assign::Assignments;
@@ -60,6 +61,7 @@ pub(crate) fn restore_resources(states: &AnyDictionary, detacher: &mut Detacher)
     let mut skipped = Vec::new();
     for (path, state) in states.iter_shared() {
         let path = path.try_to_relaxed::<String>().unwrap_or_default();
+        let path = classes.rules().resource_path(&path).to_string();
         let is_allowed =
             resources::check_lasting_path(&path).is_ok() && resources::is_resource_file(&path);
         let resource = is_allowed.then(|| files.copies.load(&path).ok()).flatten();
@@ -69,7 +71,13 @@ pub(crate) fn restore_resources(states: &AnyDictionary, detacher: &mut Detacher)
         };
         let (variables, object) = (files.variables(&resource), resource.clone().upcast());
         for (name, value) in state.iter_shared() {
-            let name = name.try_to_relaxed::<String>().unwrap_or_default().into();
+            let name: Text = name.try_to_relaxed::<String>().unwrap_or_default().into();
+            let has = |name: &str| variables.iter().any(|it| it.name == name);
+            let name = classes
+                .rules()
+                .new_name(&object, &name, has)
+                .filter(|_| !has(&name))
+                .unwrap_or(name);
             let listed = variables.iter().find(|it| it.name == name).cloned();
             let variable = listed.or_else(|| Variable::unlisted(&object, &name));
             let is_allowed = |variable: &Variable| {
@@ -79,7 +87,9 @@ pub(crate) fn restore_resources(states: &AnyDictionary, detacher: &mut Detacher)
                         .is_ok()
             };
             match variable.filter(is_allowed).zip(detacher.copy(&value).ok()) {
-                Some((variable, value)) => changes.push((object.clone(), variable, value)),
+                Some((variable, value)) => {
+                    changes.push((object.clone(), variable, value, path.clone()))
+                }
                 None => skipped.push(path.clone()),
             }
             saved
@@ -91,11 +101,14 @@ pub(crate) fn restore_resources(states: &AnyDictionary, detacher: &mut Detacher)
     }
     let (mut assignments, mut undo) = (Assignments::default(), Undo::default());
     revert(named, &saved, &mut files, &mut assignments, &mut undo);
-    for (object, variable, value) in changes {
-        assignments.set(&object, &variable.property, variable.declared, &value);
+    for (object, variable, value, path) in changes {
+        if !variable.set(&object, &value, &mut assignments) {
+            skipped.push(path);
+        }
     }
     assignments.settle();
     undo.dismiss();
+    skipped.sort();
     skipped.dedup();
     skipped
 }

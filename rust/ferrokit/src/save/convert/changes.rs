@@ -14,6 +14,7 @@ use super::classes::{Classes, is_generator};
 use super::copies::Copies;
 use super::read::{Reader, References};
 use super::resources;
+use super::rules::Rules;
 use super::variables::{Variable, Variables};
 
 /// Compares resources with their files, for one conversion.
@@ -52,7 +53,11 @@ impl<'a> Files<'a> {
     /// The variables of a resource that a save may hold.
     pub fn variables(&mut self, resource: &Gd<Resource>) -> Rc<[Variable]> {
         let is_registered = self.classes.has_class_of(resource);
-        self.variables.of(&resource.clone().upcast(), is_registered)
+        self.variables.of(
+            &resource.clone().upcast(),
+            is_registered,
+            self.classes.rules(),
+        )
     }
 
     /// Each of those variables. There are none for an asset, or a resource whose file is missing.
@@ -99,7 +104,8 @@ impl<'a> Files<'a> {
             return Some(original);
         }
         let copy = self.copies.get(path)?;
-        let variables = self.variables(&copy);
+        // Another subsystem may skip other variables.
+        let variables = Variables::default().of(&copy.clone().upcast(), key.1, &Rules::default());
         let entry = |variable: &Variable| {
             let value = copy.get(&variable.property);
             (

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use ferrokit_save::{Error, Result, Text};
@@ -11,14 +12,14 @@ use godot::meta::inspect;
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
-use super::raw;
-use super::resources::{file_of, resolve_uid};
+use super::rules::Rules;
+use super::{raw, types};
 use crate::runtime::{Misuse, as_array};
 
 /// The name of an untyped container's type.
 pub(crate) const UNTYPED: &str = "Variant";
 
-/// The one class of the engine whose instances are saved, as their `seed` and `state`.
+/// The class of the engine whose instances are saved as their `seed` and `state`.
 pub(crate) const GENERATOR: &str = "RandomNumberGenerator";
 
 pub(super) fn is_generator(object: &Object) -> bool {
@@ -31,7 +32,7 @@ pub(crate) struct Classes {
     scripts: HashMap<Text, Gd<Script>>,
     /// The latest name of each script, which is the one that is saved.
     names: HashMap<InstanceId, Text>,
-    redirects: HashMap<Text, Text>,
+    rules: Rc<Rules>,
 }
 
 /// The type of a typed container's elements, as the engine takes it.
@@ -55,12 +56,20 @@ pub(crate) fn registered_classes() -> Vec<(Text, Gd<Script>)> {
 
 impl Classes {
     /// Knows each class that any subsystem has, since a capture cannot tell which one will save it.
-    /// It can name them, and not build them.
-    pub(super) fn of_all_subsystems() -> Self {
+    pub fn of_all_subsystems() -> Self {
         Self {
+            scripts: registered_classes().into_iter().rev().collect(),
             names: ALL_NAMES.with_borrow(Clone::clone),
-            ..Self::default()
+            rules: Rc::new(Rules::of_all_subsystems()),
         }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn change_rules(&mut self, change: impl FnOnce(&mut Rules)) {
+        Rules::change(&mut self.rules, change);
     }
 
     /// Allows a class under `name`; if that is empty, under its `class_name`, or else its path.
@@ -102,33 +111,29 @@ impl Classes {
         ))
     }
 
-    /// Makes references to `from` load `to`. Either may be a `uid://` path.
-    pub fn redirect(&mut self, from: &str, to: &str) {
-        self.redirects
-            .insert(resolve_uid(from).into(), resolve_uid(to).into());
-    }
-
-    /// Where the resource is that a file names. What is built into a file moves with it.
-    pub(super) fn resource_path(&self, saved: &str) -> Text {
-        let (file, id) = saved.split_at(file_of(saved).len());
-        let file = resolve_uid(file);
-        match (self.redirects.get(saved), self.redirects.get(&*file)) {
-            (Some(path), _) => path.clone(),
-            (None, moved) => [moved.map_or(&*file, Text::as_str), id]
-                .into_iter()
-                .collect(),
+    /// Whether an object is saved whole: its script is registered, or it has none and is of one of
+    /// the [`types`].
+    pub(super) fn has_class_of(&self, object: &Object) -> bool {
+        match object.get_script() {
+            Some(script) => self.names.contains_key(&script.instance_id()),
+            None => types::name_of(object, &self.rules).is_some(),
         }
     }
 
-    /// Whether an object is saved whole: its script is registered, or it is a generator.
-    pub(super) fn has_class_of(&self, object: &Object) -> bool {
-        let script = object.get_script();
-        script.is_some_and(|script| self.names.contains_key(&script.instance_id()))
-            || is_generator(object)
-    }
-
-    pub(super) fn script(&self, name: &str) -> Result<&Gd<Script>> {
-        self.scripts.get(name).ok_or_else(|| unregistered(name))
+    /// A registered script, by its name, or by its path as Godot's own files have it.
+    pub fn script(&self, name: &str) -> Result<&Gd<Script>> {
+        let by_path = || {
+            let path = name
+                .contains("://")
+                .then(|| self.rules.resource_path(name))?;
+            self.scripts
+                .values()
+                .find(|script| script.get_path() == path.as_str())
+        };
+        self.scripts
+            .get(name)
+            .or_else(by_path)
+            .ok_or_else(|| unregistered(name))
     }
 
     pub(super) fn name(&self, script: &Gd<Script>) -> Result<Text> {
@@ -152,7 +157,9 @@ impl Classes {
     pub(super) fn element_type(&self, name: &str) -> Result<ElementType> {
         match self.scripts.get(name) {
             Some(script) => Ok(ElementType::script(script)),
-            None => ElementType::named(name),
+            None => {
+                ElementType::named(name).or_else(|_| self.script(name).map(ElementType::script))
+            }
         }
     }
 }

@@ -6,14 +6,15 @@
 use std::collections::HashMap;
 use std::task::Poll;
 
-use godot::classes::RandomNumberGenerator;
 use godot::prelude::*;
 
 use super::assign::Assignments;
-use super::classes::{Classes, is_generator};
+use super::classes::Classes;
 use super::resources;
+use super::types::{self, Type};
 use super::variables::Variables;
-use crate::runtime::{Endless, call_method, deep_copy_with, frame};
+use crate::runtime::{Callback, Endless, call_method, deep_copy, deep_copy_with, frame};
+use crate::save::script::call_back;
 
 /// Copies any number of values. An object that is in several of them has one copy.
 pub(crate) struct Detacher {
@@ -33,6 +34,8 @@ struct Pair {
     copy: Gd<RefCounted>,
     /// How often the copied values hold it themselves, and not through another object.
     held: i32,
+    /// Whether the copy was made from the original's data, and so needs no variables set.
+    is_whole: bool,
 }
 
 impl Detacher {
@@ -52,10 +55,28 @@ impl Detacher {
     pub fn copy(&mut self, value: &Variant) -> Result<Variant, Endless> {
         let copy = deep_copy_with(value, &mut |object| self.object(object, true))?;
         let (mut assignments, mut outcome) = (Assignments::default(), Ok(copy));
+        let mut members = Vec::new();
         while let Some(pair) = self.pairs.get(self.filled) {
-            let [original, target] = [&pair.original, &pair.copy].map(|it| it.clone().upcast());
+            let [original, target]: [Gd<Object>; 2] =
+                [&pair.original, &pair.copy].map(|it| it.clone().upcast());
             self.filled += 1;
-            for variable in self.variables.of(&original, true).iter() {
+            if pair.is_whole {
+                continue;
+            }
+            if let Some(converter) = self.classes.rules().members(&original).cloned() {
+                let data =
+                    call_back("", &converter.to_data, &original.to_variant()).unwrap_or_default();
+                // What cannot be saved gives a message, and that member stays as in a new object.
+                if data.get_type() == VariantType::DICTIONARY {
+                    let data = deep_copy_with(&data, &mut |object| self.object(object, false))?;
+                    members.push((converter.from_data, target.to_variant(), data));
+                }
+            }
+            for variable in self
+                .variables
+                .of(&original, true, self.classes.rules())
+                .iter()
+            {
                 let (property, value) = (&variable.property, original.get(&variable.property));
                 match deep_copy_with(&value, &mut |object| self.object(object, false)) {
                     Ok(value) => _ = assignments.set(&target, property, variable.declared, &value),
@@ -64,6 +85,9 @@ impl Detacher {
             }
         }
         assignments.settle();
+        for (setter, target, data) in members {
+            _ = Callback::new(setter).and_then(|it| it.call([&target, &data]));
+        }
         outcome
     }
 
@@ -77,7 +101,7 @@ impl Detacher {
                 *index
             }
             None => {
-                let Some(copy) = self.counterpart(&original.clone().upcast()) else {
+                let Some((copy, is_whole)) = self.counterpart(&original.clone().upcast()) else {
                     return value.clone();
                 };
                 self.indices
@@ -86,6 +110,7 @@ impl Detacher {
                     original,
                     copy,
                     held: 0,
+                    is_whole,
                 });
                 self.pairs.len() - 1
             }
@@ -94,8 +119,9 @@ impl Detacher {
         self.pairs[index].copy.to_variant()
     }
 
-    /// The object that takes the original's variables, unless the original is to be shared.
-    fn counterpart(&mut self, original: &Gd<Object>) -> Option<Gd<RefCounted>> {
+    /// The object that takes the original's variables, unless the original is to be shared, and
+    /// whether it has them already.
+    fn counterpart(&mut self, original: &Gd<Object>) -> Option<(Gd<RefCounted>, bool)> {
         if let Ok(resource) = original.clone().try_cast()
             && resources::lasting_path(&resource)
                 .is_some_and(|path| resources::is_the_projects(&resource, &path))
@@ -103,15 +129,17 @@ impl Detacher {
             self.resources.push(resource);
             return None;
         }
-        if is_generator(original) {
-            return Some(RandomNumberGenerator::new_gd().upcast());
-        }
-        let script = original
-            .get_script()
-            .filter(|_| self.classes.has_class_of(original))?;
-        call_method(&script.to_variant(), &"new".into(), &[])?
-            .try_to()
-            .ok()
+        let Some(script) = original.get_script() else {
+            let name = types::name_of(original, self.classes.rules())?;
+            let Some(kind) = Type::named(&name, self.classes.rules()) else {
+                return Some((types::instantiate(&name), false));
+            };
+            let data = kind.data_of(&original.clone().cast()).ok()?;
+            return Some((kind.make(&deep_copy(&data).ok()?).ok()?, true));
+        };
+        self.classes.has_class_of(original).then_some(())?;
+        let copy = call_method(&script.to_variant(), &"new".into(), &[])?;
+        Some((copy.try_to().ok()?, false))
     }
 
     /// Frees copies that hold each other once the game has let go of the copied values. It never

@@ -1,24 +1,45 @@
 //! The objects of data that is being saved.
 
 use std::collections::{HashMap, VecDeque};
+use std::mem::take;
 
-use ferrokit_save::limits::{self, MAX_DEPTH};
+use ferrokit_save::limits::{self, Budget, MAX_DEPTH};
 use ferrokit_save::links::{Graph, Holder, Table};
-use ferrokit_save::{ChangedResource, Error, Fields, Result, Step, Text, Value};
+use ferrokit_save::{ChangedResource, Error, ErrorKind, Fields, Result, Step, Text, Value};
 use godot::classes::Script;
 use godot::meta::inspect;
 use godot::prelude::*;
 
 use super::changes::{Files, State};
-use super::classes::{Classes, GENERATOR, builtin_name, is_generator};
+use super::classes::{Classes, builtin_name};
+use super::objects::MEMBERS;
+use super::packed::Packed;
 use super::read::{Reader, References};
+use super::types::{self, DATA, Type};
 use super::{Resources, raw, resources};
 use crate::save::postponed;
+use crate::save::script::call_back;
+
+/// How deeply the data of one [`Type`] may hold objects of others.
+const MAX_TYPE_NESTING: usize = 16;
 
 /// Reads the data, and then each object that was met, nearest first. So an object stands where it
 /// is least deep, and a chain of them takes no stack.
 pub(super) fn gather(data: &Variant, classes: &Classes, resources: Resources) -> Result<Value> {
+    gather_within(data, classes, resources, 0, &mut Budget::default())
+}
+
+/// `nesting` counts the objects of [`Type`]s whose data this is.
+fn gather_within(
+    data: &Variant,
+    classes: &Classes,
+    resources: Resources,
+    nesting: usize,
+    budget: &mut Budget,
+) -> Result<Value> {
     let mut reader = Reader::new(Gatherer {
+        nesting,
+        typed: Vec::new(),
         files: Files::new(classes),
         resources,
         table: Table::default(),
@@ -27,8 +48,13 @@ pub(super) fn gather(data: &Variant, classes: &Classes, resources: Resources) ->
         is_in_resource: false,
         met: Vec::new(),
     });
-    let data = reader.read(data, 0)?;
+    reader.budget = take(budget);
+    let data = match Packed::of(data) {
+        Some(packed) => Packed::read(&packed, &mut reader)?,
+        None => reader.read(data, 0)?,
+    };
     if reader.references.met.is_empty() {
+        *budget = reader.budget;
         return Ok(data);
     }
     let mut waiting = VecDeque::from_iter(reader.references.met.drain(..).map(|met| (met, 0)));
@@ -51,8 +77,26 @@ pub(super) fn gather(data: &Variant, classes: &Classes, resources: Resources) ->
             }
         }
     }
-    let value = reader.references.table.finish(data);
-    Graph::of(&value).map(|_| value)
+    *budget = reader.budget;
+    let mut value = reader.references.table.finish(data);
+    Graph::of(&value)?;
+    if !reader.references.typed.is_empty() {
+        put_in(&mut value, &mut reader.references.typed, classes);
+    }
+    Ok(value)
+}
+
+/// Gives each object of a [`Type`] its data, whose ids are its own and so had to stay outside.
+fn put_in(value: &mut Value, typed: &mut [Value], classes: &Classes) {
+    if let Value::Object(object) = value
+        && Type::named(&object.class, classes.rules()).is_some()
+        && let [(_, data)] = object.fields.as_mut_slice()
+        && let Value::Int(index) = *data
+    {
+        *data = take(&mut typed[index as usize]);
+    } else {
+        value.for_each_child_mut(|child| put_in(child, typed, classes));
+    }
 }
 
 /// An object whose variables are still to be read.
@@ -78,6 +122,9 @@ struct Gatherer<'a> {
     is_in_resource: bool,
     /// The objects that were first met in those variables.
     met: Vec<Met>,
+    nesting: usize,
+    /// The data of the objects of [`Type`]s, which have only its index so far.
+    typed: Vec<Value>,
 }
 
 fn read_object(reader: &mut Reader<Gatherer<'_>>, met: Met) -> Result<Value> {
@@ -86,7 +133,10 @@ fn read_object(reader: &mut Reader<Gatherer<'_>>, met: Met) -> Result<Value> {
     reader.references.is_in_resource = matches!(met.name, Name::Path(_));
     Ok(match met.name {
         Name::Class(class) => Value::Object(Box::new(ferrokit_save::Object {
-            fields: read_variables(reader, &met.object.upcast(), &class, depth)?,
+            fields: match Type::named(&class, reader.references.files.classes.rules()) {
+                Some(kind) => read_type(reader, kind, &met.object)?,
+                None => read_variables(reader, &met.object.upcast(), &class, depth)?,
+            },
             class,
             id: None,
         })),
@@ -97,13 +147,42 @@ fn read_object(reader: &mut Reader<Gatherer<'_>>, met: Met) -> Result<Value> {
     })
 }
 
+fn read_type(
+    reader: &mut Reader<Gatherer<'_>>,
+    kind: Type<'_>,
+    object: &Gd<RefCounted>,
+) -> Result<Fields> {
+    let (classes, nesting) = (
+        reader.references.files.classes,
+        reader.references.nesting + 1,
+    );
+    if nesting > MAX_TYPE_NESTING {
+        let cause = format_args!(
+            "the data of a {} holds its own object, or passes the limit of {MAX_TYPE_NESTING} registered types in one another",
+            kind.name
+        );
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    let data = gather_within(
+        &kind.data_of(object)?,
+        classes,
+        Resources::ByPath,
+        nesting,
+        &mut reader.budget,
+    );
+    let typed = &mut reader.references.typed;
+    typed.push(data.map_err(|error| error.within(Step::key(DATA)))?);
+    Ok(vec![(DATA.into(), Value::Int(typed.len() as i64 - 1))])
+}
+
 fn read_variables(
     reader: &mut Reader<Gatherer<'_>>,
     object: &Gd<Object>,
     class: &str,
     depth: usize,
 ) -> Result<Fields> {
-    let variables = reader.references.files.variables.of(object, true);
+    let rules = reader.references.files.classes.rules();
+    let variables = reader.references.files.variables.of(object, true, rules);
     reader.budget.spend(variables.len() * 2)?;
     let mut fields = Vec::with_capacity(variables.len());
     for variable in variables.iter() {
@@ -112,6 +191,21 @@ fn read_variables(
             .and_then(|value| variable.check(&value, class).map(|()| value))
             .map_err(|error| error.within(Step::key(&variable.name)))?;
         fields.push((variable.name.clone(), value));
+    }
+    if let Some(converter) = rules.members(object) {
+        let members = call_back(
+            format_args!("reading the members of {class}"),
+            &converter.to_data,
+            &object.to_variant(),
+        )?;
+        if let Ok(fault) = members.try_to::<String>() {
+            return Err(Error::invalid_data(fault));
+        }
+        let members = reader.read(&members, depth);
+        fields.push((
+            MEMBERS.into(),
+            members.map_err(|error| error.within(Step::key(MEMBERS)))?,
+        ));
     }
     Ok(fields)
 }
@@ -192,8 +286,8 @@ impl Gatherer<'_> {
         }
         match object.get_script() {
             Some(script) => classes.name(&script).map(Name::Class),
-            None if is_generator(object) => Ok(Name::Class(GENERATOR.into())),
-            None => Err(unsavable(object)),
+            None => (types::name_of(object, classes.rules()).map(Name::Class))
+                .ok_or_else(|| unsavable(object)),
         }
     }
 }
@@ -249,9 +343,9 @@ fn unsavable(object: &Object) -> Error {
     let why = if object.is_class("Node") {
         "save its path or its properties, or use KitPersist"
     } else if object.is_class("Resource") {
-        "it has no file of its own in res://"
+        "it has no file of its own in res://; see register_type"
     } else {
-        "only registered script classes can"
+        "only registered script classes can; see register_type"
     };
     let class = object.get_class();
     Error::invalid_data(format_args!("a {class} cannot be saved ({why})"))

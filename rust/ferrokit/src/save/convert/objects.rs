@@ -1,24 +1,30 @@
 //! The objects of data that is being loaded.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::take;
 use std::rc::Rc;
 
 use ferrokit_save::links::Graph;
-use ferrokit_save::{Error, Result, Text, Value};
-use godot::classes::RandomNumberGenerator;
+use ferrokit_save::{Error, ErrorKind, Result, Step, Text, Value};
 use godot::prelude::*;
 
-use super::Resources;
 use super::assign::Assignments;
+use super::built::Built;
 use super::changes::Files;
-use super::classes::{Classes, GENERATOR};
+use super::check::{Checked, named_type};
+use super::classes::{Classes, ElementType};
+use super::missing::KitMissing;
 use super::resources::{self, file_of};
 use super::revert::{Saved, revert};
-use super::undo::Undo;
+use super::types::{self, DATA, Type};
 use super::variables::Variable;
+use super::{Manner, Resources};
 
 /// The metadata in which a loaded object keeps the saved fields that its class does not take.
 pub(super) const UNKNOWN_FIELDS: &str = "kit_unknown_fields";
+
+/// The field with the members of a C# class that the engine does not reach.
+pub(super) const MEMBERS: &str = "@members";
 
 /// Makes each object when it is first named, and sets no variable until all the data is built. So
 /// data that is refused has run no setter, linked no objects and changed no resource.
@@ -34,6 +40,12 @@ pub(super) struct Objects<'a> {
     loaded: HashMap<Text, Gd<Resource>>,
     /// The files whose resources are loaded as copies.
     copied: HashSet<Text>,
+    /// Whether a resource or a class that is gone becomes a [`KitMissing`], or fails the load.
+    allows_missing: bool,
+    /// The data of each object of a [`Type`], by its node. Its ids are its own.
+    typed: HashMap<usize, Value>,
+    /// All but the data.
+    pub built: Built,
 }
 
 #[derive(Default)]
@@ -52,10 +64,14 @@ pub(super) struct Field {
 
 impl<'a> Objects<'a> {
     /// Refuses, before anything is built, the names and links that a file may not have.
-    pub fn check(value: &Value, classes: &'a Classes, resources: Resources) -> Result<Self> {
-        let mut has_links = false;
-        check(value, classes, resources, &mut has_links)?;
-        let graph = if has_links {
+    pub fn check(
+        value: &mut Value,
+        classes: &'a Classes,
+        resources: Resources,
+        allows_missing: bool,
+    ) -> Result<Self> {
+        let checked = Checked::of(value, classes, resources, allows_missing)?;
+        let graph = if checked.has_links {
             Graph::of(value)?
         } else {
             Graph::default()
@@ -63,7 +79,7 @@ impl<'a> Objects<'a> {
         let copied = graph
             .changed_paths()
             .filter(|_| resources == Resources::Copied);
-        let copied = copied.map(|path| file_of(&classes.resource_path(path)).into());
+        let copied = copied.map(|path| file_of(&classes.rules().resource_path(path)).into());
         Ok(Self {
             files: Files::new(classes),
             resources,
@@ -72,6 +88,9 @@ impl<'a> Objects<'a> {
             loaded: HashMap::new(),
             copied: copied.collect(),
             graph,
+            allows_missing,
+            typed: checked.typed,
+            built: Built::default(),
         })
     }
 
@@ -94,25 +113,70 @@ impl<'a> Objects<'a> {
         if let Some(object) = &self.nodes[node].object {
             return Ok(object.clone());
         }
-        if class == GENERATOR {
-            let generator = RandomNumberGenerator::new_gd().upcast();
-            return Ok(self.nodes[node].object.insert(generator).clone());
+        let object = match Type::named(class, self.classes().rules()) {
+            Some(kind) => self.make(node, kind),
+            None => self.instantiate(class),
+        };
+        Ok(self.nodes[node].object.insert(object?).clone())
+    }
+
+    fn instantiate(&mut self, class: &str) -> Result<Gd<Object>> {
+        if types::is_saved_by_properties(class) {
+            return Ok(types::instantiate(class).upcast());
         }
-        let mut script = self.classes().script(class)?.clone();
+        let mut script = match self.classes().script(class) {
+            Ok(script) => script.clone(),
+            Err(error) => return Ok(self.stand_in("", class, error)?.upcast()),
+        };
         let built = script.can_instantiate() && !script.is_abstract();
         let built = built.then(|| script.try_call("new", &[]).ok()).flatten();
         let object = built.and_then(|built| built.try_to().ok());
-        let object = object.ok_or_else(|| {
-            Error::invalid_data(format_args!("the class {class} cannot be built"))
-        })?;
-        Ok(self.nodes[node].object.insert(object).clone())
+        object.ok_or_else(|| Error::invalid_data(format_args!("the class {class} cannot be built")))
+    }
+
+    /// An object of a type is missing as a whole if a resource in its data is.
+    fn make(&mut self, node: usize, kind: Type<'_>) -> Result<Gd<Object>> {
+        let (data, classes) = (self.typed.remove(&node).unwrap_or_default(), self.classes());
+        let built = super::build(data, classes, Resources::ByPath, Manner::default());
+        match built.and_then(|built| built.accept(classes)) {
+            Ok(data) => kind.make(&data).map(Gd::upcast),
+            Err(error) if error.kind() == ErrorKind::MissingResource && self.allows_missing => {
+                self.stand_in("", kind.name, error).map(Gd::upcast)
+            }
+            Err(error) => Err(error.within(Step::key(DATA))),
+        }
+    }
+
+    fn stand_in(&mut self, path: &str, class: &str, cause: Error) -> Result<Gd<KitMissing>> {
+        if !self.allows_missing {
+            return Err(cause);
+        }
+        let missing = KitMissing::new(path, class, cause);
+        self.built.gaps.missing.push(missing.clone());
+        Ok(missing)
+    }
+
+    /// A container of a class that is gone has no type.
+    pub fn named_type(&self, name: &str) -> Result<ElementType> {
+        named_type(name, self.classes(), self.allows_missing)
     }
 
     pub fn resource(&mut self, saved_path: &Text) -> Result<Gd<Resource>> {
+        match self.find(saved_path) {
+            Err(error) if error.kind() == ErrorKind::MissingResource => {
+                let missing = self.stand_in(saved_path, "", error)?.upcast::<Resource>();
+                self.loaded.insert(saved_path.clone(), missing.clone());
+                Ok(missing)
+            }
+            found => found,
+        }
+    }
+
+    fn find(&mut self, saved_path: &Text) -> Result<Gd<Resource>> {
         if let Some(resource) = self.loaded.get(saved_path) {
             return Ok(resource.clone());
         }
-        let path = self.classes().resource_path(saved_path);
+        let path = self.classes().rules().resource_path(saved_path);
         let resource = if self.copied.contains(file_of(&path)) {
             let copy = self.files.copies.get(&path);
             resources::refuse_script(copy.ok_or_else(|| resources::missing(&path))?, &path)?
@@ -125,7 +189,7 @@ impl<'a> Objects<'a> {
 
     /// Whether a patch has taken a built-in resource out of a file that is still there.
     pub fn is_cut(&mut self, saved_path: &Text) -> bool {
-        self.resource(saved_path).is_err() && self.resource(&file_of(saved_path).into()).is_ok()
+        self.find(saved_path).is_err() && self.find(&file_of(saved_path).into()).is_ok()
     }
 
     /// Makes a resource that of a node, so that it gets the node's fields.
@@ -136,7 +200,9 @@ impl<'a> Objects<'a> {
 
     pub fn variables(&mut self, object: &Gd<Object>) -> Rc<[Variable]> {
         let is_registered = self.classes().has_class_of(object);
-        self.files.variables.of(object, is_registered)
+        self.files
+            .variables
+            .of(object, is_registered, self.files.classes.rules())
     }
 
     pub fn fill(&mut self, node: usize, fields: Vec<Field>) {
@@ -144,24 +210,39 @@ impl<'a> Objects<'a> {
     }
 
     /// Sets every variable. An object's setters find the objects that it holds complete.
-    pub fn finish(mut self) -> Undo {
-        let (mut assignments, mut undo) = (Assignments::default(), Undo::default());
+    pub fn finish(mut self) -> Built {
+        let (mut assignments, mut built) = (Assignments::default(), take(&mut self.built));
         if self.resources == Resources::Restored {
             let (loaded, saved) = (self.loaded.values().cloned().collect(), self.saved());
-            revert(loaded, &saved, &mut self.files, &mut assignments, &mut undo);
+            revert(
+                loaded,
+                &saved,
+                &mut self.files,
+                &mut assignments,
+                &mut built.undo,
+            );
         }
         for at in self.graph.held_first() {
             let node = &mut self.nodes[at];
             let Some(object) = &mut node.object else {
                 continue;
             };
-            set_fields(object, std::mem::take(&mut node.fields), &mut assignments);
-            if self.graph.is_in_circle(at) && !node.is_resource {
-                undo.circles.push(object.clone());
+            let mut fields = take(&mut node.fields);
+            if let Some(at) = fields.iter().position(|field| field.name == MEMBERS)
+                && let Some(converter) = self.files.classes.rules().members(object)
+            {
+                let (setter, data) = (converter.from_data.clone(), fields.remove(at).value);
+                built.members.push((object.to_variant(), setter, data));
+            }
+            set_fields(object, fields, &mut assignments, &mut built);
+            if node.is_resource {
+                built.changed.push(object.to_variant());
+            } else if self.graph.is_in_circle(at) {
+                built.undo.circles.push(object.clone());
             }
         }
         assignments.settle();
-        undo
+        built
     }
 
     fn saved(&self) -> Saved {
@@ -174,11 +255,17 @@ impl<'a> Objects<'a> {
     }
 }
 
-fn set_fields(object: &mut Gd<Object>, fields: Vec<Field>, assignments: &mut Assignments) {
+fn set_fields(
+    object: &mut Gd<Object>,
+    fields: Vec<Field>,
+    assignments: &mut Assignments,
+    built: &mut Built,
+) {
     let mut unknown = None;
     for field in fields {
         let is_taken = field.variable.is_some_and(|variable| {
-            assignments.set(object, &variable.property, variable.declared, &field.value)
+            built.gaps.set(object, &variable, &field.value, assignments)
+                || variable.set(object, &field.value, assignments)
         });
         if !is_taken {
             let unknown = unknown.get_or_insert_with(VarDictionary::new);
@@ -188,39 +275,4 @@ fn set_fields(object: &mut Gd<Object>, fields: Vec<Field>, assignments: &mut Ass
     if let Some(unknown) = unknown {
         object.set_meta(UNKNOWN_FIELDS, &unknown.to_variant());
     }
-}
-
-fn check(
-    value: &Value,
-    classes: &Classes,
-    resources: Resources,
-    has_links: &mut bool,
-) -> Result<()> {
-    match value {
-        Value::Array(_) | Value::Dictionary(_) | Value::Linked(_) => {}
-        Value::TypedArray(array) => _ = classes.element_type(&array.element)?,
-        Value::TypedDictionary(dictionary) => {
-            classes.element_type(&dictionary.key)?;
-            classes.element_type(&dictionary.value)?;
-        }
-        Value::Object(object) => {
-            if object.class != GENERATOR {
-                classes.script(&object.class)?;
-            }
-            *has_links = true;
-        }
-        Value::Reference(_) => *has_links = true,
-        Value::Resource(path) => resources::check_lasting_path(&classes.resource_path(path))?,
-        Value::ChangedResource(changed) => {
-            let path = classes.resource_path(&changed.path);
-            resources::check_lasting_path(&path)?;
-            if resources == Resources::ByPath || !resources::is_resource_file(&path) {
-                let cause = format_args!("this file cannot hold changes to {path}");
-                return Err(Error::invalid_data(cause));
-            }
-            *has_links = true;
-        }
-        _ => return Ok(()),
-    }
-    value.try_for_each_child(|child| check(child, classes, resources, has_links))
 }

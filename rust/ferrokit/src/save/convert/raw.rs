@@ -1,7 +1,5 @@
 //! The few calls into the engine that godot-rust has no safe, or no fast, form of.
 
-use std::sync::LazyLock;
-
 use ferrokit_save::Text;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::obj::EngineEnum;
@@ -53,20 +51,23 @@ impl NewDictionary {
     }
 }
 
-/// The string inside a variant, without the atomic counting that a copy of it takes.
-pub(super) fn as_string(variant: &Variant) -> Option<&GString> {
-    const STRING: sys::GDExtensionVariantType = sys::GDEXTENSION_VARIANT_TYPE_STRING;
-    static GETTER: LazyLock<sys::GDExtensionVariantGetInternalPtrFunc> =
-        // SAFETY: the engine has a getter for each type but `NIL`.
-        LazyLock::new(|| unsafe { interface_fn!(variant_get_ptr_internal_getter)(STRING) });
-
-    // SAFETY: the getter gives a pointer into a variant of its type, and changes nothing. `GString`
-    // is transparent over the engine's string.
-    unsafe {
-        let variant = variant.var_sys();
-        let getter = GETTER.filter(|_| interface_fn!(variant_get_type)(variant) == STRING)?;
-        getter(variant.cast_mut()).cast::<GString>().as_ref()
-    }
+/// The property of an object or a vector, if it has one. Listing properties costs far more.
+pub(crate) fn property(object: &Variant, name: &StringName) -> Option<Variant> {
+    let mut is_valid = false.into();
+    // SAFETY: the engine checks that the object lives, only reads the name, and always initialises
+    // the result.
+    let value = unsafe {
+        Variant::new_with_uninit(|result| {
+            let get = interface_fn!(variant_get_named);
+            get(
+                object.var_sys(),
+                name.string_sys(),
+                result.cast(),
+                &mut is_valid,
+            );
+        })
+    };
+    (is_valid != 0).then_some(value)
 }
 
 /// The text of a string. Half of a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
@@ -97,7 +98,7 @@ pub(super) fn can_convert(from: VariantType, to: VariantType) -> bool {
 }
 
 /// A typed copy of an array whose elements all have that type.
-pub(super) fn typed_array(element: &ElementType, items: Variant) -> Variant {
+pub(crate) fn typed_array(element: &ElementType, items: Variant) -> Variant {
     let mut array = VarArray::new();
     // SAFETY: the array is new and empty. It leaves as a variant, never as a `VarArray`.
     unsafe {
@@ -112,7 +113,7 @@ pub(super) fn typed_array(element: &ElementType, items: Variant) -> Variant {
 }
 
 /// A typed copy of a dictionary whose keys and values all have those types.
-pub(super) fn typed_dictionary(
+pub(crate) fn typed_dictionary(
     key: &ElementType,
     value: &ElementType,
     entries: Variant,

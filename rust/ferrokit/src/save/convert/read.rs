@@ -11,8 +11,10 @@ use godot::meta::inspect;
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
+use super::layout::{self, Inline};
 use super::numbers;
 use super::raw::{self, Elements};
+use super::reach::parts;
 
 /// What a [`Reader`] makes of the things that are no plain data.
 pub(crate) trait References {
@@ -37,6 +39,8 @@ pub(crate) struct Reader<R> {
     free_levels: usize,
     /// The containers that were open when the nesting limit was hit, innermost first.
     unwound: Option<Vec<Variant>>,
+    /// Records share the strings that are their keys, so recent ones are known by their addresses.
+    recent_keys: Vec<Option<(Variant, Value)>>,
 }
 
 impl<R: References> Reader<R> {
@@ -48,6 +52,7 @@ impl<R: References> Reader<R> {
             depth: 0,
             free_levels: 0,
             unwound: None,
+            recent_keys: Vec::new(),
         }
     }
 
@@ -78,15 +83,51 @@ impl<R: References> Reader<R> {
         )
     }
 
+    #[inline]
     fn value(&mut self, variant: &Variant) -> Result<Value> {
-        if let Some(string) = raw::as_string(variant) {
-            return self.text(string).map(Value::String);
+        Ok(match layout::inline(variant) {
+            Inline::Bool(flag) => Value::Bool(flag),
+            Inline::Int(number) => Value::Int(number),
+            Inline::Float(number) => Value::Float(number),
+            Inline::String(string) => Value::String(self.text(string)?),
+            Inline::Floats(shape, run) => Value::Floats(shape, self.counted(run.into())?),
+            Inline::Ints(shape, run) => Value::Ints(shape, self.counted(run.into())?),
+            Inline::Other => return self.allocated(variant),
+        })
+    }
+
+    #[inline]
+    fn key(&mut self, key: &Variant) -> Result<Value> {
+        const BITS: u32 = 8;
+
+        let kind = layout::kind(key);
+        let is_text = matches!(kind, VariantType::STRING | VariantType::STRING_NAME);
+        let Some(address) = layout::address(key).filter(|_| is_text) else {
+            return self.value(key);
+        };
+        if self.recent_keys.is_empty() {
+            self.recent_keys.resize(1 << BITS, None);
         }
-        Ok(match variant.get_type() {
+        let at = ((address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BITS)) as usize;
+        if let Some((known, value)) = &self.recent_keys[at]
+            && (layout::kind(known), layout::address(known)) == (kind, Some(address))
+        {
+            self.bytes += value.as_str().map_or(0, str::len);
+            return limits::check_size(self.bytes).map(|()| value.clone());
+        }
+        let value = self.value(key)?;
+        self.recent_keys[at] = Some((key.clone(), value.clone()));
+        Ok(value)
+    }
+
+    /// Reads what does not lie in the variant itself.
+    fn allocated(&mut self, variant: &Variant) -> Result<Value> {
+        let kind = match layout::kind(variant) {
+            VariantType::OBJECT => variant.get_type(),
+            other => other,
+        };
+        Ok(match kind {
             VariantType::NIL => Value::Nil,
-            VariantType::BOOL => Value::Bool(variant.to()),
-            VariantType::INT => Value::Int(variant.to()),
-            VariantType::FLOAT => Value::Float(variant.to()),
             VariantType::STRING_NAME => {
                 Value::StringName(self.text(&GString::from(&variant.to::<StringName>()))?)
             }
@@ -171,19 +212,45 @@ impl<R: References> Reader<R> {
         Ok(Value::TypedArray(Box::new(TypedArray { element, items })))
     }
 
-    fn dictionary(&mut self, variant: &Variant) -> Result<Value> {
-        let dictionary: AnyDictionary = variant.to();
-        let (keys, values) = (Elements::keys(&dictionary), Elements::values(&dictionary));
-        let pairs = keys.iter().zip(values.iter());
-        self.budget.spend(pairs.len() * 2)?;
-        let mut entries = Entries::with_capacity(pairs.len());
-        for (key, value) in pairs {
-            let key = self.value(key)?;
-            match self.value(value) {
-                Ok(value) => entries.push((key, value)),
-                Err(error) => return Err(error.within(Step::Key(key))),
-            }
+    #[inline]
+    fn entry(&mut self, key: &Variant, value: &Variant) -> Result<(Value, Value)> {
+        let key = self.key(key)?;
+        match self.value(value) {
+            Ok(value) => Ok((key, value)),
+            Err(error) => Err(error.within(Step::Key(key))),
         }
+    }
+
+    fn dictionary(&mut self, variant: &Variant) -> Result<Value> {
+        let mut entries = Entries::new();
+        // SAFETY: only `references` can run the game's code. The entries from the first one that
+        // could reach it on are copied before any of them is read.
+        let (rest, may_be_typed) = match unsafe { layout::Entries::of(variant) } {
+            Some(in_place) => {
+                self.budget.spend(in_place.length * 2)?;
+                entries.reserve_exact(in_place.length);
+                let (is_typed, mut in_place) = (in_place.is_typed, in_place.peekable());
+                while let Some((key, value)) = in_place.next_if(|it| is_leaf(it.0) && is_leaf(it.1))
+                {
+                    entries.push(self.entry(key, value)?);
+                }
+                (
+                    Vec::from_iter(in_place.map(|it| (it.0.clone(), it.1.clone()))),
+                    is_typed,
+                )
+            }
+            None => {
+                let rest = parts(variant);
+                self.budget.spend(rest.len() * 2).map(|()| (rest, true))?
+            }
+        };
+        for (key, value) in &rest {
+            entries.push(self.entry(key, value)?);
+        }
+        if !may_be_typed {
+            return Ok(Value::Dictionary(entries));
+        }
+        let dictionary: AnyDictionary = variant.to();
         let (key, value) = (
             dictionary.key_element_type(),
             dictionary.value_element_type(),
@@ -197,4 +264,10 @@ impl<R: References> Reader<R> {
             entries,
         })))
     }
+}
+
+/// Whether a value is neither a container nor anything that [`References`] are asked about.
+#[inline]
+fn is_leaf(variant: &Variant) -> bool {
+    !(VariantType::RID.ord()..=VariantType::ARRAY.ord()).contains(&layout::kind(variant).ord())
 }

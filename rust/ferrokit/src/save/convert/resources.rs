@@ -43,7 +43,7 @@ pub(super) fn is_the_projects(resource: &Gd<Resource>, path: &str) -> bool {
 }
 
 /// The `res://` path that a `uid://` path stands for. Any other path stays, as does an unknown UID.
-pub(super) fn resolve_uid(path: &str) -> Cow<'_, str> {
+pub(crate) fn resolve_uid(path: &str) -> Cow<'_, str> {
     let digits = path.strip_prefix("uid://");
     if !digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
         return path.into();

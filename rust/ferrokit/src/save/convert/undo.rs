@@ -22,6 +22,11 @@ impl Undo {
         self.circles.push(object);
     }
 
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        self.variables.append(&mut other.variables);
+        self.circles.append(&mut other.circles);
+    }
+
     /// Lets the load stand.
     pub fn dismiss(mut self) {
         self.variables.clear();

@@ -9,7 +9,9 @@ use godot::obj::{EngineBitfield, EngineEnum};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use super::assign::Assignments;
 use super::classes::is_generator;
+use super::rules::Rules;
 use super::{raw, sizes};
 use crate::runtime::has_csharp_script;
 
@@ -52,6 +54,8 @@ pub(super) struct Variable {
     pub declared: VariantType,
     /// Whether Godot would write it to a file, as it does an exported variable.
     pub is_stored: bool,
+    /// Whether it refuses an object of another class without a word, as only GDScript does.
+    pub checks_its_type: bool,
     /// Whether a file may put text into it. A game may evaluate a text, or open it as a path, so
     /// only a class that it has registered takes one.
     takes_text: bool,
@@ -66,7 +70,15 @@ pub(super) struct Variables(HashMap<InstanceId, Rc<[Variable]>>);
 impl Variables {
     /// Of a registered class: every script variable, and what the engine's base class stores. Of
     /// another: what its script stores, and what the engine's class stores if it is no asset.
-    pub fn of(&mut self, object: &Gd<Object>, is_registered: bool) -> Rc<[Variable]> {
+    pub fn of(
+        &mut self,
+        object: &Gd<Object>,
+        is_registered: bool,
+        rules: &Rules,
+    ) -> Rc<[Variable]> {
+        let list = |object: &Gd<Object>, is_registered, has_settings| {
+            list(object, is_registered, has_settings, rules.skipped(object))
+        };
         let script = object.get_script().map(|script| script.instance_id());
         if let Some(known) = script.and_then(|script| self.0.get(&script)) {
             return known.clone();
@@ -85,17 +97,26 @@ impl Variables {
 }
 
 impl Variable {
-    /// An item of a theme, or a shader's parameter, which an object lists only once it is set.
+    /// An item of a theme, a shader's parameter or a switch of an input event, which an object lists
+    /// only once it is set.
     pub fn unlisted(object: &Gd<Object>, name: &Text) -> Option<Self> {
         let is_item = name.contains('/') && !name.contains('\0') && !is_bookkeeping(name);
-        (is_item && has_settings(object)).then(|| Self {
+        let is_switch =
+            name == "command_or_control_autoremap" && object.is_class("InputEventWithModifiers");
+        (is_switch || (is_item && has_settings(object))).then(|| Self {
             name: name.clone(),
             property: name.as_str().into(),
             declared: VariantType::NIL,
             is_stored: true,
+            checks_its_type: false,
             takes_text: false,
             limit: None,
         })
+    }
+
+    /// See [`Assignments::set`].
+    pub fn set(&self, object: &Gd<Object>, value: &Variant, assignments: &mut Assignments) -> bool {
+        assignments.set(object, &self.property, self.declared, value)
     }
 
     /// Whether [`check`](Self::check) passes every value.
@@ -136,14 +157,21 @@ fn is_bookkeeping(name: &str) -> bool {
     name == "script" || name.starts_with("resource_") || name.starts_with("metadata/")
 }
 
-fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Variable]> {
+fn list(
+    object: &Gd<Object>,
+    is_registered: bool,
+    has_settings: bool,
+    skipped: HashSet<Text>,
+) -> Rc<[Variable]> {
     // Of a C# script only the exported members count, so that the editor and a game agree.
-    let takes_all = is_registered && !has_csharp_script(object);
+    let is_csharp = has_csharp_script(object);
+    let takes_all = is_registered && !is_csharp;
     // These two store only bookkeeping, so every other property comes from the script.
     let class = object.get_class();
     let is_all_script = class == "Resource" || class == "RefCounted";
     let takes_others = is_registered || has_settings || is_all_script;
-    let mut names = HashSet::new();
+    // A name counts once, so one that is here from the start never does.
+    let mut names = skipped;
     let variable = |property: VarDictionary| {
         let spelled: GString = property.get("name")?.try_to_relaxed().ok()?;
         let usage: PropertyUsageFlags = property.get("usage")?.try_to().ok()?;
@@ -165,12 +193,14 @@ fn list(object: &Gd<Object>, is_registered: bool, has_settings: bool) -> Rc<[Var
                 false => VariantType::NIL,
             },
             is_stored,
+            checks_its_type: is_scripted && !is_csharp,
             takes_text: is_registered || (has_settings && !is_scripted),
         })
     };
     let mut properties = object.get_property_list();
-    if has_settings {
-        // A material lists no property of a feature that is off, but its class does.
+    // A material lists no property of a feature that is off, but its class does. An input event
+    // refuses those that it does not list.
+    if has_settings && !object.is_class("InputEvent") {
         properties
             .extend_array(&ClassDb::singleton().class_get_property_list(&StringName::from(&class)));
     }

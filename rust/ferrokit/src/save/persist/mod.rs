@@ -5,7 +5,10 @@
 
 mod bodies;
 mod connections;
+mod links;
 mod node;
+mod order;
+mod properties;
 mod record;
 mod restore;
 mod revive;
@@ -14,4 +17,4 @@ mod wiring;
 
 pub use node::KitPersist;
 pub(super) use record::capture;
-pub(super) use restore::restore;
+pub(super) use restore::{restore, summary};

@@ -15,7 +15,8 @@ use super::{survey, wiring};
 #[class(init, tool, base = Node)]
 pub struct KitPersist {
     /// The parent's properties to save, such as `position`, `health` or `modulate:a`. They are
-    /// set in this order, and once more if a setter has changed one. One that holds another node of the level is saved as a link to it.
+    /// set in this order, and once more if a setter has changed one. The nodes that they hold, also
+    /// in arrays and dictionaries, are saved as links.
     #[export]
     #[var(set)]
     properties: PackedStringArray,
@@ -75,7 +76,7 @@ impl KitPersist {
 }
 
 /// In the editor a script's plain variables are known to the script, but not to the node.
-pub(super) fn has_property(node: &Gd<Node>, path: &GString) -> bool {
+fn has_property(node: &Gd<Node>, path: &GString) -> bool {
     let name = path.get_slice(":", 0).unwrap_or_default().to_variant();
     let of_script = node
         .get_script()

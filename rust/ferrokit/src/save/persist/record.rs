@@ -4,11 +4,13 @@ use ferrokit_save::{Error, Result, Step};
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
 
-use super::node::{KitPersist, has_property};
+use super::links;
+use super::node::KitPersist;
 use super::survey::{Member, Origin, ROOT, Survey};
 use super::wiring;
 use crate::runtime::{Misuse, UNTANGLE, deep_copy};
-use crate::save::convert::{self, Detacher};
+use crate::save::convert::assign::is_container;
+use crate::save::convert::{self, Detacher, raw};
 
 /// How many names a node's path may have. Finding a node takes a call for each.
 const LONGEST_PATH: usize = 256;
@@ -22,6 +24,7 @@ const HOME: &str = "home";
 const INDEX: &str = "index";
 const PROPERTIES: &str = "properties";
 const LINKS: &str = "links";
+const LINKED: &str = "linked";
 
 pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
     // The listeners may change the level, so it is surveyed again after them.
@@ -70,37 +73,46 @@ fn describe(member: &Member, root: &Gd<Node>, detacher: &mut Detacher) -> VarDic
     if !entry.is_empty() {
         entry.set(INDEX, member.node.get_index());
     }
-    let (mut properties, mut links) = (VarDictionary::new(), VarDictionary::new());
+    let [mut properties, mut links, mut linked] = [(); 3].map(|()| VarDictionary::new());
     for name in property_names(&member.markers) {
         // A getter, or the constructor of an object that is copied, may have freed it.
         if !member.node.is_instance_valid() {
             break;
         }
         let value = member.node.get_indexed(&NodePath::from(&name));
+        let exists = || {
+            let first = StringName::from(&name.get_slice(":", 0).unwrap_or_default());
+            !member.node.is_instance_valid()
+                || raw::property(&member.node.to_variant(), &first).is_some()
+        };
         match value.try_to::<Gd<Object>>().map(Gd::try_cast::<Node>) {
-            Ok(Ok(target)) if target == *root || root.is_ancestor_of(&target) => {
-                links.set(&name, &GString::from(&root.get_path_to(&target)));
-            }
+            Ok(Ok(target)) => links.set(&name, links::path_to(&target, root)),
             // A link to a node that was freed, such as a dead target, must not stop the save.
             Err(_) if value.get_type() == VariantType::OBJECT => {
                 properties.set(&name, &Variant::nil())
             }
-            _ if value.is_nil() && !has_property(&member.node, &name) => {
+            _ if value.is_nil() && !exists() => {
                 let cause = format_args!("{} has no property \"{name}\"", member.node.get_path());
                 Misuse::new(cause, "Correct the list in its KitPersist").report("KitSaves.capture");
             }
-            _ => match detacher.copy(&value) {
-                Ok(copy) => properties.set(&name, &copy),
-                Err(why) => {
+            _ => {
+                // The copy tells what is wrong with data that has no end.
+                let with_paths = is_container(&value).then(|| links::with_paths(&value, root).ok());
+                let (values, value) = match with_paths.flatten().flatten() {
+                    Some(with_paths) => (&mut linked, with_paths),
+                    None => (&mut properties, value),
+                };
+                let copy = detacher.copy(&value).unwrap_or_else(|why| {
                     let cause = format_args!("the property \"{name}\" of {} {why}", member.path);
                     Misuse::new(cause, UNTANGLE).report("KitSaves.capture");
                     // Left out, it would let a save succeed that lacks it.
-                    properties.set(&name, &value);
-                }
-            },
+                    value.clone()
+                });
+                values.set(&name, &copy);
+            }
         }
     }
-    for (key, values) in [(PROPERTIES, properties), (LINKS, links)] {
+    for (key, values) in [(PROPERTIES, properties), (LINKS, links), (LINKED, linked)] {
         if !values.is_empty() {
             entry.set(key, &values);
         }
@@ -128,6 +140,7 @@ pub(super) struct Entry {
     pub index: Option<i64>,
     pub properties: Option<AnyDictionary>,
     pub links: Option<AnyDictionary>,
+    pub linked: Option<AnyDictionary>,
 }
 
 pub(super) enum Source {
@@ -179,25 +192,29 @@ impl Entry {
         };
         let links: Option<AnyDictionary> = field(&entry, LINKS)?;
         for (_, target) in links.iter().flat_map(AnyDictionary::iter_shared) {
-            inside_path(&target).map_err(|error| error.within(Step::key(LINKS)))?;
-        }
-        let properties: Option<AnyDictionary> = field(&entry, PROPERTIES)?;
-        for (name, value) in properties.iter().flat_map(AnyDictionary::iter_shared) {
-            deep_copy(&value).map_err(|why| {
-                let error = Error::invalid_data(format_args!("the data {why}"));
-                error
-                    .within(Step::key(&name.to_string()))
-                    .within(Step::key(PROPERTIES))
-            })?;
+            links::check_path(&target).map_err(|error| error.within(Step::key(LINKS)))?;
         }
         Ok(Self {
             path: path.to_owned(),
             source,
             index: field(&entry, INDEX)?,
-            properties,
+            properties: values(&entry, PROPERTIES)?,
             links,
+            linked: values(&entry, LINKED)?,
         })
     }
+}
+
+/// Values by property name, each of which has an end.
+fn values(entry: &AnyDictionary, key: &str) -> Result<Option<AnyDictionary>> {
+    let values: Option<AnyDictionary> = field(entry, key)?;
+    for (name, value) in values.iter().flat_map(AnyDictionary::iter_shared) {
+        deep_copy(&value).map_err(|why| {
+            let error = Error::invalid_data(format_args!("the data {why}"));
+            error.within_all([Step::key(key), Step::key(&name.to_string())])
+        })?;
+    }
+    Ok(values)
 }
 
 fn field<T: FromGodot>(dictionary: &AnyDictionary, key: &str) -> Result<Option<T>> {
@@ -212,10 +229,7 @@ fn field<T: FromGodot>(dictionary: &AnyDictionary, key: &str) -> Result<Option<T
 /// Refuses a path that could reach a node outside the level.
 pub(super) fn inside_path(path: &Variant) -> Result<String> {
     let path: String = path.try_to_relaxed().map_err(|_| foreign())?;
-    if path.split('/').nth(LONGEST_PATH).is_some() {
-        let cause = format_args!("a node's path passes the limit of {LONGEST_PATH} names");
-        return Err(Error::invalid_data(cause));
-    }
+    check_length(&path)?;
     let is_name = |name: &str| !name.is_empty() && !name.contains(['.', ':', '%', '"']);
     if path == ROOT || path.split('/').all(is_name) {
         Ok(path)
@@ -226,9 +240,19 @@ pub(super) fn inside_path(path: &Variant) -> Result<String> {
     }
 }
 
+pub(super) fn check_length(path: &str) -> Result<()> {
+    if path.split('/').nth(LONGEST_PATH).is_none() {
+        return Ok(());
+    }
+    let cause = format_args!("a node's path passes the limit of {LONGEST_PATH} names");
+    Err(Error::invalid_data(cause))
+}
+
 /// A file can spawn only the scenes that asked to be saved.
 fn load_scene(path: &str) -> Result<Gd<PackedScene>> {
-    let scene = convert::load_resource(path)?.try_cast().ok();
+    let scene = convert::load_resource(&convert::redirected(path))?
+        .try_cast()
+        .ok();
     scene.filter(has_marker).ok_or_else(|| {
         Error::invalid_data(format_args!("{path} is no scene with a KitPersist in it"))
     })

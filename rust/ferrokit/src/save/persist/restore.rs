@@ -8,16 +8,16 @@ use std::collections::{HashMap, HashSet};
 use ferrokit_save::Result;
 use godot::prelude::*;
 
-use super::record::{self, Entry, Level, Source};
+use super::properties::Filler;
+use super::record::{Entry, Level, Source};
 use super::revive::Originals;
 use super::survey::{self, Origin, ROOT, Survey};
 use super::wiring::Rewirer;
-use super::{KitPersist, bodies};
+use super::{KitPersist, bodies, links};
 use crate::pool;
-use crate::save::convert::assign::Assignments;
 use crate::save::convert::{Detacher, restore_resources};
 
-/// Gives the paths of the saved nodes and resources that the game has no place for.
+/// Gives the paths of the saved nodes, properties and resources that the game has no place for.
 pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArray> {
     let level = Level::parse(data)?;
     let mut restoration = Restoration {
@@ -46,11 +46,34 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     restoration.order(&level);
     restoration.rewire(&level);
     let fill = |root| bodies::teleporting(&root, || restoration.fill_all(&level, &mut detacher));
-    let markers = live(root).map(fill).unwrap_or_default();
+    let (markers, lost) = live(root).map(fill).unwrap_or_default();
+    skipped.extend(lost.iter().map(GString::from));
     for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
         marker.signals().restored().emit();
     }
     Ok(skipped)
+}
+
+/// What [`restore`] has left out, in words. It is empty if that is nothing.
+pub(crate) fn summary(left_out: &PackedStringArray) -> String {
+    const SHOWN: usize = 5;
+
+    let first = Vec::from_iter(
+        left_out
+            .as_slice()
+            .iter()
+            .take(SHOWN)
+            .map(GString::to_string),
+    );
+    match left_out.len() {
+        0 => String::new(),
+        1..=SHOWN => format!("Not restored: {}.", first.join(", ")),
+        count => format!(
+            "Not restored: {}, and {} more.",
+            first.join(", "),
+            count - SHOWN
+        ),
+    }
 }
 
 struct Restoration {
@@ -187,16 +210,17 @@ impl Restoration {
         }
     }
 
-    fn order(&self, level: &Level) {
+    fn order(&mut self, level: &Level) {
+        let mut order = std::mem::take(&mut self.originals.order);
         for entry in &level.entries {
             if let Some(index) = entry.index
                 && let Some(node) = self.paths.get(&entry.path).and_then(live)
-                && let Some(mut parent) = node.get_parent().filter(|_| node != self.root)
+                && let Some(parent) = node.get_parent().filter(|_| node != self.root)
             {
-                let last = parent.get_child_count() - 1;
-                parent.move_child(&node, index.clamp(0, last.into()) as i32);
+                order.place(&node, &parent, index);
             }
         }
+        order.apply();
     }
 
     fn rewire(&self, level: &Level) -> Option<()> {
@@ -209,53 +233,29 @@ impl Restoration {
         Some(())
     }
 
-    /// Gives the markers of the nodes. All settle together, since a setter may reach another node.
-    fn fill_all(&self, level: &Level, detacher: &mut Detacher) -> Vec<Gd<KitPersist>> {
-        let mut assignments = Assignments::default();
-        let fill = |entry| self.fill(entry, detacher, &mut assignments);
-        let markers = Vec::from_iter(level.entries.iter().filter_map(fill).flatten());
-        assignments.settle();
-        let nodes = (level.entries.iter()).filter_map(|entry| live(self.paths.get(&entry.path)?));
-        nodes.for_each(|mut node| node.reset_physics_interpolation());
-        markers
-    }
-
-    /// Sets the properties that the node's own markers list, whatever else the data holds.
-    fn fill(
+    /// Gives the markers of the nodes, and the properties that were not restored.
+    fn fill_all(
         &self,
-        entry: &Entry,
+        level: &Level,
         detacher: &mut Detacher,
-        assignments: &mut Assignments,
-    ) -> Option<Vec<Gd<KitPersist>>> {
-        let node = self.paths.get(&entry.path)?;
-        let markers = markers(&live(node)?);
-        for name in record::property_names(&markers) {
-            let saved = |values: &Option<AnyDictionary>| values.as_ref()?.get(&name.to_variant());
-            let link = saved(&entry.links).map(|path| {
-                let target = record::inside_path(&path)
-                    .ok()
-                    .and_then(|path| self.find(&path));
-                target.to_variant()
-            });
-            let Some(value) = link.or_else(|| detacher.copy(&saved(&entry.properties)?).ok())
-            else {
-                continue;
-            };
-            let object = live(node)?.upcast::<Object>();
-            if name.contains(":") {
-                assignments.set_indexed(&object, NodePath::from(&name), value);
-                continue;
-            }
-            // The property may take any type. If not, the value is given the one that it has by now.
-            let name = StringName::from(&name);
-            let present = object.get(&name).get_type();
-            let is_taken = present != value.get_type()
-                && assignments.set(&object, &name, VariantType::NIL, &value);
-            if !is_taken && object.is_instance_valid() {
-                assignments.set(&object, &name, present, &value);
-            }
+    ) -> (Vec<Gd<KitPersist>>, Vec<String>) {
+        let find = |path: &str| match links::is_outside(path) {
+            true => links::find_outside(path, &live(&self.root)?),
+            false => self.find(path),
+        };
+        let (mut filler, mut all) = (Filler::new(&find, detacher), Vec::new());
+        let nodes = || {
+            (level.entries.iter())
+                .filter_map(|entry| Some((entry, live(self.paths.get(&entry.path)?)?)))
+        };
+        for (entry, node) in nodes() {
+            let markers = markers(&node);
+            filler.fill(entry, &node, &markers);
+            all.extend(markers);
         }
-        Some(markers)
+        let lost = filler.finish();
+        nodes().for_each(|(_, mut node)| node.reset_physics_interpolation());
+        (all, lost)
     }
 }
 

@@ -10,6 +10,7 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::connections::{self, Lister};
+use super::order::Order;
 use super::survey;
 use crate::runtime::deep_copy_with;
 use crate::save::convert;
@@ -18,8 +19,9 @@ use crate::save::convert;
 pub(super) struct Originals {
     /// The spare instances, by the id of the running one.
     spares: HashMap<InstanceId, Gd<Node>>,
-    /// The indices that their nodes had before a sibling was taken out.
-    indices: HashMap<InstanceId, i32>,
+    /// Has the place of each node that was made again, which is at the end of its siblings so far.
+    pub order: Order,
+    lister: Lister,
 }
 
 impl Drop for Originals {
@@ -35,9 +37,13 @@ impl Originals {
         let path = survey::join(&running.get_path_to(&parent).to_string(), name);
         let node = spare.get_node_or_null(path.as_str())?;
         // A node that is only waiting to be freed still holds the name.
-        if let Some(dying) = parent.get_node_or_null(name) {
-            parent.move_child(&dying, -1);
-            survey::give_up_name(dying);
+        match parent.get_node_or_null(name) {
+            Some(dying) if dying.is_queued_for_deletion() => parent.remove_child(&dying),
+            Some(idle) => survey::give_up_name(idle),
+            None => {}
+        }
+        if !parent.is_instance_valid() || !running.is_instance_valid() {
+            return None;
         }
 
         let transplant = Transplant {
@@ -45,16 +51,18 @@ impl Originals {
             running,
             node: node.clone(),
         };
-        let (mut owners, mut lister) = (Vec::new(), Lister::default());
+        let mut owners = Vec::new();
         for mut part in survey::subtree(&node) {
-            transplant.reconnect(&part, &mut lister);
+            transplant.reconnect(&part, &mut self.lister);
             transplant.relink(&mut part);
             if let Some(owner) = part.get_owner().and_then(|owner| transplant.twin(&owner)) {
                 part.set_owner(Gd::null_arg());
                 owners.push((part, owner));
             }
         }
-        let index = self.take_out(&node)?;
+        let mut original = node.get_parent()?;
+        self.order.revive(&node, &original, &parent);
+        original.remove_child(&node);
         // An owner must be an ancestor, and `%Name` needs it before `_ready`.
         let adopt = Callable::from_fn("adopt", move |_| {
             for (mut part, owner) in owners
@@ -67,24 +75,7 @@ impl Originals {
         node.clone()
             .connect_flags("tree_entered", &adopt, ConnectFlags::ONE_SHOT);
         parent.add_child(&node);
-        (node.is_instance_valid() && node.get_parent()? == parent).then(|| {
-            let last = parent.get_child_count() - 1;
-            parent.move_child(&node, index.min(last));
-            node
-        })
-    }
-
-    /// Takes a node out of its spare, and gives the index that it has in the scene file. Godot sorts
-    /// all the siblings again to tell an index after a removal, so it is asked only before the first.
-    fn take_out(&mut self, node: &Gd<Node>) -> Option<i32> {
-        let mut parent = node.get_parent()?;
-        if !self.indices.contains_key(&node.instance_id()) {
-            let siblings = parent.get_children();
-            let ids = siblings.iter_shared().map(|it| it.instance_id());
-            self.indices.extend(ids.zip(0..));
-        }
-        parent.remove_child(node);
-        self.indices.get(&node.instance_id()).copied()
+        (node.is_instance_valid() && node.get_parent()? == parent).then_some(node)
     }
 
     fn spare_of(&mut self, running: &Gd<Node>) -> Option<Gd<Node>> {

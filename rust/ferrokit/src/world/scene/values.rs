@@ -326,7 +326,9 @@ impl<'a> Values<'a> {
 
     fn resource(&mut self, path: &Text) -> Result<Value> {
         if !self.resources.contains_key(path) {
-            let thing = self.live.add(self.files.load(path)?.to_variant());
+            let thing = self
+                .live
+                .add(self.files.load(&shared::redirected(path))?.to_variant());
             self.resources.insert(path.clone(), thing);
         }
         Ok(Value::Reference(self.resources[path]))

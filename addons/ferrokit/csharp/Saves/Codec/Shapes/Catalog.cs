@@ -23,10 +23,16 @@ internal sealed class Catalog
     private readonly ConcurrentDictionary<Type, JsonTypeInfo?> _contracts = new();
     private readonly ConcurrentDictionary<Type, Type> _savedTypes = new();
     private readonly ConcurrentDictionary<Type, bool> _isData = new();
+    private readonly ConcurrentDictionary<Type, Composite> _unexported = new();
+
+    /// <summary>Whether a resolver of the game's may have changed how members are read and set.</summary>
+    private readonly bool _hasOwnResolver;
 
     public Catalog(JsonSerializerOptions given)
     {
         _gamesConverters = [.. given.Converters];
+        _hasOwnResolver = given.TypeInfoResolver is not (null or JsonSerializerContext or DefaultJsonTypeInfoResolver { Modifiers.Count: 0 })
+            || given.TypeInfoResolver?.GetType().IsSubclassOf(typeof(DefaultJsonTypeInfoResolver)) == true;
         Options = new(given) { IncludeFields = true, MaxDepth = JsonBridge.MaxDepth };
         Options.NumberHandling |= JsonNumberHandling.AllowReadingFromString;
         // This resolver, which emits code, is used only where no source-generated context was given.
@@ -42,6 +48,11 @@ internal sealed class Catalog
 
     /// <summary>The shape of a type. That of a nullable struct is the struct's.</summary>
     public Shape Of(Type type) => _shapes.GetOrAdd(type, static (type, catalog) => catalog.Find(type), this);
+
+    public Flat? FlatOf(Composite shape) => (shape.Flat ??= new(_hasOwnResolver ? null : Flat.Of(shape, this))).Value;
+
+    /// <inheritdoc cref="Composite.OfUnexported"/>
+    public Composite UnexportedOf(Type type) => _unexported.GetOrAdd(type, Composite.OfUnexported, Options);
 
     /// <summary>The type that a value is saved as. A class that only .NET or the compiler can name counts as what it stands for.</summary>
     public Type SavedType(Type actual) => _savedTypes.GetOrAdd(actual, static (type, catalog) => catalog.Of(type) is Leaf { IsOpaque: true } && !type.IsLibrary() ? type : StandIn(type), this);

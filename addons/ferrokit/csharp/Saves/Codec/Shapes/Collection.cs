@@ -90,6 +90,12 @@ internal sealed class MutableCollection(Type type, Type? key, Type item, MethodI
     public void Fill(object collection, object?[] items)
     {
         Call(clear, collection);
+        // The most common one needs no reflection.
+        if (collection.GetType().Definition() == typeof(List<>))
+        {
+            System.Array.ForEach(items, each => ((IList)collection).Add(each));
+            return;
+        }
         foreach (object?[] arguments in Additions(items))
         {
             Call(add, collection, arguments);

@@ -3,6 +3,8 @@ using System;
 using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
+using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 using System.Text.Json.Serialization.Metadata;
@@ -49,6 +51,13 @@ internal sealed class Composite : Shape
         }
     }
 
+    /// <summary>The fields of a script class that the engine does not save. It is never constructed.</summary>
+    private Composite(Type type, Member[] members) : base(type)
+    {
+        (Members, Constructor) = (members, new(type, [], () => throw new InvalidOperationException("Only the subsystem makes engine objects.")));
+        _indices = Enumerable.Range(0, members.Length).ToDictionary(at => members[at].Name);
+    }
+
     private Composite(Type type, Collection items, Constructor constructor) : base(type) => (Items, Constructor) = (items, constructor);
 
     public Member[] Members { get; } = [];
@@ -86,6 +95,20 @@ internal sealed class Composite : Shape
     public Type ExtensionType => ExtensionDictionary.GenericTypeArguments[1];
 
     private Type ExtensionDictionary => ExtensionData!.Type.GetInterfaces().Prepend(ExtensionData.Type).First(face => face.Definition() == typeof(IDictionary<,>));
+
+    /// <summary>Set by <see cref="Catalog.FlatOf"/>, since the members' own shapes must exist first.</summary>
+    public StrongBox<Flat?>? Flat { get; set; }
+
+    /// <summary>The shape of what a class that extends one of Godot's holds besides its exported members and its signals.</summary>
+    public static Composite OfUnexported(Type type, JsonSerializerOptions options)
+    {
+        Type[] levels = [.. type.AndBases().TakeWhile(level => !level.IsLibrary())];
+        const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+        MemberInfo[] exported = [.. levels.SelectMany(level => level.GetMembers(Declared)).Where(member => member.IsDefined(typeof(Godot.ExportAttribute)))];
+        return new(type, Array.FindAll(new MemberFinder(levels, null, options).Members, member =>
+            member.Kind == MemberKind.Stored && !member.Type.IsDefined(typeof(Godot.SignalAttribute))
+            && !exported.Any(other => other.Name == member.SourceName || (other is PropertyInfo && !member.IsPublic && member.IsCalled(other.Name)))));
+    }
 
     /// <summary>The index of the member with this name in a save, or -1.</summary>
     public int IndexOf(string? name) => name is null ? -1 : _indices.TryGetValue(name, out int at) ? at : _indicesOfAnyCase?.GetValueOrDefault(name, -1) ?? -1;

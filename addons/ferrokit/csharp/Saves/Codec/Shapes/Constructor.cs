@@ -57,6 +57,13 @@ internal sealed class Constructor
 
     public bool Takes(int member) => _sources.Any(sources => sources.Contains(member));
 
+    /// <summary>The constructor and the field that gives each argument, if there is one of just its type for each.</summary>
+    public (ConstructorInfo Chosen, FieldInfo[] Sources)? ExactSources(Member[] members)
+    {
+        FieldInfo[] fields = [.. _sources.Select(sources => sources is [var first, ..] ? members[first].Field : null).OfType<FieldInfo>()];
+        return fields.Select(field => field.FieldType).SequenceEqual(_parameters.Select(parameter => parameter.ParameterType)) ? (_chosen!, fields) : null;
+    }
+
     public object Allocate() => _create?.Invoke() ?? RuntimeHelpers.GetUninitializedObject(_type);
 
     /// <param name="instance">What <see cref="Allocate"/> gave.</param>

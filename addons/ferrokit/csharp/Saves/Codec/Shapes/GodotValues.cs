@@ -44,11 +44,13 @@ internal static class GodotValues
     /// <summary>Leaves an engine object to the subsystem, which saves a resource or an instance of a registered class.</summary>
     public static Leaf Object(Type type) => new(
         type,
-        value => GodotObject.IsInstanceValid((GodotObject)value) ? Variant.From((GodotObject)value) : throw new JsonException($"the {value.GetType().Name} was freed"),
+        value => Variant.From(Live((GodotObject)value)),
         plain => plain is Variant { VariantType: Kind.Object } held && held.AsGodotObject() is var found && (found is null || type.IsInstanceOfType(found))
             ? found
-            : throw Plain.Mismatch(type, plain))
+            : throw (plain is Variant { VariantType: Kind.Object } other && KitMissing.Describe(other.AsGodotObject()) is { } gone ? new JsonException(gone) : Plain.Mismatch(type, plain)))
     { IsNative = true };
+
+    public static GodotObject Live(GodotObject value) => GodotObject.IsInstanceValid(value) ? value : throw new JsonException($"the {value.GetType().Name} was freed");
 
     private static Leaf Of<[MustBeVariant] T>(params Kind[] kinds) => new(
         typeof(T),

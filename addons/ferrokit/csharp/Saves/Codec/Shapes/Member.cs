@@ -18,6 +18,9 @@ internal enum MemberKind
 /// <summary>One entry of a saved object.</summary>
 internal sealed record Member(string Name, string SourceName, Type Type, MemberKind Kind, Func<object, object?>? Get, Action<object, object?>? Set)
 {
+    /// <summary>The field that holds it, if it is <see cref="MemberKind.Stored"/>.</summary>
+    public System.Reflection.FieldInfo? Field { get; init; }
+
     public bool IsPublic { get; init; }
 
     public bool IsReadOnly { get; init; }

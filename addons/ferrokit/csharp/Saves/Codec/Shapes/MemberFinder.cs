@@ -128,7 +128,7 @@ internal sealed class MemberFinder
                 get ?? (isReadable ? property.GetValue : null), set ?? (property.CanWrite ? property.SetValue : null))
             : new(NameOf(property), property.Name, property.PropertyType, MemberKind.Stored,
                 (isLibrary ? null : get) ?? field.GetValue, (isLibrary ? null : set) ?? field.SetValue);
-        Add(Describe(member with { IsPublic = isPublic, IsReadOnly = field?.IsInitOnly == true }, property, info), property.DeclaringType!.Name);
+        Add(Describe(member with { Field = field, IsPublic = isPublic, IsReadOnly = field?.IsInitOnly == true }, property, info), property.DeclaringType!.Name);
     }
 
     private void AddField(FieldInfo field)
@@ -143,6 +143,7 @@ internal sealed class MemberFinder
         }
         var member = new Member(NameOf(field), SourceName(field), field.FieldType, MemberKind.Stored, info?.Get ?? field.GetValue, info?.Set ?? field.SetValue)
         {
+            Field = field,
             IsPublic = field.IsPublic || info is not null,
             IsReadOnly = field.IsInitOnly,
         };

@@ -56,11 +56,21 @@ internal static class Scalars
         {
             return double.CreateChecked(value);
         }
+        double exact = double.CreateChecked(value);
+        // Most numbers have few decimals, which are found sooner by trying than by printing. The products
+        // are exact, and the division rounds as reading the digits would.
+        for (double scale = 1; value is float && Math.Abs(exact) is >= 1e-3 and < 1e7 && scale < 1e12; scale *= 10)
+        {
+            if (Math.Round(exact * scale) / scale is var rounded && (float)rounded == exact)
+            {
+                return rounded;
+            }
+        }
         Span<char> digits = stackalloc char[32];
         value.TryFormat(digits, out int length, default, Invariant);
         double shortest = double.Parse(digits[..length], Invariant);
         // For a few floats, rounding twice gives a neighbour.
-        return T.CreateChecked(shortest) == value ? shortest : double.CreateChecked(value);
+        return T.CreateChecked(shortest) == value ? shortest : exact;
     }
 
     /// <summary>A character that a string of the engine cannot hold, such as the default one, is its code.</summary>
