@@ -21,6 +21,22 @@ func test_every_page_with_an_example_has_a_test():
 			check('example("docs/%s")' % page in tests, page + " has no test")
 
 
+func test_streamed_chunk_is_as_it_was_saved():
+	var chunk := preload("../streaming/fixtures/chunk_text.gd").new()
+	chunk.chest("Chest", Vector2.ONE).save("user://chunk_0_0.tscn")
+	var game: Node = compile(example("docs/streaming.md").replace("res://world/", "user://")).new()
+	game.add_child(Node2D.new())
+	game.get_child(0).name = "Player"
+	add_child(game)
+	await game.streamer.wait()
+	game.streamer.get_chunk(Vector2i.ZERO).get_node("Chest").value = 3
+	game.save_game()
+	game.get_node("Player").position.x = 9000
+	await game.streamer.wait()
+	await game.load_game()
+	check_eq(game.streamer.get_chunk(Vector2i.ZERO).get_node("Chest").value, 3)
+
+
 func test_readme_ball_drops_and_bounces():
 	var ball := only(add(example("README.md")).get_child(0), KitRigidBody2D)
 	await physics_frames(75)

@@ -67,6 +67,7 @@ func after_each():
 	await Scenes.change_to(Stage.NEXT_SCENE).wait()
 	get_tree().unload_current_scene()
 	Scenes.arguments = {}
+	Scenes.fade_duration = 0.0
 	await frames(2)
 	_judge_errors()
 	print("@@report %d calls" % _calls)

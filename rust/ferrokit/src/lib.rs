@@ -1,4 +1,4 @@
-//! Ferrokit's Godot classes: coroutines, object pools, saves, loading screens and an entity world.
+//! Ferrokit's Godot classes: coroutines, object pools, saves, loading, streaming and an entity world.
 //!
 //! A game that writes no Rust loads this crate through `ferrokit-extension`. A game with Rust code
 //! of its own depends on it, calls [`entry_point!`] once, and ships its library in place of ours.
@@ -9,6 +9,7 @@ pub mod pool;
 pub mod runtime;
 pub mod save;
 pub mod sound;
+pub mod streaming;
 pub mod world;
 
 mod lifecycle;

@@ -1,4 +1,5 @@
-//! Decides when each coroutine is due: clocks, alarms, owners and pauses. No Godot.
+//! Decides when each coroutine is due: clocks, alarms, owners and pauses. No Godot. [`chunks`] does
+//! the same for the chunks of a streamed world.
 //!
 //! A [`Schedule`] runs nothing. Its user sets an alarm for each task, advances the clocks once a
 //! frame, and takes the tasks that are due one at a time, so that each may change the schedule
@@ -19,6 +20,7 @@
 //! ```
 
 mod alarm;
+pub mod chunks;
 mod clock;
 mod schedule;
 mod task;

@@ -34,6 +34,16 @@ public partial class SoundTest : TestCase
         Check(!Sounds.IsPlaying(tone));
     }
 
+    public async Task TestSoundFollowsANodeOrAnEntity()
+    {
+        var (node, entity) = (Add(new Node2D()), KitWorld2D.Create(this).Spawn([], Vector2.One));
+        KitVoice onNode = Sounds.PlayOn(Tone(), node, priority: 3), onEntity = Sounds.PlayOn(Tone(), entity);
+        node.Position = new Vector2(3, 4);
+        await Frames(2);
+        CheckEq((onNode.Position.AsVector2(), onEntity.Position.AsVector2(), onNode.Priority), (node.Position, Vector2.One, 3));
+        Check(onNode.StreamPlayback is not null);
+    }
+
     public void TestLocalInstanceKeepsItsLimits()
     {
         var (sounds, tone) = (KitSounds.Create(this), Tone());

@@ -2,10 +2,12 @@ extends Node2D
 ## A small game with an object of every Kit class, both in use and stale.
 
 const Api := preload("api.gd")
+const ChunkText := preload("res://streaming/fixtures/chunk_text.gd")
 const Hooks := preload("hooks.gd")
 const LEVEL := preload("res://save/support/level.tscn")
 const FOLDER := "user://misuse/"
 const NEXT_SCENE := FOLDER + "next.tscn"
+const CHUNK_SCENES := FOLDER + "chunk_{x}_{y}.tscn"
 
 ## Objects as a game would use them.
 var live := []
@@ -33,6 +35,9 @@ var _screen := KitCutScene.new()
 var _sounds := KitSounds.new()
 var _voice: KitVoice
 var _load: KitLoadTask
+var _addition: KitLoadTask
+var _streamer := KitStreamer.new()
+var _walker := Node2D.new()
 
 
 func _init(api: Api):
@@ -42,6 +47,12 @@ func _init(api: Api):
 static func write_files():
 	DirAccess.make_dir_recursive_absolute(FOLDER)
 	ResourceSaver.save(_pack(Node.new()), NEXT_SCENE)
+	var chunk: ChunkText = ChunkText.new().critter("Props/Guard", Vector2.ONE).entity(
+		"Coin", Vector2.ONE
+	)
+	chunk.node("Deep", "KitGradual3D").save(FOLDER + "chunk_0_0.tscn")
+	var empty := FileAccess.open(FOLDER + "chunk_1_0.tscn", FileAccess.WRITE)
+	empty.store_string("[gd_scene format=3]")
 
 
 static func _pack(root: Node) -> PackedScene:
@@ -57,6 +68,7 @@ func build():
 	_build_coroutines()
 	_build_saves()
 	_build_loading()
+	_build_streaming()
 	_build_sounds()
 
 
@@ -67,7 +79,7 @@ func acts() -> Array[Callable]:
 
 ## Whether a load that leads to callbacks is still running.
 func is_loading() -> bool:
-	return not _load.is_finished() or Saves.is_busy()
+	return not _load.is_finished() or not _addition.is_finished() or Saves.is_busy()
 
 
 ## Adds an object to the live ones, and passes on its signals.
@@ -288,6 +300,22 @@ func _build_loading():
 	)
 	failing.scene_path = FOLDER + "none.tscn"
 	_place(failing)
+
+
+func _build_streaming():
+	_place(KitGradual.new())
+	_place(KitGradual3D.new())
+	var holder := Node2D.new()
+	holder.child_entered_tree.connect(func(root): root.get_children().map(keep))
+	add_child(holder)
+	_addition = keep(Scenes.add(FOLDER + "chunk_0_0.tscn", holder))
+	add_child(_walker)
+	_streamer.scene_pattern = CHUNK_SCENES
+	_streamer.target = _walker
+	_streamer.budget_msec = 100.0
+	_streamer.entity_filter = world.query([Hooks.Data])
+	_streamer.settled.connect(func(): _walker.position.x = 9000.0)
+	_place(_streamer)
 
 
 func _build_sounds():

@@ -80,6 +80,9 @@ internal abstract class Driver
             case WaitKind.Signal:
                 native.Invoke("wait_signal", (Signal)wait.Subject!, wait.Amount).Dispose();
                 break;
+            case WaitKind.Tween:
+                native.Invoke("tween", (Tween)wait.Subject!).Dispose();
+                break;
             case WaitKind.Task:
                 SleepUntilWoken();
                 // With the token, a task that lasts lets go of the coroutines that have stopped waiting for it.

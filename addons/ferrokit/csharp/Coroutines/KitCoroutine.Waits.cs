@@ -44,6 +44,25 @@ public partial class KitCoroutine
     }
 
     /// <summary>
+    /// Waits for the end of a tween, and gives false if it was killed. The tween pauses with this coroutine,
+    /// and is killed if this coroutine is stopped or cancelled.
+    /// </summary>
+    public async Task<bool> Tween(Tween tween)
+    {
+        const string call = "KitCoroutine.Tween";
+        return (await new ValueTask<Variant?>(Source(call), Source(call).Request(call, Wait.For(tween))))?.AsBool() ?? false;
+    }
+
+    /// <summary>
+    /// Runs <paramref name="work"/> on .NET's thread pool, and goes on with its result on the main thread. It must not
+    /// touch the scene tree. What it throws is thrown here. Long work should watch <see cref="Token"/>.
+    /// </summary>
+    public Task<T> Background<T>(Func<T> work) => WaitFor(Task.Run(work, Token));
+
+    /// <summary>Like the other <c>Background</c>, for work without a result.</summary>
+    public Task Background(Action work) => WaitFor(Task.Run(work, Token));
+
+    /// <summary>
     /// Waits for a task under the coroutine's rules: unlike a plain <c>await</c>, it does not go on
     /// during a pause or after a stop.
     /// </summary>
@@ -88,6 +107,22 @@ public partial class KitCoroutine
     public async Task<int> Any(params Func<KitCoroutine, Task>[] functions)
     {
         Driver[] children = Children(functions);
+        await Sleep("KitCoroutine.Any", Wait.Any("KitCoroutine.Any", children));
+        return Array.FindIndex(children, child => child.HasReturned);
+    }
+
+    /// <summary>Waits for each of the signals, and gives their results in order, as <see cref="WaitSignal"/> would.</summary>
+    public async Task<Variant[]> All(Signal first, params Signal[] others)
+    {
+        AsyncDriver<Variant>[] children = Wait.Listeners("KitCoroutine.All", first, others);
+        await Sleep("KitCoroutine.All", Wait.All(children));
+        return Array.ConvertAll(children, child => child.Result);
+    }
+
+    /// <summary>Waits for the first of the signals. Gives its index, or -1 if the objects of all were freed.</summary>
+    public async Task<int> Any(Signal first, params Signal[] others)
+    {
+        Driver[] children = Wait.Listeners("KitCoroutine.Any", first, others);
         await Sleep("KitCoroutine.Any", Wait.Any("KitCoroutine.Any", children));
         return Array.FindIndex(children, child => child.HasReturned);
     }

@@ -55,13 +55,35 @@ public sealed class WaitForSignal(GodotObject source, StringName signal, double 
     internal override void End(Variant outcome, bool timedOut) => (Result, TimedOut) = (timedOut ? default : outcome, timedOut);
 }
 
-/// <summary>Runs iterators side by side as children, and waits for all of them.</summary>
-public sealed class WaitForAll(params IEnumerator[] routines) : YieldInstruction(Wait.All(IteratorDriver.ForEach(routines)));
-
-/// <summary>Runs iterators side by side as children, waits for the first to return, and stops the others.</summary>
-public sealed class WaitForAny(params IEnumerator[] routines) : YieldInstruction(Wait.Any(nameof(WaitForAny), IteratorDriver.ForEach(routines)))
+/// <summary>Waits for the end of a tween, which pauses with the coroutine and is killed if that is stopped.</summary>
+public sealed class WaitForTween(Tween tween) : YieldInstruction(Wait.For(tween))
 {
-    /// <summary>The index of the iterator that returned, or -1 if none has.</summary>
+    /// <summary>Whether the tween ran to its end, and was not killed.</summary>
+    public bool Finished { get; private set; }
+
+    internal override void End(Variant outcome, bool timedOut) => Finished = outcome.AsBool();
+}
+
+/// <summary>Waits for several iterators or signals.</summary>
+public sealed class WaitForAll : YieldInstruction
+{
+    /// <summary>Runs iterators side by side as children, and waits for all of them.</summary>
+    public WaitForAll(params IEnumerator[] routines) : base(Wait.All(IteratorDriver.ForEach(routines))) { }
+
+    /// <summary>Waits for each of the signals.</summary>
+    public WaitForAll(Signal first, params Signal[] others) : base(Wait.All(Wait.Listeners(nameof(WaitForAll), first, others))) { }
+}
+
+/// <summary>Waits for the first of several iterators or signals.</summary>
+public sealed class WaitForAny : YieldInstruction
+{
+    /// <summary>Runs iterators side by side as children, waits for the first to return, and stops the others.</summary>
+    public WaitForAny(params IEnumerator[] routines) : base(Wait.Any(nameof(WaitForAny), IteratorDriver.ForEach(routines))) { }
+
+    /// <summary>Waits for the first of the signals.</summary>
+    public WaitForAny(Signal first, params Signal[] others) : base(Wait.Any(nameof(WaitForAny), Wait.Listeners(nameof(WaitForAny), first, others))) { }
+
+    /// <summary>The index of the iterator that returned or the signal that came, or -1 if none has.</summary>
     public int Winner => Array.FindIndex((Driver[])Wait.Subject!, child => child.HasReturned);
 }
 

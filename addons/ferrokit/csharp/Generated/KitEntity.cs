@@ -21,7 +21,7 @@ public enum DespawnReason
     /// <summary><c>KitWorld2D.Clear</c> despawned it.</summary>
     Clear = 3,
 
-    /// <summary><c>KitWorld2D.FromData</c> or <c>KitWorld2D.LoadScene</c> replaced it.</summary>
+    /// <summary><c>KitWorld2D.FromData</c> or <c>KitWorld2D.LoadScene</c> replaced it, or a <c>KitStreamer</c> put it away.</summary>
     Load = 4,
 
     /// <summary><c>KitWorld2D.Restore</c> went to a snapshot that does not hold it. That runs no callback.</summary>

@@ -39,7 +39,7 @@ public partial class KitLoadTask : KitTask
     /// <summary>From 0 to 1. It never falls, and is 1 only when everything has been loaded.</summary>
     public double Progress => Live().Read("progress").Take<double>();
 
-    /// <summary>Gives the task up. Other tasks for the same file go on. It does nothing once the task has ended, or once a scene change has removed the old scene.</summary>
+    /// <summary>Gives the task up. Other tasks for the same file go on. It does nothing once the task has ended, or once a scene change has removed the old scene or an added scene has entered the tree.</summary>
     public void Cancel() =>
         Live().Invoke("cancel");
 

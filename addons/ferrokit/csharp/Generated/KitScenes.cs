@@ -7,7 +7,7 @@ using Godot;
 namespace Ferrokit;
 
 /// <summary>Loads resources on a thread and changes scenes. The <c>Scenes</c> autoload is one.</summary>
-/// <remarks>All of it works while the tree is paused. A game has one current scene, so every instance shares the pending change and the arguments.</remarks>
+/// <remarks>All of it works while the tree is paused. A game has one current scene, so every instance shares the pending change, the arguments and the fade.</remarks>
 public sealed partial class KitScenes : KitNode
 {
     private KitScenes(GodotObject native) : base(native) { }
@@ -22,6 +22,12 @@ public sealed partial class KitScenes : KitNode
 
     /// <summary>What one scene hands to the next. Set it when you ask for a change, and read it in the new scene, from <c>_Init</c> on. It stays as it is through every change, until you replace, edit or clear it.</summary>
     public Godot.Collections.Dictionary Arguments { get => Live().Read("arguments").Take<Godot.Collections.Dictionary>(); set => Live().Write("arguments", value); }
+
+    /// <summary>The seconds that a scene takes to fade in, and to fade out. <c>ChangeTo</c> and <c>Reload</c> fade through <c>FadeColor</c>. <c>Add</c> and <c>Remove</c> fade the 2D parts of their scene. It ignores <c>Engine.TimeScale</c>, and 0 turns the fades off.</summary>
+    public double FadeDuration { get => Live().Read("fade_duration").Take<double>(); set => Live().Write("fade_duration", value); }
+
+    /// <summary>The colour that a change of scene fades through.</summary>
+    public Color FadeColor { get => Live().Read("fade_color").Take<Color>(); set => Live().Write("fade_color", value); }
 
     /// <summary>Quits the game once the pending loads and saves have ended. It keeps drawing until then, and changes scenes no more.</summary>
     public void Quit(int exitCode = 0) =>

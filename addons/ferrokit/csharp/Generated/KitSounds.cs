@@ -20,7 +20,7 @@ public sealed partial class KitSounds : KitNode
     /// <summary>Wraps one that comes from a scene, the inspector or GDScript.</summary>
     public static KitSounds From(Node node) => Cast(node, Of);
 
-    /// <summary>How many sounds can play at once, music aside. One more cuts off the sound that is missed least: one out of earshot before one that is heard, then one that would end anyway before one that loops, and then the oldest.</summary>
+    /// <summary>How many sounds can play at once, music aside. One more cuts off the sound that is missed least: the lowest <c>KitVoice.Priority</c>, then one out of earshot before one that is heard, then one that would end anyway before one that loops, and then the oldest.</summary>
     public int MaxVoices { get => Live().Read("max_voices").Take<int>(); set => Live().Write("max_voices", value); }
 
     /// <summary>How many times one stream can play at once, unless <c>Register</c> gave it its own limit. One more cuts off one of them, chosen as for <c>MaxVoices</c>.</summary>
@@ -58,20 +58,30 @@ public sealed partial class KitSounds : KitNode
         Live().Invoke("is_playing", Existing(stream)).Take<bool>();
 
     /// <summary>Plays <c>stream</c> from no place in particular.</summary>
-    public KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Made(Live().Invoke("play", Existing(stream), volumeDb, pitchScale), KitVoice.Of);
+    public KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Made(Live().Invoke("play", Existing(stream), volumeDb, pitchScale, priority), KitVoice.Of);
 
     /// <summary>Plays <c>stream</c> at a global <c>position</c>: a <c>Vector2</c> in 2D, a <c>Vector3</c> in 3D.</summary>
-    public KitVoice PlayAt(AudioStream stream, Vector2 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Made(Live().Invoke("play_at", Existing(stream), position, volumeDb, pitchScale), KitVoice.Of);
+    public KitVoice PlayAt(AudioStream stream, Vector2 position, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Made(Live().Invoke("play_at", Existing(stream), position, volumeDb, pitchScale, priority), KitVoice.Of);
 
     /// <summary>Plays <c>stream</c> at a global <c>position</c>: a <c>Vector2</c> in 2D, a <c>Vector3</c> in 3D.</summary>
-    public KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Made(Live().Invoke("play_at", Existing(stream), position, volumeDb, pitchScale), KitVoice.Of);
+    public KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Made(Live().Invoke("play_at", Existing(stream), position, volumeDb, pitchScale, priority), KitVoice.Of);
 
     /// <summary>Crossfades from the present music to <c>stream</c>. If that is the present music it plays on, and if it is fading out it fades back in. It repeats if the stream is set to loop.</summary>
     public KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
         Made(Live().Invoke("play_music", Existing(stream), fadeSeconds), KitVoice.Of);
+
+    /// <summary>Plays <c>stream</c> on <c>node</c>, which it follows: a <c>Node2D</c>, a <c>Control</c>, a <c>Node3D</c> or a <c>KitEntity</c>.</summary>
+    /// <remarks>When that leaves the game, the sound plays to its end where it was last. One that loops fades out.</remarks>
+    public KitVoice PlayOn(AudioStream stream, Node node, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Made(Live().Invoke("play_on", Existing(stream), node, volumeDb, pitchScale, priority), KitVoice.Of);
+
+    /// <summary>Plays <c>stream</c> on <c>node</c>, which it follows: a <c>Node2D</c>, a <c>Control</c>, a <c>Node3D</c> or a <c>KitEntity</c>.</summary>
+    /// <remarks>When that leaves the game, the sound plays to its end where it was last. One that loops fades out.</remarks>
+    public KitVoice PlayOn(AudioStream stream, KitEntity node, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Made(Live().Invoke("play_on", Existing(stream), Existing(node?.Native, nameof(node)), volumeDb, pitchScale, priority), KitVoice.Of);
 
     /// <summary>Sends <c>stream</c> to <c>bus</c> from now on. A <c>maxVoices</c> above 0 takes the place of <c>MaxVoicesPerStream</c> for it. A stream also plays without being registered.</summary>
     public void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>

@@ -33,8 +33,11 @@ public sealed partial class KitVoice : KitTask
     /// <summary>The pitch and tempo, as a factor.</summary>
     public float PitchScale { get => Live().Read("pitch_scale").Take<float>(); set => Live().Write("pitch_scale", value); }
 
-    /// <summary>The global <c>Vector2</c> or <c>Vector3</c> of a sound from <c>KitSounds.PlayAt</c>, and otherwise <c>null</c>.</summary>
+    /// <summary>The global <c>Vector2</c> or <c>Vector3</c> of a sound from <c>KitSounds.PlayAt</c> or <c>KitSounds.PlayOn</c>, and otherwise <c>null</c>. Setting it ends the following of a node.</summary>
     public Variant Position { get => Live().Read("position"); set => Live().Write("position", value.Copy()); }
+
+    /// <summary>When a voice limit is full, the sound with the lowest priority is cut off first. A new sound cuts off none with a higher priority than its own.</summary>
+    public int Priority { get => Live().Read("priority").Take<int>(); set => Live().Write("priority", value); }
 
     /// <summary>Fades to silence over <c>seconds</c>, and then ends the sound.</summary>
     public void FadeOut(double seconds) =>
@@ -43,6 +46,9 @@ public sealed partial class KitVoice : KitTask
     /// <summary>Moves <c>VolumeDb</c> to a new value over <c>seconds</c>. The sound plays on.</summary>
     public void FadeTo(float volumeDb, double seconds) =>
         Live().Invoke("fade_to", volumeDb, seconds);
+
+    /// <summary>The engine's playback of the sound, or <c>null</c> once it has ended. Use it to switch the clips of an <c>AudioStreamInteractive</c>, or to fill an <c>AudioStreamGenerator</c>.</summary>
+    public AudioStreamPlayback? StreamPlayback => Live().Invoke("get_stream_playback").Take<AudioStreamPlayback>();
 
     /// <summary>Whether the sound has yet to end. It is also <c>true</c> while the sound is paused.</summary>
     public bool IsPlaying => Live().Invoke("is_playing").Take<bool>();

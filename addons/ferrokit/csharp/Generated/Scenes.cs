@@ -36,12 +36,30 @@ public static partial class Scenes
     public static KitLoadTask<PackedScene> ChangeThrough(string cutScenePath, string path) =>
         Instance.ChangeThrough(cutScenePath, path);
 
+    /// <inheritdoc cref="KitScenes.Add(string, Node)"/>
+    public static KitLoadTask<Node> Add(string path, Node? parent = null) =>
+        Instance.Add(path, parent);
+
+    /// <inheritdoc cref="KitScenes.Add{T}(string, Node)"/>
+    public static KitLoadTask<T> Add<T>(string path, Node? parent = null) where T : Node =>
+        Instance.Add<T>(path, parent);
+
+    /// <inheritdoc cref="KitScenes.Remove(Node)"/>
+    public static KitLoadTask<Node> Remove(Node node) =>
+        Instance.Remove(node);
+
     /// <inheritdoc cref="KitScenes.Reload()"/>
     public static KitLoadTask<PackedScene> Reload() =>
         Instance.Reload();
 
     /// <inheritdoc cref="KitScenes.Arguments"/>
     public static Godot.Collections.Dictionary Arguments { get => Instance.Arguments; set => Instance.Arguments = value; }
+
+    /// <inheritdoc cref="KitScenes.FadeDuration"/>
+    public static double FadeDuration { get => Instance.FadeDuration; set => Instance.FadeDuration = value; }
+
+    /// <inheritdoc cref="KitScenes.FadeColor"/>
+    public static Color FadeColor { get => Instance.FadeColor; set => Instance.FadeColor = value; }
 
     /// <inheritdoc cref="KitScenes.Quit(int)"/>
     public static void Quit(int exitCode = 0) =>

@@ -51,21 +51,29 @@ public static partial class Sounds
     public static bool IsPlaying(AudioStream stream) =>
         Instance.IsPlaying(stream);
 
-    /// <inheritdoc cref="KitSounds.Play(AudioStream, float, float)"/>
-    public static KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Instance.Play(stream, volumeDb, pitchScale);
+    /// <inheritdoc cref="KitSounds.Play(AudioStream, float, float, int)"/>
+    public static KitVoice Play(AudioStream stream, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Instance.Play(stream, volumeDb, pitchScale, priority);
 
-    /// <inheritdoc cref="KitSounds.PlayAt(AudioStream, Vector2, float, float)"/>
-    public static KitVoice PlayAt(AudioStream stream, Vector2 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Instance.PlayAt(stream, position, volumeDb, pitchScale);
+    /// <inheritdoc cref="KitSounds.PlayAt(AudioStream, Vector2, float, float, int)"/>
+    public static KitVoice PlayAt(AudioStream stream, Vector2 position, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Instance.PlayAt(stream, position, volumeDb, pitchScale, priority);
 
-    /// <inheritdoc cref="KitSounds.PlayAt(AudioStream, Vector3, float, float)"/>
-    public static KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f) =>
-        Instance.PlayAt(stream, position, volumeDb, pitchScale);
+    /// <inheritdoc cref="KitSounds.PlayAt(AudioStream, Vector3, float, float, int)"/>
+    public static KitVoice PlayAt(AudioStream stream, Vector3 position, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Instance.PlayAt(stream, position, volumeDb, pitchScale, priority);
 
     /// <inheritdoc cref="KitSounds.PlayMusic(AudioStream, double)"/>
     public static KitVoice PlayMusic(AudioStream stream, double fadeSeconds = 1.0) =>
         Instance.PlayMusic(stream, fadeSeconds);
+
+    /// <inheritdoc cref="KitSounds.PlayOn(AudioStream, Node, float, float, int)"/>
+    public static KitVoice PlayOn(AudioStream stream, Node node, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Instance.PlayOn(stream, node, volumeDb, pitchScale, priority);
+
+    /// <inheritdoc cref="KitSounds.PlayOn(AudioStream, KitEntity, float, float, int)"/>
+    public static KitVoice PlayOn(AudioStream stream, KitEntity node, float volumeDb = 0.0f, float pitchScale = 1.0f, int priority = 0) =>
+        Instance.PlayOn(stream, node, volumeDb, pitchScale, priority);
 
     /// <inheritdoc cref="KitSounds.Register(AudioStream, StringName, int)"/>
     public static void Register(AudioStream stream, StringName bus, int maxVoices = 0) =>

@@ -18,31 +18,31 @@ public abstract partial class KitLoadTask
 
     /// <summary>Why it failed, with the path. Otherwise empty.</summary>
     public string Message => Misfit() is { } misfit
-        ? $"{misfit.ResourcePath} is a {misfit.GetType().Name}, not a {_wanted.Name}."
+        ? $"{(misfit as Resource)?.ResourcePath ?? Path} is a {misfit.GetType().Name}, not a {_wanted.Name}."
         : Live().Read("message").Take<string>();
 
-    /// <summary>Wraps a task that GDScript has started, for one resource of type <typeparamref name="T"/>.</summary>
-    public static KitLoadTask<T> From<T>(GodotObject task) where T : Resource => Cast(task, One<T>);
+    /// <summary>Wraps a task that GDScript has started, for one resource or node of type <typeparamref name="T"/>.</summary>
+    public static KitLoadTask<T> From<T>(GodotObject task) where T : GodotObject => Cast(task, One<T>);
 
-    internal static KitLoadTask<T> One<T>(GodotObject native) where T : Resource =>
-        Wrap(native, static native => new KitLoadTask<T>(native, typeof(T), result => Resources(result) is [T one] ? one : null));
+    internal static KitLoadTask<T> One<T>(GodotObject native) where T : GodotObject =>
+        Wrap(native, static native => new KitLoadTask<T>(native, typeof(T), result => Objects(result) is [T one] ? one : null));
 
     internal static KitLoadTask<T[]> Many<T>(GodotObject native) where T : Resource =>
         Wrap(native, static native => new KitLoadTask<T[]>(native, typeof(T),
-            result => Resources(result) is { } all && all.All(each => each is T) ? all.Cast<T>().ToArray() : null));
+            result => Objects(result) is { } all && all.All(each => each is T) ? all.Cast<T>().ToArray() : null));
 
-    private static Resource[]? Resources(Variant result) => result.VariantType switch
+    private static GodotObject[]? Objects(Variant result) => result.VariantType switch
     {
         Variant.Type.Nil => null,
-        Variant.Type.Array => result.AsGodotObjectArray<Resource>(),
-        _ => [result.As<Resource>()],
+        Variant.Type.Array => result.AsGodotObjectArray<GodotObject>(),
+        _ => result.AsGodotObject() is { } one ? [one] : null,
     };
 
-    /// <summary>A loaded resource of another type. The engine cannot check that, since it does not know every C# class.</summary>
-    private Resource? Misfit([CallerMemberName] string member = "")
+    /// <summary>A loaded resource or an added node of another type. The engine cannot check that, since it does not know every C# class.</summary>
+    private GodotObject? Misfit([CallerMemberName] string member = "")
     {
         using Variant result = Live(member).Read("result");
-        return Resources(result)?.FirstOrDefault(resource => !_wanted.IsInstanceOfType(resource));
+        return Objects(result)?.FirstOrDefault(each => !_wanted.IsInstanceOfType(each));
     }
 }
 

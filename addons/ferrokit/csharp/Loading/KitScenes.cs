@@ -26,6 +26,19 @@ public sealed partial class KitScenes
     public KitLoadTask<PackedScene> ChangeThrough(string cutScenePath, string path) =>
         Made(Live().Invoke("change_through", cutScenePath, path), KitLoadTask.One<PackedScene>);
 
+    /// <summary>
+    /// Loads a scene and adds it under <paramref name="parent"/>, or else under the current scene. The task ends when
+    /// the children of its <see cref="KitGradual"/> nodes have entered too, and its result is the new node.
+    /// </summary>
+    public KitLoadTask<Node> Add(string path, Node? parent = null) => Add<Node>(path, parent);
+
+    /// <summary>Like the other <c>Add</c>. The task fails for a root that is no <typeparamref name="T"/>, which stays in the tree.</summary>
+    public KitLoadTask<T> Add<T>(string path, Node? parent = null) where T : Node =>
+        Made(Live().Invoke("add", path, parent is null ? default(Variant) : Existing(parent)), KitLoadTask.One<T>);
+
+    /// <summary>Fades a scene out and frees it, the children of its <see cref="KitGradual"/> nodes over several frames. The result is null.</summary>
+    public KitLoadTask<Node> Remove(Node node) => Made(Live().Invoke("remove", Existing(node)), KitLoadTask.One<Node>);
+
     /// <summary>Starts the current scene afresh, with the same arguments unless you set others.</summary>
     public KitLoadTask<PackedScene> Reload() => Made(Live().Invoke("reload"), KitLoadTask.One<PackedScene>);
 }

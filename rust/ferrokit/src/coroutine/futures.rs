@@ -8,11 +8,12 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use ferrokit_schedule::{Phase, TaskId};
+use godot::classes::Tween;
 use godot::prelude::*;
 use tokio::task::JoinHandle;
 
 use super::children::Join;
-use super::driver::{Driver, Inbox, RustFuture};
+use super::driver::{Driver, Inbox, RustFuture, SignalWaiter};
 use super::routine::{Home, Routine};
 use super::wait::{self, Request, Wait};
 use super::{KitCoroutine, KitCoroutineLauncher, tick};
@@ -74,6 +75,11 @@ impl Child {
     /// Wraps an async function or closure. Its result becomes a `Variant`.
     pub fn new<R: ToGodot>(function: impl AsyncFnOnce(Waits) -> R + 'static) -> Self {
         Self(RustFuture::boxed(function))
+    }
+
+    /// Waits for a signal, with the result of [`Waits::wait_signal`]. `None` after reporting a misuse.
+    pub fn signal(signal: Signal) -> Option<Self> {
+        (SignalWaiter::boxed(signal).map(Self)).or_report("Child::signal")
     }
 }
 
@@ -144,6 +150,13 @@ impl Waits {
     pub async fn wait_signal(&self, signal: Signal, timeout: Option<f64>) -> Option<Variant> {
         self.wait("Waits::wait_signal", Request::Signal(signal, timeout))
             .await
+    }
+
+    /// Waits for a tween, which pauses and ends with this coroutine. False if it was killed, or if
+    /// this coroutine was cancelled.
+    pub async fn tween(&self, tween: Gd<Tween>) -> bool {
+        let outcome = self.wait("Waits::tween", Request::Tween(tween)).await;
+        outcome.is_some_and(|it| it.booleanize())
     }
 
     /// Runs a child coroutine and gives its result. `None` if it was stopped or this one cancelled.

@@ -4,14 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use ferrokit_schedule::TaskId;
+use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::call::{call, check_callable};
 use super::children::Join;
-use super::driver::{Driver, External, Script};
+use super::driver::{Driver, External, Script, SignalWaiter};
 use super::routine::{Routine, schedule};
-use super::wait::{self, Request};
-use super::{ending, gate, tags, tick};
+use super::wait::{self, Request, Wait};
+use super::work::Work;
+use super::{ending, gate, tags, tick, tweens};
 use crate::runtime::{Callback, Misuse, OrReport, require_main_thread, waiters};
 
 /// A running function that can be stopped, paused and awaited. `Coroutines.start` makes one.
@@ -111,6 +113,26 @@ impl KitCoroutine {
         begin(&this, "KitCoroutine.wait_signal", Ok(request))
     }
 
+    /// Waits for the end of `tween`, and gives `true`, or `false` if it was killed. The tween pauses
+    /// with this coroutine, and is killed if this coroutine is stopped or cancelled.
+    #[func(gd_self)]
+    fn tween(this: Gd<Self>, tween: Option<Gd<Tween>>) -> Signal {
+        let missing = || Misuse::new("the tween is null", "Pass what create_tween() returns");
+        let request = tween.map(Request::Tween).ok_or_else(missing);
+        begin(&this, "KitCoroutine.tween", request)
+    }
+
+    /// Calls `callable` on a worker thread, and gives its result on the main thread, in a later frame.
+    ///
+    /// The function must not touch the scene tree. If this coroutine ends first, a function that has
+    /// begun runs to its end, and its result is dropped. A node that leaves the tree waits for its
+    /// running method.
+    #[func(gd_self)]
+    fn background(this: Gd<Self>, callable: Callable) -> Signal {
+        let request = Work::new(callable).map(Request::Work);
+        begin(&this, "KitCoroutine.background", request)
+    }
+
     /// Runs `callable` as a child coroutine, and gives its result, or null if it was stopped.
     ///
     /// A child gets a coroutine of its own as its argument. It pauses and ends with this one.
@@ -122,16 +144,28 @@ impl KitCoroutine {
     }
 
     /// Runs the `callables` side by side as children. Gives an [Array] of their results, in order.
+    ///
+    /// A [Signal] among them is waited for, and its result is that of [method wait_signal].
     #[func(gd_self)]
     fn all(this: Gd<Self>, callables: AnyArray) -> Signal {
-        begin(&this, "KitCoroutine.all", children(Join::All, &callables))
+        begin(
+            &this,
+            "KitCoroutine.all",
+            children(&this, Join::All, &callables),
+        )
     }
 
     /// Runs the `callables` side by side as children. Gives the result of the first to return,
     /// and stops the others.
+    ///
+    /// A [Signal] among them is waited for, and its result is that of [method wait_signal].
     #[func(gd_self)]
     fn any(this: Gd<Self>, callables: AnyArray) -> Signal {
-        begin(&this, "KitCoroutine.any", children(Join::Any, &callables))
+        begin(
+            &this,
+            "KitCoroutine.any",
+            children(&this, Join::Any, &callables),
+        )
     }
 
     /// Whether the latest wait ran into its timeout. Use it when a signal itself can carry `false`.
@@ -302,7 +336,8 @@ impl KitCoroutine {
 
     fn set_paused(&self, call: &str, paused: bool) {
         on_main(call, || {
-            schedule(|schedule| schedule.set_paused(self.id, paused))
+            schedule(|schedule| schedule.set_paused(self.id, paused));
+            tweens::follow_pauses(schedule(|schedule| schedule.family(self.id)));
         });
     }
 }
@@ -334,14 +369,24 @@ fn optional(timeout: f64) -> Option<f64> {
     (timeout >= 0.0 || timeout.is_nan()).then_some(timeout)
 }
 
-fn children(join: Join, callables: &AnyArray) -> Result<Request, Misuse> {
+fn children(this: &Gd<KitCoroutine>, join: Join, callables: &AnyArray) -> Result<Request, Misuse> {
     let child = |(index, item): (usize, Variant)| -> Result<Box<dyn Driver>, Misuse> {
-        Script::boxed(item.try_to().map_err(|_| {
-            Misuse::new(
-                format_args!("item {index} is not a Callable"),
-                "Pass functions by their names, without parentheses",
-            )
-        })?)
+        match item.try_to::<Signal>() {
+            Ok(signal) if require_main_thread().is_ok() && signal == gate::signal() => {
+                current(this)?.set_wait(Wait::None);
+                Err(Misuse::new(
+                    format_args!("item {index} is a wait of the coroutine itself"),
+                    "Put it into a function: func(co): await co.seconds(5.0)",
+                ))
+            }
+            Ok(signal) => SignalWaiter::boxed(signal),
+            Err(_) => Script::boxed(item.try_to().map_err(|_| {
+                Misuse::new(
+                    format_args!("item {index} is not a Callable or a Signal"),
+                    "Pass functions by their names, without parentheses",
+                )
+            })?),
+        }
     };
     let drivers = callables.iter_shared().enumerate().map(child);
     Ok(Request::Children(join, drivers.collect::<Result<_, _>>()?))

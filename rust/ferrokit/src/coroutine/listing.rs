@@ -60,7 +60,8 @@ fn waits_for(routine: &Routine) -> String {
         Wait::Until(..) => "a condition".into(),
         Wait::Signal(link) | Wait::PlainSignal(link) => format!("signal {}", link.signal().name()),
         Wait::Children(children) => counted(children.left() as u64, "child", "children"),
-        Wait::Background => "background work".into(),
+        Wait::Tween { .. } => "a tween".into(),
+        Wait::Background | Wait::Work(_) => "background work".into(),
         Wait::PlainFuture => "a future".into(),
         Wait::Alarm => match schedule(|schedule| schedule.alarm(routine.id)) {
             None => "its turn".into(),

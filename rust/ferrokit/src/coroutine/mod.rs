@@ -28,6 +28,7 @@ mod tick;
 mod tweens;
 mod wait;
 mod watcher;
+mod work;
 
 pub use ferrokit_schedule::Phase;
 pub use futures::{Child, Waits, start, start_on};

@@ -92,7 +92,7 @@ fn run(phase: Phase, root: &Gd<Node>) {
     schedule(|schedule| schedule.advance(frame, phase, step));
     RESUMING.set(Some((phase, frame)));
     mailbox::deliver(phase);
-    tweens::stop_waits_for_dead();
+    tweens::end_waits_for_dead();
     while let Some(due) = schedule(|schedule| schedule.pop_due()) {
         wait::ring(due, step.scaled);
     }

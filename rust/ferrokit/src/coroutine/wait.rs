@@ -1,14 +1,18 @@
 //! What a coroutine waits for: how a wait begins, and how it comes to its outcome.
 
 use std::rc::Rc;
+use std::task::Poll;
 
 use ferrokit_schedule::{Clock, Due, Phase, Unit, nanoseconds};
+use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::children::{self, Children, Join};
 use super::driver::Driver;
 use super::listener::Link;
 use super::routine::{Cancel, Routine, require_stack_room, schedule};
+use super::tweens::Led;
+use super::work::Work;
 use super::{KitCoroutine, ending, gate, tick, tweens};
 use crate::runtime::Misuse;
 
@@ -25,6 +29,8 @@ pub(super) enum Request {
     Signal(Signal, Option<f64>),
     Children(Join, Vec<Box<dyn Driver>>),
     Background,
+    Work(Work),
+    Tween(Gd<Tween>),
 }
 
 /// A wait in progress.
@@ -41,6 +47,13 @@ pub(super) enum Wait {
     Children(Children),
     /// For a future's waker, in `Waits::background`.
     Background,
+    /// For a function on a worker thread, which the alarm checks each frame.
+    Work(Rc<Work>),
+    /// For the end of a tween that stops and pauses with the coroutine.
+    Tween {
+        _link: Link,
+        led: Led,
+    },
     /// For the waker of a future that is none of ours.
     PlainFuture,
     /// Over, with this outcome. The alarm delivers it, unless something does so sooner.
@@ -107,6 +120,12 @@ pub(super) fn begin(handle: &Gd<KitCoroutine>, call: &str, request: Request) -> 
         Request::Signal(signal, timeout) => routine.listen(signal, Wait::Signal, timeout),
         Request::Children(join, drivers) => children::start(&routine, join, drivers),
         Request::Background => routine.set_wait(Wait::Background),
+        Request::Work(work) => {
+            work.start();
+            routine.set_wait(Wait::Work(Rc::new(work)));
+            routine.set_alarm(Unit::Frames, 1);
+        }
+        Request::Tween(tween) => tweens::lead(&routine, tween),
     }
     Ok(())
 }
@@ -133,6 +152,15 @@ pub(super) fn ring(due: Due, elapsed: u64) {
         Wait::Signal(_) => {
             drop(wait);
             routine.time_out();
+        }
+        Wait::Work(work) => {
+            let work = work.clone();
+            drop(wait);
+            match work.poll() {
+                Poll::Pending => routine.set_alarm(Unit::Frames, 1),
+                Poll::Ready(Some(result)) => routine.resolve(result),
+                Poll::Ready(None) => ending::stop([routine.id]),
+            }
         }
         _ => drop(wait),
     }
@@ -162,7 +190,7 @@ impl Routine {
         self.set_alarm(unit, amount);
     }
 
-    pub fn listen(&self, signal: Signal, kind: fn(Link) -> Wait, timeout: Option<f64>) {
+    pub fn listen(&self, signal: Signal, kind: impl FnOnce(Link) -> Wait, timeout: Option<f64>) {
         // The link carries the ticket that its wait is about to get.
         let ticket = self.ticket.get() + 1;
         if timeout.is_none() {

@@ -2,7 +2,7 @@
 
 /// Its text is a task's `message`, and names the path.
 #[derive(Debug, Clone, thiserror::Error)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     #[error("Nothing can be loaded, because the path is empty.")]
     EmptyPath,
     #[error("\"{0}\" does not exist, or is not a resource.")]

@@ -8,11 +8,11 @@ use std::time::Instant;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::change;
 use super::cutscene::KitCutScene;
 use super::failure::Failure;
 use super::request::Load;
 use super::source::Source;
+use super::swap;
 use super::task::Task;
 use crate::runtime::frame;
 
@@ -108,7 +108,7 @@ impl Playback {
                 return false;
             }
             let is_due = self.seconds_shown >= node.minimum_duration;
-            let is_free = is_due && node.holds == 0 && !change::is_busy();
+            let is_free = is_due && node.holds == 0 && !swap::is_busy();
             (is_free, node.auto_skip || node.skipped)
         };
         match &self.stage {
@@ -136,10 +136,10 @@ impl Playback {
 
     fn leave(&mut self, scene: Gd<PackedScene>) {
         self.stage = Stage::Idle;
-        match change::instantiate(&scene) {
+        match swap::instantiate(&scene) {
             Ok(root) => {
                 let task = self.task.take();
-                change::swap(root, move || match &task {
+                swap::swap(root, move || match &task {
                     Some(task) => task.succeed(scene.to_variant()),
                     None => Poll::Ready(()),
                 });

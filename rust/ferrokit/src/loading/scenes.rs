@@ -5,11 +5,11 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-use super::arguments;
-use super::change::{self, Route, Screen};
 use super::source::{Options, Source};
+use super::swap::{self, Route, Screen};
 use super::task::{KitLoadTask, Task};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use super::{additive, arguments, change, fade};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 /// Loads resources on a thread and changes scenes. The `Scenes` autoload is one.
 ///
@@ -19,7 +19,7 @@ use crate::runtime::{Misuse, OrReport, require_main_thread};
 /// ```
 ///
 /// All of it works while the tree is paused. A game has one current scene, so every instance shares
-/// the pending change and the arguments.
+/// the pending change, the arguments and the fade.
 #[derive(GodotClass)]
 #[class(init, base = Node)]
 pub struct KitScenes {
@@ -28,6 +28,14 @@ pub struct KitScenes {
     /// clear it.
     #[var(get, set, usage_flags = [NONE])]
     arguments: PhantomVar<Arguments>,
+    /// The seconds that a scene takes to fade in, and to fade out. [method change_to] and
+    /// [method reload] fade through [member fade_color]. [method add] and [method remove] fade the 2D
+    /// parts of their scene. It ignores `Engine.time_scale`, and 0 turns the fades off.
+    #[var(get, set, usage_flags = [NONE])]
+    fade_duration: PhantomVar<f64>,
+    /// The colour that a change of scene fades through.
+    #[var(get, set, usage_flags = [NONE])]
+    fade_color: PhantomVar<Color>,
     base: Base<Node>,
 }
 
@@ -104,7 +112,7 @@ impl KitScenes {
     #[func]
     pub fn reload(&self) -> Option<Gd<KitLoadTask>> {
         start("Scenes.reload", || {
-            let path = change::current_path().ok_or_else(|| {
+            let path = swap::current_path().ok_or_else(|| {
                 Misuse::new(
                     "there is no current scene that came from a file",
                     "Call change_to with the path of a scene",
@@ -112,6 +120,71 @@ impl KitScenes {
             })?;
             Ok(change(&GString::from(&path), None))
         })
+    }
+
+    /// Loads a scene on a thread and adds it under `parent`, or for `null` the current scene. The
+    /// task's result is the new node.
+    ///
+    /// The scene enters the tree whole, but for the children of its [KitGradual] nodes, which follow
+    /// over several frames. The task ends when all have entered. It is cancelled if `parent` or the
+    /// new node is freed before that.
+    #[func]
+    pub fn add(&self, path: GString, parent: NodeArgument) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.add", || {
+            let current = || swap::tree()?.get_current_scene();
+            let parent = parent.optional("parent")?.or_else(current).ok_or_else(|| {
+                Misuse::new("there is no current scene to add to", "Pass a parent")
+            })?;
+            Ok(additive::add(&path, parent))
+        })
+    }
+
+    /// Fades a scene out and frees it. The children of its [KitGradual] nodes go first, over several
+    /// frames. The task ends when it is gone, and asking again until then gives the same task.
+    #[func]
+    pub fn remove(&self, node: NodeArgument) -> Option<Gd<KitLoadTask>> {
+        start("Scenes.remove", || {
+            additive::remove(node.node().ok_or_else(|| {
+                let fix = "Pass a node that exists, such as the result of add";
+                Misuse::new("the node is null, was freed or is no node", fix)
+            })?)
+        })
+    }
+
+    #[func]
+    fn get_fade_duration(&self) -> f64 {
+        let allowed = require_main_thread().or_report("Scenes.fade_duration");
+        allowed.map_or(0.0, |()| fade::DURATION.get())
+    }
+
+    #[func]
+    fn set_fade_duration(&self, seconds: f64) {
+        let checked = require_main_thread().and_then(|()| match seconds {
+            0.0..=f64::MAX => Ok(seconds.abs()),
+            _ => Err(Misuse::new(
+                format!("{seconds} is not a duration"),
+                "Use a finite number of seconds, 0 or more",
+            )),
+        });
+        if let Some(seconds) = checked.or_report("Scenes.fade_duration") {
+            fade::DURATION.set(seconds);
+        }
+    }
+
+    #[func]
+    fn get_fade_color(&self) -> Color {
+        let allowed = require_main_thread().or_report("Scenes.fade_color");
+        allowed.map_or(Color::BLACK, |()| fade::COLOR.get())
+    }
+
+    #[func]
+    fn set_fade_color(&self, color: Color) {
+        if require_main_thread()
+            .or_report("Scenes.fade_color")
+            .is_some()
+        {
+            fade::COLOR.set(color);
+        }
     }
 
     /// Quits the game once the pending loads and saves have ended. It keeps drawing until then, and
@@ -125,7 +198,7 @@ impl KitScenes {
             })
         });
         if let Some(exit_code) = exit_code.or_report("Scenes.quit") {
-            change::quit(exit_code);
+            swap::quit(exit_code);
         }
     }
 

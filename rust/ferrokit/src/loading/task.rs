@@ -5,9 +5,10 @@ use std::task::Poll;
 
 use godot::prelude::*;
 
+use super::failure::Failure;
 use super::request::Load;
 use super::source::Source;
-use crate::runtime::{OrReport, frame, require_main_thread, waiters};
+use crate::runtime::{Misuse, OrReport, frame, require_main_thread, waiters};
 
 /// A load or a scene change that is running in the background, or has ended.
 ///
@@ -32,14 +33,14 @@ pub struct KitLoadTask {
     /// From 0 to 1. It never falls, and is 1 only when everything has been loaded.
     #[var(no_set)]
     progress: f64,
-    /// The resource, or for `load_all` an array of them. Null unless [member status] is
-    /// [constant LOADED]. It can be read any number of times.
+    /// The resource, for `load_all` an array of them, and for `add` the new node. Null unless
+    /// [member status] is [constant LOADED]. It can be read any number of times.
     #[var(no_set)]
     result: Variant,
     /// Why the task failed, with the path. Empty unless [member status] is [constant FAILED].
     #[var(no_set)]
     message: GString,
-    /// The old scene is gone, so it is too late to cancel.
+    /// The tree has been changed, so it is too late to cancel.
     committed: bool,
     /// `finished` has fired.
     announced: bool,
@@ -92,7 +93,7 @@ impl KitLoadTask {
     }
 
     /// Gives the task up. Other tasks for the same file go on. It does nothing once the task has
-    /// ended, or once a scene change has removed the old scene.
+    /// ended, or once a scene change has removed the old scene or an added scene has entered the tree.
     #[func]
     pub fn cancel(&mut self) {
         let allowed = require_main_thread().or_report("KitLoadTask.cancel");
@@ -165,9 +166,18 @@ impl Task {
         self.0.bind().status == KitLoadTask::CANCELLED
     }
 
-    /// Whether the game neither holds the task nor waits for it. The caller has Rust's only clone.
-    pub fn is_unwatched(&self) -> bool {
-        self.0.get_reference_count() == 1 && !self.0.has_connections("finished")
+    pub fn with_id(id: InstanceId) -> Option<Self> {
+        Gd::try_from_instance_id(id).ok().map(Self)
+    }
+
+    /// Like [`fail`](Self::fail), and warns if the game neither holds the task nor waits for it. The
+    /// caller has Rust's only clone.
+    pub fn fail_aloud(&self, call: &str, failure: &Failure) -> Poll<()> {
+        if self.0.get_reference_count() == 1 && !self.0.has_connections("finished") {
+            let fix = format!("{failure} Correct the path, or wait for the task");
+            Misuse::new("the change failed unnoticed", fix).warn(call);
+        }
+        self.fail(failure)
     }
 
     /// Makes `cancel` do nothing from now on.

@@ -1,4 +1,4 @@
-//! All that the world takes from saves, so that its snapshots and scene files convert values by the
+//! All that the world and streamers take from saves, so that their data converts values by the
 //! same rules, and fail alike.
 
 use ferrokit_save::{Result, Value};
@@ -8,9 +8,15 @@ use super::KitSaveResult;
 pub(crate) use super::convert::assign::{Assignments, has_same_contents, is_container};
 use super::convert::{self, Classes, Resources};
 pub(crate) use super::convert::{
-    Builder, Copies, ElementType, GENERATOR, Reader, References, Resolver, UNTYPED, Undo,
-    builtin_name, lasting_path, project_path, redirected, registered_classes, type_name,
+    Builder, Copies, Detacher, ElementType, GENERATOR, Reader, References, Resolver, UNTYPED, Undo,
+    builtin_name, check_resource_path, lasting_path, project_path, redirected, registered_classes,
+    type_name,
 };
+pub(crate) use super::persist::single::{
+    Restoring, capture_node, captured_links, check_node_state, put_captured, replace_captured,
+    restore_nodes, unchanged_state,
+};
+pub(crate) use super::persist::{find_outside, path_outside, teleporting};
 use super::result::Action;
 
 /// Copies a variant that holds no object but resources with a file.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use godot::classes::AudioStream;
+use godot::classes::{AudioStream, AudioStreamPlayback};
 use godot::prelude::*;
 
 use super::player::Place;
@@ -34,10 +34,15 @@ pub struct KitVoice {
     #[var(get, set)]
     pitch_scale: PhantomVar<f64>,
 
-    /// The global [Vector2] or [Vector3] of a sound from [method KitSounds.play_at], and otherwise
-    /// `null`.
+    /// The global [Vector2] or [Vector3] of a sound from [method KitSounds.play_at] or
+    /// [method KitSounds.play_on], and otherwise `null`. Setting it ends the following of a node.
     #[var(get, set)]
     position: PhantomVar<Variant>,
+
+    /// When a voice limit is full, the sound with the lowest priority is cut off first. A new sound
+    /// cuts off none with a higher priority than its own.
+    #[var(get, set)]
+    priority: PhantomVar<i64>,
 
     voice: Rc<Voice>,
     base: Base<RefCounted>,
@@ -93,6 +98,23 @@ impl KitVoice {
         });
     }
 
+    /// The engine's playback of the sound, or `null` once it has ended. Use it to switch the clips of
+    /// an [AudioStreamInteractive], or to fill an [AudioStreamGenerator].
+    #[func]
+    pub fn get_stream_playback(&self) -> Option<Gd<AudioStreamPlayback>> {
+        self.with_voice("get_stream_playback", |voice| Ok(voice.playback()))
+    }
+
+    #[func]
+    fn get_priority(&self) -> i64 {
+        self.with_voice("priority", |voice| Ok(voice.priority.get()))
+    }
+
+    #[func]
+    fn set_priority(&self, priority: i64) {
+        self.with_voice("priority", |voice| Ok(voice.priority.replace(priority)));
+    }
+
     #[func]
     fn get_stream(&self) -> Option<Gd<AudioStream>> {
         self.with_voice("stream", |voice| Ok(Some(voice.stream.clone())))
@@ -143,6 +165,7 @@ impl KitVoice {
                     "Start it with play_at, and keep to that type of position",
                 ));
             }
+            voice.emitter.set(None);
             voice.move_to(place);
             Ok(())
         });
@@ -156,6 +179,7 @@ impl KitVoice {
             volume_db: PhantomVar::default(),
             pitch_scale: PhantomVar::default(),
             position: PhantomVar::default(),
+            priority: PhantomVar::default(),
             voice,
             base,
         })

@@ -125,6 +125,8 @@ impl Mixer {
                 amplitude: 1.0,
                 pitch_scale: 1.0,
                 is_music: true,
+                emitter: None,
+                priority: 0,
             })?,
         };
         self.fade_out_music(fade_seconds, Some(&track.voice.stream));

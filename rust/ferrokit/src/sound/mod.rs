@@ -6,6 +6,7 @@
 mod buses;
 mod defaults;
 mod earshot;
+mod emitter;
 mod handle;
 mod limit;
 mod looping;

@@ -1,6 +1,8 @@
 //! One interface to Godot's three audio players.
 
-use godot::classes::{AudioStream, AudioStreamPlayer, AudioStreamPlayer2D, AudioStreamPlayer3D};
+use godot::classes::{
+    AudioStream, AudioStreamPlayback, AudioStreamPlayer, AudioStreamPlayer2D, AudioStreamPlayer3D,
+};
 use godot::prelude::*;
 
 /// How much louder a 3D sound gets as it comes close to the listener. It is Godot's default.
@@ -120,6 +122,11 @@ impl Player {
     /// Stops, and lets go of the stream.
     pub fn clear(&mut self) {
         on_any!(self, |node| node.set_stream(Gd::null_arg()));
+    }
+
+    pub fn playback(&mut self) -> Option<Gd<AudioStreamPlayback>> {
+        let has_one = self.has_more_to_play();
+        has_one.then(|| on_any!(self, |node| node.get_stream_playback()))?
     }
 
     /// Unlike `playing`, this stays true while the sound is paused.

@@ -6,6 +6,7 @@ use godot::classes::AudioStream;
 use godot::prelude::*;
 
 use super::DEFAULTS;
+use super::emitter::Emitter;
 use super::handle::KitVoice;
 use super::mixer::{Mixer, Registration, Settings};
 use super::player::Place;
@@ -27,8 +28,8 @@ use crate::runtime::{Misuse, OrReport, require_main_thread, require_main_thread_
 #[class(base = Node)]
 pub struct KitSounds {
     /// How many sounds can play at once, music aside. One more cuts off the sound that is missed
-    /// least: one out of earshot before one that is heard, then one that would end anyway before
-    /// one that loops, and then the oldest.
+    /// least: the lowest [member KitVoice.priority], then one out of earshot before one that is heard,
+    /// then one that would end anyway before one that loops, and then the oldest.
     #[export(range = (1.0, 128.0, 1.0, or_greater))]
     #[var(get, set)]
     max_voices: PhantomVar<i64>,
@@ -129,11 +130,11 @@ impl KitSounds {
         stream: Option<Gd<AudioStream>>,
         #[opt(default = 0.0)] volume_db: f64,
         #[opt(default = 1.0)] pitch_scale: f64,
+        #[opt(default = 0)] priority: i64,
     ) -> Option<Gd<KitVoice>> {
         self.with_mixer("play", |mixer| {
-            mixer
-                .play(effect(stream, Place::Everywhere, volume_db, pitch_scale)?)
-                .map(Some)
+            let request = effect(stream, Place::Everywhere, volume_db, pitch_scale, priority)?;
+            mixer.play(request).map(Some)
         })
     }
 
@@ -145,16 +146,32 @@ impl KitSounds {
         position: Variant,
         #[opt(default = 0.0)] volume_db: f64,
         #[opt(default = 1.0)] pitch_scale: f64,
+        #[opt(default = 0)] priority: i64,
     ) -> Option<Gd<KitVoice>> {
         self.with_mixer("play_at", |mixer| {
-            mixer
-                .play(effect(
-                    stream,
-                    values::place(&position)?,
-                    volume_db,
-                    pitch_scale,
-                )?)
-                .map(Some)
+            let place = values::place(&position)?;
+            let request = effect(stream, place, volume_db, pitch_scale, priority)?;
+            mixer.play(request).map(Some)
+        })
+    }
+
+    /// Plays `stream` on `node`, which it follows: a [Node2D], a [Control], a [Node3D] or a [KitEntity].
+    ///
+    /// When that leaves the game, the sound plays to its end where it was last. One that loops fades out.
+    #[func]
+    pub fn play_on(
+        &self,
+        stream: Option<Gd<AudioStream>>,
+        node: Variant,
+        #[opt(default = 0.0)] volume_db: f64,
+        #[opt(default = 1.0)] pitch_scale: f64,
+        #[opt(default = 0)] priority: i64,
+    ) -> Option<Gd<KitVoice>> {
+        self.with_mixer("play_on", |mixer| {
+            let (emitter, place) = Emitter::of(&node)?;
+            let mut request = effect(stream, place, volume_db, pitch_scale, priority)?;
+            request.emitter = Some(emitter);
+            mixer.play(request).map(Some)
         })
     }
 
@@ -344,6 +361,7 @@ fn effect(
     place: Place,
     volume_db: f64,
     pitch_scale: f64,
+    priority: i64,
 ) -> Result<Request, Misuse> {
     Ok(Request {
         stream: values::stream(stream)?,
@@ -351,5 +369,7 @@ fn effect(
         amplitude: values::amplitude(volume_db)?,
         pitch_scale: values::pitch_scale(pitch_scale)?,
         is_music: false,
+        emitter: None,
+        priority,
     })
 }

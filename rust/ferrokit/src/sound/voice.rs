@@ -3,14 +3,18 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::f64::consts::FRAC_PI_2;
 
-use godot::classes::AudioStream;
+use godot::classes::{AudioStream, AudioStreamPlayback};
 use godot::prelude::*;
 
 use super::earshot::Listeners;
+use super::emitter::Emitter;
 use super::limit::Worth;
 use super::looping;
 use super::player::{Falloff, Place, Player};
 use super::ramp::Ramp;
+
+/// How long a loop takes to fade out when what it followed is gone. An abrupt end would click.
+const ORPHAN_FADE_SECONDS: f64 = 0.1;
 
 /// What a game asks to hear.
 pub(super) struct Request {
@@ -19,6 +23,8 @@ pub(super) struct Request {
     pub amplitude: f64,
     pub pitch_scale: f32,
     pub is_music: bool,
+    pub emitter: Option<Emitter>,
+    pub priority: i64,
 }
 
 /// Once a voice has ended it never touches a player again, so it cannot reach a newer sound.
@@ -26,6 +32,9 @@ pub(super) struct Voice {
     pub stream: Gd<AudioStream>,
     pub is_music: bool,
     pub start_frame: u64,
+    pub priority: Cell<i64>,
+    /// What it follows, for as long as that is in the game.
+    pub emitter: Cell<Option<Emitter>>,
     falloff: Falloff,
     is_endless: OnceCell<bool>,
     player: RefCell<Option<Player>>,
@@ -45,6 +54,8 @@ impl Voice {
             stream: request.stream,
             is_music: request.is_music,
             start_frame,
+            priority: Cell::new(request.priority),
+            emitter: Cell::new(request.emitter),
             falloff,
             is_endless: OnceCell::new(),
             player: RefCell::default(),
@@ -82,14 +93,36 @@ impl Voice {
 
     /// How much it would be missed. A loop that is fading out is about to end like any other sound.
     pub fn worth(&self, listeners: &Listeners) -> Worth {
-        let is_endless = self.is_endless.get().copied().unwrap_or_else(|| {
+        Worth {
+            priority: self.priority.get(),
+            is_in_earshot: listeners.hear(self.place(), self.falloff, self.amplitude()),
+            is_endless: self.is_endless() && !self.is_fading_out(),
+        }
+    }
+
+    fn is_endless(&self) -> bool {
+        self.is_endless.get().copied().unwrap_or_else(|| {
             // Not within `get_or_init`: a stream that is a script may call back into us.
             let is_endless = looping::is_endless(&self.stream);
             *self.is_endless.get_or_init(|| is_endless)
-        });
-        Worth {
-            is_in_earshot: listeners.hear(self.place(), self.falloff, self.amplitude()),
-            is_endless: is_endless && !self.is_fading_out(),
+        })
+    }
+
+    pub fn playback(&self) -> Option<Gd<AudioStreamPlayback>> {
+        self.with_player(Player::playback)?
+    }
+
+    /// Without its emitter, a sound plays out where that was last. A loop would never end, so it fades.
+    fn follow(&self) {
+        match self.emitter.get().map(Emitter::place) {
+            None => {}
+            Some(Some(place)) => self.move_to(place),
+            Some(None) => {
+                self.emitter.set(None);
+                if self.is_endless() {
+                    self.fade_out(ORPHAN_FADE_SECONDS);
+                }
+            }
         }
     }
 
@@ -152,6 +185,7 @@ impl Voice {
 
     /// Moves the fades on, unless the sound is paused, and notices its end.
     pub fn advance(&self, seconds: f64) {
+        self.follow();
         let state = self.with_player(|player| {
             let node = player.node();
             (

@@ -18,7 +18,9 @@ mod csharp;
 mod draw;
 mod editor;
 mod entity_node;
+mod entity_place;
 mod forces;
+pub(crate) mod habitat;
 mod hit_batch;
 mod hosting;
 mod level;
@@ -58,6 +60,8 @@ pub use tile_map::KitTileMapCollider2D;
 
 pub(crate) use classdb::load_help;
 pub(crate) use csharp::check_csharp_version;
+pub(crate) use entity_place::EntityPlace;
+pub(crate) use hosting::EntityObject;
 
 /// Registers the classes that godot-rust does not: components, entities, contacts and hits.
 pub(crate) fn register_classes() {

@@ -3,6 +3,7 @@
 mod external;
 mod future;
 mod script;
+mod signal;
 mod timer;
 
 use std::rc::Rc;
@@ -12,6 +13,7 @@ use godot::prelude::*;
 pub(super) use external::External;
 pub(super) use future::{Inbox, RustFuture};
 pub(super) use script::Script;
+pub(super) use signal::SignalWaiter;
 pub(super) use timer::Timer;
 
 use super::routine::Routine;

@@ -13,11 +13,11 @@ use super::survey;
 
 const SYNC: &str = "sync_to_physics";
 
-/// Runs `change`, which sets properties of the nodes under `root`.
-pub(super) fn teleporting<R>(root: &Gd<Node>, change: impl FnOnce() -> R) -> R {
+/// Runs `change`, which sets properties of the nodes under `roots`.
+pub(crate) fn teleporting<R>(roots: &[Gd<Node>], change: impl FnOnce() -> R) -> R {
     let is_body =
         |node: &Gd<Node>| node.is_class("PhysicsBody2D") || node.is_class("PhysicsBody3D");
-    let nodes = survey::subtree(root).into_iter().filter(is_body);
+    let nodes = roots.iter().flat_map(survey::subtree).filter(is_body);
     let bodies = Vec::from_iter(nodes.map(|mut body| {
         let is_platform = body.is_class("AnimatableBody2D") || body.is_class("AnimatableBody3D");
         let was_synced = is_platform && body.get(SYNC).booleanize();

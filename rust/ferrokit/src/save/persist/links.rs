@@ -20,12 +20,19 @@ const ARRAY: &str = "@array";
 const DICTIONARY: &str = "@dictionary";
 const TREE: &str = "/root";
 
+/// Gives what a link to a node is saved as.
+pub(crate) type PathOf<'a> = &'a dyn Fn(&Gd<Node>) -> String;
+
 /// The path from `root` to a node of the level, or the absolute one of any other node. It is empty
 /// for a node outside the tree.
 pub(super) fn path_to(node: &Gd<Node>, root: &Gd<Node>) -> String {
     if node == root || root.is_ancestor_of(node) {
         return root.get_path_to(node).to_string();
     }
+    path_outside(node)
+}
+
+pub(crate) fn path_outside(node: &Gd<Node>) -> String {
     match node.is_inside_tree().then(|| node.get_path().to_string()) {
         // In another run, some other node may have a name that the engine made up.
         Some(path) if path.contains('@') => format!("{path}:{}", node.instance_id()),
@@ -46,7 +53,7 @@ pub(super) fn is_outside(path: &str) -> bool {
 }
 
 /// The node at a path that [`is_outside`].
-pub(super) fn find_outside(path: &str, root: &Gd<Node>) -> Option<Gd<Node>> {
+pub(crate) fn find_outside(path: &str, root: &Gd<Node>) -> Option<Gd<Node>> {
     let (path, id) = path
         .split_once(':')
         .map_or((path, None), |it| (it.0, Some(it.1)));
@@ -58,9 +65,9 @@ pub(super) fn find_outside(path: &str, root: &Gd<Node>) -> Option<Gd<Node>> {
 
 /// A container with paths in place of its nodes, unless it has none and is typed for none. It fails
 /// for data without an end.
-pub(super) fn with_paths(container: &Variant, root: &Gd<Node>) -> Result<Option<Variant>> {
+pub(super) fn with_paths(container: &Variant, path_of: PathOf) -> Result<Option<Variant>> {
     let has_nodes = has_nodes(container, 0, &mut Budget::default())?;
-    Ok(has_nodes.then(|| marked(container, root)))
+    Ok(has_nodes.then(|| marked(container, path_of)))
 }
 
 fn is_freed(value: &Variant) -> bool {
@@ -101,12 +108,12 @@ fn has_nodes(value: &Variant, depth: usize, budget: &mut Budget) -> Result<bool>
     Ok(found)
 }
 
-fn marked(value: &Variant, root: &Gd<Node>) -> Variant {
+fn marked(value: &Variant, path_of: PathOf) -> Variant {
     if is_freed(value) {
         return Variant::nil();
     }
     if let Some(node) = node_in(value) {
-        return vdict! { NODE => path_to(&node, root) }.to_variant();
+        return vdict! { NODE => path_of(&node) }.to_variant();
     }
     if !is_container(value) {
         return value.clone();
@@ -114,7 +121,7 @@ fn marked(value: &Variant, root: &Gd<Node>) -> Variant {
     let living = parts(value).into_iter().filter(|part| !is_freed(&part.0));
     let contents = collect(
         value,
-        living.map(|(key, value)| (marked(&key, root), marked(&value, root))),
+        living.map(|(key, value)| (marked(&key, path_of), marked(&value, path_of))),
     );
     let mut names = VarArray::from_iter(types_of(value).iter().map(type_name));
     if names.is_empty() && mark_of(&contents).is_some() {

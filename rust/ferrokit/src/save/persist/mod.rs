@@ -12,9 +12,12 @@ mod properties;
 mod record;
 mod restore;
 mod revive;
+pub(super) mod single;
 mod survey;
 mod wiring;
 
+pub(crate) use bodies::teleporting;
+pub(crate) use links::{find_outside, path_outside};
 pub use node::KitPersist;
 pub(super) use record::capture;
 pub(super) use restore::{restore, summary};

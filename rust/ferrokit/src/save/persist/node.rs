@@ -5,7 +5,8 @@
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::{survey, wiring};
+use super::{record, survey, wiring};
+use crate::runtime::streamed;
 
 /// Names the properties of its parent that [method KitSaves.capture] saves.
 ///
@@ -41,10 +42,19 @@ impl KitPersist {
             self.base_mut().update_configuration_warnings();
         }
     }
+
+    #[func]
+    fn _kit_pool_acquire(&self) {
+        self.tell_streamer();
+    }
 }
 
 #[godot_api]
 impl INode for KitPersist {
+    fn enter_tree(&mut self) {
+        self.tell_streamer();
+    }
+
     fn ready(&mut self) {
         if let Some(parent) = self.base().get_parent()
             && !Engine::singleton().is_editor_hint()
@@ -70,6 +80,23 @@ impl INode for KitPersist {
 }
 
 impl KitPersist {
+    fn tell_streamer(&self) {
+        self.base().get_parent().as_ref().map(streamed::notice);
+    }
+
+    pub(crate) fn markers_of(node: &Gd<Node>) -> Vec<Gd<Self>> {
+        let children = node.get_children();
+        let markers = children
+            .iter_shared()
+            .filter_map(|child| child.try_cast().ok());
+        markers.collect()
+    }
+
+    /// The properties that some markers list, in order.
+    pub(crate) fn listed(markers: &[Gd<Self>]) -> Vec<GString> {
+        record::property_names(markers)
+    }
+
     pub(super) fn names(this: &Gd<Self>) -> Vec<GString> {
         this.bind().properties.to_vec()
     }

@@ -22,9 +22,9 @@ const SCENE: &str = "scene";
 const POOLED: &str = "pooled";
 const HOME: &str = "home";
 const INDEX: &str = "index";
-const PROPERTIES: &str = "properties";
-const LINKS: &str = "links";
-const LINKED: &str = "linked";
+pub(super) const PROPERTIES: &str = "properties";
+pub(super) const LINKS: &str = "links";
+pub(super) const LINKED: &str = "linked";
 
 pub(crate) fn capture(root: &Gd<Node>) -> VarDictionary {
     // The listeners may change the level, so it is surveyed again after them.
@@ -73,37 +73,59 @@ fn describe(member: &Member, root: &Gd<Node>, detacher: &mut Detacher) -> VarDic
     if !entry.is_empty() {
         entry.set(INDEX, member.node.get_index());
     }
+    let path_of = |node: &Gd<Node>| links::path_to(node, root);
+    let state = state_of(
+        &member.node,
+        &member.markers,
+        &member.path,
+        &path_of,
+        detacher,
+    );
+    entry.extend_dictionary(&state, true);
+    entry
+}
+
+/// The part of a node's entry that holds its properties. `label` names it in errors.
+pub(super) fn state_of(
+    node: &Gd<Node>,
+    markers: &[Gd<KitPersist>],
+    label: &str,
+    path_of: links::PathOf,
+    detacher: &mut Detacher,
+) -> VarDictionary {
+    let mut entry = VarDictionary::new();
     let [mut properties, mut links, mut linked] = [(); 3].map(|()| VarDictionary::new());
-    for name in property_names(&member.markers) {
+    for name in property_names(markers) {
         // A getter, or the constructor of an object that is copied, may have freed it.
-        if !member.node.is_instance_valid() {
+        if !node.is_instance_valid() {
             break;
         }
-        let value = member.node.get_indexed(&NodePath::from(&name));
+        let value = node.get_indexed(&NodePath::from(&name));
         let exists = || {
             let first = StringName::from(&name.get_slice(":", 0).unwrap_or_default());
-            !member.node.is_instance_valid()
-                || raw::property(&member.node.to_variant(), &first).is_some()
+            !node.is_instance_valid() || raw::property(&node.to_variant(), &first).is_some()
         };
         match value.try_to::<Gd<Object>>().map(Gd::try_cast::<Node>) {
-            Ok(Ok(target)) => links.set(&name, links::path_to(&target, root)),
+            Ok(Ok(target)) => links.set(&name, path_of(&target)),
             // A link to a node that was freed, such as a dead target, must not stop the save.
             Err(_) if value.get_type() == VariantType::OBJECT => {
                 properties.set(&name, &Variant::nil())
             }
             _ if value.is_nil() && !exists() => {
-                let cause = format_args!("{} has no property \"{name}\"", member.node.get_path());
+                let cause =
+                    format_args!("{} has no property \"{name}\"", links::path_outside(node));
                 Misuse::new(cause, "Correct the list in its KitPersist").report("KitSaves.capture");
             }
             _ => {
                 // The copy tells what is wrong with data that has no end.
-                let with_paths = is_container(&value).then(|| links::with_paths(&value, root).ok());
+                let with_paths =
+                    is_container(&value).then(|| links::with_paths(&value, path_of).ok());
                 let (values, value) = match with_paths.flatten().flatten() {
                     Some(with_paths) => (&mut linked, with_paths),
                     None => (&mut properties, value),
                 };
                 let copy = detacher.copy(&value).unwrap_or_else(|why| {
-                    let cause = format_args!("the property \"{name}\" of {} {why}", member.path);
+                    let cause = format_args!("the property \"{name}\" of {label} {why}");
                     Misuse::new(cause, UNTANGLE).report("KitSaves.capture");
                     // Left out, it would let a save succeed that lacks it.
                     value.clone()
@@ -176,7 +198,7 @@ impl Level {
 }
 
 impl Entry {
-    fn parse(path: &str, entry: &Variant) -> Result<Self> {
+    pub fn parse(path: &str, entry: &Variant) -> Result<Self> {
         let entry: AnyDictionary = entry.try_to().map_err(|_| foreign())?;
         let source = match (
             field::<String>(&entry, SCENE)?,

@@ -45,7 +45,7 @@ pub(crate) fn restore(root: &Gd<Node>, data: &Variant) -> Result<PackedStringArr
     restoration.remove_the_rest(&level);
     restoration.order(&level);
     restoration.rewire(&level);
-    let fill = |root| bodies::teleporting(&root, || restoration.fill_all(&level, &mut detacher));
+    let fill = |root| bodies::teleporting(&[root], || restoration.fill_all(&level, &mut detacher));
     let (markers, lost) = live(root).map(fill).unwrap_or_default();
     skipped.extend(lost.iter().map(GString::from));
     for marker in markers.iter().filter(|marker| marker.is_instance_valid()) {
@@ -202,7 +202,7 @@ impl Restoration {
         // Data can remove only what asked to be saved.
         let removed = level.removed.iter().filter(|home| *home != ROOT);
         let removed = removed.filter_map(|home| self.find_home(home, false));
-        doomed.extend(removed.filter(|node| !markers(node).is_empty()));
+        doomed.extend(removed.filter(|node| !KitPersist::markers_of(node).is_empty()));
         for node in doomed {
             if !self.claimed.contains(&node.instance_id_unchecked()) {
                 discard(node);
@@ -249,7 +249,7 @@ impl Restoration {
                 .filter_map(|entry| Some((entry, live(self.paths.get(&entry.path)?)?)))
         };
         for (entry, node) in nodes() {
-            let markers = markers(&node);
+            let markers = KitPersist::markers_of(&node);
             filler.fill(entry, &node, &markers);
             all.extend(markers);
         }
@@ -265,14 +265,6 @@ fn live(node: &Gd<Node>) -> Option<Gd<Node>> {
 
 fn child(parent: &Gd<Node>, name: &str) -> Option<Gd<Node>> {
     parent.get_node_or_null(name).filter(survey::is_present)
-}
-
-fn markers(node: &Gd<Node>) -> Vec<Gd<KitPersist>> {
-    let children = node.get_children();
-    children
-        .iter_shared()
-        .filter_map(|child| child.try_cast().ok())
-        .collect()
 }
 
 /// Whether the engine made the name up. It does not let anyone else give such a name.

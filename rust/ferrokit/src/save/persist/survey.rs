@@ -6,6 +6,7 @@ use godot::prelude::*;
 
 use super::KitPersist;
 use crate::pool;
+use crate::runtime::streamed;
 
 /// The metadata in which a scene's root maps the homes of its placed nodes to their ids. It
 /// outlives those nodes, which is how their removal is known.
@@ -124,7 +125,7 @@ impl Walk {
         let children: Vec<_> = node
             .get_children()
             .iter_shared()
-            .filter(is_present)
+            .filter(|child| is_present(child) && streamed::streamer_right_above(child).is_none())
             .collect();
         let markers = children
             .iter()

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::KitEntity2D;
 use super::link::{Nodes, Stay};
 use crate::pool;
-use crate::runtime::{Misuse, OrReport, direct};
+use crate::runtime::{Misuse, OrReport, direct, streamed};
 use crate::world::KitWorld2D;
 use crate::world::hosting::{Blueprint, DespawnReason, Host, family};
 
@@ -21,6 +21,10 @@ impl KitEntity2D {
         if is_due {
             this.bind().stay.borrow_mut().has_arrived = true;
             Self::try_arrive(this).or_report("KitEntity2D");
+            if this.is_instance_valid() {
+                let is_streamed = streamed::notice(&this.clone().upcast());
+                this.bind().stay.borrow_mut().is_streamed = is_streamed;
+            }
         }
     }
 
@@ -92,7 +96,9 @@ impl KitEntity2D {
         };
         Self::note_path(this, &host);
         this.bind().stay.borrow_mut().has_arrived = false;
-        if this.bind().stay.borrow().is_being_freed || !Self::is_staying(this) {
+        // A level that is being freed may still save its streamer, in `_exit_tree`.
+        let is_going = !this.bind().stay.borrow().is_streamed && !Self::is_staying(this);
+        if this.bind().stay.borrow().is_being_freed || is_going {
             return Self::end_stay(this);
         }
         Self::leave_holder(this, &host);

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::KitEntity2D;
 use super::surroundings::{Holder, Holders};
 use crate::runtime::Misuse;
+use crate::world::habitat::Mark;
 use crate::world::hosting::{Host, NodeHooks, WorldId};
 
 static HOOKS: NodeHooks = NodeHooks {
@@ -55,6 +56,8 @@ pub(super) struct Stay {
     /// Whether a pool is making it ahead of its use, so that its entity is only for its `_ready`.
     pub is_rehearsal: bool,
     pub is_being_freed: bool,
+    /// Whether it was under a `KitStreamer` when it last entered the tree.
+    pub is_streamed: bool,
     /// Where it was when it left the tree.
     pub last_path: Option<String>,
 }
@@ -75,6 +78,22 @@ pub(super) struct Nodes {
     pub despawned: RefCell<BTreeSet<String>>,
     /// The member whose looks were checked last.
     pub last_checked: Cell<Option<InstanceId>>,
+    /// The end of the last load that replaced the world's entities.
+    pub last_load: Cell<Option<Mark>>,
+}
+
+pub fn last_load(host: &Host) -> Option<Mark> {
+    Nodes::of(host).last_load.get()
+}
+
+/// A node's entity, if it has one in this world.
+pub fn entity_in(node: &Gd<KitEntity2D>, host: &Host) -> Option<Entity> {
+    KitEntity2D::living_link(node, host).map(|it| it.entity)
+}
+
+/// Whether a node has had an entity in this world, and has none now.
+pub fn has_lost_entity(node: &Gd<KitEntity2D>, host: &Host) -> bool {
+    KitEntity2D::home(node).is_some_and(|it| it.id == host.id) && entity_in(node, host).is_none()
 }
 
 impl Nodes {

@@ -16,6 +16,12 @@ pub fn follow_process_modes(host: &Host) {
         .for_each(KitEntity2D::apply_process_mode);
 }
 
+/// Whether an entity is disabled on its node's behalf, and not by the game.
+pub fn is_switched_off(host: &Host, entity: ferrokit_world::Entity) -> bool {
+    let link = KitEntity2D::of(host, entity).and_then(|it| KitEntity2D::living_link(&it, host));
+    link.is_some_and(|it| it.is_switched_off)
+}
+
 impl KitEntity2D {
     pub(super) fn apply_process_mode(this: &Gd<Self>) {
         if let Some((host, _)) = Self::link(this).filter(|_| this.is_inside_tree()) {

@@ -9,6 +9,7 @@ use super::link::Nodes;
 use crate::pool;
 use crate::runtime::Misuse;
 use crate::world::KitWorld2D;
+use crate::world::habitat::Mark;
 use crate::world::hosting::{DespawnReason, Host};
 
 /// The way from the world to the node of each entity, where that finds the same node in another run.
@@ -115,6 +116,30 @@ impl Load {
         })
     }
 
+    /// Like [`begin`](Self::begin), for a part that is added to the world, of which these nodes get
+    /// the entities with these indices.
+    pub fn of_part(
+        host: &Host,
+        heirs: Vec<(usize, Gd<KitEntity2D>)>,
+        gone: Vec<Gd<KitEntity2D>>,
+    ) -> Result<Self, Misuse> {
+        let named = Vec::from_iter(heirs.iter().map(|it| &it.1).chain(&gone).cloned());
+        let ids = FxHashSet::from_iter(named.iter().map(Gd::instance_id_unchecked));
+        let nested = named
+            .iter()
+            .flat_map(|it| Nodes::nested_in(host, it.instance_id_unchecked()));
+        let orphans = Vec::from_iter(nested.filter(|it| !ids.contains(&it.instance_id())));
+        (orphans.iter()).try_for_each(|it| KitEntity2D::detach(it, host))?;
+        for node in named.iter().filter(|it| it.is_instance_valid()) {
+            KitEntity2D::give_up_entity(node, host, DespawnReason::Load)?;
+        }
+        Ok(Self {
+            heirs,
+            gone,
+            orphans,
+        })
+    }
+
     /// Links the nodes to the scene's entities, and moves them there. Unless the scene `has_parents`,
     /// those follow from how the nodes are nested.
     pub fn hand_over(
@@ -151,8 +176,14 @@ impl Load {
         host.move_nodes()
     }
 
-    /// Tells the nodes, once the scripts of the entities have started.
+    /// Ends a load that has replaced the world's entities.
     pub fn finish(self, host: &Host) -> Result<(), Misuse> {
+        Nodes::of(host).last_load.set(Some(Mark::now()));
+        self.announce(host)
+    }
+
+    /// Tells the nodes, once the scripts of the entities have started.
+    pub fn announce(self, host: &Host) -> Result<(), Misuse> {
         self.gone.iter().for_each(KitEntity2D::dismiss);
         (self.heirs.iter()).try_for_each(|(_, node)| KitEntity2D::announce_entity(node, host))
     }
@@ -189,9 +220,11 @@ impl KitEntity2D {
         this.bind().stay.borrow_mut().last_path = path;
     }
 
-    /// A pool's nodes come and go by the thousand, and no level starts with them.
+    /// A pool's nodes come and go by the thousand, and no level starts with them. A streamer keeps
+    /// track of its own.
     pub(super) fn note_gone(this: &Gd<Self>, host: &Host) {
-        if !pool::is_within_pooled(&this.clone().upcast()) {
+        let is_streamed = this.bind().stay.borrow().is_streamed;
+        if !is_streamed && !pool::is_within_pooled(&this.clone().upcast()) {
             let path = Self::path(this, host);
             Nodes::of(host).despawned.borrow_mut().extend(path);
         }

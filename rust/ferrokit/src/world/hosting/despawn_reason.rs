@@ -30,7 +30,7 @@ impl DespawnReason {
         ),
         (
             "DESPAWN_REASON_LOAD",
-            "[method KitWorld2D.from_data] or [method KitWorld2D.load_scene] replaced it.",
+            "[method KitWorld2D.from_data] or [method KitWorld2D.load_scene] replaced it, or a [KitStreamer] put it away.",
         ),
         (
             "DESPAWN_REASON_RESTORE",

@@ -6,6 +6,7 @@
 
 mod data;
 mod directory;
+mod dormant;
 mod family;
 mod fields;
 mod file;
@@ -34,7 +35,9 @@ mod write;
 use ferrokit_save::text;
 use godot::prelude::*;
 
+pub(super) use self::dormant::{uuids_in, write_part};
 use self::mistakes::Mistakes;
+pub(super) use self::part::wake_part;
 use self::report::{name_entity, summarize};
 use self::write::Extent;
 use super::KitWorld2D;

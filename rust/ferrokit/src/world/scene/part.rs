@@ -18,6 +18,7 @@ use super::{file, given, load, pace, read};
 use crate::runtime::{Misuse, UNTANGLE};
 use crate::save::KitSaveResult;
 use crate::save::shared::added;
+use crate::world::entity_node::Load;
 use crate::world::hosting::Host;
 use crate::world::hosting::value::to_vec2;
 use crate::world::query::Selection;
@@ -36,9 +37,7 @@ impl KitQuery {
         let data = query.call("to_data", |host| {
             let rows = query.selection.staying_rows(host)?;
             let entities = with_descendants(&*host.world()?, &rows)?;
-            let write = || write::write(host, Extent::Part(&entities));
-            let data = host.callback(write)?.and_then(Written::into_variant);
-            Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
+            to_data(host, &entities)
         });
         data.unwrap_or_default()
     }
@@ -90,6 +89,33 @@ impl KitWorld2D {
     }
 }
 
+/// Just these entities, which are in spawn order.
+pub(super) fn to_data(
+    host: &Host,
+    entities: &[Entity],
+) -> std::result::Result<VarDictionary, Misuse> {
+    let write = || write::write(host, Extent::Part(entities));
+    let data = host.callback(write)?.and_then(Written::into_variant);
+    Ok(data.map_err(|error| Misuse::new(error, UNTANGLE))?.to())
+}
+
+/// Gives nodes their entities, between the spawn and the start of the scripts.
+type HandOver<'a> = &'a dyn Fn(&[Entity]) -> std::result::Result<Load, Misuse>;
+
+/// Adds the entities that a streamer has put away. Gives a message about what was left out.
+pub(in crate::world) fn wake_part(
+    host: &Host,
+    data: &VarDictionary,
+    hand_over: HandOver,
+) -> std::result::Result<Result<String>, Misuse> {
+    let mut addition = Addition::new(host, Vector2::ZERO, true, Mistakes::left_out())?;
+    addition.hand_over = Some(hand_over);
+    Ok(match given::convert_at_once(&data.to_variant()) {
+        Err(error) => Err(error),
+        Ok((data, live)) => addition.run(&data, live)?.map(|(message, _)| message),
+    })
+}
+
 /// Some entities and all that are below them, in spawn order, but for those that mirror a node.
 fn with_descendants(world: &World, rows: &[Entity]) -> ferrokit_world::Result<Vec<Entity>> {
     let mut entities = rows.to_vec();
@@ -111,6 +137,8 @@ struct Addition<'a> {
     offset: Vec2,
     keeps_uuids: bool,
     mistakes: Mistakes,
+    /// Only for a streamer, whose entities often refer to others that are still away.
+    hand_over: Option<HandOver<'a>>,
 }
 
 impl<'a> Addition<'a> {
@@ -130,6 +158,7 @@ impl<'a> Addition<'a> {
             offset,
             keeps_uuids,
             mistakes,
+            hand_over: None,
         })
     }
 
@@ -168,10 +197,15 @@ impl<'a> Addition<'a> {
             Err(error) => return Ok(Err(error)),
         };
         let targets = self.spawn(&mut plan, &mut *host.world()?);
-        match targets {
-            Ok(targets) => load::start(host, &plan, &targets, &mut variables, mistakes).map(Ok),
-            Err(error) => Ok(Err(error)),
-        }
+        let targets = match targets {
+            Ok(targets) => targets,
+            Err(error) => return Ok(Err(error)),
+        };
+        let own = || Vec::from_iter(targets[..plan.entities.len()].iter().flatten().copied());
+        let nodes = self.hand_over.map(|it| it(&own())).transpose()?;
+        let entities = load::start(host, &plan, &targets, &mut variables, mistakes)?;
+        nodes.map(|it| it.announce(host)).transpose()?;
+        Ok(Ok(entities))
     }
 
     /// Spawns all of the plan's entities, or none.
@@ -193,7 +227,7 @@ impl<'a> Addition<'a> {
             let cause = format_args!("an entity of the world has the UUID {taken} already");
             return Err(Error::invalid_data(cause));
         }
-        let outside = BTreeSet::from_iter(&plan.outside);
+        let outside = BTreeSet::from_iter(plan.outside.iter().filter(|_| self.hand_over.is_none()));
         for uuid in outside
             .into_iter()
             .filter(|it| world.find_by_uuid(**it).is_none())
