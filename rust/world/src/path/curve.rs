@@ -86,6 +86,10 @@ pub(super) struct BakedCurve {
     distances: Vec<f32>,
     /// Where the curve heads at each place.
     angles: Vec<f32>,
+    /// The curve is cut into as many even stretches as it has places. These are the places before
+    /// each stretch, so that a search looks only at those within one.
+    before_stretch: Vec<u32>,
+    stretches_per_pixel: f32,
 }
 
 impl BakedCurve {
@@ -108,7 +112,17 @@ impl BakedCurve {
             baked.add_between(segment, [0.0, 1.0], curve.bake_interval, MOST_HALVINGS);
             baked.add(to, segment.angle_at(1.0));
         }
+        baked.stretches_per_pixel = baked.places.len() as f32 / baked.length();
+        let before =
+            |stretch| (baked.distances).partition_point(|it| baked.stretch_of(*it) < stretch);
+        let before = (0..=baked.places.len()).map(|it| before(it) as u32);
+        baked.before_stretch = before.collect();
         baked
+    }
+
+    #[inline]
+    fn stretch_of(&self, distance: f32) -> usize {
+        ((distance * self.stretches_per_pixel) as usize).min(self.places.len() - 1)
     }
 
     fn add_between(&mut self, segment: Segment, [from, to]: [f32; 2], longest: f32, halvings: u32) {
@@ -136,7 +150,10 @@ impl BakedCurve {
     #[inline]
     pub fn sample(&self, distance: f32, is_cubic: bool) -> (Vec2, f32) {
         let last = self.places.len() - 1;
-        let next = (self.distances.partition_point(|it| *it < distance)).clamp(1, last);
+        let stretch = self.stretch_of(distance);
+        let [before, through] = [stretch, stretch + 1].map(|it| self.before_stretch[it] as usize);
+        let within = self.distances[before..through].partition_point(|it| *it < distance);
+        let next = (before + within).clamp(1, last);
         let (start, end) = (self.distances[next - 1], self.distances[next]);
         let t = match end > start {
             true => ((distance - start) / (end - start)).clamp(0.0, 1.0),
