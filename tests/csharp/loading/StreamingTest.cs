@@ -49,12 +49,12 @@ public partial class StreamingTest : TestCase
         streamer.GetChunk(Vector2I.Zero)!.GetNode<Shell>("Props/Shell").Damage = 8;
         KitEntity rock = world.Spawn([new KitSprite2D()], new Vector2(20, 20));
 
-        hero.Position = new Vector2(9000, 0);
+        hero.Transform.Position = new Vector2(9000, 0);
         await streamer.WaitAsync();
-        CheckEq((streamer.GetChunk(Vector2I.Zero), rock.IsAlive, streamer.GetCell(hero.Position)), (null, false, new Vector2I(8, 0)));
+        CheckEq((streamer.GetChunk(Vector2I.Zero), rock.IsAlive, streamer.GetCell(hero.Transform.Position)), (null, false, new Vector2I(8, 0)));
         Check(Saves.Save("streamed", streamer.ToData()).Ok);
         Check(streamer.FromData(Saves.Load<Godot.Collections.Dictionary>("streamed").Data!).Ok);
-        hero.Position = Vector2.One;
+        hero.Transform.Position = Vector2.One;
         await streamer.WaitAsync();
         CheckEq((streamer.GetChunk(Vector2I.Zero)!.GetNode<Shell>("Props/Shell").Damage, world.EntityCount), (8, 2));
         CheckEq(cells, [Vector2I.Zero, Vector2I.Zero]);

@@ -93,8 +93,8 @@ public sealed partial class KitStreamer : KitNode
         Live().Invoke("get_chunk", cell).Take<Node>();
 
     /// <summary>The cells of which <c>IsCellLoaded</c>.</summary>
-    public Godot.Collections.Array<Vector2i> GetLoadedCells() =>
-        Live().Invoke("get_loaded_cells").Take<Godot.Collections.Array<Vector2i>>();
+    public Godot.Collections.Array<Vector2I> GetLoadedCells() =>
+        Live().Invoke("get_loaded_cells").Take<Godot.Collections.Array<Vector2I>>();
 
     /// <summary>Whether all of a cell is in the game. A cell without a file can be loaded too.</summary>
     public bool IsCellLoaded(Vector2I cell) =>

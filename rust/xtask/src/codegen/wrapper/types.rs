@@ -35,6 +35,7 @@ impl CsType {
             "Object" => "GodotObject",
             "Vector2i" => "Vector2I",
             "Rect2i" => "Rect2I",
+            "Array[Vector2i]" => "Godot.Collections.Array<Vector2I>",
             "Array" => "Godot.Collections.Array",
             "Dictionary" => "Godot.Collections.Dictionary",
             "PackedByteArray" => "byte[]",
