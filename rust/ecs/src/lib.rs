@@ -67,6 +67,6 @@ pub use hierarchy::{Hierarchy, MAX_DEPTH};
 pub use journal::Journal;
 pub use plain::{Plain, PlainColumn, PlainField};
 pub use query::Query;
-pub use snapshot::{Decoder, Encoded, Encoder, Snapshot};
+pub use snapshot::{Decoder, Encoded, Encoder, Snapshot, lasting_name};
 pub use store::{Placement, Store};
 pub use template::{Hosted, Template, TypeKey};

@@ -31,6 +31,7 @@ mod path;
 mod physics;
 mod places;
 mod query;
+mod random;
 mod registry;
 mod script;
 mod settings;
@@ -58,6 +59,7 @@ pub use cast::Filter;
 pub use character::{Character, MotionMode, PlatformOnLeave, SlideCollision};
 pub use collision::Hit;
 pub use contact::{Contact, Event, Phase};
+pub use ferrokit_ecs::lasting_name;
 pub use ferrokit_ecs::{
     Addend, AnyComponent, Asset, Best, Class, Color, Comparison, Component, ComponentRef, Decoder,
     Encoder, Entity, Error, Hosted, Loan, MAX_DEPTH, Name, Part, Plain, PlainColumn, PlainField,
@@ -74,6 +76,7 @@ pub use physics::{
     SliderJoint, SpringJoint, WheelJoint,
 };
 pub use query::{Change, CollisionWatch, Members, OpenContacts, Query, Watch};
+pub use random::Random;
 pub use script::{Context, Input, NativeScript, Script, ScriptFailure};
 pub use settings::Settings;
 pub use sprite::{
@@ -85,6 +88,7 @@ pub use threads::join_threads;
 pub use time::{Speed, Timer, TimerAction, TimerId};
 pub use transform::Transform;
 pub use uuid::Uuid;
+pub use world::{Aspect, Diff, Difference, Shown, Side, build_name};
 pub use world::{Contents, RecordPin, Repeated, Snapshot, Stages, World, step};
 
 /// A world's entities and components.

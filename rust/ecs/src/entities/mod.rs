@@ -134,6 +134,17 @@ impl Entities {
         self.uuids.get(self.uuid_numbers[slot as usize])
     }
 
+    /// Has the UUIDs of later entities follow from `seed`, as in any store with that seed.
+    pub fn seed_uuids(&mut self, seed: u64) {
+        let living = Vec::from_iter(self.slots().map(|slot| self.spawn_number(slot)));
+        self.uuids.reseed(seed, living.into_iter());
+    }
+
+    /// Whether the two stores give the same UUIDs, as a store and its snapshots do.
+    pub fn has_uuids_of(&self, other: &Self) -> bool {
+        self.uuids.seed == other.uuids.seed
+    }
+
     pub(crate) fn name(&self, slot: u32) -> &str {
         self.names.get(&slot).map_or("", |name| name)
     }

@@ -8,8 +8,10 @@ use uuid::{Builder, Uuid, Version};
 /// Gives each entity a number, from which its UUID follows. A copy gives the same ones again.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Uuids {
-    seed: (u64, u64),
+    pub seed: (u64, u64),
     count: u64,
+    /// The count when the seed was set.
+    base: u64,
     /// The UUIDs that entities brought with them, by their numbers.
     adopted: FxHashMap<u64, Uuid>,
 }
@@ -24,6 +26,7 @@ impl Default for Uuids {
         Self {
             seed: Uuid::new_v4().as_u64_pair(),
             count: 0,
+            base: 0,
             adopted: FxHashMap::default(),
         }
     }
@@ -53,10 +56,21 @@ impl Uuids {
 
     pub fn get(&self, number: u64) -> Uuid {
         self.adopted.get(&number).copied().unwrap_or_else(|| {
+            let number = number.wrapping_sub(self.base);
             let half = |seed| XxHash64::oneshot(seed, &number.to_le_bytes());
             let random = Uuid::from_u64_pair(half(self.seed.0), half(self.seed.1));
             Builder::from_random_bytes(random.into_bytes()).into_uuid()
         })
+    }
+
+    /// Has the next UUIDs follow from `seed` alone. The `living` numbers keep theirs.
+    pub fn reseed(&mut self, seed: u64, living: impl Iterator<Item = u64>) {
+        self.adopted = living.map(|number| (number, self.get(number))).collect();
+        self.seed = (
+            XxHash64::oneshot(seed, b"high"),
+            XxHash64::oneshot(seed, b"low"),
+        );
+        self.base = self.count;
     }
 
     pub fn release(&mut self, number: u64) {

@@ -10,12 +10,13 @@ use crate::{AnyComponent, Class, Component, Entity, Hosted, Placement, Store, Va
 impl<P: Placement> Store<P> {
     /// A hash of every entity's name, parent, switch and components, in spawn order, on any platform.
     ///
-    /// It leaves out UUIDs and assets, which differ between two worlds that were built alike.
+    /// It leaves out UUIDs, assets and [generated names](lasting_name), which differ between two
+    /// worlds that were built alike.
     /// `hosted` adds the contents of a host's component.
     pub fn checksum_with(&self, mut hosted: impl FnMut(&Hosted, &mut dyn Hasher)) -> u64 {
         let (mut hasher, mut bytes) = (XxHash64::default(), Vec::new());
         for slot in self.entities.slots() {
-            push_text(&mut bytes, self.entities.name(slot));
+            push_text(&mut bytes, lasting_name(self.entities.name(slot)));
             let transform = self.placements[slot as usize].transform();
             self.push_fields(&mut bytes, P::Transform::class(), |it| transform.field(it));
             if let Some(parent) = self.hierarchy.parent(slot) {
@@ -96,6 +97,18 @@ impl<P: Placement> Store<P> {
                 }
             }
         }
+    }
+}
+
+/// An entity's name, or nothing for one with a number that differs from run to run: `@Node2D@7` is
+/// from Godot, and `Bullet~7` from a pool.
+#[inline]
+pub fn lasting_name(name: &str) -> &str {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    let is_marked = stem.ends_with('~') || (stem.ends_with('@') && stem.starts_with('@'));
+    match is_marked && stem.len() < name.len() {
+        true => "",
+        false => name,
     }
 }
 

@@ -4,6 +4,7 @@ mod checksum;
 mod encoded;
 mod family;
 
+pub use checksum::lasting_name;
 pub use encoded::{Decoder, Encoded, Encoder};
 
 use self::family::Family;

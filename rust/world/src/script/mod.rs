@@ -152,6 +152,11 @@ impl Context<'_> {
         self.world.scripts.input.as_deref().unwrap_or(&NoInput)
     }
 
+    /// The world's generator of random numbers, which snapshots keep.
+    pub fn random(&mut self) -> &mut crate::Random {
+        self.world.random()
+    }
+
     /// Has the script's [`on_timer`](NativeScript::on_timer) called with `name` after `seconds`.
     pub fn after(&mut self, seconds: f64, name: &str) -> Result<TimerId> {
         self.world.after(self.script()?, seconds, name)

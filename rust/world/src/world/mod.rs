@@ -5,7 +5,9 @@
 mod access;
 mod actions;
 mod contents;
+mod correction;
 mod crowds;
+mod diff;
 mod enabling;
 mod family;
 mod lifetime;
@@ -24,9 +26,11 @@ use std::collections::VecDeque;
 use std::ops::Deref;
 
 pub use contents::Contents;
+pub use correction::Shown;
+pub use diff::{Aspect, Diff, Difference, Side};
 pub use pins::RecordPin;
 pub use rerun::Repeated;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, build_name};
 pub use step::{Stages, step};
 
 use crate::character::LastMoves;
@@ -37,6 +41,7 @@ use crate::path::Paths;
 use crate::physics::Physics;
 use crate::places::Places;
 use crate::query::Nearby;
+use crate::random::Random;
 use crate::script::Scripts;
 use crate::sprite::Sprites;
 use crate::steering::Fields;
@@ -71,6 +76,7 @@ pub struct World {
     doomed: VecDeque<ComponentRef>,
     pin: RecordPin,
     timers: Timers,
+    random: Random,
     rerun: Option<rerun::Rerun>,
 }
 
@@ -109,6 +115,17 @@ impl World {
     /// How many bodies the last step simulated.
     pub fn awake_count(&self) -> usize {
         self.physics.state.awake_count()
+    }
+
+    /// Its generator of random numbers.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.random
+    }
+
+    /// Has its random numbers and the UUIDs of later entities follow from `seed`.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.random = Random::with_seed(seed);
+        self.store.entities.seed_uuids(seed);
     }
 
     /// Gives native scripts their input.

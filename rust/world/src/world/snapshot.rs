@@ -13,6 +13,7 @@ use crate::contact::Contacts;
 use crate::declare::find_class;
 use crate::level::LayerEdits;
 use crate::physics::{self, Physics};
+use crate::random::Random;
 use crate::sprite::Flash;
 use crate::steering::Waves;
 use crate::time::Timers;
@@ -26,9 +27,13 @@ const MAGIC: &[u8] = b"Ferrokit snapshot ";
 
 /// Names the build. Rapier's state is in a snapshot as it is, and a game's own crate may pick
 /// another release of Rapier for the same version of Ferrokit.
-fn stamp() -> String {
+pub fn build_name() -> String {
     let ferrokit = env!("CARGO_PKG_VERSION");
-    format!("{ferrokit} Rapier {}\0", rapier2d::VERSION)
+    format!("{ferrokit} Rapier {}", rapier2d::VERSION)
+}
+
+fn stamp() -> String {
+    build_name() + "\0"
 }
 
 /// Everything that decides what a world does next, contacts and sleep timers included.
@@ -55,6 +60,7 @@ struct Subsystems {
     waves: Waves,
     doomed: VecDeque<ComponentRef>,
     timers: Timers,
+    random: Random,
 }
 
 impl Snapshot {
@@ -105,14 +111,15 @@ impl Snapshot {
 }
 
 impl World {
-    /// A hash of the entities, their components and their timers, on any platform.
+    /// A hash of the entities, their components, their timers and a seeded generator, on any platform.
     pub fn checksum(&self) -> u64 {
         self.checksum_with(|_, _| {})
     }
 
     /// Like [`checksum`](Self::checksum), with `hosted` adding the contents of a host's component.
     pub fn checksum_with(&self, hosted: impl FnMut(&Hosted, &mut dyn Hasher)) -> u64 {
-        (self.timers).checksum(&self.store, self.store.checksum_with(hosted))
+        let checksum = (self.timers).checksum(&self.store, self.store.checksum_with(hosted));
+        self.random.checksum(checksum)
     }
 
     /// Copies the world's state.
@@ -132,6 +139,7 @@ impl World {
             waves: self.fields.waves.clone(),
             doomed: self.doomed.clone(),
             timers: self.timers.clone(),
+            random: self.random.clone(),
         };
         Ok(Snapshot {
             store,
@@ -174,6 +182,7 @@ impl World {
         self.doomed.clone_from(&saved.doomed);
         self.sprites.restore(&mut self.store, &saved.flashes);
         self.timers.clone_from(&saved.timers);
+        self.random.clone_from(&saved.random);
         self.frame.tracking = Tracking::default();
         self.frame.mark_changed();
         Ok(())

@@ -100,9 +100,10 @@ impl Staged {
         let mut world = host.world()?;
         let places = self.mirrors.iter().filter(|it| it.is_transform());
         let places = Vec::from_iter(places.map(|it| (it.entity, world.transform(it.entity))));
-        let settings = world.settings();
+        let (settings, random) = (world.settings(), world.random().clone());
         world.restore(&self.snapshot)?;
         // The game has gone on since the copy.
+        *world.random() = random;
         for (entity, place) in places {
             if world.transform(entity) != place {
                 world.set_transform(entity, place?)?;

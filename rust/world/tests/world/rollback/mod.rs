@@ -1,8 +1,10 @@
 //! Snapshots: every replay repeats every checksum and event.
 
 mod crowds;
+mod diff;
 mod forged;
 pub mod game;
+mod random;
 mod replays;
 mod sprites;
 
