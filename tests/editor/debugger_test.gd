@@ -44,6 +44,7 @@ func test_tab_shows_a_running_game_and_asks_nothing_while_hidden():
 	await check_coroutines_and_pools()
 	await check_entities()
 	await check_hierarchy()
+	await check_sessions()
 
 	tab.get_parent().current_tab = 0
 	await pause(1.0)
@@ -100,3 +101,8 @@ func check_hierarchy():
 	check(lance.get_custom_color(0) != knight.get_custom_color(0), "it is dimmed")
 	lance.select(0)
 	check(await until(func(): return ["local_position", "(1.0, 0.0)"] in rows_of(tab._details)))
+
+
+func check_sessions():
+	var desync := "tick 1: Knight stamina.gd.reserve is 9.0, not 2.5"
+	check_eq(rows_of(await show_page(3)), [["Game/World/Rollback", "2", "0 ms", "2", "0", desync]])

@@ -253,6 +253,14 @@ func test_rollback_passes_its_own_assertion():
 	check(only(world, KitRigidBody2D).transform.position.y > 0.0, "it stepped")
 
 
+func test_online_hero_walks_by_the_arrow_keys():
+	var world: KitWorld2D = add(example("docs/online.md"))
+	Input.action_press(&"ui_right")
+	await physics_frames(31)
+	Input.action_release(&"ui_right")
+	check_near(world.find_by_name("1").transform.position, Vector2(100, 0), 0.01)
+
+
 func test_scene_file_and_save_slot_bring_the_world_back():
 	var world := new_world()
 	world.spawn([KitRigidBody2D.new()], Vector2(1, 2))

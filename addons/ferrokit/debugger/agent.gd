@@ -48,6 +48,8 @@ func _report(page: String, filter: String, selected: Variant) -> void:
 			report = Reports.coroutines(get_tree().root, filter)
 		"Pools":
 			report = Reports.pools(filter)
+		"Online":
+			report = Reports.sessions(get_tree().root, filter)
 		_:
 			report = Reports.entities(filter, selected)
 	EngineDebugger.send_message("ferrokit:report", [page, report])

@@ -34,6 +34,20 @@ static func pools(filter: String) -> Dictionary:
 	return {"rows": rows, "summary": _summary("Pools", rows.size(), all.size())}
 
 
+static func sessions(root: Node, filter: String) -> Dictionary:
+	var rows: Array[Dictionary] = []
+	var all := root.find_children("*", "KitRollback", true, false)
+	for it: KitRollback in all:
+		var state := " (waiting)" if it.is_waiting() else "" if it.is_running() else " (stopped)"
+		var cells := [_path(it), str(it.tick) + state, "%d ms" % roundi(it.get_ping() * 1000.0)]
+		cells += [it.get_rollbacks_per_second(), it.get_dropped_packets(), it._get_last_desync()]
+		if rows.size() < MOST_ROWS and _matches(cells, filter):
+			rows.append(
+				{"key": it.get_instance_id(), "cells": cells, "is_dimmed": not it.is_running()}
+			)
+	return {"rows": rows, "summary": _summary("Sessions", rows.size(), all.size())}
+
+
 ## Also gives "details": the components of the entity whose row has the key [param selected].
 static func entities(filter: String, selected: Variant) -> Dictionary:
 	var rows: Array[Dictionary] = []

@@ -9,6 +9,10 @@ const PLACES := [
 	"_on_destroy",
 	"_on_collision_started",
 	"_on_collision_ended",
+	"_on_snapshot_restored",
+	"input_source",
+	"once",
+	"on_confirmed",
 	"entity timer",
 	"system",
 	"component constructor",
@@ -69,6 +73,20 @@ class Behaviour:
 
 	func _on_collision_ended(contact):
 		Hooks.reach("_on_collision_ended", [self, contact])
+
+
+class Player:
+	extends KitBehaviour
+
+	func _on_update(_delta):
+		var rollback := KitRollback.of(world)
+		if rollback:
+			rollback.once(Hooks.reach.bind("once", [self, rollback]))
+		if is_instance_valid(rollback):
+			rollback.on_confirmed(Hooks.reach.bind("on_confirmed", [self, rollback]))
+
+	func _on_snapshot_restored():
+		Hooks.reach("_on_snapshot_restored", [self])
 
 
 class Data:
@@ -215,6 +233,10 @@ class Routines:
 
 	func tick():
 		Hooks.reach("coroutine timer")
+
+	func read_input():
+		Hooks.reach("input_source")
+		return 1
 
 	func migrate(data):
 		Hooks.reach("migration")

@@ -4,6 +4,7 @@ extends Node2D
 const Api := preload("api.gd")
 const ChunkText := preload("res://streaming/fixtures/chunk_text.gd")
 const Hooks := preload("hooks.gd")
+const LocalPeer := preload("res://rollback/support/local_peer.gd")
 const LEVEL := preload("res://save/support/level.tscn")
 const FOLDER := "user://misuse/"
 const NEXT_SCENE := FOLDER + "next.tscn"
@@ -31,6 +32,7 @@ var _scripted := KitSaveSubsystem.new()
 var _remote := KitSaveSubsystem.new()
 var _store: KitSaveStore
 var _entity_node := KitEntity2D.new()
+var _rollbacks := []
 var _screen := KitCutScene.new()
 var _sounds := KitSounds.new()
 var _voice: KitVoice
@@ -64,6 +66,7 @@ static func _pack(root: Node) -> PackedScene:
 
 func build():
 	_build_world()
+	_build_sessions()
 	_build_pools()
 	_build_coroutines()
 	_build_saves()
@@ -74,7 +77,7 @@ func build():
 
 ## What leads into every callback. An earlier callback may have freed or changed anything.
 func acts() -> Array[Callable]:
-	return [_use_world, _use_pool, _use_coroutines, _use_saves, _use_the_rest]
+	return [_use_world, _use_sessions, _use_pool, _use_coroutines, _use_saves, _use_the_rest]
 
 
 ## Whether a load that leads to callbacks is still running.
@@ -231,10 +234,29 @@ func _build_stale_world():
 		if home == world:
 			entity.despawn()
 	stale += [gone.query([KitSprite2D]), gone.snapshot(), KitSnapshot.from_bytes([1])]
+	stale.append(KitRandom.of(gone))
 	stale.append(gone.query([]).watch_collisions(gone.query([])))
 	stale.append(gone.raycast(Vector2(0, -99), Vector2(0, 99)))
 	stale.append(gone.raycast_batch([Vector2(0, -99)], [Vector2(0, 99)]))
 	gone.free()
+
+
+## A host, its guest, and a sync test.
+func _build_sessions():
+	var network := {}
+	for id in [1, 2, 3]:
+		var home := KitWorld2D.new()
+		var rollback := KitRollback.new()
+		add_child(home)
+		_place(rollback, home)
+		rollback.peer = LocalPeer.new(id, network)
+		rollback.input_source = routines.read_input
+		rollback.sync_test = id == 3
+		rollback.max_prediction = 2
+		rollback.start()
+		home.spawn([Hooks.Player.new()])
+		keep(KitRandom.of(home))
+		_rollbacks.append(rollback)
 
 
 func _build_pools():
@@ -373,6 +395,20 @@ func _add_to_parts():
 func _despawn_node_entity():
 	if is_instance_valid(_entity_node) and _entity_node.entity:
 		_entity_node.entity.despawn()
+
+
+func _use_sessions():
+	for tick in 22:
+		for index in _rollbacks.size():
+			var rollback = _rollbacks[index]
+			if not is_instance_valid(rollback) or not rollback.is_running():
+				continue
+			if tick == [-1, 14, 3][index]:
+				rollback.stop()
+			elif index == 2 and tick == 1:
+				rollback.get_parent().spawn([])
+			else:
+				rollback.step()
 
 
 func _use_pool():

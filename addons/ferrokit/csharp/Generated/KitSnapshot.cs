@@ -20,6 +20,11 @@ public sealed partial class KitSnapshot : KitObject
     /// <summary>Why <c>FromBytes</c> could not read it. Empty for a valid snapshot.</summary>
     public string Message => Live().Read("message").Take<string>();
 
+    /// <summary>What differs between it and <c>other</c>, of all that a checksum covers and the world's settings.</summary>
+    /// <remarks>Each dictionary has the <c>entity</c>'s name or else its UUID, its <c>uuid</c>, the <c>component</c>'s type, the <c>field</c>, its <c>value</c> here and its <c>otherValue</c>. An entity or an object in a value is given as a text.</remarks>
+    public Godot.Collections.Array<Dictionary> Diff(KitSnapshot other) =>
+        Live().Invoke("diff", Existing(other?.Native, nameof(other))).Take<Godot.Collections.Array<Dictionary>>();
+
     /// <summary>How many entities it holds.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();
 

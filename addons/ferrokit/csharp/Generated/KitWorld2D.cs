@@ -92,7 +92,7 @@ public sealed partial class KitWorld2D : KitNode
         Made(Live().Invoke("capture_data"), KitWorldCapture.Of);
 
     /// <summary>A number that is the same for two worlds in the same state, on any machine.</summary>
-    /// <remarks>It covers names, components, timers, the variables of scripts and the objects in those, but no UUID and no texture or other resource of a built-in component.</remarks>
+    /// <remarks>It covers names, components, timers, the variables of scripts and the objects in those, and a <c>KitRandom</c> that was given a seed. It covers no UUID, no name that Godot or a pool has numbered, and no texture or other resource of a built-in component.</remarks>
     public long Checksum() =>
         Live().Invoke("checksum").Take<long>();
 
@@ -121,7 +121,7 @@ public sealed partial class KitWorld2D : KitNode
         Live().Invoke("pick", point).TakeOrNull(KitEntity.Of);
 
     /// <summary>Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.</summary>
-    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs, and no signal is emitted but <c>KitEntity2D.EntityAssigned</c>. It cannot be called from inside a callback.</remarks>
+    /// <remarks>The entities and components that the snapshot holds work again, and all others are gone. No callback runs but <c>KitBehaviour.OnSnapshotRestored</c>, and no signal is emitted but <c>KitEntity2D.EntityAssigned</c>. It cannot be called from inside a callback.</remarks>
     public bool Restore(KitSnapshot snapshot) =>
         Live().Invoke("restore", Existing(snapshot?.Native, nameof(snapshot))).Take<bool>();
 

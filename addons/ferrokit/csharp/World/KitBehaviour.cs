@@ -26,6 +26,10 @@ public abstract partial class KitBehaviour : KitComponent
     /// <summary>Called when such a contact is over, also when one of the two is being despawned.</summary>
     public virtual void OnCollisionEnded(KitContact2D contact) { }
 
+    /// <summary>Called in place of <see cref="OnCreate"/> when a restore has made this object anew, as it does for a player who joins.</summary>
+    /// <remarks>Its fields are back by then, except for those that held nodes or delegates. Get those again here, and leave the world as it is.</remarks>
+    public virtual void OnSnapshotRestored() { }
+
     /// <inheritdoc cref="KitEntity.GetComponent{T}"/>
     public T? GetComponent<T>() where T : class => EntityFor().GetComponent<T>();
 

@@ -4,7 +4,8 @@ extends VBoxContainer
 
 const Table := preload("table.gd")
 
-const PAGES: Array[String] = ["Coroutines", "Pools", "Entities"]
+const PAGES: Array[String] = ["Coroutines", "Pools", "Entities", "Online"]
+const ENTITIES_PAGE := 2
 const SECONDS_BETWEEN_REPORTS := 0.5
 ## A message may be dropped, or sent before the game listens.
 const PATIENCE_MSEC := 2000
@@ -20,6 +21,9 @@ var _tables: Array[Table] = [
 	Table.new({"Function": 3, "Owner": 4, "Waits For": 3, "State": 2, "Mode": 1, "Tag": 2}),
 	Table.new({"Pool": 4, "Scene": 4, "Active": 1, "Idle": 1, "Misses": 1}),
 	Table.new({"Entity": 3, "Position": 2, "Components": 6}),
+	Table.new(
+		{"Session": 5, "Tick": 2, "Ping": 1, "Rollbacks/s": 2, "Dropped": 2, "Last Desync": 10}
+	),
 ]
 var _details := Table.new({"Component": 4, "Value": 3})
 var _next_request_msec := 0
@@ -56,7 +60,7 @@ func _init() -> void:
 	_timer.timeout.connect(_request_when_answered)
 	_pages.tab_changed.connect(_show_page)
 	_filter.text_changed.connect(_request.unbind(1))
-	_tables[-1].item_selected.connect(_request)
+	_tables[ENTITIES_PAGE].item_selected.connect(_request)
 	visibility_changed.connect(_update_timer)
 	_show_page(0)
 
@@ -88,7 +92,7 @@ func show_report(page: String, report: Dictionary) -> void:
 func _show_page(page: int) -> void:
 	for index in _tables.size():
 		_tables[index].visible = index == page
-	_details.visible = _tables[-1].visible
+	_details.visible = _tables[ENTITIES_PAGE].visible
 	_filter.text = ""
 	_request()
 
@@ -114,4 +118,6 @@ func _request() -> void:
 	if _is_watching():
 		_next_request_msec = Time.get_ticks_msec() + PATIENCE_MSEC
 		var page := PAGES[_pages.current_tab]
-		session.send_message("ferrokit:report", [page, _filter.text, _tables[-1].selected_key()])
+		session.send_message(
+			"ferrokit:report", [page, _filter.text, _tables[ENTITIES_PAGE].selected_key()]
+		)

@@ -28,6 +28,8 @@ mod node;
 mod node_colliders;
 mod population;
 mod query;
+mod random;
+mod rollback;
 mod running;
 mod scene;
 mod snapshot;
@@ -46,7 +48,7 @@ pub use ferrokit_world::{
     component, declare, enumeration,
 };
 pub use ferrokit_world::{Change, CollisionWatch, Comparison, Members, Watch};
-pub use ferrokit_world::{ChunkCollider, NodeBody};
+pub use ferrokit_world::{ChunkCollider, NodeBody, Random};
 pub use ferrokit_world::{Label, Name, ProgressBar, SpriteExtras};
 
 pub use entity_node::KitEntity2D;
@@ -54,6 +56,8 @@ pub use hosting::KitPrefab;
 pub use node::KitWorld2D;
 pub use node_colliders::KitNodeColliders2D;
 pub use query::{KitCollisionWatch, KitQuery};
+pub use random::KitRandom;
+pub use rollback::KitRollback;
 pub use snapshot::KitSnapshot;
 pub use system::KitSystem;
 pub use tile_map::KitTileMapCollider2D;

@@ -10,7 +10,7 @@ use super::draw::GodotArt;
 use super::hosting::value::{to_vec2, to_vector2};
 use super::hosting::{ContactObject, EntityObject, Host, WorldId};
 use crate::runtime::settings::{Defaults, Property};
-use crate::runtime::{Misuse, OrReport, require_main_thread};
+use crate::runtime::{Misuse, NodeArgument, OrReport, require_main_thread};
 
 object_type! {
     /// A `KitJoint2D`, in the signature of a signal.
@@ -253,6 +253,16 @@ impl KitWorld2D {
                 "Put the node under the world that its entity belongs in",
             )),
         }
+    }
+
+    /// The world that a game has passed to a static method.
+    pub(super) fn host_of(world: &NodeArgument) -> Result<Rc<Host>, Misuse> {
+        require_main_thread()?;
+        let world = world.node().and_then(|it| it.try_cast().ok());
+        let fix = "Pass a KitWorld2D, such as a behaviour's `world`";
+        Self::host(
+            world.ok_or_else(|| Misuse::new("the world is null, freed or another node", fix))?,
+        )
     }
 
     pub(super) fn host(mut this: Gd<Self>) -> Result<Rc<Host>, Misuse> {

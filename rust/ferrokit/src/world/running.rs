@@ -11,7 +11,7 @@ use super::hosting::{Host, follow_data_edits};
 use super::node::DEFAULTS;
 use super::query::Listeners;
 use super::{KitSystem, KitWorld2D, entity_node};
-use crate::runtime::OrReport;
+use crate::runtime::{Misuse, OrReport};
 
 #[godot_api]
 impl INode2D for KitWorld2D {
@@ -38,20 +38,23 @@ impl INode2D for KitWorld2D {
 impl KitWorld2D {
     /// Advances the world by `delta` seconds. It cannot be called from inside one of its callbacks.
     #[func(gd_self)]
-    pub fn step(mut this: Gd<Self>, delta: f64) {
-        let start = std::time::Instant::now();
-        let stepped = Self::call(this.clone(), "step", |host| {
-            follow_data_edits();
-            let systems = this.bind_mut().systems();
-            super::step::step(host, delta, &systems)
+    pub fn step(this: Gd<Self>, delta: f64) {
+        Self::call(this.clone(), "step", |host| {
+            Self::try_step(this, host, delta)
         });
-        if stepped.is_some() {
-            this.bind_mut().step_time = start.elapsed().as_secs_f64();
-        }
     }
 }
 
 impl KitWorld2D {
+    pub(super) fn try_step(mut this: Gd<Self>, host: &Host, delta: f64) -> Result<(), Misuse> {
+        let start = std::time::Instant::now();
+        follow_data_edits();
+        let systems = this.bind_mut().systems();
+        super::step::step(host, delta, &systems)?;
+        this.bind_mut().step_time = start.elapsed().as_secs_f64();
+        Ok(())
+    }
+
     /// Its speed, or the usual one while its ticks do not step it.
     pub(super) fn running_speed(this: &Gd<Self>) -> Speed {
         match this.bind().auto_step && this.can_process() {

@@ -34,6 +34,7 @@ internal static class ScriptHooks
         OnDestroy,
         OnCollisionStarted,
         OnCollisionEnded,
+        OnSnapshotRestored,
     }
 
     public static void Install()
@@ -62,6 +63,7 @@ internal static class ScriptHooks
                 case Callback.OnDestroy: behaviour?.OnDestroy(); break;
                 case Callback.OnCollisionStarted: behaviour?.OnCollisionStarted(new KitContact2D(contact)); break;
                 case Callback.OnCollisionEnded: behaviour?.OnCollisionEnded(new KitContact2D(contact)); break;
+                case Callback.OnSnapshotRestored: behaviour?.OnSnapshotRestored(); break;
             }
         }
         catch (Exception exception)

@@ -36,6 +36,28 @@ impl KitEntity2D {
         }
     }
 
+    /// A pool wakes the last node of a scene first. But the spawn order must be that of a new instance,
+    /// or a game would play differently by whether a node was reused.
+    pub(super) fn arrive_in_tree_order(this: &Gd<Self>) {
+        if this.bind().stay.borrow().has_arrived {
+            return;
+        }
+        let mut line =
+            std::iter::successors(Some(this.clone().upcast()), |it: &Gd<Node>| it.get_parent());
+        let root = line
+            .find(|it| pool::origin(it).is_some())
+            .map(|it| it.instance_id());
+        let mut waiting = Vec::from_iter(root.filter(|it| *it != this.instance_id()));
+        while let Some(id) = waiting.pop() {
+            if let Ok(node) = Gd::<Node>::try_from_instance_id(id) {
+                let first = waiting.len();
+                waiting.extend(node.get_children().iter_shared().map(|it| it.instance_id()));
+                waiting[first..].reverse();
+                node.try_cast().iter().for_each(Self::arrive);
+            }
+        }
+    }
+
     fn try_arrive(this: &Gd<Self>) -> Result<(), Misuse> {
         // A pool wakes children first, and outside a world they are ready first.
         if let Some(base) = Self::node_above(this) {
@@ -45,7 +67,10 @@ impl KitEntity2D {
             return Ok(());
         }
         let host = KitWorld2D::host_around(&this.clone().upcast())?;
-        if Self::living_link(this, &host).is_some() {
+        let is_back = Self::home(this).is_some() && Nodes::of(&host).journal.holds_spawns.get();
+        if is_back {
+            return Ok(());
+        } else if Self::living_link(this, &host).is_some() {
             return host.changing(|| {
                 Self::nest(this, &host, true)?;
                 Self::move_entity(this, &host);
@@ -77,8 +102,11 @@ impl KitEntity2D {
             return host.discard(entity);
         }
         (host.world()?).set_name(entity, &this.get_name().to_string())?;
-        Self::link_to(this, host, entity)?;
         let is_rehearsal = pool::is_within_prewarmed(&this.clone().upcast());
+        if !is_rehearsal && Self::home(this).is_none() {
+            Nodes::of(host).journal.note_added(this.instance_id());
+        }
+        Self::link_to(this, host, entity)?;
         this.bind().stay.borrow_mut().is_rehearsal = is_rehearsal;
         Self::nest(this, host, true)?;
         Self::apply_process_mode(this);
@@ -209,7 +237,10 @@ impl KitEntity2D {
     pub(super) fn dismiss(this: &Gd<Self>) {
         if this.is_instance_valid() && this.bind().free_on_despawn {
             let mut node = this.clone().upcast::<Node>();
-            if !pool::take_back(&node) {
+            let may_return = |host: std::rc::Rc<Host>| {
+                Nodes::of(&host).journal.takes_dismissed(node.instance_id())
+            };
+            if !Self::home(this).is_some_and(may_return) && !pool::take_back(&node) {
                 node.queue_free();
             }
         }

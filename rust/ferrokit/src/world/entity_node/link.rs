@@ -9,6 +9,7 @@ use godot::prelude::*;
 use smallvec::SmallVec;
 
 use super::KitEntity2D;
+use super::ledger::Journal;
 use super::surroundings::{Holder, Holders};
 use crate::runtime::Misuse;
 use crate::world::habitat::Mark;
@@ -70,6 +71,7 @@ pub(super) struct Nodes {
     /// Each base with a node that is nested in it.
     pub nested: RefCell<BTreeSet<(InstanceId, InstanceId)>>,
     pub holders: Holders,
+    pub journal: Journal,
     /// The nested nodes whose entities the game has given another parent.
     pub strays: RefCell<BTreeSet<InstanceId>>,
     /// Those whose components refer to a node that has no entity yet.

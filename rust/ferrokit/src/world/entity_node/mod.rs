@@ -4,8 +4,10 @@
 //! lists the entities that have moved. What neither tells of is looked for in `surroundings`.
 
 mod fields;
+mod ledger;
 mod lifetime;
 mod link;
+mod listing;
 mod place;
 mod presence;
 mod saved;
@@ -19,8 +21,10 @@ use godot::register::info::PropertyInfo;
 
 use self::fields::Assigned;
 pub(super) use self::fields::resolve_references;
+pub(super) use self::ledger::Ledger;
 use self::link::{Link, Stay};
 pub(super) use self::link::{entity_in, has_lost_entity, last_load};
+pub(super) use self::listing::Listing;
 pub(super) use self::place::show_between_steps;
 pub(super) use self::presence::{follow_process_modes, is_switched_off};
 pub(super) use self::saved::{Load, despawned_paths, follow_restore, paths};
@@ -217,6 +221,7 @@ impl KitEntity2D {
 
     #[func(gd_self)]
     fn _kit_pool_acquire(this: Gd<Self>) {
+        Self::arrive_in_tree_order(&this);
         Self::settle(&this);
     }
 

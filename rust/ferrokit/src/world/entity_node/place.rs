@@ -155,7 +155,9 @@ impl KitEntity2D {
         } else if Self::leads(this) {
             return Self::place_entity(this, host, true, true);
         }
-        let has_jumped = sides.place != link.entity_was && has_jumped(host, link.entity)?;
+        let has_jumped = sides.place != link.entity_was
+            && has_jumped(host, link.entity)?
+            && !Nodes::of(host).journal.is_rewinding.get();
         Self::change_link(this, |it| it.entity_was = sides.place);
         Self::follow_to(this, sides.place, sides.space, has_jumped);
         Ok(())

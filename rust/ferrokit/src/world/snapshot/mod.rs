@@ -1,6 +1,7 @@
 //! `KitSnapshot`, and the methods of `KitWorld2D` that take and restore one.
 
 mod codec;
+mod diff;
 mod outside;
 mod restore;
 
@@ -11,15 +12,16 @@ use ferrokit_world::{ComponentRef, Error, Hosted, Snapshot};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub(super) use self::diff::{KEYS as DIFFERENCE_KEYS, difference};
 use super::hosting::misuse::wrong_type;
-use super::hosting::{DespawnReason, Host, WorldId};
+use super::hosting::{Callback, DespawnReason, Host, WorldId};
 use super::query::{Announced, Listeners};
 use super::state::{self, Purpose, State};
 use super::{KitWorld2D, entity_node, node_colliders, tile_map};
 use crate::runtime::{Misuse, OrReport, UNTANGLE, require_main_thread};
 
 /// A snapshot with the variables of its scripts.
-struct Contents {
+pub(super) struct Contents {
     world: Snapshot,
     state: State,
     /// The index of each script component among the state's holders.
@@ -62,11 +64,26 @@ impl KitSnapshot {
             .map_or(0, |contents| contents.world.entity_count() as i64)
     }
 
+    /// What differs between it and `other`, of all that a checksum covers and the world's settings.
+    ///
+    /// Each dictionary has the `entity`'s name or else its UUID, its `uuid`, the `component`'s type, the
+    /// `field`, its `value` here and its `other_value`. An entity or an object in a value is given as a text.
+    #[func]
+    fn diff(&self, other: Option<Gd<KitSnapshot>>) -> Array<VarDictionary> {
+        let diff = || {
+            require_main_thread()?;
+            let other =
+                other.ok_or_else(|| wrong_type("other", "a KitSnapshot", &Variant::nil()))?;
+            self.contents()?.diff(other.bind().contents()?)
+        };
+        diff().or_report("KitSnapshot.diff").unwrap_or_default()
+    }
+
     /// Encodes it for [method from_bytes]. Scripts and resources are only named, so those without a
     /// file can only be read back in this run of the game.
     #[func]
     fn to_bytes(&self) -> PackedByteArray {
-        let bytes = require_main_thread().and_then(|()| Ok(codec::encode(self.contents()?)?));
+        let bytes = require_main_thread().and_then(|()| Ok(self.contents()?.encode()?));
         PackedByteArray::from(bytes.or_report("KitSnapshot.to_bytes").unwrap_or_default())
     }
 
@@ -77,7 +94,7 @@ impl KitSnapshot {
     #[func]
     fn from_bytes(bytes: PackedByteArray) -> Option<Gd<Self>> {
         require_main_thread().or_report("KitSnapshot.from_bytes")?;
-        Some(Self::create(codec::decode(bytes.as_slice())))
+        Some(Self::create(Contents::decode(bytes.as_slice())))
     }
 }
 
@@ -105,65 +122,83 @@ impl KitWorld2D {
     /// Copies the world's state, to go back to with [method restore].
     #[func(gd_self)]
     fn snapshot(this: Gd<Self>) -> Option<Gd<KitSnapshot>> {
-        Self::call(this, "snapshot", |host| {
-            entity_node::move_entities(host)?;
-            let mut world = host.world()?.snapshot()?;
-            world.tile_edits = tile_map::edits(host);
-            let state = capture(host, world.hosted().map(|it| it.1), Purpose::Snapshot)?;
-            let holders = world.hosted().map(|it| it.0).zip(0..).collect();
-            let home = Some(host.id);
-            Ok(KitSnapshot::create(Ok(Contents {
-                world,
-                state,
-                holders,
-                home,
-                level_epoch: node_colliders::note_snapshot(host),
-                announced: Listeners::of(host).announced(),
-            })))
-        })
+        let contents = Self::call(this, "snapshot", Contents::take)?;
+        Some(KitSnapshot::create(Ok(contents)))
     }
 
     /// Goes back to a snapshot, and tells whether it did. The same inputs then give the same results.
     ///
     /// The entities and components that the snapshot holds work again, and all others are gone. No
-    /// callback runs, and no signal is emitted but [signal KitEntity2D.entity_assigned]. It cannot be called from inside a callback.
+    /// callback runs but [method KitBehaviour._on_snapshot_restored], and no signal is emitted but
+    /// [signal KitEntity2D.entity_assigned]. It cannot be called from inside a callback.
     #[func(gd_self)]
     fn restore(this: Gd<Self>, snapshot: Option<Gd<KitSnapshot>>) -> bool {
         Self::call(this, "restore", |host| {
             let snapshot =
                 snapshot.ok_or_else(|| wrong_type("snapshot", "a KitSnapshot", &Variant::nil()))?;
             let contents = snapshot.bind().contents()?.clone();
-            host.require_idle()?;
-            entity_node::move_entities(host)?;
-            // As one change, so that a setter that spawns has no query announce the whole restore.
-            let restore = || host.callback(|| host.changing(|| restore::restore(host, &contents)));
-            host.despawning_for(DespawnReason::Restore, restore)?;
-            host.callback(|| entity_node::follow_restore(host))
+            contents.restore(host)
         })
         .is_some()
     }
 
     /// A number that is the same for two worlds in the same state, on any machine.
     ///
-    /// It covers names, components, timers, the variables of scripts and the objects in those, but no UUID
-    /// and no texture or other resource of a built-in component.
+    /// It covers names, components, timers, the variables of scripts and the objects in those, and a
+    /// [KitRandom] that was given a seed. It covers no UUID, no name that Godot or a pool has numbered, and
+    /// no texture or other resource of a built-in component.
     #[func(gd_self)]
     fn checksum(this: Gd<Self>) -> i64 {
-        Self::call(this, "checksum", |host| {
-            entity_node::move_entities(host)?;
-            let scripts = state::scripts(host)?;
-            let state = capture(host, scripts.iter().map(|it| &it.1), Purpose::Lasting)?;
-            let world = host.world()?;
-            // The mark shows where each script is, and the state has them in that order.
-            let checksum =
-                world.checksum_with(|_, hasher: &mut dyn Hasher| hasher.write(b"script"));
-            Ok(match scripts.is_empty() {
-                true => checksum as i64,
-                false => state.checksum(&world, checksum) as i64,
-            })
-        })
-        .unwrap_or_default()
+        Self::call(this, "checksum", checksum).unwrap_or_default() as i64
     }
+}
+
+impl Contents {
+    pub fn take(host: &Host) -> Result<Self, Misuse> {
+        entity_node::move_entities(host)?;
+        let mut world = host.world()?.snapshot()?;
+        world.tile_edits = tile_map::edits(host);
+        let state = capture(host, world.hosted().map(|it| it.1), Purpose::Snapshot)?;
+        Ok(Self {
+            holders: world.hosted().map(|it| it.0).zip(0..).collect(),
+            world,
+            state,
+            home: Some(host.id),
+            level_epoch: node_colliders::note_snapshot(host),
+            announced: Listeners::of(host).announced(),
+        })
+    }
+
+    pub fn restore(&self, host: &Host) -> Result<(), Misuse> {
+        host.require_idle()?;
+        entity_node::move_entities(host)?;
+        // As one change, so that a setter that spawns has no query announce the whole restore.
+        let restore = || host.callback(|| host.changing(|| restore::restore(host, self)));
+        let made = host.despawning_for(DespawnReason::Restore, restore)?;
+        host.callback(|| entity_node::follow_restore(host))?;
+        host.call_each(&made, Callback::SnapshotRestored, &[])
+    }
+
+    pub fn encode(&self) -> Result<Vec<u8>, Error> {
+        codec::encode(self)
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        codec::decode(bytes)
+    }
+}
+
+pub(super) fn checksum(host: &Host) -> Result<u64, Misuse> {
+    entity_node::move_entities(host)?;
+    let scripts = state::scripts(host)?;
+    let state = capture(host, scripts.iter().map(|it| &it.1), Purpose::Lasting)?;
+    let world = host.world()?;
+    // The mark shows where each script is, and the state has them in that order.
+    let checksum = world.checksum_with(|_, hasher: &mut dyn Hasher| hasher.write(b"script"));
+    Ok(match scripts.is_empty() {
+        true => checksum,
+        false => state.checksum(&world, checksum),
+    })
 }
 
 fn capture<'a>(

@@ -11,12 +11,17 @@ use crate::world::hosting::{Attachment, Host, ScriptType, attach, attachment_of}
 use crate::world::query::Listeners;
 use crate::world::{node_colliders, state, tile_map};
 
-pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
+/// Gives the script components whose objects it has made anew, in spawn order.
+pub(super) fn restore(
+    host: &Host,
+    contents: &Contents,
+) -> Result<Vec<(ComponentRef, Hosted)>, Misuse> {
     let bad_snapshot = |error: ferrokit_save::Error| Error::BadSnapshot(error.to_string());
     let is_home = contents.home == Some(host.id);
     // Held to the end, so that no script is freed while the world is borrowed.
     let present = state::scripts(host)?.into_iter().collect();
-    let components = components(host, contents, &present)?;
+    let mut made = Vec::new();
+    let components = components(host, contents, &present, &mut made)?;
     let objects = components.iter().map(|it| from_asset(&it.object)).collect();
     let objects = contents
         .state
@@ -40,15 +45,16 @@ pub(super) fn restore(host: &Host, contents: &Contents) -> Result<(), Misuse> {
         let cause = format_args!("a variable did not take its value: {error}");
         Misuse::from(Error::BadSnapshot(cause.to_string())).warn("KitWorld2D.restore");
     }
-    Ok(())
+    Ok(made)
 }
 
 /// The object of each script component, in the order of the state: the one that the world has, or
-/// the one that it had, or else a new one.
+/// the one that it had, or else a new one, which it adds to `made`.
 fn components(
     host: &Host,
     contents: &Contents,
     present: &FxHashMap<ComponentRef, Hosted>,
+    made: &mut Vec<(ComponentRef, Hosted)>,
 ) -> Result<Vec<Hosted>, Misuse> {
     let mut components = Vec::with_capacity(contents.holders.len());
     for (component, saved) in contents.world.hosted() {
@@ -67,6 +73,7 @@ fn components(
             {
                 let object = script.instantiate()?;
                 attach(&object.to_variant(), attachment);
+                made.push((component, script.host(&object)));
                 script.host(&object)
             }
             (None, _) => saved.clone(),

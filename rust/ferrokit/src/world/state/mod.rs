@@ -7,6 +7,7 @@ mod capture;
 mod chains;
 mod checksum;
 mod csharp;
+mod diff;
 mod layout;
 mod live;
 mod maker;
@@ -21,6 +22,7 @@ use godot::prelude::*;
 
 pub(super) use capture::Purpose;
 pub(super) use chains::check_chains;
+pub(super) use diff::Comparison;
 pub(super) use layout::{
     Access, Class, Declared, Layout, Variable, forget_layouts, script_variables,
 };

@@ -38,6 +38,7 @@ impl CsType {
             "Array[Vector2i]" => "Godot.Collections.Array<Vector2I>",
             "Array" => "Godot.Collections.Array",
             "Dictionary" => "Godot.Collections.Dictionary",
+            "Array[Dictionary]" => "Godot.Collections.Array<Godot.Collections.Dictionary>",
             "PackedByteArray" => "byte[]",
             "PackedInt32Array" => "int[]",
             "PackedInt64Array" => "long[]",

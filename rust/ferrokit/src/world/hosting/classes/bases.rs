@@ -123,5 +123,12 @@ fn behaviour() -> ClassSpec<ComponentData> {
         "Called when its entity ceases to touch something, or one of the two is despawned.",
         contact(),
     );
+    class.callback(
+        Callback::SnapshotRestored.name(),
+        "Called in place of [method _on_create] when a restore has made this object anew, as it does for a
+        snapshot from bytes or from another world. Its variables are back by then, except for those that
+        held nodes or callables. Get those again here, and leave the world as it is.",
+        [],
+    );
     class
 }

@@ -20,15 +20,17 @@ pub enum Callback {
     Destroy,
     CollisionStarted,
     CollisionEnded,
+    SnapshotRestored,
 }
 
 impl Callback {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Create,
         Self::Update,
         Self::Destroy,
         Self::CollisionStarted,
         Self::CollisionEnded,
+        Self::SnapshotRestored,
     ];
 
     pub fn name(self) -> &'static str {
@@ -38,6 +40,7 @@ impl Callback {
             Self::Destroy => "_on_destroy",
             Self::CollisionStarted => "_on_collision_started",
             Self::CollisionEnded => "_on_collision_ended",
+            Self::SnapshotRestored => "_on_snapshot_restored",
         }
     }
 

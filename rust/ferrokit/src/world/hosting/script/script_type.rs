@@ -32,7 +32,7 @@ pub struct ScriptType {
     script: InstanceId,
     types: Arc<[TypeKey]>,
     variables: Vec<Variable>,
-    callbacks: [StringName; 5],
+    callbacks: [StringName; Callback::ALL.len()],
     signals: Signals,
     /// Those that timers have asked for. Any other is looked up, since the script may be edited.
     timer_methods: RefCell<Vec<Arc<str>>>,
