@@ -30,7 +30,6 @@ func test_three_processes_over_enet_stay_in_step_and_one_of_them_joins_late():
 	rollback.stop()
 	multiplayer.multiplayer_peer.close()
 	multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
-	game.world.auto_step = false
 	while party.count_running() > 0:
 		OS.delay_msec(5)
 	check(rollbacks > 0 and game.desyncs == 0)

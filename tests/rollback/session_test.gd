@@ -22,7 +22,7 @@ func test_three_peers_stay_in_step_and_each_shot_is_heard_once():
 		check(games[0].shots.has_all(both), "only true shots were confirmed")
 
 
-func test_alone_it_steps_by_itself_with_delayed_input_and_gives_the_world_back():
+func test_alone_it_steps_by_itself_with_delayed_input_until_it_is_stopped():
 	var game := new_game()
 	var rollback := game.rollback
 	var seen := []
@@ -34,9 +34,8 @@ func test_alone_it_steps_by_itself_with_delayed_input_and_gives_the_world_back()
 	check_eq(seen, [[0, 0.0], [1, 0.0], [2, 0.0], [3, 1.0], [4, 2.0]])
 	check_eq([rollback.confirmed_tick, game.auto_step, game.repeats], [5, false, 0])
 	rollback.stop()
-	check(game.auto_step and not rollback.is_running())
-	game.clear()
-	game.rule = Callable()
+	await physics_frames(2)
+	check(seen.size() == 5 and not rollback.is_running())
 
 
 func test_others_go_on_without_a_guest_but_not_without_the_host():

@@ -129,3 +129,15 @@ func test_one_seed_gives_the_same_numbers_and_uuids_again():
 	KitRandom.of(self)
 	KitRandom.of(game).randf_range(0.0, INF)
 	check_errors(["Pass a KitWorld2D", "has no ends"])
+
+
+func test_sound_is_played_once_though_its_tick_runs_nine_times():
+	var sounds := KitSounds.new()
+	var stream := preload("../sound/sound_case.gd").tone()
+	add_child(sounds)
+	game.rule = func():
+		if game.rollback.tick % 10 == 0:
+			game.rollback.once(sounds.play_at.bind(stream, Vector2(randf(), 0.0)))
+	game.rollback.start()
+	run(30)
+	check_eq(sounds.voice_count(), 3)

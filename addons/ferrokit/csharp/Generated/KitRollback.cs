@@ -18,7 +18,7 @@ public sealed partial class KitRollback : KitNode
     public static KitRollback From(Node node) => Cast(node, Of);
 
     /// <summary>Emitted when the world began <c>tick</c> in another state than it did on the host, in the first run of a <c>SyncTest</c> or in a replay's recording. <c>differences</c> is like the result of <c>KitSnapshot.Diff</c>. A guest then goes on from the host's state, and the host emits it too.</summary>
-    public event Action<int, Godot.Collections.Array<Dictionary>> Desynced
+    public event Action<int, Godot.Collections.Array<Godot.Collections.Dictionary>> Desynced
     {
         add => Subscribe(EngineCalls.Name("desynced"), value, Callable.From(value));
         remove => Unsubscribe(EngineCalls.Name("desynced"), value);
@@ -123,7 +123,7 @@ public sealed partial class KitRollback : KitNode
     public bool PlayReplay(byte[] bytes) =>
         Live().Invoke("play_replay", bytes).Take<bool>();
 
-    /// <summary>Begins a session with the next tick. The host starts from its world as it is then, and a guest's world is replaced with the host's. The world's <c>KitWorld2D.AutoStep</c> is off meanwhile.</summary>
+    /// <summary>Begins a session with the next tick. The host starts from its world as it is then, and a guest's world is replaced with the host's. It turns the world's <c>KitWorld2D.AutoStep</c> off.</summary>
     public void Start() =>
         Live().Invoke("start");
 

@@ -22,8 +22,8 @@ public sealed partial class KitSnapshot : KitObject
 
     /// <summary>What differs between it and <c>other</c>, of all that a checksum covers and the world's settings.</summary>
     /// <remarks>Each dictionary has the <c>entity</c>'s name or else its UUID, its <c>uuid</c>, the <c>component</c>'s type, the <c>field</c>, its <c>value</c> here and its <c>otherValue</c>. An entity or an object in a value is given as a text.</remarks>
-    public Godot.Collections.Array<Dictionary> Diff(KitSnapshot other) =>
-        Live().Invoke("diff", Existing(other?.Native, nameof(other))).Take<Godot.Collections.Array<Dictionary>>();
+    public Godot.Collections.Array<Godot.Collections.Dictionary> Diff(KitSnapshot other) =>
+        Live().Invoke("diff", Existing(other?.Native, nameof(other))).Take<Godot.Collections.Array<Godot.Collections.Dictionary>>();
 
     /// <summary>How many entities it holds.</summary>
     public int EntityCount => Live().Invoke("entity_count").Take<int>();

@@ -197,7 +197,9 @@ impl KitRollback {
     }
 
     fn install(this: &Gd<Self>, host: &Host, run: Rc<Run>) {
-        run.take_world();
+        if let Some(world) = host.node() {
+            world.cast::<KitWorld2D>().bind_mut().auto_step = false;
+        }
         host.extension::<Driver>().0.set(Some(this.instance_id()));
         this.bind().message.take();
         this.clone().set_physics_process_internal(true);

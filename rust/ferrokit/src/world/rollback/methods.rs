@@ -30,7 +30,7 @@ impl KitRollback {
     }
 
     /// Begins a session with the next tick. The host starts from its world as it is then, and a guest's
-    /// world is replaced with the host's. The world's [member KitWorld2D.auto_step] is off meanwhile.
+    /// world is replaced with the host's. It turns the world's [member KitWorld2D.auto_step] off.
     #[func(gd_self)]
     fn start(this: Gd<Self>) {
         Self::try_start(&this).or_report("KitRollback.start");

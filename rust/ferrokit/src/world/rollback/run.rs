@@ -16,7 +16,6 @@ use super::input::Shape;
 use super::wire::Wire;
 use super::{KitRollback, desync};
 use crate::runtime::{Misuse, OrReport, to_gstring};
-use crate::world::KitWorld2D;
 use crate::world::entity_node::Ledger;
 use crate::world::hosting::{Host, WorldId};
 
@@ -75,7 +74,6 @@ pub(super) struct Run {
     pub last_desync: RefCell<String>,
     host_id: PeerId,
     is_sync_test: bool,
-    had_auto_step: Cell<bool>,
     /// The session's count after each tick of the last second.
     rollback_counts: RefCell<VecDeque<u64>>,
 }
@@ -124,15 +122,7 @@ impl Run {
             last_desync: RefCell::default(),
             host_id,
             is_sync_test,
-            had_auto_step: Cell::default(),
             rollback_counts: RefCell::default(),
-        }
-    }
-
-    /// Keeps the world from stepping by itself, until the session is over.
-    pub fn take_world(&self) {
-        if let Some(mut world) = self.world_node() {
-            (self.had_auto_step).set(std::mem::take(&mut world.bind_mut().auto_step));
         }
     }
 
@@ -286,9 +276,6 @@ impl Run {
         if let Some(wire) = self.wire.take() {
             wire.close(&goodbyes.unwrap_or_default());
         }
-        if let Some(mut world) = self.world_node() {
-            world.bind_mut().auto_step |= self.had_auto_step.get();
-        }
         let mut ledger = self.ledger.take();
         if let Ok(host) = Host::find(self.world) {
             ledger.end_rewind(&host);
@@ -300,9 +287,5 @@ impl Run {
         if tells_game {
             node.clone().emit_signal("stopped", &[message.to_variant()]);
         }
-    }
-
-    fn world_node(&self) -> Option<Gd<KitWorld2D>> {
-        Some(Host::find(self.world).ok()?.node()?.cast())
     }
 }
