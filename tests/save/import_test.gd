@@ -158,8 +158,8 @@ func test_class_that_is_gone_reaches_the_migration():
 
 
 func test_text_as_editors_save_it_gives_the_same_data():
-	var text := '; notes\n# more notes\n[s]\n\n  k = "é\ntwo"  ; why\nlist=[1, 2,]\n'
-	var expected := {"s": {"k": "é\ntwo", "list": [1, 2]}}
+	var text := '; notes\n# more notes\n[s]\n\n  k = "é\ntwo"  ; why\nlist=[True,\u00a02,]\n'
+	var expected := {"s": {"k": "é\ntwo", "list": [true, 2]}}
 	var windows := text.replace("\n", "\r\n")
 	for bytes in [
 		text.to_utf8_buffer(),

@@ -63,6 +63,16 @@ func test_typed_array_has_its_type_again_once_nothing_is_missing():
 	check_loads({"bag": bag, "wands": []})
 
 
+func test_typed_containers_in_one_another_all_get_their_types_back():
+	var wand := Wand.new()
+	var parts: Array[Item] = [wand]
+	var recipes: Dictionary[Item, Array] = {Item.new("staff"): parts, wand: []}
+	_save_old(recipes)
+	saves.on_missing(func(missing: KitMissing): missing.remove())
+	var loaded: Dictionary = saves.load("a").data
+	check_eq([loaded.get_typed_key_script(), loaded.values()[0].get_typed_script()], [Item, Item])
+
+
 func test_typed_variable_fails_the_load_until_the_game_decides():
 	var inventory := Inventory.new()
 	inventory.items = [Item.new("a"), Wand.new()]

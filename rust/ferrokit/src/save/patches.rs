@@ -219,7 +219,7 @@ fn registrable(value: &Variant) -> Result<String, Misuse> {
         let cause = format_args!("{} names none of Godot's classes", describe(value));
         return Err(Misuse::new(
             cause,
-            "Pass a name such as \"Curve\". A script goes to register_class",
+            "Pass its name, such as \"Shape2D\". A script goes to register_class",
         ));
     };
     let (cause, fix) = if !classes.is_parent_class(&name, "RefCounted") {

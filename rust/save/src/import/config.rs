@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::tokens::{Number, Tokens};
+use super::tokens::{Number, Tokens, is_space};
 use crate::limits::{self, Budget};
 use crate::{
     Entries, FloatShape, IntShape, Result, Shape, Text, TypedArray, TypedDictionary, Value, text,
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
                 .mistake("expected a [section], or a key with = and a value"));
         }
         self.tokens.expect('=')?;
-        Ok(Some(key.chars().filter(|it| *it > ' ').collect()))
+        Ok(Some(key.chars().filter(|it| !is_space(*it)).collect()))
     }
 
     fn value(&mut self, depth: usize) -> Result<Value> {
@@ -140,7 +140,8 @@ impl<'a> Parser<'a> {
         let start = self.tokens.rest;
         let word = self.tokens.word();
         Ok(match word {
-            "true" | "false" => Value::Bool(word == "true"),
+            "true" | "True" | "TRUE" => Value::Bool(true),
+            "false" | "False" | "FALSE" => Value::Bool(false),
             "null" | "nil" => Value::Nil,
             "inf" | "inf_neg" | "nan" => {
                 self.tokens.rest = start;

@@ -18,6 +18,11 @@ impl From<Number> for Value {
     }
 }
 
+/// Godot's own spaces, and those that come with text which is copied from a web page.
+pub(super) fn is_space(character: char) -> bool {
+    character <= ' ' || character.is_whitespace()
+}
+
 /// A place in a text. Spaces and comments before a token are passed over.
 pub(super) struct Tokens<'a> {
     text: &'a str,
@@ -42,7 +47,7 @@ impl<'a> Tokens<'a> {
     /// The first character of the next token.
     pub fn peek(&mut self) -> Option<char> {
         loop {
-            self.take_while(|it| it <= ' ');
+            self.take_while(is_space);
             if !self.rest.starts_with(';') {
                 return self.rest.chars().next();
             }

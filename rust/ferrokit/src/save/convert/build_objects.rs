@@ -1,5 +1,7 @@
 //! From the objects and resources in a save to `Variant`s.
 
+use std::collections::HashSet;
+
 use ferrokit_save::{ChangedResource, Fields, Linked, Result, Step, Text, Value};
 use godot::prelude::*;
 
@@ -83,6 +85,7 @@ impl Builder<Objects<'_>> {
     /// Gives each field that the class has no variable for its new name, unless another has that.
     fn rename(&self, object: &Gd<Object>, variables: &[Variable], saved: &mut Fields) {
         let has = |name: &str| variables.iter().any(|variable| variable.name == name);
+        let mut taken: Option<HashSet<Text>> = None;
         for at in 0..saved.len() {
             if !has(&saved[at].0)
                 && let Some(new) =
@@ -90,7 +93,8 @@ impl Builder<Objects<'_>> {
                         .classes()
                         .rules()
                         .new_name(object, &saved[at].0, has)
-                && saved.iter().all(|field| field.0 != new)
+                && (taken.get_or_insert_with(|| saved.iter().map(|it| it.0.clone()).collect()))
+                    .insert(new.clone())
             {
                 saved[at].0 = new;
             }

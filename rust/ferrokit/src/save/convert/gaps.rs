@@ -181,8 +181,12 @@ impl Gaps {
             }
         }
         assignments.settle();
-        self.places
-            .retain(|(holder, key, model)| retype(holder, key, model).is_none());
+        // Inner ones first, since a container that gets its types back is a new one.
+        let places = take(&mut self.places).into_iter().rev();
+        self.places = places
+            .filter(|(holder, key, model)| retype(holder, key, model).is_none())
+            .collect();
+        self.places.reverse();
         Ok(())
     }
 
