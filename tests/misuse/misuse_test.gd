@@ -32,6 +32,8 @@ const REFUSALS := [
 	"freed or unreferenced while a signal is being emitted",
 	"Parent node is busy",
 	"Invalid NodePath",
+	"or its base class cannot be instantiated",
+	"' is not instantiable",
 	"Unrecognized UID",
 	"started with no Tweeners",
 	"_caller_thread()",
@@ -232,7 +234,7 @@ func _call(member: Api.Member, target, arguments: Array, runner := Callable(), p
 	var result = runner.call(work) if runner.is_valid() else work.call()
 	if is_instance_valid(result) and result is Node and member.name == "duplicate":
 		result.free()
-	elif is_instance_valid(result) and result.get_class().begins_with("Kit"):
+	elif _is_ours(result):
 		_stage.keep(result)
 	_last_call = description
 	return _judge_errors() == 0
@@ -282,3 +284,9 @@ func _close_stage():
 		_stage.break_cycles()
 		_stage.free()
 		_stage = null
+
+
+## A call may hand back a class that it was given, which has no methods of an object.
+func _is_ours(value) -> bool:
+	var is_object := is_instance_valid(value) and not Api.is_native_class(value)
+	return is_object and value.get_class().begins_with("Kit")
