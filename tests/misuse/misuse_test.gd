@@ -282,6 +282,7 @@ func _close_stage():
 		await frames(1)
 		Hooks.listener = Callable()
 		_stage.break_cycles()
+		_stage.end_stores()
 		_stage.free()
 		_stage = null
 

@@ -109,6 +109,17 @@ func break_cycles():
 		prefab.components = []
 
 
+## A store whose writes fail would go on trying in every later stage.
+func end_stores():
+	for subsystem in live.filter(Api.is_a.bind("KitSaveSubsystem")):
+		subsystem.directory = FOLDER + "saves"
+		subsystem.extension = "save"
+	for store in live.filter(Api.is_a.bind("KitSaveStore")):
+		store.clear()
+		if not store.flush().ok:
+			_plain.delete(store.slot)
+
+
 func _place(node: Node, parent: Node = self):
 	parent.add_child(keep(node))
 	node.child_entered_tree.connect(Hooks.reach.bind("child_entered_tree", []).unbind(1))
@@ -295,7 +306,7 @@ func _build_saves():
 	_scripted.serializer = keep(Hooks.Serializer.new())
 	_scripted.encryption = keep(Hooks.Cipher.new())
 	keep(_remote).storage = keep(Hooks.Storage.new())
-	_store = keep(_plain.open("store"))
+	_store = keep(_plain.open("store %d" % get_instance_id()))
 	saves.default_subsystem = _plain
 	_place(saves)
 	_place(level)

@@ -229,9 +229,13 @@ impl KitSaveStore {
         if this.bind().upkeep.is_read() {
             let work = Self::prepare_write(this);
             this.bind_mut().upkeep.running += 1;
-            KitSaveTask::start_save(work, slot, move |outcome| {
-                Self::end_task(&mut store, outcome)
-            });
+            let finish = move |outcome| Self::end_task(&mut store, outcome);
+            // A failure that the game has heard of gives no second warning at the exit.
+            let is_reported = this.bind().upkeep.failures > 0;
+            match is_reported {
+                true => KitSaveTask::start(work, finish),
+                false => KitSaveTask::start_save(work, slot, finish),
+            };
         } else if this.bind().upkeep.running == 0 {
             this.bind_mut().upkeep.running += 1;
             let (setup, work) = match Self::fetch(this) {
@@ -260,9 +264,12 @@ impl KitSaveStore {
         if this.bind().upkeep.is_read() {
             return Self::start_write(this);
         }
-        let (outcome, slot) = (Self::write_now(this), this.bind().slot.clone());
-        // Nobody looks at it, so a failure gives a warning.
-        drop(KitSaveResult::without_data(Action::Save, &slot, outcome));
+        let (slot, is_reported) = (this.bind().slot.clone(), this.bind().upkeep.failures > 0);
+        let outcome = Self::write_now(this);
+        if !is_reported {
+            // Nobody looks at it, so a failure gives a warning.
+            drop(KitSaveResult::without_data(Action::Save, &slot, outcome));
+        }
     }
 
     fn end_task(this: &mut Gd<Self>, outcome: Result<()>) -> Gd<KitSaveResult> {

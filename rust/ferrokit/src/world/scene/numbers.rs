@@ -1,6 +1,6 @@
 //! Vectors, colours and their packed arrays as lists: `[8.0, 2.0]`, and `[[0.0, 0.0], [8.0, 2.0]]`.
 
-use ferrokit_save::{Error, FloatShape, IntShape, Linked, Result, Shape, Value};
+use ferrokit_save::{Error, FloatShape, IntShape, Result, Shape, Value};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
@@ -17,23 +17,13 @@ pub(super) fn shortest(number: f32) -> Value {
     )
 }
 
-/// Stands for a run of numbers until [`finish`] spells it, which is slow but needs no engine. No
-/// scene holds a value of this kind otherwise.
-pub(super) fn postpone(run: &Value) -> Value {
-    let (data, rest) = (run.clone(), Vec::new());
-    Value::Linked(Box::new(Linked { data, rest }))
-}
-
-/// Spells the runs of numbers that were postponed anywhere in a value.
-pub(super) fn finish(value: &mut Value) {
-    let Value::Linked(postponed) = value else {
-        return value.for_each_child_mut(finish);
-    };
-    *value = match std::mem::take(&mut postponed.data) {
-        Value::Floats(shape, run) => lists(shape, &run, |it| shortest(*it)),
-        Value::Ints(shape, run) => lists(shape, &run, |it| Value::Int((*it).into())),
-        other => other,
-    };
+/// Gives `None` for a value that is no run of numbers.
+pub(super) fn spell(value: &Value) -> Option<Value> {
+    match value {
+        Value::Floats(shape, run) => Some(lists(*shape, run, |it| shortest(*it))),
+        Value::Ints(shape, run) => Some(lists(*shape, run, |it| Value::Int((*it).into()))),
+        _ => None,
+    }
 }
 
 fn lists<N>(shape: impl Shape, run: &[N], spell: impl Fn(&N) -> Value) -> Value {

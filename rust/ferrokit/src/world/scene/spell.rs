@@ -3,6 +3,8 @@
 //! Where its type is declared, it needs no tag: a vector is a list, an enum is a name, a resource is
 //! a path and an entity is a UUID. Elsewhere it is as in a save, or one of the [`marks`].
 
+use std::sync::Arc;
+
 use ferrokit_save::{Entries, Text, TypedArray, TypedDictionary, Value};
 use ferrokit_world::{Entity, Uuid};
 use godot::classes::Script;
@@ -44,7 +46,21 @@ impl Things {
     }
 }
 
-/// Spells the variables of scripts. Their runs of numbers are left to [`numbers::finish`].
+/// A component or an object, spelled as far as that needs the main thread.
+pub(super) struct Prepared {
+    class: Value,
+    layout: Arc<Layout>,
+    /// By the layout's variables.
+    values: Vec<Stage>,
+}
+
+enum Stage {
+    LeftOut,
+    Plain(Value),
+    Spelled(Value),
+}
+
+/// Spells the variables of scripts.
 pub(super) struct Speller<'a> {
     state: &'a State,
     /// Gives `None` for an entity to which the scene cannot refer.
@@ -74,24 +90,53 @@ impl<'a> Speller<'a> {
         }
     }
 
-    /// A component or an object of the state, as `Class: {variables}`.
-    pub fn holder(&mut self, index: usize) -> Value {
+    /// Spells the class of a component or an object of the state, and those of its `values` that
+    /// need the engine or the state.
+    pub fn prepare(&mut self, index: usize, values: Vec<Option<Saved>>) -> Prepared {
         let holder = &self.state.holders[index];
         self.root = holder.root;
         let class = match index < self.state.component_count {
             true => self.component_class(&holder.layout),
             false => self.class(&holder.layout.class, holder.layout.script().to_variant()),
         };
-        let variables = holder.layout.variables.iter().zip(&holder.values);
-        let entry = |(variable, saved): (&Variable, &Option<_>)| {
-            let Saved { value, .. } = saved.as_ref()?;
-            Some((
-                Value::String(variable.name.clone()),
-                self.variable(value, variable),
-            ))
+        let prepare = |(saved, variable): (Option<Saved>, &Variable)| match saved {
+            None => Stage::LeftOut,
+            Some(Saved { value, .. }) if is_plain(&value, variable.is_typed_container) => {
+                Stage::Plain(value)
+            }
+            Some(Saved { value, .. }) => Stage::Spelled(self.variable(&value, variable)),
         };
-        let fields = variables.filter_map(entry).collect();
-        Value::Dictionary(vec![(class, Value::Dictionary(fields))])
+        Prepared {
+            class,
+            values: values
+                .into_iter()
+                .zip(&holder.layout.variables)
+                .map(prepare)
+                .collect(),
+            layout: holder.layout.clone(),
+        }
+    }
+
+    /// Gives it as `Class: {variables}`. Any speller can, on any thread.
+    pub fn finish(&mut self, holder: &Prepared) -> Value {
+        let entry = |(variable, stage): (&Variable, &Stage)| {
+            let value = match stage {
+                Stage::LeftOut => return None,
+                Stage::Plain(value) => self.variable(value, variable),
+                Stage::Spelled(value) => value.clone(),
+            };
+            Some((Value::String(variable.name.clone()), value))
+        };
+        let fields = holder
+            .layout
+            .variables
+            .iter()
+            .zip(&holder.values)
+            .filter_map(entry);
+        Value::Dictionary(vec![(
+            holder.class.clone(),
+            Value::Dictionary(fields.collect()),
+        )])
     }
 
     /// The key of an object in the scene's `objects`.
@@ -157,8 +202,7 @@ impl<'a> Speller<'a> {
                 (Referent::File(_, path), _) => Value::String(path.clone()),
                 _ => self.untyped(value),
             },
-            Value::Floats(..) | Value::Ints(..) => numbers::postpone(value),
-            _ => self.untyped(value),
+            _ => numbers::spell(value).unwrap_or_else(|| self.untyped(value)),
         }
     }
 
@@ -281,6 +325,24 @@ pub(super) fn constant(value: &Value, declared: &Declared) -> Option<Value> {
     let mut constants = declared.constants.iter();
     let (name, _) = constants.find(|(_, it)| Value::Int(*it) == *value)?;
     Some(Value::String(name.clone()))
+}
+
+/// Whether a value holds no reference, and no container whose type must be looked up. That of a
+/// container that `is_declared` is not written.
+fn is_plain(value: &Value, is_declared: bool) -> bool {
+    let are_plain = |entries: &Entries| {
+        entries
+            .iter()
+            .all(|(key, it)| is_plain(key, false) && is_plain(it, false))
+    };
+    match value {
+        Value::Reference(_) => false,
+        Value::Array(items) => items.iter().all(|it| is_plain(it, false)),
+        Value::Dictionary(entries) => are_plain(entries),
+        Value::TypedArray(array) => is_declared && array.items.iter().all(|it| is_plain(it, false)),
+        Value::TypedDictionary(typed) => is_declared && are_plain(&typed.entries),
+        _ => true,
+    }
 }
 
 /// Whether a save knows the type of a container's elements by this name.

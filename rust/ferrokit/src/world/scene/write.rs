@@ -5,21 +5,20 @@
 use std::sync::Arc;
 
 use ferrokit_save::{Error, Result, Step, Value};
-use ferrokit_world::level::is_mirror;
+use ferrokit_world::level::{LayerEdits, is_mirror};
 use ferrokit_world::{ComponentRef, Entity, Hosted, TimerId, TypeKey, World};
 use godot::prelude::*;
 
 use super::natives::{self, Natives};
 use super::report::in_entity;
-use super::spell::{Speller, Things};
-use super::{COMPONENTS, numbers, settings, tiles};
+use super::spell::{Prepared, Speller, Things};
+use super::{COMPONENTS, settings, tiles};
 use super::{DESPAWNED_NODES, ENTITIES, FORMAT, LAST_TIMER_ID, OBJECTS, SETTINGS, TILES, VERSION};
 use crate::runtime::Misuse;
 use crate::save::KitWorldCapture;
 use crate::save::shared::Builder;
-use crate::world::hosting::value::from_asset;
 use crate::world::hosting::{Host, ScriptType};
-use crate::world::state::{Live, Purpose, State};
+use crate::world::state::{Holder, Live, Purpose, State};
 use crate::world::{entity_node, tile_map};
 
 /// What is wrong with a component's variables, if anything is, inside what is wrong with the call.
@@ -48,12 +47,15 @@ pub(super) enum Extent<'a> {
 }
 
 /// A scene without its entities.
-#[derive(Clone)]
 struct Sketch {
     before: Vec<(&'static str, Value)>,
     /// The script components of all entities, one after the other.
-    scripts: Vec<Value>,
+    scripts: Vec<Prepared>,
     after: Vec<(&'static str, Value)>,
+    /// With their keys.
+    objects: Vec<(Value, Prepared)>,
+    has_marks: bool,
+    tiles: LayerEdits,
 }
 
 pub(super) fn write(host: &Host, extent: Extent) -> Outcome<Written> {
@@ -79,7 +81,7 @@ pub(super) fn capture(host: &Host) -> Outcome<Gd<KitWorldCapture>> {
     Ok(Sketch::of(host, Extent::World, &mut things)?.map(|sketch| {
         let draft = move || {
             let entities = contents.read(|world| spell_entities(world, Extent::World, &natives))?;
-            Ok(sketch.clone().join(entities))
+            Ok(sketch.join(entities))
         };
         let build = |data, things| Written { data, things }.into_variant();
         KitWorldCapture::new(Arc::new(draft), things.list, build)
@@ -138,7 +140,7 @@ impl Sketch {
         let edits = is_whole.then(|| tile_map::edits(host));
 
         let mark = scripts.first().map(|(it, _)| ComponentRef::promise(*it));
-        let state = match read_state(host, extent, &scripts) {
+        let mut state = match read_state(host, extent, &scripts) {
             Ok(state) => state,
             Err(error) => return Ok(Err(error)),
         };
@@ -152,38 +154,54 @@ impl Sketch {
                 .ok()
                 .filter(|_| !is_left_out)
         };
+        let values = Vec::from_iter(
+            state
+                .holders
+                .iter_mut()
+                .map(|it| std::mem::take(&mut it.values)),
+        );
         let mut speller = Speller::new(&state, &uuid_of, things);
-        let scripts = (0..state.component_count)
-            .map(|it| speller.holder(it))
+        let mut holders = values.into_iter().enumerate();
+        let scripts = holders.by_ref().take(state.component_count);
+        let scripts = scripts
+            .map(|(index, values)| speller.prepare(index, values))
             .collect();
-        let objects = (state.component_count..state.holders.len())
-            .map(|index| (speller.object_key(index), speller.holder(index)))
-            .collect();
+        let objects = holders
+            .map(|(index, values)| (speller.object_key(index), speller.prepare(index, values)));
+        let objects = objects.collect();
         let before = [Some((FORMAT, Value::Int(VERSION))), settings];
         let after = [
             (last_timer_id > 0).then_some((LAST_TIMER_ID, Value::Int(last_timer_id))),
             (!despawned.is_empty()).then_some((DESPAWNED_NODES, Value::Array(despawned))),
-            (speller.mark_count > 0).then_some((OBJECTS, Value::Dictionary(objects))),
-            edits
-                .filter(|it| !it.is_empty())
-                .map(|it| (TILES, tiles::spell(&it))),
         ];
         Ok(Ok(Self {
             before: before.into_iter().flatten().collect(),
             scripts,
             after: after.into_iter().flatten().collect(),
+            objects,
+            has_marks: speller.mark_count > 0,
+            tiles: edits.unwrap_or_default(),
         }))
     }
 
-    fn join(mut self, mut entities: Vec<Value>) -> Value {
-        let rest = self.after.iter_mut().map(|(_, it)| it);
-        self.scripts
-            .iter_mut()
-            .chain(rest)
-            .for_each(numbers::finish);
-        natives::put_scripts(&mut entities, self.scripts.into_iter());
-        self.before.push((ENTITIES, Value::Array(entities)));
-        Value::record(self.before.into_iter().chain(self.after))
+    fn join(&self, mut entities: Vec<Value>) -> Value {
+        let (state, mut things) = (State::default(), Things::default());
+        let mut speller = Speller::new(&state, &|_| None, &mut things);
+        natives::put_scripts(
+            &mut entities,
+            self.scripts.iter().map(|it| speller.finish(it)),
+        );
+        let objects = self
+            .objects
+            .iter()
+            .map(|(key, it)| (key.clone(), speller.finish(it)));
+        let objects = (OBJECTS, Value::Dictionary(objects.collect()));
+        let mut parts = self.before.clone();
+        parts.push((ENTITIES, Value::Array(entities)));
+        parts.extend_from_slice(&self.after);
+        parts.extend((self.has_marks || speller.mark_count > 0).then_some(objects));
+        parts.extend((!self.tiles.is_empty()).then(|| (TILES, tiles::spell(&self.tiles))));
+        Value::record(parts)
     }
 }
 
@@ -191,12 +209,17 @@ fn read_state(host: &Host, extent: Extent, scripts: &[(Entity, Hosted)]) -> Resu
     let state = State::capture(host.id, scripts.iter().map(|it| &it.1), Purpose::Lasting);
     let state = state.map_err(|(at, error)| place(host, extent, scripts[at].0, error))?;
     state.check_chains()?;
-    let has_script = |hosted: &Hosted| {
-        let object = from_asset(&hosted.object).try_to::<Gd<Object>>();
-        object.is_ok_and(|it| it.get_script().is_some())
+    // Without its script it has no variables, and looking at those is quicker than asking.
+    let has_script = |holder: &Holder| {
+        let mut values = holder.values.iter().flatten();
+        values.any(|it| it.value != Value::Nil)
+            || (holder.object.try_to::<Gd<Object>>()).is_ok_and(|it| it.get_script().is_some())
     };
     let cause = "a component has lost its script (use remove_component, not set_script)";
-    match scripts.iter().all(|it| has_script(&it.1)) {
+    match state.holders[..state.component_count]
+        .iter()
+        .all(has_script)
+    {
         true => Ok(state),
         false => Err(Error::invalid_data(cause)),
     }
