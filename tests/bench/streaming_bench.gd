@@ -18,9 +18,9 @@ func bench_gradual_add():
 	)
 
 
-## A row of 100 chunks, each a file of its own with 2,000 nodes under a KitGradual, of which 50 have a
-## KitPersist. The target crosses one in 60 frames, and changes a node in each. The baseline is the
-## same walk with the first three chunks loaded and nothing streamed.
+## A row of 100 chunks, each a file of its own with 2,000 nodes under a KitGradual, of which 50 have
+## a KitPersist. The target crosses one in 60 frames, and changes a node in each. The baseline is
+## the same walk with the first three chunks loaded and nothing streamed.
 func bench_walk():
 	for x in CHUNKS:
 		_write_chunk("user://chunk_%d_0.scn" % x, 2000, 50)

@@ -66,10 +66,10 @@ func before_each():
 
 func after_each():
 	await _close_stage()
+	Scenes.fade_duration = 0.0
 	await Scenes.change_to(Stage.NEXT_SCENE).wait()
 	get_tree().unload_current_scene()
 	Scenes.arguments = {}
-	Scenes.fade_duration = 0.0
 	await frames(2)
 	_judge_errors()
 	print("@@report %d calls" % _calls)
@@ -84,7 +84,7 @@ func test_every_parameter_survives_every_odd_value():
 	for member in _api.members:
 		if is_spent or _targets(member, _stage.live).is_empty():
 			await _open_stage()
-		is_spent = "free" in member.name or _dice.randi() % 6 == 0
+		is_spent = "free" in member.name or member.name == "remove" or _dice.randi() % 6 == 0
 		var targets := _targets(member, _stage.live)
 		if targets.is_empty():
 			# Only a game's own library has classes that extend that one.
@@ -216,6 +216,8 @@ func _call_somehow(member: Api.Member, at_hand: Array, runner: Callable, place :
 func _call(member: Api.Member, target, arguments: Array, runner := Callable(), place := "") -> bool:
 	if member.name == "quit":
 		arguments = [1 << 32]
+	elif member.name == "remove":
+		arguments = arguments.map(func(it): return null if is_same(it, _stage) else it)
 	_judge_errors()
 	var doomed: Array[Node] = []
 	for i in arguments.size():

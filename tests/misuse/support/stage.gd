@@ -8,7 +8,7 @@ const LocalPeer := preload("res://rollback/support/local_peer.gd")
 const LEVEL := preload("res://save/support/level.tscn")
 const FOLDER := "user://misuse/"
 const NEXT_SCENE := FOLDER + "next.tscn"
-const CHUNK_SCENES := FOLDER + "chunk_{x}_{y}.tscn"
+const CHUNK_SCENES := FOLDER + "chunk_{x}_{y}.res"
 
 ## Objects as a game would use them.
 var live := []
@@ -40,6 +40,7 @@ var _load: KitLoadTask
 var _addition: KitLoadTask
 var _streamer := KitStreamer.new()
 var _walker := Node2D.new()
+var _streaming_deadline := Engine.get_process_frames() + 40
 
 
 func _init(api: Api):
@@ -52,9 +53,10 @@ static func write_files():
 	var chunk: ChunkText = ChunkText.new().critter("Props/Guard", Vector2.ONE).entity(
 		"Coin", Vector2.ONE
 	)
-	chunk.node("Deep", "KitGradual3D").save(FOLDER + "chunk_0_0.tscn")
-	var empty := FileAccess.open(FOLDER + "chunk_1_0.tscn", FileAccess.WRITE)
-	empty.store_string("[gd_scene format=3]")
+	chunk.node("Deep", "KitGradual3D").save(FOLDER + "chunk.tscn")
+	ResourceSaver.save(load(FOLDER + "chunk.tscn"), FOLDER + "chunk_0_0.res")
+	# It fails as a chunk, without an error from Godot.
+	ResourceSaver.save(Gradient.new(), FOLDER + "chunk_1_0.res")
 
 
 static func _pack(root: Node) -> PackedScene:
@@ -82,6 +84,10 @@ func acts() -> Array[Callable]:
 
 ## Whether a load that leads to callbacks is still running.
 func is_loading() -> bool:
+	var is_streaming := is_instance_valid(_streamer) and not _streamer.is_settled()
+	# A call may have given the streamer a target that never comes to rest, or none.
+	if is_streaming and Engine.get_process_frames() < _streaming_deadline:
+		return true
 	return not _load.is_finished() or not _addition.is_finished() or Saves.is_busy()
 
 
@@ -341,7 +347,7 @@ func _build_streaming():
 	var holder := Node2D.new()
 	holder.child_entered_tree.connect(func(root): root.get_children().map(keep))
 	add_child(holder)
-	_addition = keep(Scenes.add(FOLDER + "chunk_0_0.tscn", holder))
+	_addition = keep(Scenes.add(FOLDER + "chunk.tscn", holder))
 	add_child(_walker)
 	_streamer.scene_pattern = CHUNK_SCENES
 	_streamer.target = _walker

@@ -5,9 +5,9 @@ use std::task::Poll;
 
 use godot::prelude::*;
 
-use super::call::{call, check_callable};
+use super::call::check_callable;
 use crate::runtime::job::{Job, Length};
-use crate::runtime::{Callback, Misuse, frame};
+use crate::runtime::{Callback, Misuse, call_method, frame};
 
 pub(super) struct Work {
     function: Callable,
@@ -32,11 +32,7 @@ impl Work {
         let (function, object) = (self.function.clone(), self.object.clone());
         let work = move || {
             let _held = object;
-            call(
-                "KitCoroutine.background",
-                &Callback::new(function).ok()?,
-                [],
-            )
+            call_method(&function.to_variant(), &"call".into(), &[])
         };
         // SAFETY: the work holds only Godot's values, and gives one.
         let job = unsafe { Job::start(Length::Long, work) };
@@ -51,8 +47,13 @@ impl Work {
         let outcome = self.job.borrow().as_ref().map(Job::poll);
         match outcome {
             Some(Poll::Pending) => Poll::Pending,
-            Some(Poll::Ready(Some(result))) => Poll::Ready(result),
+            Some(Poll::Ready(Some(Some(result)))) => Poll::Ready(Some(result)),
             _ if !self.function.is_valid() => Poll::Ready(None),
+            // Only the main thread may ask a node for the function's name.
+            Some(Poll::Ready(Some(None))) => {
+                Callback::<0>::misfit(&self.function).report("KitCoroutine.background");
+                Poll::Ready(None)
+            }
             // It was recalled, and its node has outlived that.
             _ => {
                 self.start();

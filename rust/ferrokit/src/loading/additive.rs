@@ -118,9 +118,13 @@ pub(super) fn remove(node: Gd<Node>) -> Result<Task, Misuse> {
     let (own, mut fade, mut departure) = (task.clone(), Fade::of(&node, 1.0), None);
     frame::poll_each_frame(move || {
         ready!(fade.toward(0.0));
-        let departure = departure.get_or_insert_with(|| Departure::of(&node));
+        if departure.is_none() && node.is_instance_valid() {
+            departure = Some(Departure::of(&node));
+        }
         let mut budget = Budget::open();
-        while !departure.step() {
+        while let Some(departure) = &mut departure
+            && !departure.step()
+        {
             if !budget.has_room(departure.budget_msec()) {
                 return Poll::Pending;
             }

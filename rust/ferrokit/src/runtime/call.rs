@@ -36,7 +36,7 @@ impl<const N: usize> Callback<N> {
         result.map(Some).ok_or_else(|| Self::misfit(&self.callable))
     }
 
-    fn misfit(callable: &Callable) -> Misuse {
+    pub fn misfit(callable: &Callable) -> Misuse {
         let given = match N {
             0 => "no arguments".to_owned(),
             1 => "one argument".to_owned(),

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use ferrokit_world::declare::ValueType;
 use ferrokit_world::level::is_mirror;
-use ferrokit_world::{ComponentRef, Entity, Joint, Motion, Script, TypeKey, Uuid, Value, World};
+use ferrokit_world::{Entity, Joint, Motion, Script, TypeKey, Uuid, Value, World};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hosting::{Callback, DespawnReason, Host, WorldId};
+pub(crate) use super::mark::Mark;
 use super::query::Selection;
 use super::{KitEntity2D, KitQuery, KitWorld2D, entity_node, scene};
 use crate::runtime::{Misuse, as_array, as_dictionary, streamed};
@@ -20,10 +21,6 @@ pub(crate) struct Habitat(Rc<Host>);
 /// Names a world without keeping it alive.
 #[derive(Clone, Copy)]
 pub(crate) struct HabitatId(WorldId);
-
-/// A moment, to tell the entities that were spawned after it.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark(ComponentRef);
 
 /// What an entity belongs to.
 pub(crate) enum Keeper {
@@ -40,13 +37,6 @@ pub(crate) struct Filter(Option<Selection>);
 impl HabitatId {
     pub fn open(self) -> Option<Habitat> {
         Host::find(self.0).ok().map(Habitat)
-    }
-}
-
-impl Mark {
-    pub fn now() -> Self {
-        let nobody = ComponentRef::from_bits(Default::default()).entity;
-        Self(ComponentRef::promise(nobody))
     }
 }
 

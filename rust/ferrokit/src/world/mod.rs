@@ -24,6 +24,7 @@ pub(crate) mod habitat;
 mod hit_batch;
 mod hosting;
 mod level;
+mod mark;
 mod node;
 mod node_colliders;
 mod population;

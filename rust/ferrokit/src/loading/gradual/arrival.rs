@@ -144,6 +144,9 @@ impl Arrival {
             return Vec::new();
         };
         let mut stand_in = scopeguard::guard(stand_in, Gd::free);
+        if !self.root.is_instance_valid() || !queue.gradual.is_instance_valid() {
+            return Vec::new();
+        }
         batch.ties.iter().for_each(|it| _ = self.tie(it, &stand_in));
         let children = Vec::from_iter(stand_in.get_children().iter_shared());
         let entrant = |node: Gd<Node>| {
@@ -231,7 +234,7 @@ impl Entrant {
             return;
         }
         let unowned = Rc::new(RefCell::new(std::mem::take(&mut self.unowned)));
-        let owner = self.owner.take();
+        let owner = self.owner.take().filter(Gd::is_instance_valid);
         self.has_entered = true;
         let adopt = move || {
             let owner = owner.as_ref().filter(|it| it.is_instance_valid());

@@ -17,7 +17,7 @@ pub(crate) struct Departure {
 
 impl Departure {
     pub fn of(root: &Gd<Node>) -> Self {
-        let is_in_tree = root.is_instance_valid() && root.is_inside_tree();
+        let is_in_tree = root.is_inside_tree();
         let all = is_in_tree.then(|| root.get_tree().get_nodes_in_group(GROUP));
         let graduals = all.iter().flat_map(Array::iter_shared);
         Self {

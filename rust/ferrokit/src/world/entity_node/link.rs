@@ -12,8 +12,8 @@ use super::KitEntity2D;
 use super::ledger::Journal;
 use super::surroundings::{Holder, Holders};
 use crate::runtime::Misuse;
-use crate::world::habitat::Mark;
 use crate::world::hosting::{Host, NodeHooks, WorldId};
+use crate::world::mark::Mark;
 
 static HOOKS: NodeHooks = NodeHooks {
     moved: KitEntity2D::on_entity_moved,

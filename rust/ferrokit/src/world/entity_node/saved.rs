@@ -9,8 +9,8 @@ use super::link::Nodes;
 use crate::pool;
 use crate::runtime::Misuse;
 use crate::world::KitWorld2D;
-use crate::world::habitat::Mark;
 use crate::world::hosting::{DespawnReason, Host};
+use crate::world::mark::Mark;
 
 /// The way from the world to the node of each entity, where that finds the same node in another run.
 pub fn paths(host: &Host) -> FxHashMap<Entity, String> {
