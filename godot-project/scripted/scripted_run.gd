@@ -3,6 +3,7 @@ extends "checked_run.gd"
 
 const Controls := preload("controls.gd")
 const Pilot := preload("pilot.gd")
+const StreamingRun := preload("streaming_run.gd")
 const TowerDefenceRun := preload("tower_defence_run.gd")
 const WallWatch := preload("wall_watch.gd")
 ## Fewer waves than the real campaign, so that the run is quick in an unoptimised build.
@@ -31,7 +32,10 @@ func _play(co: KitCoroutine) -> void:
 	var examples := await _tour_gallery(co)
 	var tower_defence := TowerDefenceRun.new()
 	add_child(tower_defence)
-	examples += ", and " + await tower_defence.play(co)
+	examples += ", " + await tower_defence.play(co)
+	var island := StreamingRun.new()
+	add_child(island)
+	examples += ", and " + await island.play(co)
 	await _enter_arena(co, "New game")
 	await _shoot_a_barrel(co)
 	await _win_first_wave(co)
