@@ -146,6 +146,8 @@ func _frame_of_plain_add(path: String) -> float:
 	await frames(1)
 	var usec := Time.get_ticks_usec() - start
 	root.free()
+	# Its caller goes on before this function's variables are freed.
+	scene = null
 	await frames(2)
 	return usec / 1000.0
 
