@@ -29,7 +29,7 @@ public sealed partial class KitSaveSubsystem : KitObject
     /// <summary>What follows the slot's name and a dot in its file's name.</summary>
     public string Extension { get => Live().Read("extension").Take<string>(); set => Live().Write("extension", value); }
 
-    /// <summary></summary>
+    /// <summary>Where the files go in place of <c>Directory</c>, as for cloud and console saves. Any resource with <c>_Read</c>, <c>_Write</c>, <c>_Delete</c> and <c>_List</c> works here.</summary>
     public KitSaveStorage? Storage { get => Live().Read("storage").TakeOrNull(KitSaveStorage.Of); set => Live().Write("storage", value); }
 
     /// <summary>How data becomes bytes; JSON when empty. Files of any built-in serializer load, whichever is set. Any resource with <c>_Serialize</c> and <c>_Deserialize</c> works here.</summary>

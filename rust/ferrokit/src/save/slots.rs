@@ -156,7 +156,7 @@ impl KitSaveSubsystem {
         let folder = self
             .folder_on_disk()
             .ok()
-            .filter(|_| self.own_storage.is_none());
+            .filter(|_| self.storage.is_none());
         let name = folder
             .and_then(|it| it.slot(&slot.to_string()).ok())
             .map(|it| it.file_name(&System));

@@ -45,8 +45,8 @@ pub struct KitSaveSubsystem {
     /// Where the files go in place of [member directory], as for cloud and console saves. Any resource
     /// with `_read`, `_write`, `_delete` and `_list` works here.
     #[export]
-    #[var(rename = storage, hint = RESOURCE_TYPE, hint_string = "KitSaveStorage")]
-    pub own_storage: Option<Gd<Resource>>,
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "KitSaveStorage")]
+    pub storage: Option<Gd<Resource>>,
     /// How data becomes bytes; JSON when empty. Files of any built-in serializer load, whichever is
     /// set. Any resource with `_serialize` and `_deserialize` works here.
     #[export]
@@ -145,6 +145,12 @@ impl KitSaveSubsystem {
         }
     }
 
+    // A generated setter would name its parameter `storage`, which godot-rust's own code uses.
+    #[func]
+    fn set_storage(&mut self, value: Option<Gd<Resource>>) {
+        self.storage = value;
+    }
+
     /// Sets [member backups].
     #[func]
     pub fn set_backups(&mut self, count: i64) {
@@ -199,7 +205,7 @@ impl KitSaveSubsystem {
     pub(super) fn folder(this: &Gd<Self>) -> Result<Folder> {
         let (storage, extension) = {
             let this = this.bind();
-            (this.own_storage.clone(), this.extension.to_string())
+            (this.storage.clone(), this.extension.to_string())
         };
         match storage {
             Some(storage) => storage::folder(storage, &extension),
