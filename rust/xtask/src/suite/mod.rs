@@ -182,7 +182,10 @@ impl<'a> Suite<'a> {
             let methods: Vec<String> = (self.methods_in(&path, &text).into_iter())
                 .filter(|method| method.starts_with(&prefix))
                 .filter(|method| cfg!(target_os = "linux") || !method.ends_with("_on_linux"))
-                .filter(|method| format!("{path}::{method}").to_lowercase().contains(&filter))
+                .filter(|method| {
+                    let name = format!("{path}::{method}").to_lowercase();
+                    filter.split(',').any(|part| name.contains(part))
+                })
                 .map(str::to_owned)
                 .collect();
             if !methods.is_empty() {
