@@ -32,6 +32,7 @@ const REFUSALS := [
 	"freed or unreferenced while a signal is being emitted",
 	"Parent node is busy",
 	"Invalid NodePath",
+	"Invalid color name",
 	"or its base class cannot be instantiated",
 	"' is not instantiable",
 	"Unrecognized UID",

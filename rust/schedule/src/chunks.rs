@@ -87,7 +87,10 @@ impl Chunks {
         self.wanted = Vec::from_iter(columns.flat_map(|x| rows.clone().map(move |y| [x, y])));
         let distance = |cell: &Cell| {
             let gap = |axis: usize| f64::from(cell[axis]) + 0.5 - target[axis];
-            (*cell != aim.centre, gap(0).hypot(gap(1)).to_bits())
+            (
+                *cell != aim.centre,
+                (gap(0).powi(2) + gap(1).powi(2)).to_bits(),
+            )
         };
         self.wanted.sort_by_key(distance);
         self.aim = Some(aim);
