@@ -7,9 +7,17 @@ use godot::prelude::*;
 thread_local! {
     /// Each streamer, with the nodes that have entered the tree under it and have state to keep.
     static STREAMERS: RefCell<Vec<(InstanceId, Vec<InstanceId>)>> = const { RefCell::new(Vec::new()) };
+    /// The streamers' children from the editor. A level that is being freed has disowned them.
+    static PLACED: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(crate) fn register(streamer: InstanceId) {
+    let children = Gd::<Node>::from_instance_id(streamer).get_children();
+    let placed = children.iter_shared().filter(|it| it.get_owner().is_some());
+    PLACED.with_borrow_mut(|all| {
+        all.retain(|it| it.lookup_validity());
+        all.extend(placed.map(|it| it.instance_id()));
+    });
     STREAMERS.with_borrow_mut(|all| {
         all.retain(|(id, _)| id.lookup_validity());
         all.push((streamer, Vec::new()));
@@ -25,7 +33,8 @@ fn has_streamers() -> bool {
 pub(crate) fn streamer_right_above(node: &Gd<Node>) -> Option<InstanceId> {
     let parent = has_streamers().then(|| node.get_parent())??.instance_id();
     let is_streamer = STREAMERS.with_borrow(|all| all.iter().any(|(id, _)| *id == parent));
-    (is_streamer && node.get_owner().is_none()).then_some(parent)
+    let was_placed = || PLACED.with_borrow(|all| all.contains(&node.instance_id()));
+    (is_streamer && node.get_owner().is_none() && !was_placed()).then_some(parent)
 }
 
 /// The streamer that keeps a node.

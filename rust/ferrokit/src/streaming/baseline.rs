@@ -47,7 +47,7 @@ impl Seen {
     }
 }
 
-/// For each script, text in which the name of any variable with a getter appears.
+/// For each script, the names of the variables that may have a getter, without leading underscores.
 #[derive(Default)]
 pub(super) struct Getters(RefCell<FxHashMap<InstanceId, Vec<String>>>);
 
@@ -61,7 +61,7 @@ impl Getters {
         let mut scripts = self.0.borrow_mut();
         let suspects = scripts.entry(script.instance_id());
         let suspects = suspects.or_insert_with(|| suspects_of(node, &script));
-        suspects.iter().any(|it| it.contains(name))
+        suspects.iter().any(|it| it == name.trim_start_matches('_'))
     }
 }
 
@@ -78,15 +78,23 @@ fn suspects_of(node: &Gd<Node>, script: &Gd<godot::classes::Script>) -> Vec<Stri
         return members
             .iter_shared()
             .filter(|it| !is_stored(it))
-            .map(name)
+            .map(|it| name(it).trim_start_matches('_').to_owned())
             .collect();
     }
+    let variable = |method: String| {
+        let inline = method
+            .strip_prefix('@')
+            .and_then(|it| it.strip_suffix("_getter"));
+        let named = || method.trim_start_matches('_').strip_prefix("get_");
+        Some(inline.or_else(named)?.trim_start_matches('_').to_owned())
+    };
     let methods = script.get_script_method_list();
     let takes_nothing = |it: &VarDictionary| !it.get_or_nil("args").booleanize();
     methods
         .iter_shared()
         .filter(takes_nothing)
         .map(name)
+        .filter_map(variable)
         .collect()
 }
 

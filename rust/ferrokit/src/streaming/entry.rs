@@ -238,7 +238,8 @@ impl Intake {
             .node()
             .and_then(|it| stream.members.borrow().key_of(node, &it));
         let key = key.filter(|it| !key::is_automatic(it) && key::split(it).0 != key::STREAMER);
-        let cell = step.map(|it| it.0).or_else(|| chunk_above(survey, node));
+        let waiting = || stream.store.borrow().waiting_in(key.as_deref()?);
+        let cell = (step.map(|it| it.0).or_else(|| chunk_above(survey, node))).or_else(waiting);
         let origin = Origin::Built {
             is_early: step.is_some(),
         };
@@ -344,9 +345,13 @@ fn note_first_entity(habitat: &Habitat, node: &Gd<Node>, first: Rc<OnceCell<VarD
     (node.clone()).connect_flags("entity_assigned", &write, ConnectFlags::ONE_SHOT);
 }
 
-/// The root of the outermost scene that a node was instantiated with.
+/// The root of the outermost scene that a node was instantiated with, below its streamer.
 fn top_owner(node: &Gd<Node>) -> Gd<Node> {
-    let owners = std::iter::successors(Some(node.clone()), |it| it.get_owner());
+    let owner = |it: &Gd<Node>| {
+        it.get_owner()
+            .filter(|it| streamed::streamer_of(it).is_some())
+    };
+    let owners = std::iter::successors(Some(node.clone()), owner);
     owners.last().unwrap_or_else(|| node.clone())
 }
 

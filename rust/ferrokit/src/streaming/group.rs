@@ -13,6 +13,7 @@ use super::place::{Place, inverse};
 use super::stream::{Stream, Unit};
 use super::{key, live};
 use crate::pool;
+use crate::runtime::streamed;
 use crate::world::habitat::{Filter, Habitat, Keeper};
 
 /// Units that joints or parents bind together. They are never parted.
@@ -110,7 +111,12 @@ impl<'a> Survey<'a> {
             {
                 top = node.instance_id();
             }
-            node = node.get_parent()?;
+            let parent = node.get_parent()?;
+            if parent.instance_id() == self.stream.id {
+                // What the player carries is the level's, as the player is.
+                streamed::streamer_right_above(&node)?;
+            }
+            node = parent;
         }
         Some(Unit::Node(top))
     }

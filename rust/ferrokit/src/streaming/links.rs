@@ -1,13 +1,14 @@
 //! The properties of members that hold other nodes, which may be asleep.
 
-use godot::global::is_same;
 use godot::prelude::*;
 
 use super::live;
 use super::member::{Life, LooseLink, Member};
 use super::stream::Stream;
+use crate::runtime::deep_copy;
 use crate::save::shared::{
-    Restoring, captured_links, find_outside, path_outside, put_captured, restore_nodes,
+    Restoring, captured_links, find_outside, has_same_contents, path_outside, put_captured,
+    restore_nodes,
 };
 
 /// What a link to a node is saved as.
@@ -41,6 +42,8 @@ pub(super) fn note_loose(
     for (section, property, saved) in captured_links(state) {
         if lost.extract_if(.., |it| *it == property).count() > 0 {
             let left = value_of(member, &property).unwrap_or_default();
+            // The game may change a container in place.
+            let left = deep_copy(&left).unwrap_or(left);
             loose.push(LooseLink {
                 section,
                 property,
@@ -64,7 +67,7 @@ pub(super) fn note_loose(
 pub(super) fn keep_loose(member: &Member, state: &mut VarDictionary) {
     let links = member.loose_links.borrow().clone();
     for link in links {
-        if value_of(member, &link.property).is_some_and(|it| is_same(&it, &link.left)) {
+        if value_of(member, &link.property).is_some_and(|it| has_same_contents(&it, &link.left)) {
             put_captured(state, &link.section, &link.property, &link.saved);
         }
     }

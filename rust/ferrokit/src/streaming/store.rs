@@ -96,6 +96,13 @@ impl Store {
         record.bundles.insert(self.last_bundle, Rc::new(bundle));
     }
 
+    /// The cell in which a node waits for code to build it again.
+    pub fn waiting_in(&self, key: &str) -> Option<Cell> {
+        let mut records = self.records.iter();
+        let (cell, _) = records.find(|(_, it)| it.numbers.contains_key(key))?;
+        (!self.absent.contains(key)).then_some(*cell)
+    }
+
     /// The caller drops the bundle outside its borrow, since that can run a script.
     pub fn take(&mut self, cell: Cell, number: u64) -> Option<Rc<Bundle>> {
         let record = self.records.get_mut(&cell)?;

@@ -18,6 +18,7 @@ use super::wake::{Scenes, wake};
 use super::{discard, live};
 use crate::loading::gradual::{Budget, Reading};
 use crate::runtime::frame;
+use crate::runtime::streamed;
 
 struct Runner {
     chunks: BTreeMap<Cell, Chunk>,
@@ -159,7 +160,7 @@ impl Runner {
         survey.quietly(|| {
             let apart = members.iter().filter(|it| !it.goes_with_chunk());
             for node in apart.filter_map(|it| live(it.id)) {
-                if stream.node().is_some_and(|it| it.is_ancestor_of(&node)) {
+                if streamed::streamer_of(&node) == Some(stream.id) {
                     discard(&node);
                 }
             }
@@ -194,9 +195,8 @@ fn run_errands(survey: &Survey) {
         .filter_map(|it| survey.member(it))
     {
         let store = &survey.stream.store;
-        let cell = member
-            .under
-            .get()
+        let cell = (member.under.get())
+            .or_else(|| store.borrow().waiting_in(member.key()))
             .filter(|_| member.life.get() == Life::Waking);
         match cell.and_then(|cell| Some((cell, store.borrow().find(cell, member.key())?))) {
             Some((cell, number)) => drop(wake(survey, cell, number, &Scenes::default())),
