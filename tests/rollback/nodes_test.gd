@@ -168,3 +168,22 @@ func test_node_is_not_told_to_jump_by_a_rollback():
 	host.get_node("Pet").entity.transform.teleport(Vector2.ZERO)
 	check_eq(watcher.resets, resets + 1, "resets after a real jump")
 	get_tree().physics_interpolation = false
+
+
+func test_effect_on_a_node_that_each_run_adds_anew_happens_once():
+	var heard := []
+	var hear := func(_pet): heard.append(host.rollback.tick)
+	run(20)
+	var tick := host.rollback.tick + 3
+	for game in games:
+		game.rule = func():
+			if game.rollback.tick == tick:
+				var pet := add_pet(game)
+				if game == host:
+					game.rollback.once(hear.bind(pet))
+	guest.rollback.input_source = func(): return {"move": Vector2.ONE, "fire": false}
+	host.rollback.peer.is_held = true
+	run(6)
+	await correct()
+	check(host.repeats > 0)
+	check_eq(heard, [tick])

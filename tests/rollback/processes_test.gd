@@ -21,16 +21,16 @@ func test_three_processes_over_enet_stay_in_step_and_one_of_them_joins_late():
 			OS.delay_msec(5)
 			await frames(1)
 	var last: int = snappedi(rollback.tick, Party.INTERVAL) + Party.INTERVAL + party.ticks
-	var rollbacks := 0
 	while rollback.tick < last + 100 and party.count_running() == 2:
 		if rollback.is_waiting():
 			OS.delay_usec(200)
-		rollbacks = maxi(rollbacks, rollback.get_rollbacks_per_second())
 		await frames(1)
 	rollback.stop()
 	multiplayer.multiplayer_peer.close()
 	multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
 	while party.count_running() > 0:
 		OS.delay_msec(5)
-	check(rollbacks > 0 and game.desyncs == 0)
+	check_eq(game.desyncs, 0, "desyncs")
+	# The slowest process may never have to guess.
+	check(game.repeats + party.count_repeats() > 0, "some ticks ran again")
 	check_eq(party.find_faults(game.checksums, last), PackedStringArray())

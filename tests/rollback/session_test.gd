@@ -191,3 +191,31 @@ func test_replay_gives_the_same_checksums_here_and_in_another_process():
 	ProjectSettings.set_setting("application/config/version", "")
 	check("another build" in viewer.rollback.get_message(), viewer.rollback.get_message())
 	check_eq([viewer.checksum(), viewer.rollback.is_running()], [before, false])
+
+
+func test_guest_confirms_the_tick_from_whose_effect_the_host_ends_the_session():
+	var ends := []
+	for i in 2:
+		var rollback := join().rollback
+		rollback.min_players = 2
+		rollback.simulated_delay = 0.08
+		var end := func():
+			ends.append(i)
+			if i == 0:
+				rollback.stop()
+		games[i].rule = func():
+			if rollback.tick == 60:
+				rollback.on_confirmed(end)
+	run(200)
+	ends.sort()
+	check_eq(ends, [0, 1])
+
+
+func test_guest_knows_the_earlier_players_when_it_starts():
+	join()
+	run(70)
+	var guest := join().rollback
+	var seen := []
+	guest.started.connect(func(): seen.append(guest.players))
+	run(40)
+	check_eq(seen, [PackedInt32Array([1])])

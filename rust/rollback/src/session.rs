@@ -216,6 +216,11 @@ impl<S> Session<S> {
         }
     }
 
+    /// Who played in the tick before the state that it started from.
+    pub fn first_players(&self) -> &[PeerId] {
+        self.timeline().map_or(&[], |it| &it.origin.players)
+    }
+
     fn timeline(&self) -> Option<&Timeline<S>> {
         match &self.role {
             Role::Host(Host { timeline, .. }) | Role::Playback(Playback { timeline, .. }) => {

@@ -23,7 +23,7 @@ func _initialize():
 		if game.rollback.is_waiting():
 			OS.delay_usec(200)
 		await process_frame
-	var result := {"checksums": game.checksums, "desyncs": game.desyncs}
+	var result := {"checksums": game.checksums, "desyncs": game.desyncs, "repeats": game.repeats}
 	FileAccess.open("user://guest_%d" % id, FileAccess.WRITE).store_string(var_to_str(result))
 	game.world.free()
 	peer.close()

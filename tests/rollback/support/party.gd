@@ -23,6 +23,7 @@ class Game:
 	var rollback := KitRollback.new()
 	var checksums := {}
 	var desyncs := 0
+	var repeats := 0
 
 	var _dice := RandomNumberGenerator.new()
 	var _input := {"move": Vector2.ZERO, "fire": false}
@@ -49,6 +50,7 @@ class Game:
 		world.spawn([KitRigidBody2D.new(), KitCircleCollider2D.new()]).name = str(player)
 
 	func _on_update(_delta):
+		repeats += int(rollback.is_resimulating())
 		for player in rollback.players:
 			var input: Dictionary = rollback.get_input(player)
 			var hero := world.find_by_name(str(player))
@@ -100,12 +102,17 @@ func count_running() -> int:
 	return _guests.values().filter(func(it): return OS.is_process_running(it.pid)).size()
 
 
+## How many ticks the guests ran again, once they have ended.
+func count_repeats() -> int:
+	return _guests.keys().reduce(func(sum, id): return sum + _result_of(id).repeats, 0)
+
+
 ## What is wrong with the guests, once they have ended, given the host's checksums up to `last`.
 func find_faults(checksums: Dictionary, last: int) -> PackedStringArray:
 	var faults := PackedStringArray()
 	for id in _guests:
 		var output: String = _guests[id].stderr.get_buffer(4000).get_string_from_utf8()
-		var result = str_to_var(FileAccess.get_file_as_string("user://guest_%d" % id))
+		var result = _result_of(id)
 		if "ERROR" in output or "WARNING" in output or not result or result.desyncs:
 			faults.append("guest %d gave %s and printed %s" % [id, result, output])
 			continue
@@ -113,3 +120,7 @@ func find_faults(checksums: Dictionary, last: int) -> PackedStringArray:
 			if result.checksums.get(tick) != checksums[tick]:
 				faults.append("guest %d differs in tick %d" % [id, tick])
 	return faults
+
+
+func _result_of(id: int):
+	return str_to_var(FileAccess.get_file_as_string("user://guest_%d" % id))

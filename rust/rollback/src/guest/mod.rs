@@ -72,6 +72,9 @@ impl<S> Guest<S> {
         outbox: &mut Outbox<S>,
     ) -> Result<()> {
         if let Some(reason) = self.farewell {
+            if let Some(playing) = self.playing.as_mut().filter(|_| reason == Reason::Left) {
+                playing.finish(game)?;
+            }
             return Err(End::SentAway(reason));
         }
         if let Some(packed) = Download::finish(&mut self.download) {

@@ -155,6 +155,18 @@ impl<S> Playing<S> {
         Ok(self.messages(settings, link))
     }
 
+    /// Confirms all that the host may have confirmed before it left.
+    pub(super) fn finish(&mut self, game: &mut impl Game<State = S>) -> Result<()> {
+        let known = self.tracks.known(self.seat()).min(self.horizon);
+        let last = known.min(self.own.as_ref().map_or(Tick::MAX, |it| it.1.taken));
+        self.timeline.correct(game, &self.tracks, known)?;
+        for tick in (self.timeline.tick()..last).take(MAX_WINDOW as usize) {
+            self.timeline.step(game, self.tracks.frame(tick), true)?;
+        }
+        self.timeline.confirm(last, Tick::MAX);
+        Ok(())
+    }
+
     fn seat(&self) -> Option<Seat> {
         self.own.as_ref().map(|it| it.0)
     }

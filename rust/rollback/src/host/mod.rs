@@ -103,7 +103,14 @@ impl<S> Host<S> {
     }
 
     pub fn leave(&mut self, outbox: &mut Outbox<S>) {
-        for (peer, visitor) in std::mem::take(&mut self.visitors) {
+        for (peer, mut visitor) in std::mem::take(&mut self.visitors) {
+            // Nothing can be sent again later, and guests need the last inputs to confirm the end.
+            visitor.link.is_other_lossy = true;
+            for _ in 0..3 {
+                let news = (self.roster, self.horizon, &**self.timeline.latest());
+                let messages = visitor.messages(&self.tracks, news);
+                (outbox.packets).extend(messages.iter().map(|it| it.seal(peer, visitor.token)));
+            }
             outbox.say_goodbye(peer, visitor.token, Reason::Left);
         }
         if self.timeline.purpose == Purpose::SyncTest {

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use twox_hash::XxHash64;
 
 use crate::runtime::{Callback, Misuse, OrReport};
+use crate::world::entity_node::entity_in;
 use crate::world::hosting::{Host, attachment_of, handle_of};
 
 pub(super) struct Effect {
@@ -73,7 +74,16 @@ fn identify(value: &Variant, host: &Host, hasher: &mut XxHash64) {
                     .uuid(attachment_of(value)?.component.entity)
                     .ok()
             };
-            if let Some(uuid) = handle_of(value).map(|it| it.uuid).or_else(owner) {
+            // A node that a predicted tick adds is another one in each run.
+            let of_node = || {
+                let entity = entity_in(&value.try_to().ok()?, host)?;
+                host.world().ok()?.uuid(entity).ok()
+            };
+            if let Some(uuid) = handle_of(value)
+                .map(|it| it.uuid)
+                .or_else(owner)
+                .or_else(of_node)
+            {
                 hasher.write(uuid.as_bytes());
             } else if let Ok(resource) = value.try_to::<Gd<Resource>>() {
                 hasher.write_u32(resource.get_path().to_variant().hash_u32());

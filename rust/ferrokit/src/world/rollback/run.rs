@@ -224,6 +224,13 @@ impl Run {
             match event {
                 Event::Started => {
                     self.has_started.set(true);
+                    if let Some(session) = &*self.session.borrow() {
+                        let seat = |it: &PeerId| (*it, Input::default(), OnceCell::new());
+                        let mut frame = self.frame.borrow_mut();
+                        if frame.is_empty() {
+                            frame.extend(session.first_players().iter().map(seat));
+                        }
+                    }
                     node.clone().emit_signal("started", &[]);
                 }
                 Event::Desynced { tick, states } => {
