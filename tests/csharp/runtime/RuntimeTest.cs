@@ -13,6 +13,6 @@ public partial class RuntimeTest : TestCase
     public void TestLibraryClassesCanBeMade()
     {
         CheckEq(Add((Node)KitObject.Instantiate("KitPool")).GetClass(), "KitPool");
-        CheckThrows<KitException>(() => KitObject.Instantiate("KitMissing"), "library is not loaded");
+        CheckThrows<KitException>(() => KitObject.Instantiate("KitNoSuchClass"), "library is not loaded");
     }
 }

@@ -53,7 +53,7 @@ fn outline_on_a_grid_is_refused_or_covers_what_it_winds_round() {
 }
 
 #[test]
-fn shape_that_a_scale_flattens_is_a_speck_until_it_has_room_again() {
+fn shape_that_a_scale_flattens_is_a_line_until_it_has_room_again() {
     // Turned, and then squeezed so much that `f32` puts its corners on one line.
     let flat = with(Transform::default(), |it| it.scale = at(1e4, 1e-5));
     let shard = with(PolygonCollider::default(), |it| {
@@ -69,13 +69,13 @@ fn shape_that_a_scale_flattens_is_a_speck_until_it_has_room_again() {
     };
 
     world.set_transform(entity, flat).unwrap();
-    assert!(reach(&mut world) < 0.1);
+    assert!((reach(&mut world) - 8e4).abs() < 1.0);
     world.set_transform(entity, Transform::default()).unwrap();
     assert_eq!(DebugLine::all(&world, 1.0), whole);
 
     world.despawn(entity).unwrap();
     let entity = world.spawn(&parts![flat, shard], Vec2::ZERO).unwrap();
-    assert!(reach(&mut world) < 0.1);
+    assert!((reach(&mut world) - 8e4).abs() < 1.0);
     world.set_transform(entity, Transform::default()).unwrap();
     assert_eq!(DebugLine::all(&world, 1.0), whole);
 }
