@@ -42,8 +42,9 @@ func bench_walk():
 	var work := "99th percentile of frames across 100 chunks of 2,000 nodes, against no loading"
 	report_growth(work, walked.percentile, still.percentile, streamer.budget_msec, "ms")
 	report_figure("its longest frame", walked.longest)
-	report_figure("frames in which the target had no ground", walked.groundless, "frames")
-	check(streamer.to_data().chunks.size() == CHUNKS, "each chunk was loaded")
+	var loaded: int = streamer.to_data().chunks.size()
+	report_growth("frames with no ground", walked.groundless, still.groundless, 1, "frames")
+	report_growth("chunks that the target outran", CHUNKS - loaded, 0, 1, "chunks")
 	streamer.free()
 
 
@@ -72,7 +73,8 @@ func bench_memory_over_a_thousand_crossings():
 		if crossing == 200:
 			before = process_mib()
 	report_growth("memory after a thousand crossings", process_mib(), before, 2.0, "MiB")
-	streamer.free()
+	# This runs in the streamer's own signal.
+	streamer.queue_free()
 
 
 ## The time to put a cell to sleep and to wake it, with 500 changed nodes and as many entities, and
