@@ -22,8 +22,7 @@ func test_three_processes_over_enet_stay_in_step_and_one_of_them_joins_late():
 			await frames(1)
 	var last: int = snappedi(rollback.tick, Party.INTERVAL) + Party.INTERVAL + party.ticks
 	while rollback.tick < last + 100 and party.count_running() == 2:
-		if rollback.is_waiting():
-			OS.delay_usec(200)
+		Party.rest(rollback.is_waiting())
 		await frames(1)
 	rollback.stop()
 	multiplayer.multiplayer_peer.close()

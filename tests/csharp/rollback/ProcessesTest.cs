@@ -41,7 +41,7 @@ public partial class ProcessesTest : WorldCase
         int last = (_rollback.Tick / Interval + 1) * Interval + party.Get("ticks").AsInt32();
         while (_rollback.Tick < last + 100 && Running() == 2)
         {
-            OS.DelayUsec(_rollback.IsWaiting ? 200 : 0);
+            script.Call("rest", _rollback.IsWaiting);
             await Frames();
         }
         _rollback.Stop();
@@ -80,6 +80,7 @@ public partial class ProcessesTest : WorldCase
         {
             long checksum = World.Checksum();
             _rollback.OnConfirmed(() => _checksums[tick] = checksum);
+            GD.Print($"@@progress {tick}");
         }
     }
 

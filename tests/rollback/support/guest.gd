@@ -4,7 +4,7 @@ extends SceneTree
 const Party := preload("party.gd")
 
 ## Should the host die unnoticed.
-const LIFETIME_MSEC := 180_000
+const PATIENCE_MSEC := 180_000
 
 
 func _initialize():
@@ -19,9 +19,11 @@ func _initialize():
 	else:
 		game.rollback.peer = peer
 	game.rollback.start()
-	while game.rollback.is_running() and Time.get_ticks_msec() < LIFETIME_MSEC:
-		if game.rollback.is_waiting():
-			OS.delay_usec(200)
+	while (
+		game.rollback.is_running()
+		and Time.get_ticks_msec() < game.last_progress_msec + PATIENCE_MSEC
+	):
+		Party.rest(game.rollback.is_waiting())
 		await process_frame
 	var result := {"checksums": game.checksums, "desyncs": game.desyncs, "repeats": game.repeats}
 	FileAccess.open("user://guest_%d" % id, FileAccess.WRITE).store_string(var_to_str(result))

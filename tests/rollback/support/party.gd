@@ -6,6 +6,8 @@ extends Node
 ## Each peer notes its checksum in every such tick.
 const INTERVAL := 500
 
+static var _rest_usec := 0
+
 ## "shared" is ENet through the tree's `multiplayer`, and "own" is ENet for the node alone.
 var kind := "own"
 ## For how many ticks all are to play together.
@@ -24,6 +26,7 @@ class Game:
 	var checksums := {}
 	var desyncs := 0
 	var repeats := 0
+	var last_progress_msec := 0
 
 	var _dice := RandomNumberGenerator.new()
 	var _input := {"move": Vector2.ZERO, "fire": false}
@@ -65,6 +68,9 @@ class Game:
 
 	func note(tick: int, checksum: int):
 		checksums[tick] = checksum
+		last_progress_msec = Time.get_ticks_msec()
+		# A slow machine is no hang.
+		print("@@progress ", tick)
 
 
 ## A pen with crates, which only the host builds.
@@ -75,6 +81,13 @@ static func build(world: KitWorld2D):
 	world.spawn([pen])
 	for i in 4:
 		world.spawn([KitRigidBody2D.new(), KitBoxCollider2D.new()], Vector2(i * 30 - 45, 40))
+
+
+## Each frame sends packets, so a peer that waits slows down to a game's rate of frames. At full
+## speed, it would bury the peer that it waits for.
+static func rest(is_waiting: bool):
+	_rest_usec = clampi(_rest_usec * 2, 200, 16_000) if is_waiting else 0
+	OS.delay_usec(_rest_usec)
 
 
 func _exit_tree():
